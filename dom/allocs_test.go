@@ -1,0 +1,70 @@
+//go:build !race && !nounsafe
+
+package dom_test
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/testkit"
+)
+
+func readAll(v dom.Value) (n int) {
+	for key, member := range v.Members() {
+		n += len(key) + readAll(member)
+	}
+	for element := range v.Elements() {
+		n += readAll(element)
+	}
+	if v.Kind() == dom.String {
+		b, _ := v.Bytes()
+		n += len(b)
+	} else if v.Kind() == dom.Number {
+		f, _ := v.Float64()
+		n += int(f)
+	}
+	return n
+}
+
+func TestAReusedArenaAndBufferAllocateNothing(t *testing.T) {
+	data := []byte(`{"o": ` + largeObject(500) + `, "a.b": [1.5e300, 0.1234567890123456789012345678901234567890, [[], {}]], "deep": ` +
+		strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}")
+	var (
+		pool arena.Pool
+		out  []byte
+		keys []string
+	)
+	for i := range 500 {
+		keys = append(keys, "key"+strconv.Itoa(i))
+	}
+	long := strings.Repeat("long \"text\" ", 10)
+	work := func() {
+		a := pool.Get()
+		must(t, dom.ValidateJSON(data))
+		v, err := dom.ParseJSON(a, data)
+		if must(t, err); readAll(v) == 0 || v.Get("o.optional").Exists() || v.Index(9).Exists() {
+			t.Fatal("wrong answer")
+		}
+		for _, key := range keys {
+			n, _ := v.Get("o").Field(key).Get("n").Int64()
+			must(t, v.Get("o").SetInt64(key, n))
+		}
+		must(t, v.SetString("new.text", long))
+		must(t, v.SetFloat64(`a\.b.-`, 0.25))
+		must(t, v.SetValue("/copy~1", v.Get(`a\.b`)))
+		must(t, v.Set("status", "paid"))
+		must(t, v.Delete("deep"))
+		must(t, errorOf(dom.NewObject(a).SetArray("list")))
+		out, _ = v.AppendJSON(out[:0])
+		out, _ = v.AppendIndentedJSON(out[:0], " ")
+		must(t, a.Release())
+	}
+	testkit.EachKernel(t, func(t *testing.T) {
+		if allocs := testing.AllocsPerRun(50, work); allocs != 0 {
+			t.Errorf("%v allocations", allocs)
+		}
+	})
+}

@@ -1,0 +1,92 @@
+package dom
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// A document is what the Values of one tree share. It lives in the arena, whose
+// Reset clears it; a later document in the same place has a later generation.
+type document struct {
+	generation uint64
+	json.Document
+	arena *arena.Arena
+
+	// Readers fill these in on demand.
+	unescaped []byte
+	mu        sync.Mutex // for writing to unescaped
+	views     atomic.Pointer[viewTable]
+
+	edits *edits
+
+	// miss is set only in the stand-in document of a Value that was not found.
+	miss *miss
+}
+
+func newDocument(a *arena.Arena) (*document, error) {
+	if a == nil {
+		a = arena.New()
+	} else if a.Released() {
+		return nil, ErrReleased
+	}
+	d := &arena.Of[document](a).Take(1)[0]
+	d.generation, d.arena = a.Generation(), a
+	return d, nil
+}
+
+// ParseJSON returns a document that borrows data: neither may the caller change
+// data, nor reset a, while the document is in use. A nil arena stands for a new one.
+//
+// data must be exactly one value as RFC 8259 defines it, in valid UTF-8, within
+// MaxSize and MaxDepth. If it is not, the error is an *Error that gives the place.
+func ParseJSON(a *arena.Arena, data []byte) (Value, error) {
+	d, err := newDocument(a)
+	if err != nil {
+		return Value{}, err
+	}
+	if err := d.Parse(arena.Of[tape.Entry](d.arena), data); err != nil {
+		return Value{}, err
+	}
+	if d.Escaped > 0 {
+		d.unescaped = arena.Of[byte](d.arena).Take(d.Escaped)
+	}
+	root, _ := child(d.Tape, 0)
+	return d.value(root), nil
+}
+
+// ValidateJSON returns the error that ParseJSON would, without building a document.
+func ValidateJSON(data []byte) error { return json.Validate(data) }
+
+// New returns a new document that holds a copy of x, which is converted as by Set.
+func New(a *arena.Arena, x any) (Value, error) {
+	d, err := newDocument(a)
+	if err != nil {
+		return Value{}, err
+	}
+	e, err := d.fromGo(x, 0)
+	if err != nil {
+		return Value{}, err
+	}
+	return d.value(e), nil
+}
+
+// NewObject returns a new document that is an empty object.
+func NewObject(a *arena.Arena) Value { return newContainer(a, tape.OwnObject) }
+
+// NewArray returns a new document that is an empty array.
+func NewArray(a *arena.Arena) Value { return newContainer(a, tape.OwnArray) }
+
+func newContainer(a *arena.Arena, tag tape.Tag) Value {
+	d, err := newDocument(a)
+	if err != nil {
+		return Value{d: new(document), generation: 1} // reports ErrReleased
+	}
+	e, _ := d.ownContainer(tag, 0)
+	return d.value(e)
+}
+
+func (d *document) value(e tape.Entry) Value { return Value{d, d.generation, e} }

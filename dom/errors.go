@@ -1,0 +1,122 @@
+package dom
+
+import (
+	"errors"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// The limits on a document.
+const (
+	MaxDepth = fault.MaxDepth // levels of arrays and objects
+	MaxSize  = fault.MaxSize  // bytes of input; edits may add as much again
+)
+
+// An Error says where something went wrong, what, and what to do about it. Its
+// fields are Format, File, Offset, Line, Column, Path, Cause, Hint and Err, the
+// last of which is one of the errors below.
+type Error = fault.Error
+
+// Use errors.Is to test for these.
+var (
+	ErrSyntax      = fault.ErrSyntax      // the input is malformed
+	ErrTooDeep     = fault.ErrTooDeep     // past MaxDepth
+	ErrTooLarge    = fault.ErrTooLarge    // past MaxSize
+	ErrNotFound    = fault.ErrNotFound    // nothing is at the path
+	ErrPath        = fault.ErrPath        // the path is malformed
+	ErrKind        = fault.ErrKind        // the value is of another kind
+	ErrRange       = fault.ErrRange       // the number does not fit the Go type
+	ErrUnsupported = fault.ErrUnsupported // the format cannot hold the Go value
+	ErrReleased    = arena.ErrReleased    // the document's arena was reset or released
+)
+
+const format = "dom"
+
+func newError(class error, cause, hint string) *Error {
+	return &Error{Format: format, Offset: fault.NoOffset, Cause: cause, Hint: hint, Err: class}
+}
+
+// quote copies s, so that a caller's path or key does not escape to the heap.
+func quote(s string) string { return `"` + fault.Excerpt(strings.Clone(s)) + `"` }
+
+func (k Kind) withArticle() string {
+	switch k {
+	case Null:
+		return "null"
+	case Array, Object:
+		return "an " + k.String()
+	default:
+		return "a " + k.String()
+	}
+}
+
+// within puts steps in front of the path of an error that this package has just made.
+func within(steps string, err error) error {
+	if e, ok := errors.AsType[*Error](err); ok && !errors.Is(e, ErrPath) {
+		e.Path = steps + e.Path
+	}
+	return err
+}
+
+// notA returns the error for reading v as something that it is not.
+func (v Value) notA(wanted string) error {
+	if err := v.Err(); err != nil {
+		return err
+	}
+	return v.locate(newError(ErrKind, v.Kind().withArticle(), "expected "+wanted))
+}
+
+func (v Value) doesNotFit(goType string) error {
+	cause, hint := " does not fit "+goType, "Numeral returns all its digits"
+	if !v.IsInteger() && strings.HasSuffix(goType, "int64") {
+		cause, hint = " is not written as an integer", "use Float64"
+	}
+	return v.locate(newError(ErrRange, fault.Excerpt(string(v.d.token(v.e)))+cause, hint))
+}
+
+// locate adds to err the offset and the path that v had in the input, if it came from there.
+func (v Value) locate(err *Error) error {
+	if !inInput(v.e) {
+		return err
+	}
+	d := v.d
+	offset, _ := d.extent(v.e)
+	var (
+		path   strings.Builder
+		buffer [64]tape.Entry
+	)
+	for e, _ := child(d.Tape, 0); d.start(e) != offset; {
+		var children []tape.Entry
+		if n := d.viewIfLarge(e.Offset(), len(buffer)); n != nil {
+			children = n.entries
+		} else {
+			children = d.appendChildren(buffer[:0], e.Offset())
+		}
+		i := sort.Search(len(children), func(i int) bool { return d.start(children[i]) > offset }) - 1
+		if e.Tag() == tape.Object {
+			path.WriteString(fault.PointerStep(string(d.text(children[i-1]))))
+		} else {
+			path.WriteString("/" + strconv.Itoa(i))
+		}
+		e = children[i]
+	}
+	err.Offset, err.Path = int64(d.Lead+offset), path.String()
+	return err
+}
+
+func (d *document) start(e tape.Entry) int {
+	start, _ := d.extent(e)
+	return start
+}
+
+func (d *document) viewIfLarge(at, entries int) *node {
+	if d.Tape[at].Size() <= entries {
+		return nil
+	}
+	return d.view(at)
+}

@@ -1,0 +1,147 @@
+package dom
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// fromGo copies x into the document. depth counts the containers around it in the copy.
+func (d *document) fromGo(x any, depth int) (tape.Entry, error) {
+	switch x := x.(type) {
+	case nil:
+		return ownNull, nil
+	case bool:
+		return ownBool(x), nil
+	case string:
+		return d.ownString(mem.FromString(x))
+	case int, int8, int16, int32, int64:
+		return d.ownInt(reflect.ValueOf(x).Int())
+	case uint, uint8, uint16, uint32, uint64:
+		return d.ownUint(reflect.ValueOf(x).Uint())
+	case float32:
+		return d.ownFloat(float64(x), 32)
+	case float64:
+		return d.ownFloat(x, 64)
+	case Value:
+		return d.fromValue(x, depth)
+	case []any:
+		if x != nil {
+			return d.fromSlice(x, depth+1)
+		}
+	case map[string]any:
+		if x != nil {
+			return d.fromMap(x, depth+1)
+		}
+	}
+	return d.fromMarshal(x, depth)
+}
+
+func (d *document) fromSlice(s []any, depth int) (tape.Entry, error) {
+	if depth > MaxDepth {
+		return absent, fault.TooDeep(format)
+	}
+	array, n := d.ownContainer(tape.OwnArray, len(s))
+	for i, x := range s {
+		e, err := d.fromGo(x, depth)
+		if err != nil {
+			return absent, withinChild(strconv.Itoa(i), err)
+		}
+		n.entries = append(n.entries, e)
+	}
+	return array, nil
+}
+
+func (d *document) fromMap(m map[string]any, depth int) (tape.Entry, error) {
+	if depth > MaxDepth {
+		return absent, fault.TooDeep(format)
+	}
+	object, n := d.ownContainer(tape.OwnObject, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		k, err := d.ownString(mem.FromString(key))
+		if err != nil {
+			return absent, withinChild(key, err)
+		}
+		e, err := d.fromGo(m[key], depth)
+		if err != nil {
+			return absent, withinChild(key, err)
+		}
+		n.entries = append(n.entries, k, e)
+	}
+	return object, nil
+}
+
+// withinChild adds a step to err's path, unless that would spell out a cycle.
+func withinChild(step string, err error) error {
+	if errors.Is(err, ErrTooDeep) {
+		return err
+	}
+	return within(Pointer(step), err)
+}
+
+func (d *document) fromValue(v Value, depth int) (tape.Entry, error) {
+	if err := v.Err(); err != nil {
+		// Wrapping keeps the source's path apart from the one that is being set.
+		failure := newError(err, "no value to copy", err.Error())
+		return absent, failure
+	}
+	return d.fromEntry(v.d, v.e, depth)
+}
+
+func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entry, error) {
+	tag := tape.OwnArray
+	switch kind := kinds[e.Tag()]; {
+	case kind < Array:
+		return d.ownToken(from, e)
+	case depth >= MaxDepth:
+		return absent, fault.TooDeep(format)
+	case kind == Object:
+		tag = tape.OwnObject
+	}
+	container, n := d.ownContainer(tag, from.value(e).Len())
+	for entries, i := from.children(e); i < len(entries); {
+		if e, i = child(entries, i); e == deleted {
+			i++
+			continue
+		}
+		copied, err := d.fromEntry(from, e, depth+1)
+		if err != nil {
+			return absent, err
+		}
+		n.entries = append(n.entries, copied)
+	}
+	return container, nil
+}
+
+var scratch arena.Pool
+
+// fromMarshal copies any other Go value as encoding/json writes it.
+func (d *document) fromMarshal(x any, depth int) (tape.Entry, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(x); err != nil {
+		return absent, newError(errors.Join(ErrUnsupported, err), fmt.Sprintf("cannot marshal %T", x), err.Error())
+	}
+	// encoding/json writes this escape for each byte that is not UTF-8.
+	if bytes.Contains(text.Bytes(), []byte(`\ufffd`)) && hasInvalidUTF8(reflect.ValueOf(x)) {
+		return absent, newError(ErrUnsupported, fmt.Sprintf("invalid UTF-8 inside %T", x), "convert the text, or keep binary data in a []byte")
+	}
+	a := scratch.Get()
+	defer a.Release() //nolint:errcheck // This is its only Release.
+	parsed, err := ParseJSON(a, text.Bytes())
+	if err != nil {
+		return absent, err
+	}
+	return d.fromEntry(parsed.d, parsed.e, depth)
+}

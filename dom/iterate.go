@@ -1,0 +1,132 @@
+package dom
+
+import (
+	"iter"
+
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// The compiler inlines a range loop's body into these iterators only while each
+// calls yield in one place, so one loop serves both the tape and the nodes.
+
+// Members iterates over an object in order, repeated keys included. Each key is
+// borrowed like the result of Bytes. For any other value it yields nothing.
+//
+// The loop may edit the object. It goes on over the members that it started with.
+func (v Value) Members() iter.Seq2[[]byte, Value] {
+	return func(yield func([]byte, Value) bool) {
+		entries, i := v.onTape(tape.Object)
+		if i == 0 {
+			entries = v.beginReading(Object)
+		}
+		inNode := i == 0
+		for i < len(entries) && v.d.generation == v.generation {
+			var key []byte
+			if k := entries[i]; k.Tag() == tape.String {
+				key = v.d.plainText(k)
+				i++
+			} else if key, i = v.d.otherKey(entries, i); i >= len(entries) {
+				break
+			}
+			member := v
+			member.e, i = child(entries, i)
+			if !yield(key, member) {
+				break
+			}
+		}
+		if inNode {
+			v.endReading(entries)
+		}
+	}
+}
+
+// Elements iterates over an array in order. For any other value it yields nothing.
+//
+// The loop may edit the array. It goes on over the elements that it started with.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		entries, i := v.onTape(tape.Array)
+		if i == 0 {
+			entries = v.beginReading(Array)
+		}
+		inNode := i == 0
+		for i < len(entries) && v.d.generation == v.generation {
+			element := v
+			element.e, i = child(entries, i)
+			if !yield(element) {
+				break
+			}
+		}
+		if inNode {
+			v.endReading(entries)
+		}
+	}
+}
+
+// child returns the value at entries[i], as a Value holds it, and the index after it.
+// entries is either the tape or a node's.
+func child(entries []tape.Entry, i int) (tape.Entry, int) {
+	e := entries[i]
+	if e&15 >= tape.Entry(tape.Escaped) && e.Size() > 0 {
+		return e&15 | tape.Entry(i)<<4, i + e.Size()
+	}
+	return e, i + 1
+}
+
+// onTape returns the children of an unedited container as entries[first:]. For
+// anything else, first is 0.
+func (v Value) onTape(tag tape.Tag) (entries []tape.Entry, first int) {
+	if v.is(tag) {
+		at := v.e.Offset()
+		if entries = v.d.Tape; !tape.Detail(entries[at+1]).Edited() {
+			return entries[:at+entries[at].Size()], at + tape.ContainerLen
+		}
+	}
+	return nil, 0
+}
+
+// children returns the children of any container as entries[first:].
+func (d *document) children(e tape.Entry) (entries []tape.Entry, first int) {
+	if n := d.node(e); n != nil {
+		return n.entries, 0
+	}
+	return d.parsedChildren(e.Offset())
+}
+
+func (d *document) parsedChildren(at int) (entries []tape.Entry, first int) {
+	return d.Tape[:at+d.Tape[at].Size()], at + tape.ContainerLen
+}
+
+// otherKey returns the first key from entries[i] on that is not deleted, and the
+// index of its value. If there is none, the index is past the end.
+func (d *document) otherKey(entries []tape.Entry, i int) ([]byte, int) {
+	for ; i < len(entries); i += 2 {
+		if k, next := child(entries, i); k != deleted {
+			return d.text(k), next
+		}
+	}
+	return nil, i
+}
+
+// beginReading returns the children of an edited container, and keeps edits from
+// changing that slice until endReading.
+func (v Value) beginReading(kind Kind) []tape.Entry {
+	if v.Kind() != kind {
+		return nil
+	}
+	n := v.d.node(v.e)
+	if len(n.entries) > 0 {
+		n.readers.Add(1)
+	}
+	return n.entries
+}
+
+func (v Value) endReading(entries []tape.Entry) {
+	if len(entries) == 0 || !v.Exists() {
+		return
+	}
+	// An edit in the loop has left this slice behind, and its count of readers too.
+	if n := v.d.node(v.e); len(n.entries) > 0 && &n.entries[0] == &entries[0] {
+		n.readers.Add(-1)
+	}
+}

@@ -1,0 +1,96 @@
+package dom
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"github.com/marshalyard/yard/internal/decimal"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// Float64 returns the float64 nearest to a number, the same as strconv.ParseFloat.
+// It is an error if the number is too large for one. To keep every digit of an
+// integer past 2^53, use Int64, Uint64 or Numeral.
+func (v Value) Float64() (float64, error) {
+	if v.is(tape.ShortNumber) && v.e.Offset() >= decimal.Lead {
+		length, fraction, sign := v.e.Shape()
+		if f, ok := decimal.Short(mem.View(v.d.Text), v.e.Offset()+length, length-sign, fraction); ok {
+			return math.Float64frombits(math.Float64bits(f) | uint64(sign)<<63), nil
+		}
+	}
+	return v.parseFloat64()
+}
+
+func (v Value) parseFloat64() (float64, error) {
+	text, err := v.Numeral()
+	if err != nil {
+		return 0, err
+	}
+	f, ok := decimal.Parse(text)
+	if !ok {
+		return 0, v.doesNotFit("a float64")
+	}
+	return f, nil
+}
+
+// Int64 returns an integer. It is an error if it does not fit, or is written with a
+// point or an exponent, as in encoding/json.
+func (v Value) Int64() (int64, error) {
+	if magnitude, sign, ok := v.shortInteger(); ok && magnitude <= math.MaxInt64 {
+		return int64(magnitude) * int64(1-2*sign), nil
+	}
+	text, err := v.Numeral()
+	if err != nil {
+		return 0, err
+	}
+	n, err := strconv.ParseInt(mem.String(text), 10, 64)
+	if err != nil {
+		return 0, v.doesNotFit("an int64")
+	}
+	return n, nil
+}
+
+// Uint64 is like Int64 for integers without a minus sign.
+func (v Value) Uint64() (uint64, error) {
+	if magnitude, sign, ok := v.shortInteger(); ok && sign == 0 {
+		return magnitude, nil
+	}
+	text, err := v.Numeral()
+	if err != nil {
+		return 0, err
+	}
+	n, err := strconv.ParseUint(mem.String(text), 10, 64)
+	if err != nil {
+		return 0, v.doesNotFit("a uint64")
+	}
+	return n, nil
+}
+
+func (v Value) shortInteger() (magnitude uint64, sign int, ok bool) {
+	length, fraction, sign := v.e.Shape()
+	if !v.is(tape.ShortNumber) || fraction != 0 || v.e.Offset() < decimal.Lead {
+		return 0, 0, false
+	}
+	return decimal.Digits(mem.View(v.d.Text), v.e.Offset()+length, length-sign), sign, true
+}
+
+// IsInteger reports whether the value is a number with no point and no exponent.
+func (v Value) IsInteger() bool {
+	if v.is(tape.ShortNumber) {
+		_, fraction, _ := v.e.Shape()
+		return fraction == 0
+	}
+	return v.Kind() == Number && !bytes.ContainsAny(v.d.token(v.e), ".eE")
+}
+
+// Numeral borrows the text of a number from the document, for math/big or a decimal
+// package to parse. The caller must not change it.
+func (v Value) Numeral() ([]byte, error) {
+	if v.Kind() != Number {
+		return nil, v.notA("a number")
+	}
+	text := v.d.token(v.e)
+	return text[:len(text):len(text)], nil
+}

@@ -1,0 +1,123 @@
+package dom
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// A scalar that an edit makes is kept as JSON in edits.text, so writing it is a copy.
+// A string with escapes is followed by the length of its value and the value.
+const lengthBytes = 4
+
+// longestNumber is room for any integer or float that Go formats.
+const longestNumber = 32
+
+var ownNull = tape.Make(tape.Null, 0, len("null")-1)
+
+func ownBool(b bool) tape.Entry {
+	if b {
+		return tape.Make(tape.Bool, 0, len("true")-1)
+	}
+	return tape.Make(tape.Bool, 0, len("false")-1)
+}
+
+// textRoom returns edits.text with the capacity for n more bytes.
+func (d *document) textRoom(n int) ([]byte, error) {
+	e := d.edit()
+	if n > cap(e.text)-len(e.text) {
+		if n < 0 || n > MaxSize-len(e.text) {
+			return nil, fault.TooLarge(format, MaxSize)
+		}
+		e.text = regrow(d.arena, e.text, max(128, len(e.text)+n, 2*min(len(e.text), MaxSize/2)))
+	}
+	return e.text, nil
+}
+
+// own returns the entry for the token that text has gained since textRoom.
+func (d *document) own(tag tape.Tag, text []byte) tape.Entry {
+	start := len(d.edits.text)
+	d.edits.text = d.edits.text[:len(text)]
+	return tape.Make(tag, start, len(text)-start-1)
+}
+
+func (d *document) ownString(s []byte) (tape.Entry, error) {
+	n, valid := json.QuotedLen(s)
+	if !valid {
+		return absent, newError(ErrUnsupported, "invalid UTF-8", "convert the text, or encode binary data as base64")
+	}
+	if n == len(s)+len(`""`) {
+		text, err := d.textRoom(n)
+		if err != nil {
+			return absent, err
+		}
+		return d.own(tape.OwnString, append(append(append(text, '"'), s...), '"')), nil
+	}
+	text, err := d.textRoom(n + lengthBytes + len(s))
+	if err != nil {
+		return absent, err
+	}
+	return d.ownEscaped(json.AppendQuoted(text, s), s), nil
+}
+
+func (d *document) ownEscaped(text, value []byte) tape.Entry {
+	e := d.own(tape.OwnEscaped, text)
+	d.edits.text = append(binary.LittleEndian.AppendUint32(d.edits.text, uint32(len(value))), value...)
+	return e
+}
+
+// ownToken copies a scalar from another document, spelled as it is there.
+func (d *document) ownToken(from *document, e tape.Entry) (tape.Entry, error) {
+	var (
+		tag   = tape.OwnNumber
+		value []byte
+	)
+	switch e.Tag() {
+	case tape.Null, tape.Bool:
+		return tape.Make(e.Tag(), 0, e.Size()), nil
+	case tape.String, tape.OwnString:
+		tag = tape.OwnString
+	case tape.Escaped, tape.OwnEscaped:
+		tag, value = tape.OwnEscaped, from.text(e)
+	}
+	token := from.token(e)
+	text, err := d.textRoom(len(token) + lengthBytes + len(value))
+	if err != nil {
+		return absent, err
+	}
+	if text = append(text, token...); tag == tape.OwnEscaped {
+		return d.ownEscaped(text, value), nil
+	}
+	return d.own(tag, text), nil
+}
+
+func (d *document) ownInt(n int64) (tape.Entry, error) {
+	text, err := d.textRoom(longestNumber)
+	if err != nil {
+		return absent, err
+	}
+	return d.own(tape.OwnNumber, strconv.AppendInt(text, n, 10)), nil
+}
+
+func (d *document) ownUint(n uint64) (tape.Entry, error) {
+	text, err := d.textRoom(longestNumber)
+	if err != nil {
+		return absent, err
+	}
+	return d.own(tape.OwnNumber, strconv.AppendUint(text, n, 10)), nil
+}
+
+func (d *document) ownFloat(f float64, size int) (tape.Entry, error) {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return absent, newError(ErrUnsupported, strconv.FormatFloat(f, 'g', -1, size), "JSON has no such number; set null or a string")
+	}
+	text, err := d.textRoom(longestNumber)
+	if err != nil {
+		return absent, err
+	}
+	return d.own(tape.OwnNumber, json.AppendFloat(text, f, size)), nil
+}

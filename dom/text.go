@@ -1,0 +1,70 @@
+package dom
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// Bytes borrows the unescaped text of a string from the input or the arena. The
+// caller must not change it, nor use it after the arena's Reset.
+func (v Value) Bytes() ([]byte, error) {
+	if v.is(tape.String) {
+		return v.d.plainText(v.e), nil
+	}
+	return v.otherBytes()
+}
+
+func (v Value) otherBytes() ([]byte, error) {
+	if v.Kind() != String {
+		return nil, v.notA("a string")
+	}
+	return v.d.text(v.e), nil
+}
+
+// Text returns a copy of the unescaped text of a string.
+func (v Value) Text() (string, error) {
+	b, err := v.Bytes()
+	return string(b), err
+}
+
+func (d *document) plainText(e tape.Entry) []byte {
+	return mem.View(d.Text).Slice(e.Offset()+1, e.Size()-1)
+}
+
+// text returns the unescaped text of any kind of string.
+func (d *document) text(e tape.Entry) []byte {
+	switch e.Tag() {
+	case tape.String:
+		return d.plainText(e)
+	case tape.Escaped:
+		return d.unescape(e)
+	case tape.OwnString:
+		return d.edits.text[e.Offset()+1 : e.End()-1 : e.End()-1]
+	default:
+		after := d.edits.text[e.End():]
+		end := lengthBytes + binary.LittleEndian.Uint32(after)
+		return after[lengthBytes:end:end]
+	}
+}
+
+// unescape fills the string's place in d.unescaped on first use. Its third entry
+// then holds its length, which is never 0.
+func (d *document) unescape(e tape.Entry) []byte {
+	place := d.unescaped[d.detail(e).Count():]
+	length := (*uint64)(&d.Tape[e.Offset()+2])
+	n := atomic.LoadUint64(length)
+	if n == 0 {
+		start, end := d.extent(e)
+		d.mu.Lock()
+		if n = atomic.LoadUint64(length); n == 0 {
+			n = uint64(json.Unescape(place, d.Text[start+1:end-1]))
+			atomic.StoreUint64(length, n)
+		}
+		d.mu.Unlock()
+	}
+	return place[:n:n]
+}

@@ -1,0 +1,77 @@
+package fault
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Position is a place in a text. The zero value is its start.
+type Position struct {
+	Offset int64
+	Lines  int // line feeds before it
+	Chars  int // characters since the last line feed
+}
+
+// Advance returns the position after text, which may end inside a character.
+func (p Position) Advance(text []byte) Position {
+	p.Offset += int64(len(text))
+	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
+		p.Lines += bytes.Count(text, []byte{'\n'})
+		p.Chars = 0
+		text = text[last+1:]
+	}
+	for _, c := range text {
+		if utf8.RuneStart(c) {
+			p.Chars++
+		}
+	}
+	return p
+}
+
+// At sets the error's position and returns the error.
+func (e *Error) At(p Position) *Error {
+	e.Offset, e.Line, e.Column = p.Offset, p.Lines+1, p.Chars+1
+	return e
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// PointerStep returns the part of a JSON Pointer (RFC 6901) that selects key.
+func PointerStep(key string) string { return "/" + pointerEscaper.Replace(key) }
+
+// Printable escapes what a terminal would act on or hide.
+func Printable(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, n := utf8.DecodeRuneInString(s)
+		if strconv.IsGraphic(r) && r != utf8.RuneError {
+			b.WriteString(s[:n])
+		} else {
+			quoted := strconv.QuoteToASCII(s[:n])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[n:]
+	}
+	return b.String()
+}
+
+// Excerpt is Printable for text from an input: it also cuts the middle out of a long one.
+func Excerpt(s string) string {
+	const keep = 60
+	if len(s) <= 2*keep {
+		return Printable(s)
+	}
+	head, tail := s[:keep], s[len(s)-keep:]
+	return Printable(strings.ToValidUTF8(head, "") + "…" + strings.ToValidUTF8(tail, ""))
+}
+
+// Size writes a number of bytes in the largest binary unit that it reaches.
+func Size(n int64) string {
+	value, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	for value >= 1024 && len(units) > 1 {
+		value, units = value/1024, units[1:]
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(value, 'f', 1, 64), ".0") + " " + units[0]
+}

@@ -1,0 +1,37 @@
+//go:build nounsafe
+
+package mem
+
+import (
+	"encoding/binary"
+	"reflect"
+)
+
+// Bytes is a view of a byte slice.
+type Bytes []byte
+
+// View returns a view of b.
+func View(b []byte) Bytes { return b[:len(b):len(b)] }
+
+// At returns b[i].
+func (b Bytes) At(i int) byte { return b[i] }
+
+// Uint32 returns b[i:i+4] as a little-endian number.
+func (b Bytes) Uint32(i int) uint32 { return binary.LittleEndian.Uint32(b[i:]) }
+
+// Uint64 returns b[i:i+8] as a little-endian number.
+func (b Bytes) Uint64(i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
+
+// PutUint64 stores x in b[i:i+8], little end first.
+func (b Bytes) PutUint64(i int, x uint64) { binary.LittleEndian.PutUint64(b[i:], x) }
+
+// Slice returns b[i:i+n:i+n].
+func (b Bytes) Slice(i, n int) []byte { return b[i : i+n : i+n] }
+
+// String returns b as a string.
+func String(b []byte) string { return string(b) }
+
+// FromString returns s as bytes.
+func FromString(s string) []byte { return []byte(s) }
+
+func address(b []byte) uintptr { return reflect.ValueOf(&b[0]).Pointer() }

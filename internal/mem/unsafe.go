@@ -1,0 +1,47 @@
+//go:build !nounsafe
+
+package mem
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Bytes is a view of a byte slice. It holds a real pointer to the slice's start,
+// so the collector keeps the memory alive. No method makes a pointer past the
+// end, which the collector would take for a pointer into the next object.
+type Bytes struct{ start unsafe.Pointer }
+
+// View returns a view of b.
+func View(b []byte) Bytes { return Bytes{unsafe.Pointer(unsafe.SliceData(b))} }
+
+// At returns b[i].
+func (b Bytes) At(i int) byte { return *(*byte)(unsafe.Add(b.start, i)) }
+
+// Uint32 returns b[i:i+4] as a little-endian number.
+func (b Bytes) Uint32(i int) uint32 {
+	return binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(b.start, i))[:])
+}
+
+// Uint64 returns b[i:i+8] as a little-endian number.
+func (b Bytes) Uint64(i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(b.start, i))[:])
+}
+
+// PutUint64 stores x in b[i:i+8], little end first.
+func (b Bytes) PutUint64(i int, x uint64) {
+	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, i))[:], x)
+}
+
+// Slice returns b[i:i+n:i+n]. b[i] must exist even if n is 0, and n must be below 1<<30.
+func (b Bytes) Slice(i, n int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(b.start, i)), n)
+}
+
+// String returns b as a string that may share its memory, for a callee that does not keep it.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// FromString returns s as bytes that may share its memory, for a callee that only reads them.
+func FromString(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

@@ -1,0 +1,61 @@
+//go:build !purego && !nounsafe
+
+package simd
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+func best() Level {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPCLMULQDQ || !x.HasPOPCNT:
+		return Plain
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI2:
+		// VBMI2 also rules out the older processors that slow down for 512-bit work.
+		return AVX512
+	default:
+		return AVX2
+	}
+}
+
+func parseBatch(data []byte, b *tape.Builder, c *carry) tape.Status {
+	if active == AVX512 {
+		return parseAVX512(data, b, c)
+	}
+	return parseAVX2(data, b, c)
+}
+
+func validateBatch(data []byte, b *tape.Builder, c *carry) tape.Status {
+	if active == AVX512 {
+		return validateAVX512(data, b, c)
+	}
+	return validateAVX2(data, b, c)
+}
+
+func minifyBlocks(dst *byte, src []byte, c *carry) int {
+	if active == AVX512 {
+		return minifyAVX512(dst, src, c)
+	}
+	return minifyAVX2(dst, src, c)
+}
+
+//go:noescape
+func parseAVX2(data []byte, b *tape.Builder, carry *carry) tape.Status
+
+//go:noescape
+func parseAVX512(data []byte, b *tape.Builder, carry *carry) tape.Status
+
+//go:noescape
+func validateAVX2(data []byte, b *tape.Builder, carry *carry) tape.Status
+
+//go:noescape
+func validateAVX512(data []byte, b *tape.Builder, carry *carry) tape.Status
+
+//go:noescape
+func minifyAVX2(dst *byte, src []byte, carry *carry) int
+
+//go:noescape
+func minifyAVX512(dst *byte, src []byte, carry *carry) int

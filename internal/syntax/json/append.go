@@ -1,0 +1,79 @@
+package json
+
+import (
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/simd"
+)
+
+// escapes maps a byte that a string must escape to its letter, or to 'u' if it has none.
+var escapes = func() (table [256]byte) {
+	for c := range ' ' {
+		table[c] = 'u'
+	}
+	for _, letter := range []byte(`"\bfnrt`) {
+		table[unescaped[letter]] = letter
+	}
+	return table
+}()
+
+// QuotedLen returns how many bytes AppendQuoted adds for s, and whether s is valid UTF-8.
+func QuotedLen(s []byte) (n int, valid bool) {
+	i := 0
+	for in := mem.View(s); i+8 <= len(s) && simd.Unusual(in.Uint64(i)) == 0; {
+		i += 8
+	}
+	n = len(s) + len(`""`)
+	var all byte
+	for _, c := range s[i:] {
+		all |= c
+		switch escapes[c] {
+		case 0:
+		case 'u':
+			n += len(`\u0000`) - 1
+		default:
+			n++
+		}
+	}
+	return n, all < utf8.RuneSelf || utf8.Valid(s[i:])
+}
+
+// AppendQuoted appends s as a string, escaping only what RFC 8259 demands.
+func AppendQuoted(dst, s []byte) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	done := 0
+	for i, c := range s {
+		letter := escapes[c]
+		if letter == 0 {
+			continue
+		}
+		dst = append(append(dst, s[done:i]...), '\\', letter)
+		if letter == 'u' {
+			dst = append(dst, '0', '0', hex[c>>4], hex[c&15])
+		}
+		done = i + 1
+	}
+	return append(append(dst, s[done:]...), '"')
+}
+
+// AppendFloat appends the shortest number that reads back as the finite f, which
+// has the given size in bits. The layout is ECMAScript's, which encoding/json also uses.
+func AppendFloat(dst []byte, f float64, size int) []byte {
+	low, high := 1e-6, 1e21
+	if size == 32 {
+		low, high = float64(float32(low)), float64(float32(high))
+	}
+	if magnitude := math.Abs(f); magnitude == 0 || low <= magnitude && magnitude < high {
+		return strconv.AppendFloat(dst, f, 'f', -1, size)
+	}
+	dst = strconv.AppendFloat(dst, f, 'e', -1, size)
+	// strconv pads the exponent to two digits.
+	if end := len(dst); dst[end-2] == '0' && dst[end-3] == '-' {
+		return append(dst[:end-2], dst[end-1])
+	}
+	return dst
+}

@@ -1,0 +1,78 @@
+package json
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/simd"
+)
+
+// unescaped maps the letter of a two-byte escape to what it stands for.
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// hexValue is -1 for a byte that is not a hex digit.
+var hexValue = func() (table [256]int8) {
+	for c := range table {
+		table[c] = int8(max(bytes.IndexByte([]byte("0123456789abcdef"), byte(c)), bytes.IndexByte([]byte("0123456789ABCDEF"), byte(c))))
+	}
+	return table
+}()
+
+// HasEscapes reports whether the text of a string needs unescaping.
+func HasEscapes(text []byte) bool { return bytes.IndexByte(text, '\\') >= 0 }
+
+// AppendUnescaped appends the value of a checked string, given without its quotes.
+func AppendUnescaped(dst, text []byte) []byte {
+	dst = slices.Grow(dst, len(text))
+	return dst[:len(dst)+Unescape(dst[len(dst):len(dst)+len(text)], text)]
+}
+
+// Unescape writes the value of a checked string, given without its quotes, and
+// returns its length. dst must be as long as text, and all of it may be written.
+// A surrogate that is not half of a pair becomes U+FFFD, as in encoding/json.
+func Unescape(dst, text []byte) int {
+	dst = dst[:len(text)]
+	in, out := mem.View(text), mem.View(dst)
+	// No escape is shorter than its value, so n never passes i.
+	n := 0
+	for i := 0; i < len(text); {
+		switch c := in.At(i); {
+		case c != '\\' && i+8 <= len(text):
+			w := in.Uint64(i)
+			out.PutUint64(n, w)
+			if marks := simd.Equal(w, '\\'); marks != 0 {
+				i, n = i+simd.First(marks), n+simd.First(marks)
+			} else {
+				i, n = i+8, n+8
+			}
+		case c != '\\' || i+1 == len(text):
+			dst[n] = c
+			i, n = i+1, n+1
+		case in.At(i+1) != 'u' || i+6 > len(text):
+			dst[n] = unescaped[in.At(i+1)]
+			i, n = i+2, n+1
+		default:
+			r := hex4(in.Uint32(i + 2))
+			i += 6
+			if utf16.IsSurrogate(r) && i+6 <= len(text) && in.At(i) == '\\' && in.At(i+1) == 'u' {
+				if pair := utf16.DecodeRune(r, hex4(in.Uint32(i+2))); pair != utf8.RuneError {
+					r = pair
+					i += 6
+				}
+			}
+			n += utf8.EncodeRune(dst[n:], r)
+		}
+	}
+	return n
+}
+
+// hex4 returns the value of four hex digits, the first in the low byte.
+func hex4(w uint32) rune {
+	// A letter has bit 6 set, and its low nibble is 9 less than its value.
+	w = w&0x0F0F0F0F + 9*(w>>6&0x01010101)
+	w = w<<4 | w>>8
+	return rune(w&0xFF<<8 | w>>16&0xFF)
+}

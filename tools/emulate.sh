@@ -1,0 +1,26 @@
+#!/bin/sh
+# Runs the given packages' tests on processors that this machine is not: arm64, an
+# x86-64 with AVX2 but no AVX-512, and one with neither. It installs qemu if it can.
+set -eu
+
+if [ "$(go env GOHOSTOS)" != linux ]; then
+	echo "skipping the emulated tests: qemu's user mode needs Linux"
+	exit 0
+fi
+
+if ! command -v qemu-aarch64 >/dev/null || ! command -v qemu-x86_64 >/dev/null; then
+	if ! command -v apt-get >/dev/null; then
+		echo "the emulated tests need qemu's user mode: install your system's qemu-user package" >&2
+		exit 1
+	fi
+	sudo=
+	[ "$(id -u)" = 0 ] || sudo=sudo
+	echo "installing qemu-user for the emulated tests"
+	$sudo apt-get update -qq
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends qemu-user
+fi
+
+set -x
+GOARCH=arm64 go test -short -exec qemu-aarch64 "$@"
+GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/simd
+GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./internal/simd

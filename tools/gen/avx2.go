@@ -1,0 +1,124 @@
+package main
+
+import "github.com/mmcloughlin/avo/operand"
+
+// avx2 holds a block in two registers.
+type avx2 struct {
+	vectors
+	low, high, previous, faults, position vector
+	source                                gpr // where the block can be read again
+}
+
+func newAVX2(t *tables) vectorISA {
+	return &avx2{low: asm.YMM(), high: asm.YMM(), source: asm.GP64(), vectors: vectors{
+		tables: t,
+		held:   map[string]vector{},
+		fresh:  asm.YMM,
+		move:   asm.VMOVDQU,
+		and:    asm.VPAND,
+		or:     asm.VPOR,
+		xor:    asm.VPXOR,
+	}}
+}
+
+func (v *avx2) load(src mem) {
+	asm.LEAQ(src, v.source)
+	v.move(at(v.source, 0), v.low)
+	v.move(at(v.source, 32), v.high)
+}
+
+// loadTail copies the input's last 64 bytes in front of 64 spaces, and reads across the seam.
+func (v *avx2) loadTail(src mem, n gpr) {
+	buffer, padding := asm.AllocLocal(128), v.table(" ")
+	v.load(indexed(at(address(src), -64), n, 1))
+	for i, half := range []vector{v.low, v.high, padding, padding} {
+		v.move(half, buffer.Offset(32*i))
+	}
+	asm.NEGQ(n)
+	v.load(indexed(buffer, n, 1).Offset(64))
+}
+
+func (v *avx2) mask(c class) gpr {
+	half := func(block vector) gpr {
+		x, y := v.comparands(c, block)
+		equal, bits := v.fresh(), asm.GP64()
+		asm.VPCMPEQB(x, y, equal)
+		asm.VPMOVMSKB(equal, bits.As32())
+		return bits
+	}
+	low, high := half(v.low), half(v.high)
+	asm.SHLQ(u8(32), high)
+	asm.ORQ(high, low)
+	return low
+}
+
+func (v *avx2) startUTF8(src mem, resume gpr) {
+	v.previous, v.faults = v.zero(), v.zero()
+	asm.TESTQ(resume, resume)
+	asm.JZ(to("utf8_started"))
+	v.move(src.Offset(-32), v.previous)
+	asm.Label("utf8_started")
+}
+
+func (v *avx2) checkUTF8(resume gpr, rare *cold) {
+	either, bits := v.fresh(), asm.GP64()
+	v.or(v.low, v.high, either)
+	asm.VPMOVMSKB(either, bits.As32())
+	asm.ORQ(bits, resume)
+	asm.JNZ(to("check_utf8"))
+	asm.Label("utf8_checked")
+	v.move(v.high, v.previous)
+	rare.add("check_utf8", func() {
+		for _, pair := range [][2]vector{{v.previous, v.low}, {v.low, v.high}} {
+			before := v.fresh()
+			asm.VPERM2I128(u8(0x21), pair[1], pair[0], before)
+			v.or(v.utf8Faults(pair[1], before), v.faults, v.faults)
+		}
+		asm.VPMOVMSKB(v.high, resume.As32())
+		asm.SHRL(u8(31), resume.As32())
+		asm.JMP(to("utf8_checked"))
+	})
+}
+
+func (v *avx2) jumpIfBadUTF8(label string) {
+	asm.VPTEST(v.faults, v.faults)
+	asm.JNZ(to(label))
+}
+
+func (v *avx2) startTokens() { v.position = v.zero() }
+
+// compress packs the selected bytes of the block, eight at a time through a table
+// of shuffles. It passes each group and the shuffle to store, then adds the
+// group's length to n.
+func (v *avx2) compress(selected, n gpr, store func(packed, shuffle vector)) {
+	for group := range 8 {
+		bits, shuffle, packed := asm.GP64(), asm.XMM(), asm.XMM()
+		asm.MOVBLZX(selected.As8(), bits.As32())
+		asm.VMOVQ(indexed(v.at("compress"), bits, 8), shuffle)
+		asm.VMOVQ(at(v.source, 8*group), packed)
+		asm.VPSHUFB(shuffle, packed, packed)
+		store(packed, shuffle)
+		asm.POPCNTL(bits.As32(), bits.As32())
+		asm.ADDQ(bits, n)
+		if group < 7 {
+			asm.SHRQ(u8(8), selected)
+		}
+	}
+}
+
+func (v *avx2) appendTokens(tokens, n gpr, chars, positions mem, _ *cold) {
+	step := asm.XMM()
+	v.move(v.at("8 words"), step)
+	position := operand.Op(v.position.AsX())
+	v.compress(tokens, n, func(packed, shuffle vector) {
+		asm.VMOVQ(packed, indexed(chars, n, 1))
+		asm.VPMOVZXBW(shuffle, shuffle)
+		asm.VPADDW(position, shuffle, shuffle)
+		v.move(shuffle, indexed(positions, n, 2))
+		asm.VPADDW(step, position, position)
+	})
+}
+
+func (v *avx2) appendBytes(keep, dst gpr) {
+	v.compress(keep, dst, func(packed, _ vector) { asm.VMOVQ(packed, at(dst, 0)) })
+}

@@ -1,0 +1,82 @@
+// Command gen writes yard's generated files: the vector kernels and the table of
+// powers of ten. Run it with `make generate`.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/pass"
+	"github.com/mmcloughlin/avo/printer"
+)
+
+func main() {
+	log.SetFlags(0)
+	root := flag.String("root", "..", "the yard module's folder")
+	flag.Parse()
+	if err := run(*root); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// avo hands out the registers from 16 up whatever the instruction set.
+var avx512Register = regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`)
+
+func run(root string) error {
+	layout, err := loadLayout(root)
+	if err != nil {
+		return err
+	}
+	tables := declareTables()
+	files := map[string]func(){
+		"tables_amd64.s": tables.emit,
+		"avx2_amd64.s":   func() { kernels(layout, tables, "AVX2", newAVX2) },
+		"avx512_amd64.s": func() { kernels(layout, tables, "AVX512", newAVX512) },
+	}
+	for name, emit := range files {
+		text, err := assemble(emit)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if name == "avx2_amd64.s" && avx512Register.Match(text) {
+			return errors.New("the AVX2 kernels need more than 16 vector registers")
+		}
+		if err := os.WriteFile(filepath.Join(root, "internal/simd", name), text, 0o644); err != nil {
+			return err
+		}
+	}
+	powers, err := powersOfTen()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(root, "internal/decimal/powers.go"), powers, 0o644)
+}
+
+func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
+	scanKernel("parse"+suffix, l, t, isa(t), true)
+	scanKernel("validate"+suffix, l, t, isa(t), false)
+	minifyKernel("minify"+suffix, t, isa(t))
+}
+
+// asm receives the instructions of the file that is being written.
+var asm *build.Context
+
+func assemble(emit func()) ([]byte, error) {
+	asm = build.NewContext()
+	asm.ConstraintExpr("!purego,!nounsafe")
+	emit()
+	file, err := asm.Result()
+	if err != nil {
+		return nil, err
+	}
+	if err := pass.Compile.Execute(file); err != nil {
+		return nil, err
+	}
+	return printer.NewGoAsm(printer.Config{Name: "tools/gen"}).Print(file)
+}

@@ -1,0 +1,142 @@
+package main
+
+// A scan kernel checks one batch of JSON in two stages. The first finds the tokens
+// of each 64-byte block at once and lists them in the function's frame. The second
+// walks that list through the grammar and, when parsing, writes the tape.
+//
+// The caller guarantees an input of at least 64 bytes that ends with a bracket, so
+// every number, literal and backslash has a byte after it.
+const (
+	// These two are repeated in internal/simd, which sizes the tape by them.
+	batchTokens = 1024
+	batchBytes  = 32 << 10
+)
+
+// A scanner holds what both stages share. Positions count from the batch's start.
+type scanner struct {
+	*layout
+	*tables
+	rare cold
+
+	batch            gpr // the address of position 0
+	start            mem // the offset of position 0 in the input
+	length           mem // the position of the input's end
+	chars, positions mem // each token's first byte and its position
+	tokens           mem // how many there are
+}
+
+func scanKernel(name string, l *layout, t *tables, isa vectorISA, build bool) {
+	asm.Function(name)
+	asm.SignatureExpr("func(data []byte, b *struct{}, carry " + carryType + ") int")
+	t.load()
+	s := &scanner{
+		layout: l, tables: t,
+		start: asm.AllocLocal(8), length: asm.AllocLocal(8), tokens: asm.AllocLocal(8),
+		chars: asm.AllocLocal(batchTokens + 8), positions: asm.AllocLocal(2 * (batchTokens + 8)),
+	}
+	s.findTokens(isa)
+	newGrammar(s, build).emit()
+	asm.Label("invalid")
+	s.answer("Invalid")
+	s.rare.flush()
+}
+
+func (s *scanner) answer(status string) {
+	asm.Store(loaded(i32(s.constant(status))), asm.ReturnIndex(0))
+	asm.VZEROUPPER()
+	asm.RET()
+}
+
+// findTokens is the first stage. The tokens are the punctuation, both quotes of each
+// string, the first byte of anything else, and inside strings each escape and each
+// control character. A zero follows the last one.
+func (s *scanner) findTokens(isa vectorISA) {
+	var length gpr
+	s.batch, length = sliceArgument("data")
+	start := loaded(s.builderField(argument("b"), "Pos"))
+	asm.MOVQ(start, s.start)
+	asm.ADDQ(start, s.batch)
+	asm.SUBQ(start, length)
+	asm.MOVQ(length, s.length)
+
+	wholeBlocks, most := asm.AllocLocal(8), loaded(i32(batchBytes))
+	asm.SUBQ(u8(63), length)
+	asm.CMPQ(length, most)
+	asm.CMOVQGT(most, length)
+	asm.MOVQ(length, wholeBlocks)
+
+	carry := argument("carry")
+	isa.start(quotes, backslashes, spaces, punctuation, controls)
+	strings := newStringFinder(s.tables, carry)
+	inWord, inCharacter := loaded(at(carry, carryInWord)), loaded(at(carry, carryUTF8))
+	isa.startUTF8(at(s.batch, 0), inCharacter)
+	isa.startTokens()
+	position, n, spaced := zeroed(), zeroed(), asm.AllocLocal(8)
+	asm.MOVQ(n, spaced)
+	block := indexed(at(s.batch, 0), position, 1)
+
+	asm.Label("block")
+	asm.CMPQ(position, wholeBlocks)
+	asm.JGE(to("last_block"))
+	isa.load(block)
+	asm.Label("loaded")
+	isa.checkUTF8(inCharacter, &s.rare)
+	quote, tokens, inside := strings.find(isa, &s.rare)
+	asm.ORQ(quote, tokens)
+	control := isa.mask(controls)
+	asm.ANDQ(inside, control)
+	asm.ORQ(control, tokens)
+
+	// A word is a run of bytes that are not space, punctuation or a quote.
+	space, word := isa.mask(spaces), isa.mask(punctuation)
+	asm.ORQ(space, word)
+	asm.ORQ(quote, word)
+	asm.NOTQ(word)
+	skipped := address(indexed(at(inWord, 0), word, 2))
+	asm.ANDQ(word, skipped)
+	asm.SHRQ(u8(63), word)
+	asm.MOVQ(word, inWord)
+	asm.ORQ(inside, skipped)
+	asm.ORQ(space, skipped)
+	asm.NOTQ(skipped)
+	asm.ORQ(skipped, tokens)
+
+	asm.ANDNQ(space, inside, space)
+	asm.ADDQ(u8(64), position)
+	asm.CMPQ(position, s.length)
+	asm.JG(to("drop_padding"))
+	asm.Label("padding_dropped")
+	asm.ORQ(space, spaced)
+	isa.appendTokens(tokens, n, s.chars, s.positions, &s.rare)
+	asm.CMPQ(n, i32(batchTokens-64))
+	asm.JBE(to("block"))
+
+	asm.Label("tokens_found")
+	asm.MOVL(i32(0), indexed(s.chars, n, 1))
+	asm.MOVQ(n, s.tokens)
+	isa.jumpIfBadUTF8("invalid")
+	carry, builder := argument("carry"), argument("b")
+	strings.save(carry)
+	asm.MOVQ(inWord, at(carry, carryInWord))
+	asm.MOVQ(inCharacter, at(carry, carryUTF8))
+	asm.ADDQ(position, s.builderField(builder, "Pos"))
+	asm.CMPQ(spaced, u8(0))
+	asm.SETNE(n.As8())
+	asm.ORB(n.As8(), s.builderField(builder, "Spaced"))
+
+	s.rare.add("last_block", func() {
+		left := loaded(s.length)
+		asm.SUBQ(position, left)
+		asm.JLE(to("tokens_found"))
+		asm.CMPQ(left, u8(64))
+		asm.JGE(to("tokens_found"))
+		isa.loadTail(block, left)
+		asm.JMP(to("loaded"))
+	})
+	s.rare.add("drop_padding", func() {
+		left := loaded(s.length)
+		asm.ANDL(u8(63), left.As32())
+		asm.BZHIQ(left, space, space)
+		asm.JMP(to("padding_dropped"))
+	})
+}

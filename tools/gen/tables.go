@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/ir"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// tables is the kernels' constant data. It is one symbol, reached through one register.
+type tables struct {
+	data    []byte
+	offsets map[string]int
+	base    gpr
+}
+
+const tablesSymbol = "·tables"
+
+// The bits of the "class" table.
+const (
+	endsValue = 1 << iota
+	shortEscape
+	hexDigit
+	decimalDigit
+)
+
+func declareTables() *tables {
+	t := &tables{offsets: map[string]int{}}
+	var iota64 []byte
+	for i := range 64 {
+		iota64 = append(iota64, byte(i))
+	}
+	t.add("iota", iota64)
+	for _, c := range []byte{0x0F, 0x1F, ' ', '!', '"', 0x46, '\\', 0x60, 0x70, 0x75, 0x80, 0xAA} {
+		t.add(string(rune(c)), bytes.Repeat([]byte{c}, 64))
+	}
+	t.add("8 words", bytes.Repeat([]byte{8, 0}, 32))
+	t.add("64 words", bytes.Repeat([]byte{64, 0}, 32))
+	t.add("space", byLowNibble(" \t\n\r"))
+	t.add("punctuation", byLowNibble(",:{}"))
+	for i, table := range utf8Tables() {
+		t.add(utf8TableNames[i], bytes.Repeat(table[:], 4))
+	}
+	t.add("class", classes())
+	t.add("literal", literals())
+	t.add("compress", compressions())
+	return t
+}
+
+func (t *tables) add(name string, data []byte) {
+	t.offsets[name] = len(t.data)
+	t.data = append(t.data, data...)
+}
+
+func (t *tables) emit() {
+	asm.StaticGlobal(tablesSymbol)
+	file, _ := asm.Result() // assemble reports the errors
+	file.Sections[0].(*ir.Global).Symbol.Static = false
+	asm.DataAttributes(attr.RODATA | attr.NOPTR)
+	for i := 0; i < len(t.data); i += 8 {
+		// Zeros need no line, but the last word sets the symbol's size.
+		if word := binary.LittleEndian.Uint64(t.data[i:]); word != 0 || i+8 == len(t.data) {
+			asm.AddDatum(i, operand.U64(word))
+		}
+	}
+}
+
+// load must be a function's first instruction: under dynamic linking it overwrites R15.
+func (t *tables) load() {
+	t.base = address(operand.NewDataAddr(operand.Symbol{Name: tablesSymbol}, 0))
+}
+
+func (t *tables) at(name string) mem {
+	offset, ok := t.offsets[name]
+	if !ok {
+		panic("no table " + name)
+	}
+	return at(t.base, offset)
+}
+
+// splat returns 64 copies of c.
+func (t *tables) splat(c byte) mem { return t.at(string(rune(c))) }
+
+// class returns the class bits of the character in c.
+func (t *tables) class(c gpr) mem { return indexed(t.at("class"), c, 1) }
+
+// byLowNibble returns a VPSHUFB table that maps each of chars to itself.
+func byLowNibble(chars string) []byte {
+	var table [16]byte
+	for _, c := range []byte(chars) {
+		table[c&15] = c
+	}
+	return bytes.Repeat(table[:], 4)
+}
+
+func classes() []byte {
+	table := make([]byte, 256)
+	for bit, chars := range map[byte]string{
+		endsValue:    " \t\n\r,]}",
+		shortEscape:  `"\/bfnrt`,
+		hexDigit:     "0123456789abcdefABCDEF",
+		decimalDigit: "0123456789",
+	} {
+		for _, c := range []byte(chars) {
+			table[c] |= bit
+		}
+	}
+	return table
+}
+
+// literals maps a literal's first letter to its last four, and any other byte to zero.
+func literals() []byte {
+	table := make([]byte, 4*256)
+	for _, word := range strings.Fields("true false null") {
+		copy(table[4*int(word[0]):], word[len(word)-4:])
+	}
+	return table
+}
+
+// compressions maps each 8-bit mask to the numbers of its set bits, in 8 bytes.
+func compressions() []byte {
+	table := make([]byte, 8*256)
+	for mask := range 256 {
+		row := table[8*mask:][:0]
+		for bit := range byte(8) {
+			if mask>>bit&1 != 0 {
+				row = append(row, bit)
+			}
+		}
+	}
+	return table
+}

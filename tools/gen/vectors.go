@@ -1,0 +1,124 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+type vector = reg.VecVirtual
+
+// A class is a set of characters that a block can be searched for.
+type class int
+
+const (
+	quotes class = iota
+	backslashes
+	spaces      // the four that JSON allows between tokens
+	punctuation // , : [ ] { }, and two control characters that the grammar refuses anyway
+	controls    // below 0x20
+	visible     // above 0x20
+)
+
+// A vectorISA holds one 64-byte block of input in registers and answers questions
+// about it. The logic that the instruction sets share works on the answers.
+type vectorISA interface {
+	// start prepares a function's constants.
+	start(classes ...class)
+	// load reads the block at src.
+	load(src mem)
+	// loadTail reads the n bytes at src, which end an input of 64 bytes or more,
+	// and pads them with spaces.
+	loadTail(src mem, n gpr)
+	// mask returns a bit for each byte of the block that is in the class.
+	mask(class) gpr
+
+	// startUTF8 prepares the check. If resume is nonzero, the block before src ended inside a character.
+	startUTF8(src mem, resume gpr)
+	// checkUTF8 checks the block and updates resume.
+	checkUTF8(resume gpr, rare *cold)
+	// jumpIfBadUTF8 jumps if any block has failed the check.
+	jumpIfBadUTF8(label string)
+
+	// startTokens prepares appendTokens for the block at position 0.
+	startTokens()
+	// appendTokens adds the block's bytes that tokens selects to chars, and their
+	// 16-bit positions to positions, from index n on. It advances n, and may write
+	// 64 items in all.
+	appendTokens(tokens, n gpr, chars, positions mem, rare *cold)
+	// appendBytes stores the block's bytes that keep selects at dst and advances
+	// dst. It may write 64 bytes in all.
+	appendBytes(keep, dst gpr)
+}
+
+// vectors is what differs between the instruction sets only in width and spelling.
+type vectors struct {
+	*tables
+	fresh        func() vector
+	move         func(from, to operand.Op)
+	and, or, xor func(x, y, to operand.Op)
+
+	held map[string]vector
+}
+
+// hold keeps tables in registers for the rest of the function.
+func (v *vectors) hold(names ...string) {
+	for _, name := range names {
+		v.held[name] = v.table(name)
+	}
+}
+
+func (v *vectors) table(name string) vector {
+	r, ok := v.held[name]
+	if !ok {
+		r = v.fresh()
+		v.move(v.at(name), r)
+	}
+	return r
+}
+
+func (v *vectors) splat(c byte) operand.Op {
+	if r, ok := v.held[string(rune(c))]; ok {
+		return r
+	}
+	return v.tables.splat(c)
+}
+
+func (v *vectors) zero() vector {
+	r := v.fresh()
+	v.xor(r, r, r)
+	return r
+}
+
+func (v *vectors) start(classes ...class) {
+	needs := map[class][]string{
+		quotes: {`"`}, backslashes: {`\`}, spaces: {"space"},
+		punctuation: {"punctuation", " "}, controls: {"\x1F"}, visible: {"!"},
+	}
+	for _, c := range classes {
+		v.hold(needs[c]...)
+	}
+}
+
+// comparands returns two operands that are equal in the bytes of block that are in the class.
+func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
+	x := v.fresh()
+	switch c {
+	case quotes:
+		return v.splat('"'), block
+	case backslashes:
+		return v.splat('\\'), block
+	case spaces:
+		asm.VPSHUFB(block, v.table("space"), x)
+	case punctuation:
+		// Setting bit 5 turns square brackets into curly ones.
+		curly := v.fresh()
+		v.or(v.splat(' '), block, curly)
+		asm.VPSHUFB(block, v.table("punctuation"), x)
+		return x, curly
+	case controls:
+		asm.VPMINUB(v.splat(0x1F), block, x)
+	case visible:
+		asm.VPMAXUB(v.splat('!'), block, x)
+	}
+	return x, block
+}
