@@ -1,0 +1,48 @@
+package docbench
+
+import (
+	"slices"
+
+	"github.com/marshalyard/yard/lab"
+)
+
+// The caveats. Each is found by running the task's own code on a probe.
+const (
+	SkipsValidation = "accepts malformed JSON"
+	SkipsUTF8       = "accepts invalid UTF-8"
+)
+
+// Each of these is wrong in the member "b", and the probe's path is "a".
+var malformed = []string{
+	`01`, `1.`, `2.0.7`, `-`, `NaN`, `tru`, `[1,]`, `[1 2]`, `{"c"}`, `[1}`, `1} {`,
+	`"\x"`, `"\u12"`, "\"\t\"", "\"\n\"",
+}
+
+func probeMessage(b string) *message {
+	text := `{"a":"x","b":` + b + `}`
+	return &message{data: []byte(text), text: text, paths: []path{newPath([]step{keyStep("a")})}}
+}
+
+// probe returns what the contender would do at the task with input unlike the user's.
+func probe(c contender, task Task, seen findings) (caveats []string) {
+	accepts := func(b string) bool {
+		e, _ := c.start() // a new one, in case bad input leaves it broken
+		return lab.Safely(runner(task, e, []*message{probeMessage(b)})) == nil
+	}
+	if slices.ContainsFunc(malformed, accepts) {
+		caveats = append(caveats, SkipsValidation)
+	} else if accepts("\"\xff\"") {
+		caveats = append(caveats, SkipsUTF8)
+	}
+
+	rounds := func(f findings) bool {
+		return slices.ContainsFunc(f, func(d lab.Difference) bool { return d.What == RoundsNumbers })
+	}
+	var found findings
+	verify, err := newCheck(task, probeMessage(`[9007199254740993, 123456789012345678901, 6.31E-4, 1.7976931348623157e308]`))
+	e, _ := c.start()
+	if err == nil && lab.Safely(func() error { return verify(e, &found) }) == nil && rounds(found) && !rounds(seen) {
+		caveats = append(caveats, RoundsNumbers)
+	}
+	return caveats
+}

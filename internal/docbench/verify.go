@@ -1,0 +1,197 @@
+package docbench
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/lab"
+)
+
+// What a contender can do to the data and still be timed.
+const (
+	RoundsNumbers    = "rounds numbers"
+	respellsNumbers  = "respells numbers"
+	dropsRepeatedKey = "drops repeated keys"
+	changesStrings   = "changes strings"
+)
+
+// findings collects a contender's differences from the reference.
+type findings []lab.Difference
+
+func (f *findings) add(d lab.Difference) {
+	i := slices.IndexFunc(*f, func(seen lab.Difference) bool { return seen.What == d.What })
+	if i < 0 {
+		i, *f = len(*f), append(*f, d)
+	}
+	(*f)[i].Count++
+}
+
+func (f findings) fidelity() lab.Fidelity {
+	switch {
+	case len(f) == 0:
+		return lab.Exact
+	case len(f) == 1 && f[0].What == respellsNumbers:
+		return lab.Equivalent
+	}
+	return lab.Lossy
+}
+
+// A check runs a task on one message and compares the answer with the reference,
+// which is always encoding/json's. An error means that the work was not done.
+type check func(e engine, found *findings) error
+
+func newCheck(task Task, m *message) (check, error) {
+	switch task {
+	case ReadAll:
+		return checkReadAll(m)
+	case ReadFew:
+		return checkReadFew(m)
+	case Edit:
+		return checkEdit(m)
+	default:
+		return func(e engine, _ *findings) error { return e.validate(m) }, nil
+	}
+}
+
+func newDetailedTally() *tally { return &tally{detail: new(detail)} }
+
+// everyToken tallies data with repeated keys and all. A number past a float64's range counts as infinite.
+func everyToken(data []byte) (*tally, error) {
+	t, decoder := newDetailedTally(), json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	for {
+		token, err := decoder.Token()
+		switch {
+		case errors.Is(err, io.EOF):
+			return t, nil
+		case err != nil:
+			return nil, err
+		case token == json.Delim('[') || token == json.Delim('{'):
+			t.containers++
+		default:
+			t.addReference(token)
+		}
+	}
+}
+
+func (t *tally) addReference(scalar any) {
+	if number, ok := scalar.(json.Number); ok {
+		scalar, _ = strconv.ParseFloat(string(number), 64)
+	}
+	t.addTree(scalar)
+}
+
+func checkReadAll(m *message) (check, error) {
+	want, err := everyToken(m.data)
+	return func(e engine, found *findings) error {
+		got := newDetailedTally()
+		if err := e.readAll(m, got); err != nil {
+			return err
+		}
+		if got.strings < want.strings && hasRepeatedKeys(m.data, want) {
+			found.add(lab.Difference{What: dropsRepeatedKey})
+			return nil
+		}
+		return compareTallies(want, got, found)
+	}, err
+}
+
+// hasRepeatedKeys reports whether a map holds fewer strings than the tally of all tokens.
+func hasRepeatedKeys(data []byte, tokens *tally) bool {
+	var mapped tally
+	tree, _ := diff.Tree(data)
+	mapped.addTree(tree)
+	return mapped.strings < tokens.strings
+}
+
+func checkReadFew(m *message) (check, error) {
+	tree, err := diff.Tree(m.data)
+	want := newDetailedTally()
+	for i := 0; i < len(m.paths) && err == nil; i++ {
+		var v any
+		v, err = inTree(tree, m.paths[i].steps)
+		want.addReference(v)
+	}
+	return func(e engine, found *findings) error {
+		got := newDetailedTally()
+		if err := e.readFew(m, got); err != nil {
+			return err
+		}
+		return compareTallies(want, got, found)
+	}, err
+}
+
+func compareTallies(want, got *tally, found *findings) error {
+	shape := got.counts
+	shape.stringBytes = want.stringBytes
+	if shape != want.counts {
+		return fmt.Errorf("wrong answer: read %+v, not %+v", got.counts, want.counts)
+	}
+	if got.stringBytes != want.stringBytes || got.detail.stringHashes != want.detail.stringHashes {
+		found.add(lab.Difference{What: changesStrings})
+	}
+	if got.numberBits == want.numberBits && slices.Equal(want.detail.numbers, got.detail.numbers) {
+		return nil
+	}
+	// A map gives its numbers in any order.
+	wanted, read := sortedByBits(want.detail.numbers), sortedByBits(got.detail.numbers)
+	for i, w := range wanted {
+		if g := read[i]; !diff.Close(w, g) {
+			return fmt.Errorf("wrong answer: read %v, not %v", g, w)
+		} else if math.Float64bits(w) != math.Float64bits(g) {
+			found.add(lab.Difference{What: RoundsNumbers, Want: fmt.Sprint(w), Got: fmt.Sprint(g)})
+		}
+	}
+	return nil
+}
+
+// sortedByBits sorts numbers by value, with -0 before 0.
+func sortedByBits(numbers []float64) []float64 {
+	return slices.SortedFunc(slices.Values(numbers), func(x, y float64) int {
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(math.Copysign(1, x), math.Copysign(1, y)))
+	})
+}
+
+func checkEdit(m *message) (check, error) {
+	want, err := diff.Tree(m.data)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := everyToken(m.data)
+	if err != nil {
+		return nil, err
+	}
+	repeats := hasRepeatedKeys(m.data, tokens)
+	return func(e engine, found *findings) error {
+		out, err := e.edit(m)
+		if err != nil {
+			return err
+		}
+		got, err := diff.Tree(out)
+		if err != nil {
+			return fmt.Errorf("wrote malformed JSON: %w", err)
+		}
+		if repeats {
+			if written, _ := everyToken(out); !hasRepeatedKeys(out, written) {
+				found.add(lab.Difference{What: dropsRepeatedKey})
+			}
+		}
+		diff.Trees(want, got, func(d diff.Difference) {
+			what := map[diff.Kind]string{diff.Respelled: respellsNumbers, diff.Rounded: RoundsNumbers}[d.Kind]
+			if what != "" {
+				found.add(lab.Difference{Path: d.Path, What: what, Want: d.Want, Got: d.Got})
+			} else if err == nil {
+				err = fmt.Errorf("wrong answer: wrote %s at %s, not %s", d.Got, d.Path, d.Want)
+			}
+		})
+		return err
+	}, setInTree(want, m.target().steps)
+}

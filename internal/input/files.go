@@ -1,0 +1,86 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/fault"
+)
+
+var (
+	jsonEndings       = []string{".json", ".jsonl", ".ndjson", ".geojson"}
+	compressedEndings = []string{".gz", ".gzip", ".zst", ".zstd"}
+)
+
+// expand replaces each folder with the JSON files below it, in the order of their names.
+func expand(names []string) (files, ignored []string, err error) {
+	for _, name := range names {
+		if name == "-" {
+			if slices.Contains(files, name) {
+				return nil, nil, errors.New("standard input is named twice")
+			}
+			files = append(files, name)
+			continue
+		}
+		info, err := os.Stat(name)
+		if err != nil {
+			return nil, nil, fileError(name, err)
+		}
+		if !info.IsDir() {
+			files = append(files, name)
+			continue
+		}
+		found, others, err := search(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		files, ignored = append(files, found...), append(ignored, others...)
+	}
+	return files, ignored, nil
+}
+
+func search(folder string) (files, ignored []string, err error) {
+	// A file system rooted at the folder also works when the folder is a link.
+	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		name := filepath.Join(folder, path)
+		hidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
+		switch {
+		case err != nil:
+			return fileError(name, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir():
+		case looksLikeJSON(name):
+			files = append(files, name)
+		default:
+			ignored = append(ignored, name)
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s: no JSON files in this folder: it is searched for %s, compressed or not; name any other file itself",
+			fault.Printable(folder), strings.Join(jsonEndings, ", "))
+	}
+	return files, ignored, err
+}
+
+func looksLikeJSON(name string) bool {
+	name = strings.ToLower(name)
+	if ending := filepath.Ext(name); slices.Contains(compressedEndings, ending) {
+		name = strings.TrimSuffix(name, ending)
+	}
+	return slices.Contains(jsonEndings, filepath.Ext(name))
+}
+
+// fileError words an error of the operating system without the name of its call.
+func fileError(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", fault.Printable(name), err)
+}

@@ -1,0 +1,107 @@
+// Package input turns files, as users save them, into a stream of valid JSON messages.
+// It holds one message in memory at a time.
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/fault"
+)
+
+// A Split says when an array stands for its elements.
+type Split string
+
+// The choices. They apply to a top-level array, or with At to the array there.
+const (
+	// SplitAuto splits the array at At, or else a file's only value if that is an
+	// array of objects or arrays.
+	SplitAuto   Split = "auto"
+	SplitAlways Split = "always"
+	SplitNever  Split = "never"
+)
+
+// DefaultMaxSize is the largest message unless Options say otherwise.
+const DefaultMaxSize = 256 << 20
+
+// Options say how to find the messages.
+type Options struct {
+	At      string // a path in each top-level value
+	Split   Split
+	MaxSize int // of one message, after decompression
+	Stdin   io.Reader
+	// BeforeRead, if set, is called when the reader may have to wait for more input.
+	BeforeRead func() error
+}
+
+// A Message is one valid JSON value. It is borrowed until the callback returns.
+type Message struct {
+	Data   []byte
+	reader *reader
+}
+
+// Locate puts the message's file, position and path into an error about its contents.
+func (m Message) Locate(err *fault.Error) *fault.Error {
+	err.Offset = max(err.Offset, 0)
+	return m.reader.locate(err)
+}
+
+// A File says how one input was read.
+type File struct {
+	Name     string   `json:"name"`
+	Layout   string   `json:"layout"`
+	Encoding []string `json:"encoding,omitempty"` // what was undone, outermost first
+	Messages int      `json:"messages"`
+	// Split is whether an array was taken as many messages.
+	Split bool `json:"split,omitempty"`
+}
+
+// A Summary says what Read read.
+type Summary struct {
+	Files    []File   `json:"files"`
+	Ignored  []string `json:"ignored,omitempty"` // files in folders whose names do not say JSON
+	Messages int      `json:"messages"`
+	Bytes    int64    `json:"bytes"` // in the messages
+}
+
+// Read calls each for every message in the named files and folders. "-" is standard input.
+func Read(names []string, options Options, each func(Message) error) (Summary, error) {
+	var summary Summary
+	at, err := dom.Steps(options.At)
+	if err != nil {
+		return summary, fmt.Errorf("--at: %w", err)
+	}
+	options.MaxSize = cmp.Or(options.MaxSize, DefaultMaxSize)
+	files, ignored, err := expand(names)
+	if err != nil {
+		return summary, err
+	}
+	summary.Ignored = ignored
+	for _, name := range files {
+		file, err := readFile(name, at, options, func(m Message) error {
+			summary.Messages++
+			summary.Bytes += int64(len(m.Data))
+			return each(m)
+		})
+		if err != nil {
+			return summary, err
+		}
+		summary.Files = append(summary.Files, file)
+	}
+	return summary, nil
+}
+
+func readFile(name string, at []string, options Options, each func(Message) error) (File, error) {
+	source, err := open(name, options.Stdin)
+	if err != nil {
+		return File{}, err
+	}
+	defer source.close()
+	w := walker{reader: &reader{source: source, options: options}, at: at, each: each}
+	if err := w.run(); err != nil {
+		return File{}, err
+	}
+	return File{Name: source.name, Layout: w.layout(), Encoding: source.encoding, Messages: w.messages, Split: w.split}, nil
+}

@@ -1,0 +1,139 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/syntax/json"
+)
+
+// A reader is a window on a source that grows to hold one value.
+type reader struct {
+	source  *source
+	options Options
+
+	buffer  []byte
+	next    int            // buffer[next:] is unread
+	origin  fault.Position // of buffer[0]
+	readErr error          // io.EOF at the end
+
+	steps []string // the path from the top-level value to here, each as part of a JSON Pointer
+}
+
+const firstBuffer = 64 << 10
+
+func (r *reader) unread() []byte { return r.buffer[r.next:] }
+
+func (r *reader) position() fault.Position { return r.origin.Advance(r.buffer[:r.next]) }
+
+// more adds to what is unread, and reports whether it could.
+func (r *reader) more() bool {
+	if r.readErr == nil && r.options.BeforeRead != nil {
+		r.readErr = r.options.BeforeRead()
+	}
+	if r.readErr != nil {
+		return false
+	}
+	if len(r.buffer) == cap(r.buffer) {
+		unread, target := r.unread(), r.buffer[:0]
+		if r.origin = r.position(); 2*len(unread) >= cap(r.buffer) {
+			target = make([]byte, 0, max(min(2*len(unread), r.options.MaxSize), len(unread))+firstBuffer)
+		}
+		r.buffer, r.next = append(target, unread...), 0
+	}
+	n, err := io.ReadAtLeast(r.source, r.buffer[len(r.buffer):cap(r.buffer)], 1)
+	r.buffer, r.readErr = r.buffer[:len(r.buffer)+n], err
+	return n > 0
+}
+
+// peek returns the unread byte at i, or false if the input ends before it.
+func (r *reader) peek(i int) (byte, bool) {
+	for i >= len(r.unread()) {
+		if !r.more() {
+			return 0, false
+		}
+	}
+	return r.buffer[r.next+i], true
+}
+
+// skipSpace moves to the next token and returns its first byte, or false at the end.
+func (r *reader) skipSpace() (c byte, ok bool) {
+	for {
+		if r.next = json.SkipSpace(r.buffer, r.next); r.next < len(r.buffer) {
+			return r.buffer[r.next], true
+		}
+		if !r.more() {
+			return 0, false
+		}
+	}
+}
+
+// value returns the checked value that the unread text starts with, and does not consume it.
+func (r *reader) value() ([]byte, error) {
+	n, result := r.extent(r.options.MaxSize)
+	if result == complete && json.Validate(r.unread()[:n]) == nil {
+		return r.unread()[:n], nil
+	}
+	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
+	r.peek(json.LogPrefixLookahead)
+	text := r.unread()
+	end, err := json.ConsumeValue(text, 0)
+	switch {
+	case result == tooDeep && (err == nil || int(err.Offset) >= n):
+		_, cut := json.ConsumeValue(text[:n], 0)
+		err = fault.TooDeep(json.Format)
+		err.Offset, err.Path = int64(n), cut.Path
+	case result == tooLarge && (err == nil || int(err.Offset) >= r.options.MaxSize):
+		err = fault.TooLarge(json.Format, r.options.MaxSize)
+		err.Offset, err.Hint = 0, "raise --max-size (up to 1 GiB), or pick smaller messages out of it with --at"
+	case err == nil:
+		err = json.Unexpected(text, end, r.wantedAfterValue())
+	}
+	if len(r.steps) == 0 {
+		err = json.SuspectLogPrefix(text, err)
+	}
+	return nil, r.fail(err)
+}
+
+func (r *reader) wantedAfterValue() json.Want {
+	if len(r.steps) == 0 {
+		return "white space before the next value"
+	}
+	return "a comma or a closing bracket"
+}
+
+// unexpected returns the error for the next token.
+func (r *reader) unexpected(want json.Want) error {
+	r.peek(json.LogPrefixLookahead)
+	return r.fail(json.Unexpected(r.unread(), 0, want))
+}
+
+// fail locates an error, unless it is just the place where reading broke off.
+func (r *reader) fail(err *fault.Error) error {
+	if int(err.Offset) == len(r.unread()) {
+		if broken := r.broken(); broken != nil {
+			return broken
+		}
+	}
+	return r.locate(err)
+}
+
+// broken returns the error that ended the input early, if one did.
+func (r *reader) broken() error {
+	if r.readErr == nil || errors.Is(r.readErr, io.EOF) {
+		return nil
+	}
+	err := r.source.damaged(r.readErr)
+	return r.locate(&fault.Error{Format: json.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
+}
+
+// locate completes an error whose offset and path count from the unread text.
+func (r *reader) locate(err *fault.Error) *fault.Error {
+	err.File, err.Path = r.source.name, strings.Join(r.steps, "")+err.Path
+	return err.At(r.position().Advance(r.unread()[:err.Offset]))
+}
+
+func endsScalar(c byte) bool { return simd.IsSpace(c) || strings.IndexByte(`,:[]{}"`, c) >= 0 }

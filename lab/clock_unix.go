@@ -1,0 +1,16 @@
+//go:build linux || darwin || freebsd
+
+package lab
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func cpuTime() time.Duration {
+	var t unix.Timespec
+	// This fails only for an unknown clock, and these systems all have this one.
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)
+	return time.Duration(t.Nano())
+}
