@@ -111,7 +111,10 @@ func (a *Arena) Reset() {
 func (m *memory) reset() {
 	m.generation++
 	for _, r := range m.regions {
-		r.reset()
+		if r.pointers && r.used > 0 || r.active > 1 {
+			r.typed.rewind()
+		}
+		r.used = 0
 	}
 	if m.side.mem != nil {
 		m.side.mem.reset()
@@ -178,7 +181,7 @@ func (m *memory) stats() Stats {
 	total := m.side.Stats()
 	m.sideMu.Unlock()
 	for _, r := range m.regions {
-		s := r.stats()
+		s := r.typed.stats()
 		total = Stats{total.Used + s.Used, total.Capacity + s.Capacity, total.Chunks + s.Chunks}
 	}
 	return total

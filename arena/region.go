@@ -19,20 +19,26 @@ const (
 // Every slice from a Region is borrowed until the arena's next Reset. The methods
 // panic on a negative length.
 type Region[T any] struct {
+	cursor
 	current []T // the last of chunks[:active]
-	used    int // elements of current that are handed out
+	chunks  [][]T
 	earlier int // elements handed out from the other active chunks
+	size    int // bytes in a T
+}
 
-	chunks [][]T
-	active int
-
-	size     int // bytes in a T
+// A cursor is the part of a Region that Reset can usually rewind without knowing T.
+type cursor struct {
+	used     int // elements of current that are handed out
+	active   int
 	pointers bool
 }
 
-type region interface {
-	reset()
-	stats() Stats
+type region struct {
+	*cursor
+	typed interface {
+		rewind()
+		stats() Stats
+	}
 }
 
 // Of returns the region of a that holds values of type T. It panics if the arena
@@ -40,13 +46,17 @@ type region interface {
 func Of[T any](a *Arena) *Region[T] {
 	m := a.memory()
 	for _, r := range m.regions {
-		if r, ok := r.(*Region[T]); ok {
+		if r, ok := r.typed.(*Region[T]); ok {
 			return r
 		}
 	}
+	return addRegion[T](m)
+}
+
+func addRegion[T any](m *memory) *Region[T] {
 	t := reflect.TypeFor[T]()
-	r := &Region[T]{size: int(t.Size()), pointers: hasPointers(t)}
-	m.regions = append(m.regions, r)
+	r := &Region[T]{size: int(t.Size()), cursor: cursor{pointers: hasPointers(t)}}
+	m.regions = append(m.regions, region{&r.cursor, r})
 	return r
 }
 
@@ -97,18 +107,21 @@ func (r *Region[T]) advance(n int) {
 	r.used = 0
 }
 
-func (r *Region[T]) reset() {
-	if r.pointers {
+// rewind clears any pointers, and starts over in the largest chunk, so that
+// repeated work settles there.
+func (r *Region[T]) rewind() {
+	if r.pointers && r.used == 1 {
+		var zero T
+		r.current[0] = zero // several times faster than clear, which calls the runtime
+	} else if r.pointers {
 		clear(r.current[:r.used])
 	}
-	r.used = 0
 	if r.active > 1 {
-		r.rewind()
+		r.rewindChunks()
 	}
 }
 
-// rewind starts over in the largest chunk, so that repeated work settles there.
-func (r *Region[T]) rewind() {
+func (r *Region[T]) rewindChunks() {
 	if r.pointers {
 		for _, c := range r.chunks[:r.active-1] {
 			clear(c)

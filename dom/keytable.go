@@ -34,14 +34,14 @@ func (d *document) find(n *node, key string, limit int) int {
 			link = t.heads[maphash.String(seed, key)&uint64(len(t.heads)-1)]
 		}
 		for ; link != 0; link = t.next[link/2] {
-			if k := n.entries[link-1]; mayEqual(k, key) && string(d.text(k)) == key {
+			if k := n.entries[link-1]; mayEqual(k, key) && d.hasText(k, key) {
 				return int(link - 1)
 			}
 		}
 		return -1
 	}
 	for i := limit - 2; i >= 0; i -= 2 {
-		if k := n.entries[i]; mayEqual(k, key) && string(d.text(k)) == key {
+		if k := n.entries[i]; mayEqual(k, key) && d.hasText(k, key) {
 			return i
 		}
 	}

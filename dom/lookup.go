@@ -112,17 +112,23 @@ func (d *document) member(object tape.Entry, key string) tape.Entry {
 		var k, e tape.Entry
 		k, i = child(entries, i)
 		e, i = child(entries, i)
-		if mayEqual(k, key) && string(d.text(k)) == key {
+		if mayEqual(k, key) && d.hasText(k, key) {
 			found = e
 		}
 	}
 	return found
 }
 
-// mayEqual rules out the plain strings of another length.
-func mayEqual(k tape.Entry, key string) bool {
-	return k.Size() == len(key)+1 || k.Tag() == tape.Escaped || k.Tag() == tape.OwnEscaped
+// hasText reports whether the key k, which may be deleted, is key.
+func (d *document) hasText(k tape.Entry, key string) bool {
+	if k.Tag() == tape.String {
+		return string(d.plainText(k)) == key
+	}
+	return k != deleted && string(d.text(k)) == key
 }
+
+// mayEqual quickly rules out the parsed strings of another length.
+func mayEqual(k tape.Entry, key string) bool { return k.Size() == len(key) || k.Tag() != tape.String }
 
 func (d *document) element(array tape.Entry, nth int) tape.Entry {
 	n := d.node(array)

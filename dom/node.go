@@ -13,6 +13,13 @@ type edits struct {
 	text  []byte // the new scalars, as JSON
 	nodes []*node
 	moved []uint64 // a bit for each tape index whose container now has a node
+
+	// One edit to a small message fits in here, and so costs one allocation in the arena.
+	firstText    [48]byte
+	firstNodes   [2]*node
+	firstMoved   [4]uint64
+	firstNode    node
+	firstEntries [24]tape.Entry
 }
 
 // A node lists the children of a container, one entry each, so that they can change.
@@ -20,6 +27,8 @@ type node struct {
 	entries []tape.Entry // for an object: key, value, key, value
 	object  bool
 	holes   int // members whose key is deleted
+	// So many entries at the start and at the end are as they were parsed.
+	head, tail int
 
 	readers atomic.Int32 // loops that are going over entries
 	scans   atomic.Int32 // look-ups that had no hash table
@@ -38,11 +47,26 @@ func (n *node) stride() int {
 
 func (n *node) len() int { return len(n.entries)/n.stride() - n.holes }
 
+// changing must be told of each change, as the entries [from:to] that it replaces.
+func (n *node) changing(from, to int) {
+	n.head, n.tail = min(n.head, from), min(n.tail, len(n.entries)-to)
+}
+
+func (n *node) replace(i int, e tape.Entry) {
+	n.changing(i, i+1)
+	n.entries[i] = e
+}
+
 func (d *document) edit() *edits {
 	if d.edits == nil {
-		d.edits = &arena.Of[edits](d.arena).Take(1)[0]
+		d.startEditing()
 	}
 	return d.edits
+}
+
+func (d *document) startEditing() {
+	e := &arena.Of[edits](d.arena).Take(1)[0]
+	d.edits, e.text, e.nodes = e, e.firstText[:0], e.firstNodes[:0]
 }
 
 // node returns a container's node, or nil if its children are still on the tape.
@@ -60,13 +84,7 @@ func (d *document) node(container tape.Entry) *node {
 func (d *document) mutable(container tape.Entry) *node {
 	n := d.node(container)
 	if n == nil {
-		at := container.Offset()
-		n = d.listChildren(d.arena, at, 2)
-		d.Tape[at+1] = d.detail(container).MovedTo(d.addNode(n))
-		if d.edits.moved == nil {
-			d.edits.moved = arena.Of[uint64](d.arena).Make(len(d.Tape)/64 + 1)
-		}
-		d.edits.moved[at/64] |= 1 << (at % 64)
+		return d.moveToNode(container.Offset())
 	} else if n.readers.Load() > 0 {
 		n.entries = regrow(d.arena, n.entries, cap(n.entries))
 		n.readers.Store(0)
@@ -74,21 +92,47 @@ func (d *document) mutable(container tape.Entry) *node {
 	return n
 }
 
-func (d *document) addNode(n *node) int {
+func (d *document) moveToNode(at int) *node {
+	detail, object := tape.Detail(d.Tape[at+1]), d.Tape[at].Tag() == tape.Object
+	n, number := d.newNode(object, detail.Count()+1)
+	n.entries = d.appendChildren(n.entries, at)
+	n.head, n.tail = len(n.entries), len(n.entries)
+	d.Tape[at+1] = detail.MovedTo(number)
+
+	e := d.edits
+	if words := len(d.Tape)/64 + 1; e.moved == nil && words <= len(e.firstMoved) {
+		e.moved = e.firstMoved[:]
+	} else if e.moved == nil {
+		e.moved = arena.Of[uint64](d.arena).Make(words)
+	}
+	e.moved[uint(at)/64] |= 1 << (uint(at) % 64)
+	return n
+}
+
+// newNode returns an empty node with room for some children, and its number.
+func (d *document) newNode(object bool, children int) (*node, int) {
 	e := d.edit()
+	n := &e.firstNode
+	if len(e.nodes) > 0 {
+		n = &arena.Of[node](d.arena).Take(1)[0]
+	}
+	n.object = object
+	if size := children * n.stride(); n == &e.firstNode && size <= len(e.firstEntries) {
+		n.entries = e.firstEntries[:0]
+	} else {
+		n.entries = regrow(d.arena, n.entries, size)
+	}
 	if len(e.nodes) == cap(e.nodes) {
-		e.nodes = regrow(d.arena, e.nodes, max(4, 2*len(e.nodes)))
+		e.nodes = regrow(d.arena, e.nodes, 4*len(e.nodes))
 	}
 	e.nodes = append(e.nodes, n)
-	return len(e.nodes) - 1
+	return n, len(e.nodes) - 1
 }
 
 // ownContainer returns a new, empty array or object with room for some children.
 func (d *document) ownContainer(tag tape.Tag, children int) (tape.Entry, *node) {
-	n := &arena.Of[node](d.arena).Take(1)[0]
-	n.object = tag == tape.OwnObject
-	n.entries = regrow(d.arena, n.entries, children*n.stride())
-	return tape.Make(tag, d.addNode(n), 0), n
+	n, number := d.newNode(tag == tape.OwnObject, children)
+	return tape.Make(tag, number, 0), n
 }
 
 func regrow[T any](a *arena.Arena, s []T, capacity int) []T {
@@ -104,6 +148,7 @@ func (d *document) makeRoom(n *node) {
 
 func (d *document) appendMember(n *node, key, value tape.Entry) {
 	d.makeRoom(n)
+	n.tail = 0
 	n.entries = append(n.entries, key, value)
 	if t := n.table.Load(); t != nil && len(n.entries)/2 <= len(t.next) {
 		t.add(d.text(key), len(n.entries)-2)
@@ -116,6 +161,7 @@ func (d *document) appendMember(n *node, key, value tape.Entry) {
 func (d *document) deleteMembers(n *node, key string, limit int) {
 	for i := d.find(n, key, limit); i >= 0; n.holes++ {
 		earlier := d.find(n, key, i)
+		n.changing(i, i+2)
 		n.entries[i], i = deleted, earlier
 	}
 	if n.holes > 0 && n.holes > n.len() {
@@ -136,11 +182,13 @@ func (n *node) closeHoles() {
 
 func (d *document) insertElement(n *node, i int, e tape.Entry) {
 	d.makeRoom(n)
+	n.changing(i, i)
 	n.entries = slices.Insert(n.entries, i, e)
 }
 
 // deleteElement moves the shorter side, so that an array can serve as a queue.
 func (n *node) deleteElement(i int) {
+	n.changing(i, i+1)
 	if i < len(n.entries)/2 {
 		copy(n.entries[1:], n.entries[:i])
 		n.entries = n.entries[1:]

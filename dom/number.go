@@ -14,22 +14,39 @@ import (
 // It is an error if the number is too large for one. To keep every digit of an
 // integer past 2^53, use Int64, Uint64 or Numeral.
 func (v Value) Float64() (float64, error) {
+	length, fraction, sign := v.e.Shape()
 	if v.is(tape.ShortNumber) && v.e.Offset() >= decimal.Lead {
-		length, fraction, sign := v.e.Shape()
-		if f, ok := decimal.Short(mem.View(v.d.Text), v.e.Offset()+length, length-sign, fraction); ok {
-			return math.Float64frombits(math.Float64bits(f) | uint64(sign)<<63), nil
+		in, end := mem.View(v.d.Text), v.e.Offset()+length
+		if length <= 8 {
+			return signed(decimal.Tiny(in.Uint64(end-8), length-sign, fraction), sign), nil
+		}
+		if f, ok := decimal.Short(in, end, length-sign, fraction); ok {
+			return signed(f, sign), nil
 		}
 	}
-	return v.parseFloat64()
+	return v.otherFloat64()
 }
 
-func (v Value) parseFloat64() (float64, error) {
+func signed(magnitude float64, sign int) float64 {
+	return math.Float64frombits(math.Float64bits(magnitude) | uint64(sign)<<63)
+}
+
+func (v Value) otherFloat64() (float64, error) {
+	if v.is(tape.Number) && v.e.Offset() >= decimal.Lead {
+		in, sign := mem.View(v.d.Text), 0
+		if in.At(v.e.Offset()) == '-' {
+			sign = 1
+		}
+		if f, ok := decimal.Long(in, v.e.End(), v.e.Size()+1-sign); ok {
+			return signed(f, sign), nil
+		}
+	}
 	text, err := v.Numeral()
 	if err != nil {
 		return 0, err
 	}
-	f, ok := decimal.Parse(text)
-	if !ok {
+	f, err := strconv.ParseFloat(mem.String(text), 64)
+	if err != nil {
 		return 0, v.doesNotFit("a float64")
 	}
 	return f, nil

@@ -83,7 +83,7 @@ func (d *document) setMember(object tape.Entry, key string, rest route, e tape.E
 	}
 	n := d.mutable(object)
 	if i := d.find(n, key, len(n.entries)); i >= 0 {
-		n.entries[i+1] = e
+		n.replace(i+1, e)
 		d.deleteMembers(n, key, i)
 		return nil
 	}
@@ -137,7 +137,7 @@ func (d *document) editArray(array tape.Entry, step string, e tape.Entry, act ac
 	case act == inserting || i == length:
 		d.insertElement(d.mutable(array), i, e)
 	default:
-		d.mutable(array).entries[i] = e
+		d.mutable(array).replace(i, e)
 	}
 	return true
 }

@@ -11,11 +11,16 @@ import (
 
 // Bytes borrows the unescaped text of a string from the input or the arena. The
 // caller must not change it, nor use it after the arena's Reset.
-func (v Value) Bytes() ([]byte, error) {
-	if v.is(tape.String) {
-		return v.d.plainText(v.e), nil
+func (v Value) Bytes() ([]byte, error) { return v.bytes(Value.otherBytes) }
+
+// bytes is small enough to inline only because it takes other as a parameter, which
+// the compiler prices far below a direct call, and spells out the entry's fields.
+func (v Value) bytes(other func(Value) ([]byte, error)) (b []byte, err error) {
+	if v.e&15 == tape.Entry(tape.String) && v.d.generation == v.generation {
+		return mem.Slice(v.d.Text, uint64(v.e>>4&(1<<30-1)), uint64(v.e>>34)), nil
 	}
-	return v.otherBytes()
+	b, err = other(v)
+	return
 }
 
 func (v Value) otherBytes() ([]byte, error) {
@@ -32,7 +37,7 @@ func (v Value) Text() (string, error) {
 }
 
 func (d *document) plainText(e tape.Entry) []byte {
-	return mem.View(d.Text).Slice(e.Offset()+1, e.Size()-1)
+	return mem.Slice(d.Text, uint64(e.Offset()), uint64(e.Size()))
 }
 
 // text returns the unescaped text of any kind of string.

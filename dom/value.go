@@ -122,7 +122,7 @@ func (d *document) extent(e tape.Entry) (start, end int) {
 	if e.Wide() {
 		return d.Tape[e.Offset()].Offset(), d.detail(e).End()
 	}
-	return e.Offset(), e.End()
+	return e.Start(), e.End()
 }
 
 // inInput reports whether e was parsed, rather than made by an edit. A parsed root

@@ -38,7 +38,7 @@ func (d *document) view(at int) *node {
 	}
 	d.arena.Shared(func(side *arena.Arena) {
 		if v.node.Load() == nil {
-			v.node.Store(d.listChildren(side, at, 0))
+			v.node.Store(d.listChildren(side, at))
 		}
 	})
 	return v.node.Load()
@@ -72,20 +72,13 @@ func (d *document) addView(side *arena.Arena, at int) *view {
 	return v
 }
 
-// listChildren returns a new node with the parsed children of the container at a
-// tape index, and room for spare more entries.
-func (d *document) listChildren(a *arena.Arena, at, spare int) *node {
-	n := &arena.Of[node](a).Take(1)[0]
-	n.object = d.Tape[at].Tag() == tape.Object
-	count := 0
-	if detail := tape.Detail(d.Tape[at+1]); !detail.Edited() {
-		count = detail.Count() * n.stride()
-	} else {
-		for entries, i := d.parsedChildren(at); i < len(entries); count++ {
-			_, i = child(entries, i)
-		}
+// listChildren returns a new node with the parsed children of the container at a tape index.
+func (d *document) listChildren(a *arena.Arena, at int) *node {
+	n, count := &arena.Of[node](a).Take(1)[0], 0
+	for entries, i := d.parsedChildren(at); i < len(entries); count++ {
+		_, i = child(entries, i)
 	}
-	n.entries = d.appendChildren(arena.Of[tape.Entry](a).Take(count + spare)[:0], at)
+	n.entries = d.appendChildren(regrow(a, n.entries, count), at)
 	return n
 }
 

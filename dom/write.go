@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -17,11 +18,12 @@ func (v Value) AppendJSON(dst []byte) ([]byte, error) {
 	if !v.Exists() {
 		return dst, v.Err()
 	}
-	w := writer{d: v.d, nextMoved: -1}
-	if v.e.Wide() {
+	w := writer{d: v.d, editedStart: math.MaxInt}
+	if v.e.Wide() && v.d.edits != nil && v.d.edits.moved != nil {
 		w.tapeEnd = v.e.Offset() + v.d.Tape[v.e.Offset()].Size()
+		w.findEdited(v.e.Offset())
 	}
-	out := w.value(v.d.apartFromInput(dst), v.e, 0)
+	out := w.value(v.d.apartFromInput(dst), v.e)
 	if w.tooDeep {
 		return dst, fault.TooDeep(format)
 	}
@@ -49,61 +51,101 @@ func (d *document) apartFromInput(dst []byte) []byte {
 	return dst
 }
 
-// A writer copies the longest stretches of the input that no edit has touched.
+// A writer copies the input and splices the edits into it, so its work beyond
+// copying grows with the edits and not with the document.
 type writer struct {
 	d       *document
+	depth   int // of the containers that edits have made or changed
 	tooDeep bool
 
-	// nextMoved is the first edited container at or after the last one asked about.
-	// Edits keep parsed containers in their order, so it only moves forward.
-	nextMoved, tapeEnd int
+	// The next edited container: its tape index, and its offset in the input. Edits
+	// keep parsed values in their order, so both only move forward.
+	edited, editedStart int
+	tapeEnd             int
 }
 
-func (w *writer) value(dst []byte, e tape.Entry, depth int) []byte {
-	switch {
-	case kinds[e.Tag()] < Array:
-		return append(dst, w.d.token(e)...)
-	case w.untouched(e):
+func (w *writer) value(dst []byte, e tape.Entry) []byte {
+	switch e.Tag() {
+	case tape.Array, tape.Object:
 		start, end := w.d.extent(e)
-		return w.copy(dst, start, end)
-	case depth == MaxDepth:
+		return w.input(dst, start, end)
+	case tape.OwnArray:
+		return append(w.changes(append(dst, '['), w.d.node(e)), ']')
+	case tape.OwnObject:
+		return append(w.changes(append(dst, '{'), w.d.node(e)), '}')
+	default:
+		return append(dst, w.d.token(e)...)
+	}
+}
+
+// input writes a stretch of whole tokens of the input, as they now are.
+func (w *writer) input(dst []byte, start, end int) []byte {
+	for w.editedStart < end {
+		detail, open := tape.Detail(w.d.Tape[w.edited+1]), w.editedStart
+		if w.findEdited(w.edited + 1); open < start {
+			continue // it was deleted or replaced
+		}
+		n, headEnd := w.d.edits.nodes[detail.Count()], open+1
+		if n.head > 0 {
+			_, headEnd = w.d.extent(n.entries[n.head-1])
+		}
+		dst, start = w.changes(w.input(dst, start, headEnd), n), detail.End()-1
+		if first := n.firstOfTail(); first < len(n.entries) {
+			start = w.d.start(n.entries[first])
+		}
+	}
+	if w.d.Spaced {
+		return simd.AppendMinified(dst, w.d.Text[start:end])
+	}
+	return append(dst, w.d.Text[start:end]...)
+}
+
+func (n *node) firstOfTail() int { return max(n.head, len(n.entries)-n.tail) }
+
+// separator returns what comes before entry i if anything does.
+func (n *node) separator(i int) byte {
+	if n.object && i&1 == 1 {
+		return ':'
+	}
+	return ','
+}
+
+// changes writes what lies between a node's head and its tail, with the separators.
+func (w *writer) changes(dst []byte, n *node) []byte {
+	if w.depth == MaxDepth {
 		w.tooDeep = true
 		return dst
 	}
-	return w.container(dst, e, depth+1)
-}
-
-func (w *writer) container(dst []byte, e tape.Entry, depth int) []byte {
-	// Keys and values alike have a separator before them. Flipping it with toggle
-	// alternates the comma and the colon of an object.
-	opener, after, toggle := byte('['), byte(','), byte(0)
-	if kinds[e.Tag()] == Object {
-		opener, after, toggle = '{', ':', ':'^','
-	}
-	text, separator := w.d.Text, opener
-	var runStart, runEnd int // input that is yet to be copied
-	for entries, i := w.d.children(e); i < len(entries); {
-		if e, i = child(entries, i); e == deleted {
+	w.depth++
+	first, tail := n.head == 0, n.firstOfTail()
+	for i := n.head; i < tail; i++ {
+		e := n.entries[i]
+		if e == deleted {
 			i++
 			continue
 		}
-		if inInput(e) && (e.Tag() < tape.Array || w.untouched(e)) {
-			start, end := w.d.extent(e)
-			follows := runEnd > 0 && (start == runEnd+1 && text[runEnd] == separator || w.d.Spaced && between(text, runEnd, start, separator))
-			if !follows {
-				dst, runStart = append(w.copy(dst, runStart, runEnd), separator), start
-			}
-			runEnd = end
-		} else {
-			dst = w.value(append(w.copy(dst, runStart, runEnd), separator), e, depth)
-			runStart, runEnd = 0, 0
+		if !first {
+			dst = append(dst, n.separator(i))
 		}
-		separator, after = after, after^toggle
+		if first = false; !inInput(e) {
+			dst = w.value(dst, e)
+			continue
+		}
+		start, end := w.d.extent(e)
+		for ; i+1 < tail && inInput(n.entries[i+1]); i++ {
+			next, nextEnd := w.d.extent(n.entries[i+1])
+			if !between(w.d.Text, end, next, n.separator(i+1)) {
+				break
+			}
+			end = nextEnd
+		}
+		dst = w.input(dst, start, end)
 	}
-	if separator == opener {
-		dst = append(dst, opener)
+	w.depth--
+	if !first && tail < len(n.entries) {
+		dst = append(dst, n.separator(tail))
 	}
-	return append(w.copy(dst, runStart, runEnd), opener+2)
+	return dst
 }
 
 // between reports whether text[from:to] is just the separator and white space.
@@ -112,35 +154,14 @@ func between(text []byte, from, to int, separator byte) bool {
 	return text[i] == separator && json.SkipSpace(text, i+1) == to
 }
 
-func (w *writer) copy(dst []byte, start, end int) []byte {
-	if w.d.Spaced && start < end {
-		return simd.AppendMinified(dst, w.d.Text[start:end])
-	}
-	return append(dst, w.d.Text[start:end]...)
-}
-
-// untouched reports whether a container was parsed, and nothing in it edited since.
-func (w *writer) untouched(container tape.Entry) bool {
-	if !container.Wide() {
-		return false
-	}
-	at := container.Offset()
-	if w.nextMoved < at {
-		w.nextMoved = w.d.firstMoved(at, w.tapeEnd)
-	}
-	return w.nextMoved >= at+w.d.Tape[at].Size()
-}
-
-// firstMoved returns the first tape index from from on whose container is edited,
-// or one that is at least limit.
-func (d *document) firstMoved(from, limit int) int {
-	if d.edits == nil || d.edits.moved == nil {
-		return limit
-	}
-	for ; from < limit; from = from&^63 + 64 {
-		if rest := d.edits.moved[from/64] >> (from % 64); rest != 0 {
-			return from + bits.TrailingZeros64(rest)
+// findEdited moves on to the first edited container from a tape index on.
+func (w *writer) findEdited(from int) {
+	for at := uint(from); at < uint(w.tapeEnd); at = at&^63 + 64 {
+		if rest := w.d.edits.moved[at/64] >> (at % 64); rest != 0 {
+			w.edited = int(at) + bits.TrailingZeros64(rest)
+			w.editedStart = w.d.Tape[w.edited].Offset()
+			return
 		}
 	}
-	return limit
+	w.editedStart = math.MaxInt
 }

@@ -20,7 +20,7 @@ func TestWritingOverTheInputIsSafe(t *testing.T) {
 	}
 }
 
-func TestEditsCannotWriteWhatCouldNotBeParsed(t *testing.T) {
+func TestNestingThatEditsBuildIsLimited(t *testing.T) {
 	v := dom.NewObject(nil)
 	must(t, v.Set(strings.Repeat("/a", dom.MaxDepth), 1))
 	must(t, dom.ValidateJSON([]byte(v.String())))

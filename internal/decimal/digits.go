@@ -4,8 +4,8 @@ package decimal
 
 import "github.com/marshalyard/yard/internal/mem"
 
-// Lead is how many bytes must come before the digits that Digits and Short read.
-// They load whole words that end where the digits do, and mask the rest.
+// Lead is how many bytes must come before the digits that this package reads.
+// It loads whole words that end where the digits do, and masks the rest.
 const Lead = 7
 
 var tens = [32]uint64{

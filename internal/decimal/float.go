@@ -3,7 +3,6 @@ package decimal
 import (
 	"math"
 	"math/bits"
-	"strconv"
 
 	"github.com/marshalyard/yard/internal/mem"
 )
@@ -16,19 +15,18 @@ var exactTens = [32]float64{
 
 const maxExactTen = 22
 
+// Tiny is Short for a number that fits the last n bytes of a word. It needs no branch.
+func Tiny(w uint64, n, fraction int) float64 {
+	w = last(w, n)
+	// Close the gap where the point is.
+	after := ^uint64(0) << (uint(-8*fraction) & 63)
+	return float64(int64(eight(w&after|w<<8&^after))) / exactTens[fraction&31]
+}
+
 // Short converts the n bytes before end: at most 19 digits and no sign, with a
 // point before the last fraction of them unless that is 0. It reports false in
-// the rare case that needs Parse.
+// the rare case that needs strconv.
 func Short(in mem.Bytes, end, n, fraction int) (float64, bool) {
-	if n <= 8 {
-		w := last(in.Uint64(end-8), n)
-		if fraction == 0 {
-			return float64(int64(eight(w))), true
-		}
-		// Close the gap where the point is.
-		after := ^uint64(0) << (uint(-8*fraction) & 63)
-		return float64(int64(eight(w&after|w<<8&^after))) / exactTens[fraction&31], true
-	}
 	if fraction == 0 {
 		return float64(Digits(in, end, n)), true
 	}
@@ -77,57 +75,48 @@ func scale(m uint64, power int) (float64, bool) {
 	return math.Float64frombits(uint64(exponent-1)<<52 + (mantissa+1)>>1), true
 }
 
-// Parse converts any JSON number. It reports false if the number is too large for
-// a float64, and returns the infinity of its sign.
-func Parse(text []byte) (float64, bool) {
-	f, ok := parseFast(text)
-	if !ok {
-		f, err := strconv.ParseFloat(mem.String(text), 64)
-		return f, err == nil
+// Long is Short for any number without a sign. It reports false for one that has
+// more than 19 significant digits or is otherwise hard, which is left to strconv.
+func Long(in mem.Bytes, end, n int) (float64, bool) {
+	// Of the bytes in a number, only the letter e has bit 6 set.
+	const letters = 0x4040404040404040
+	start, w, power := end-n, in.Uint64(end-8), 0
+	if marks := w & (letters << (uint(-8*min(n, 8)) & 63)); marks != 0 {
+		length := bits.LeadingZeros64(marks) >> 3
+		sign := in.At(end - length)
+		if sign >= '0' {
+			power = int(eight(last(w, length)))
+		} else if power = int(eight(last(w, length-1))); sign == '-' {
+			power = -power
+		}
+		end -= length + 1
+	} else if n > 32 || n > 8 && (in.Uint64(start)|in.Uint64(start+(n-8)/3)|in.Uint64(start+(n-8)*2/3))&letters != 0 {
+		return 0, false
 	}
-	if text[0] == '-' {
-		f = -f
-	}
-	return f, true
-}
 
-// parseFast returns the magnitude of a number with at most 19 significant digits.
-func parseFast(text []byte) (float64, bool) {
-	const longest = 40
-	if len(text) > longest {
+	point := start + 1
+	for point < end && in.At(point) != '.' {
+		point++
+	}
+	whole, fraction := point-start, max(end-point-1, 0)
+	power -= fraction
+	if in.At(start) == '0' {
+		for whole = 0; fraction > 0 && in.At(end-fraction) == '0'; {
+			fraction--
+		}
+	}
+	var m uint64
+	if whole+fraction > 19 {
 		return 0, false
+	} else if whole == 1 {
+		m = uint64(in.At(start)&15) * tens[fraction&31]
+	} else if whole > 1 {
+		m = Digits(in, point, whole) * tens[fraction&31]
 	}
-	i := 0
-	if text[0] == '-' {
-		i++
+	if fraction > 0 {
+		m += Digits(in, end, fraction)
 	}
-	var (
-		m     uint64
-		power int
-		fits  bool
-	)
-	if m, i, fits = accumulate(0, text, i); !fits {
-		return 0, false
-	}
-	if i < len(text) && text[i] == '.' {
-		point := i + 1
-		if m, i, fits = accumulate(m, text, point); !fits {
-			return 0, false
-		}
-		power = point - i
-	}
-	if i < len(text) {
-		exponent := 0
-		for _, c := range text[i+1:] {
-			if c >= '0' {
-				exponent = min(10*exponent+int(c-'0'), 10_000)
-			}
-		}
-		if i+1 < len(text) && text[i+1] == '-' {
-			exponent = -exponent
-		}
-		power += exponent
-	}
+
 	switch {
 	case m == 0:
 		return 0, true
@@ -138,24 +127,4 @@ func parseFast(text []byte) (float64, bool) {
 	default:
 		return float64(int64(m)) * exactTens[power], true
 	}
-}
-
-// accumulate appends to m the digits from text[i] on, and returns where they end.
-func accumulate(m uint64, text []byte, i int) (sum uint64, end int, fits bool) {
-	for in := mem.View(text); i+8 <= len(text) && m < 1e11; i += 8 {
-		// Of the bytes in a number, only the digits have bit 4 set.
-		const bit4 = 0x1010101010101010
-		w := in.Uint64(i)
-		if w&bit4 != bit4 {
-			break
-		}
-		m = m*1e8 + eight(w&digitBits)
-	}
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		if m >= 1e18 {
-			return 0, 0, false
-		}
-		m = 10*m + uint64(text[i]-'0')
-	}
-	return m, i, true
 }

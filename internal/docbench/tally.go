@@ -43,7 +43,12 @@ func (t *tally) addString(s string) {
 	}
 }
 
-func (t *tally) hashBytes(b []byte)  { t.detail.stringHashes += maphash.Bytes(tallySeed, b) }
+// These stay out of line so that their callers can be inlined, for every contender alike.
+//
+//go:noinline
+func (t *tally) hashBytes(b []byte) { t.detail.stringHashes += maphash.Bytes(tallySeed, b) }
+
+//go:noinline
 func (t *tally) hashString(s string) { t.detail.stringHashes += maphash.String(tallySeed, s) }
 
 func (t *tally) addNumber(f float64) {

@@ -26,7 +26,7 @@ func (b Bytes) Uint64(i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
 func (b Bytes) PutUint64(i int, x uint64) { binary.LittleEndian.PutUint64(b[i:], x) }
 
 // Slice returns b[i:i+n:i+n].
-func (b Bytes) Slice(i, n int) []byte { return b[i : i+n : i+n] }
+func Slice(b []byte, i, n uint64) []byte { return b[i : i+n : i+n] }
 
 // String returns b as a string.
 func String(b []byte) string { return string(b) }

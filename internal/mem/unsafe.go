@@ -33,9 +33,10 @@ func (b Bytes) PutUint64(i int, x uint64) {
 	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, i))[:], x)
 }
 
-// Slice returns b[i:i+n:i+n]. b[i] must exist even if n is 0, and n must be below 1<<30.
-func (b Bytes) Slice(i, n int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(b.start, i)), n)
+// Slice returns b[i:i+n:i+n]. b[i] must exist even if n is 0, and n must be below
+// 1<<30. Unlike unsafe.Slice, this form has no checks once the compiler can see that.
+func Slice(b []byte, i, n uint64) []byte {
+	return (*[1 << 30]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i))[:n:n]
 }
 
 // String returns b as a string that may share its memory, for a callee that does not keep it.

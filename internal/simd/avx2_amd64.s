@@ -4,7 +4,7 @@
 
 // func parseAVX2(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·parseAVX2(SB), $3264-48
+TEXT ·parseAVX2(SB), $3272-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -15,60 +15,61 @@ TEXT ·parseAVX2(SB), $3264-48
 	SUBQ    BX, AX
 	MOVQ    AX, 8(SP)
 	MOVQ    $+32768, BX
-	SUBQ    $0x3f, AX
+	SUBQ    $0x40, AX
 	CMPQ    AX, BX
 	CMOVQGT BX, AX
 	MOVQ    AX, 3120(SP)
 	MOVQ    carry+32(FP), AX
-	VMOVDQU 320(CX), Y2
-	VMOVDQU 448(CX), Y3
-	VMOVDQU 960(CX), Y4
-	VMOVDQU 1024(CX), Y5
-	VMOVDQU 192(CX), Y6
-	VMOVDQU 128(CX), Y7
+	VMOVDQU 384(CX), Y2
+	VMOVDQU 512(CX), Y3
+	VMOVDQU 1024(CX), Y4
+	VMOVDQU 1088(CX), Y5
+	VMOVDQU 256(CX), Y6
+	VMOVDQU 192(CX), Y7
 	MOVQ    (AX), BX
 	MOVQ    8(AX), SI
 	MOVQ    $-1, DI
 	VMOVQ   DI, X8
 	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
+	MOVQ    24(AX), AX
+	MOVQ    AX, 3128(SP)
 	VPXOR   Y9, Y9, Y9
 	VPXOR   Y10, Y10, Y10
-	TESTQ   R8, R8
+	CMPQ    3128(SP), $0x00
 	JZ      utf8_started
 	VMOVDQU -32(DX), Y9
 
 utf8_started:
-	VPXOR Y11, Y11, Y11
-	XORL  R9, R9
-	XORL  R10, R10
-	MOVQ  R10, 3128(SP)
+	XORL R8, R8
+	XORL R9, R9
+	MOVQ R9, 3136(SP)
+	XORL R10, R10
 
 block:
-	CMPQ    R9, 3120(SP)
+	CMPQ    R8, 3120(SP)
 	JGE     last_block
-	LEAQ    (DX)(R9*1), AX
+	LEAQ    (DX)(R8*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 
 loaded:
-	VPOR      Y0, Y1, Y12
-	VPMOVMSKB Y12, R11
-	ORQ       R11, R8
-	JNZ       check_utf8
+	VPOR      Y0, Y1, Y11
+	VPMOVMSKB Y11, R11
+	ORQ       3128(SP), R11
+	JNZ       block_check_utf8
 
-utf8_checked:
+block_utf8_checked:
 	VMOVDQU   Y1, Y9
-	VPCMPEQB  Y2, Y0, Y12
-	VPMOVMSKB Y12, R11
-	VPCMPEQB  Y2, Y1, Y12
-	VPMOVMSKB Y12, R12
+	VPCMPEQB  Y2, Y0, Y11
+	VPMOVMSKB Y11, R11
+	VPCMPEQB  Y2, Y1, Y11
+	VPMOVMSKB Y11, R12
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
-	VPCMPEQB  Y3, Y0, Y12
-	VPMOVMSKB Y12, R12
-	VPCMPEQB  Y3, Y1, Y12
-	VPMOVMSKB Y12, R13
+	VPCMPEQB  Y3, Y0, Y11
+	VPMOVMSKB Y11, R12
+	VPCMPEQB  Y3, Y1, Y11
+	VPMOVMSKB Y11, R13
 	SHLQ      $0x20, R13
 	ORQ       R13, R12
 	MOVQ      R12, R13
@@ -76,34 +77,34 @@ utf8_checked:
 	JNZ       find_escapes
 
 escapes_found:
-	VMOVQ      R11, X12
-	VPCLMULQDQ $0x00, X8, X12, X12
-	VMOVQ      X12, R13
+	VMOVQ      R11, X11
+	VPCLMULQDQ $0x00, X8, X11, X11
+	VMOVQ      X11, R13
 	XORQ       BX, R13
 	MOVQ       R13, BX
 	SARQ       $0x3f, BX
 	ORQ        R11, R12
-	VPMINUB    Y7, Y0, Y12
-	VPCMPEQB   Y12, Y0, Y12
-	VPMOVMSKB  Y12, R14
-	VPMINUB    Y7, Y1, Y12
-	VPCMPEQB   Y12, Y1, Y12
-	VPMOVMSKB  Y12, R15
+	VPMINUB    Y7, Y0, Y11
+	VPCMPEQB   Y11, Y0, Y11
+	VPMOVMSKB  Y11, R14
+	VPMINUB    Y7, Y1, Y11
+	VPCMPEQB   Y11, Y1, Y11
+	VPMOVMSKB  Y11, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
 	ANDQ       R13, R14
 	ORQ        R14, R12
-	VPSHUFB    Y0, Y4, Y12
-	VPCMPEQB   Y12, Y0, Y12
-	VPMOVMSKB  Y12, R14
-	VPSHUFB    Y1, Y4, Y12
-	VPCMPEQB   Y12, Y1, Y12
-	VPMOVMSKB  Y12, R15
+	VPSHUFB    Y0, Y4, Y11
+	VPCMPEQB   Y11, Y0, Y11
+	VPMOVMSKB  Y11, R14
+	VPSHUFB    Y1, Y4, Y11
+	VPCMPEQB   Y11, Y1, Y11
+	VPMOVMSKB  Y11, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
-	VPOR       Y6, Y0, Y12
+	VPOR       Y6, Y0, Y11
 	VPSHUFB    Y0, Y5, Y0
-	VPCMPEQB   Y0, Y12, Y0
+	VPCMPEQB   Y0, Y11, Y0
 	VPMOVMSKB  Y0, R15
 	VPOR       Y6, Y1, Y0
 	VPSHUFB    Y1, Y5, Y1
@@ -123,126 +124,145 @@ escapes_found:
 	NOTQ       R11
 	ORQ        R11, R12
 	ANDNQ      R14, R13, R14
-	ADDQ       $0x40, R9
-	CMPQ       R9, 8(SP)
-	JG         drop_padding
+	CMPQ       R8, 3120(SP)
+	JGE        drop_padding
 
 padding_dropped:
-	ORQ       R14, 3128(SP)
-	VMOVDQU   832(CX), X0
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     (AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     8(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     16(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     24(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     32(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     40(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     48(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     56(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	CMPQ      R10, $+960
-	JBE       block
+	ORQ     R14, 3136(SP)
+	MOVQ    R12, R11
+	POPCNTQ R12, R12
+	CMPQ    R12, $0x10
+	JA      dense_block
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 24(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1056(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 25(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1058(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 26(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1060(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 27(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1062(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 28(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1064(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 29(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1066(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 30(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1068(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 31(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1070(SP)(R9*2)
+	CMPQ    R12, $0x08
+	JBE     few_tokens_stored
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 32(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1072(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 33(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1074(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 34(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1076(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 35(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1078(SP)(R9*2)
+	CMPQ    R12, $0x0c
+	JBE     few_tokens_stored
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 36(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1080(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 37(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1082(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 38(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1084(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), AX
+	MOVB    AL, 39(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1086(SP)(R9*2)
+
+few_tokens_stored:
+	ADDQ R12, R9
+
+tokens_stored:
+	ADDQ    $0x40, R8
+	TESTQ   R12, R12
+	CMOVQNE R8, R10
+	LEAQ    192(R10), AX
+	CMPQ    AX, R8
+	JLE     quiet
+	CMPQ    R9, $+960
+	JBE     block
 
 tokens_found:
-	MOVL   $+0, 24(SP)(R10*1)
-	MOVQ   R10, 16(SP)
+	MOVL   $+0, 24(SP)(R9*1)
+	MOVQ   R9, 16(SP)
 	VPTEST Y10, Y10
 	JNZ    invalid
-	MOVQ   carry+32(FP), R10
+	MOVQ   carry+32(FP), R9
 	MOVQ   b+24(FP), AX
-	MOVQ   BX, (R10)
-	MOVQ   SI, 8(R10)
-	MOVQ   DI, 16(R10)
-	MOVQ   R8, 24(R10)
-	ADDQ   R9, 32(AX)
-	CMPQ   3128(SP), $0x00
-	SETNE  R10
-	ORB    R10, 72(AX)
+	MOVQ   BX, (R9)
+	MOVQ   SI, 8(R9)
+	MOVQ   DI, 16(R9)
+	MOVQ   3128(SP), BX
+	MOVQ   BX, 24(R9)
+	ADDQ   R8, 32(AX)
+	CMPQ   3136(SP), $0x00
+	SETNE  R9
+	ORB    R9, 72(AX)
 	XORL   AX, AX
 	MOVQ   (SP), R9
 	SHLQ   $0x04, R9
@@ -290,6 +310,7 @@ object_key:
 	JNE     hard_key
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVWLZX 1058(SP)(AX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -311,6 +332,7 @@ object_next:
 	ADDQ    $0x04, SI
 	MOVWLZX 1058(SP)(AX*2), R11
 	MOVWLZX 1060(SP)(AX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -328,6 +350,7 @@ object_value:
 	JNE     object_hard_string
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVWLZX 1058(SP)(AX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -356,8 +379,8 @@ object_not_string:
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
 	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 object_digits_found:
@@ -372,7 +395,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -394,7 +417,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -415,7 +438,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1536(CX)(R11*4), R12
+	MOVL    1600(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -428,7 +451,7 @@ object_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -514,6 +537,7 @@ array_value:
 	JNE     array_hard_string
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVWLZX 1058(SP)(AX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -542,8 +566,8 @@ array_not_string:
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
 	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 array_digits_found:
@@ -558,7 +582,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -580,7 +604,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -601,7 +625,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1536(CX)(R11*4), R12
+	MOVL    1600(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -614,7 +638,7 @@ array_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1280(CX)(R15*1)
+	TESTB   $0x01, 1344(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -739,63 +763,64 @@ invalid:
 	VZEROUPPER
 	RET
 
-check_utf8:
+block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
-	VPALIGNR   $0x0f, Y9, Y0, Y12
-	VPSRLW     $0x04, Y12, Y13
-	VPAND      64(CX), Y13, Y13
-	VMOVDQU    1088(CX), Y14
-	VPSHUFB    Y13, Y14, Y13
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPSRLW     $0x04, Y0, Y12
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1216(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPALIGNR   $0x0e, Y9, Y0, Y12
+	VPALIGNR   $0x0f, Y9, Y0, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y0, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y0, Y11
 	VPALIGNR   $0x0d, Y9, Y0, Y9
-	VPSUBUSB   512(CX), Y12, Y12
-	VPSUBUSB   576(CX), Y9, Y9
-	VPOR       Y9, Y12, Y12
-	VPAND      704(CX), Y12, Y12
-	VPXOR      Y12, Y13, Y13
-	VPOR       Y13, Y10, Y10
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
 	VPERM2I128 $0x21, Y1, Y0, Y9
-	VPALIGNR   $0x0f, Y9, Y1, Y12
-	VPSRLW     $0x04, Y12, Y13
-	VPAND      64(CX), Y13, Y13
-	VMOVDQU    1088(CX), Y14
-	VPSHUFB    Y13, Y14, Y13
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPSRLW     $0x04, Y1, Y12
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1216(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPALIGNR   $0x0e, Y9, Y1, Y12
+	VPALIGNR   $0x0f, Y9, Y1, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y1, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y1, Y11
 	VPALIGNR   $0x0d, Y9, Y1, Y9
-	VPSUBUSB   512(CX), Y12, Y12
-	VPSUBUSB   576(CX), Y9, Y9
-	VPOR       Y9, Y12, Y12
-	VPAND      704(CX), Y12, Y12
-	VPXOR      Y12, Y13, Y13
-	VPOR       Y13, Y10, Y10
-	VPMOVMSKB  Y1, R8
-	SHRL       $0x1f, R8
-	JMP        utf8_checked
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
+	VPMOVMSKB  Y1, R11
+	SHRL       $0x1f, R11
+	MOVQ       R11, 3128(SP)
+	JMP        block_utf8_checked
 
 find_escapes:
 	ANDNQ R12, SI, SI
 	LEAQ  (SI)(SI*1), R14
-	ORQ   768(CX), R14
+	ORQ   832(CX), R14
 	SUBQ  SI, R14
-	XORQ  768(CX), R14
+	XORQ  832(CX), R14
 	ANDQ  R14, R12
 	XORQ  R13, R14
 	ANDNQ R11, R14, R11
@@ -803,29 +828,162 @@ find_escapes:
 	SHRQ  $0x3f, SI
 	JMP   escapes_found
 
+dense_block:
+	VMOVQ        R8, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        (AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        8(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        16(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        24(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        32(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        40(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        48(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R11
+	VMOVQ        2624(CX)(R11*8), X1
+	VMOVQ        56(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	JMP          tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      R8, 3120(SP)
+	JGE       last_block
+	LEAQ      (DX)(R8*1), AX
+	VMOVDQU   (AX), Y0
+	VMOVDQU   32(AX), Y1
+	VPXOR     64(CX), Y0, Y11
+	VPSUBUSB  Y6, Y11, Y11
+	VPXOR     Y3, Y0, Y12
+	VPMINUB   Y12, Y11, Y11
+	VPXOR     64(CX), Y1, Y12
+	VPSUBUSB  Y6, Y12, Y12
+	VPXOR     Y3, Y1, Y13
+	VPMINUB   Y13, Y12, Y12
+	VPMINUB   Y11, Y12, Y11
+	VPXOR     Y12, Y12, Y12
+	VPCMPEQB  Y12, Y11, Y11
+	VPTEST    Y11, Y11
+	JNZ       loaded
+	VPOR      Y0, Y1, Y11
+	VPMOVMSKB Y11, AX
+	ORQ       3128(SP), AX
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU Y1, Y9
+	ADDQ    $0x40, R8
+	JMP     text
+
 last_block:
 	MOVQ    8(SP), R11
-	SUBQ    R9, R11
+	SUBQ    R8, R11
 	JLE     tokens_found
 	CMPQ    R11, $0x40
-	JGE     tokens_found
-	LEAQ    (DX)(R9*1), AX
+	JG      tokens_found
+	LEAQ    (DX)(R8*1), AX
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3136(SP)
-	VMOVDQU Y1, 3168(SP)
-	VMOVDQU Y6, 3200(SP)
-	VMOVDQU Y6, 3232(SP)
+	VMOVDQU Y0, 3144(SP)
+	VMOVDQU Y1, 3176(SP)
+	VMOVDQU Y6, 3208(SP)
+	VMOVDQU Y6, 3240(SP)
 	NEGQ    R11
-	LEAQ    3200(SP)(R11*1), AX
+	LEAQ    3208(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
 
 drop_padding:
 	MOVQ  8(SP), R11
-	ANDL  $0x3f, R11
+	SUBQ  R8, R11
 	BZHIQ R11, R14, R14
 	JMP   padding_dropped
 
@@ -871,7 +1029,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1280(CX)(R12*1)
+	TESTB   $0x02, 1344(CX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -880,13 +1038,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1280(CX)(R11*1), R12
+	ANDB    1344(CX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -902,6 +1060,7 @@ in_object_string_end:
 	MOVWLZX 1054(SP)(AX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_object_string_wide
@@ -916,7 +1075,7 @@ in_object_string_end:
 in_object_string_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -940,8 +1099,8 @@ object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
@@ -955,25 +1114,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -990,18 +1149,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1280(CX)(R13*1)
+	TESTB   $0x01, 1344(CX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -1038,7 +1197,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1280(CX)(R12*1)
+	TESTB   $0x02, 1344(CX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1047,13 +1206,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1280(CX)(R11*1), R12
+	ANDB    1344(CX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1069,6 +1228,7 @@ in_key_end:
 	MOVWLZX 1054(SP)(AX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_key_wide
@@ -1083,7 +1243,7 @@ in_key_end:
 in_key_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -1125,7 +1285,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1280(CX)(R12*1)
+	TESTB   $0x02, 1344(CX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1134,13 +1294,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1280(CX)(R13*1), R12
+	ANDB    1344(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1280(CX)(R11*1), R12
+	ANDB    1344(CX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1156,6 +1316,7 @@ in_array_string_end:
 	MOVWLZX 1054(SP)(AX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_array_string_wide
@@ -1170,7 +1331,7 @@ in_array_string_end:
 in_array_string_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -1194,8 +1355,8 @@ array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
@@ -1209,25 +1370,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1244,18 +1405,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(CX)(R13*1)
+	TESTB   $0x08, 1344(CX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1280(CX)(R13*1)
+	TESTB   $0x01, 1344(CX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1266,9 +1427,61 @@ array_long_number:
 	INCQ DI
 	JMP  array_next
 
+text_check_utf8:
+	VPERM2I128 $0x21, Y0, Y9, Y9
+	VPALIGNR   $0x0f, Y9, Y0, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y0, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y0, Y11
+	VPALIGNR   $0x0d, Y9, Y0, Y9
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
+	VPERM2I128 $0x21, Y1, Y0, Y0
+	VPALIGNR   $0x0f, Y0, Y1, Y9
+	VPSRLW     $0x04, Y9, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1152(CX), Y12
+	VPSHUFB    Y11, Y12, Y11
+	VPAND      128(CX), Y9, Y9
+	VMOVDQU    1216(CX), Y12
+	VPSHUFB    Y9, Y12, Y9
+	VPAND      Y9, Y11, Y11
+	VPSRLW     $0x04, Y1, Y9
+	VPAND      128(CX), Y9, Y9
+	VMOVDQU    1280(CX), Y12
+	VPSHUFB    Y9, Y12, Y9
+	VPAND      Y9, Y11, Y11
+	VPALIGNR   $0x0e, Y0, Y1, Y9
+	VPALIGNR   $0x0d, Y0, Y1, Y0
+	VPSUBUSB   576(CX), Y9, Y9
+	VPSUBUSB   640(CX), Y0, Y0
+	VPOR       Y0, Y9, Y9
+	VPAND      768(CX), Y9, Y9
+	VPXOR      Y9, Y11, Y11
+	VPOR       Y11, Y10, Y10
+	VPMOVMSKB  Y1, AX
+	SHRL       $0x1f, AX
+	MOVQ       AX, 3128(SP)
+	JMP        text_utf8_checked
+
 // func validateAVX2(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·validateAVX2(SB), $3264-48
+TEXT ·validateAVX2(SB), $3272-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -1279,60 +1492,61 @@ TEXT ·validateAVX2(SB), $3264-48
 	SUBQ    BX, AX
 	MOVQ    AX, 8(SP)
 	MOVQ    $+32768, BX
-	SUBQ    $0x3f, AX
+	SUBQ    $0x40, AX
 	CMPQ    AX, BX
 	CMOVQGT BX, AX
 	MOVQ    AX, 3120(SP)
 	MOVQ    carry+32(FP), AX
-	VMOVDQU 320(CX), Y2
-	VMOVDQU 448(CX), Y3
-	VMOVDQU 960(CX), Y4
-	VMOVDQU 1024(CX), Y5
-	VMOVDQU 192(CX), Y6
-	VMOVDQU 128(CX), Y7
+	VMOVDQU 384(CX), Y2
+	VMOVDQU 512(CX), Y3
+	VMOVDQU 1024(CX), Y4
+	VMOVDQU 1088(CX), Y5
+	VMOVDQU 256(CX), Y6
+	VMOVDQU 192(CX), Y7
 	MOVQ    (AX), BX
 	MOVQ    8(AX), SI
 	MOVQ    $-1, DI
 	VMOVQ   DI, X8
 	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
+	MOVQ    24(AX), AX
+	MOVQ    AX, 3128(SP)
 	VPXOR   Y9, Y9, Y9
 	VPXOR   Y10, Y10, Y10
-	TESTQ   R8, R8
+	CMPQ    3128(SP), $0x00
 	JZ      utf8_started
 	VMOVDQU -32(DX), Y9
 
 utf8_started:
-	VPXOR Y11, Y11, Y11
-	XORL  R9, R9
-	XORL  R10, R10
-	MOVQ  R10, 3128(SP)
+	XORL R8, R8
+	XORL R9, R9
+	MOVQ R9, 3136(SP)
+	XORL R10, R10
 
 block:
-	CMPQ    R9, 3120(SP)
+	CMPQ    R8, 3120(SP)
 	JGE     last_block
-	LEAQ    (DX)(R9*1), AX
+	LEAQ    (DX)(R8*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 
 loaded:
-	VPOR      Y0, Y1, Y12
-	VPMOVMSKB Y12, R11
-	ORQ       R11, R8
-	JNZ       check_utf8
+	VPOR      Y0, Y1, Y11
+	VPMOVMSKB Y11, R11
+	ORQ       3128(SP), R11
+	JNZ       block_check_utf8
 
-utf8_checked:
+block_utf8_checked:
 	VMOVDQU   Y1, Y9
-	VPCMPEQB  Y2, Y0, Y12
-	VPMOVMSKB Y12, R11
-	VPCMPEQB  Y2, Y1, Y12
-	VPMOVMSKB Y12, R12
+	VPCMPEQB  Y2, Y0, Y11
+	VPMOVMSKB Y11, R11
+	VPCMPEQB  Y2, Y1, Y11
+	VPMOVMSKB Y11, R12
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
-	VPCMPEQB  Y3, Y0, Y12
-	VPMOVMSKB Y12, R12
-	VPCMPEQB  Y3, Y1, Y12
-	VPMOVMSKB Y12, R13
+	VPCMPEQB  Y3, Y0, Y11
+	VPMOVMSKB Y11, R12
+	VPCMPEQB  Y3, Y1, Y11
+	VPMOVMSKB Y11, R13
 	SHLQ      $0x20, R13
 	ORQ       R13, R12
 	MOVQ      R12, R13
@@ -1340,34 +1554,34 @@ utf8_checked:
 	JNZ       find_escapes
 
 escapes_found:
-	VMOVQ      R11, X12
-	VPCLMULQDQ $0x00, X8, X12, X12
-	VMOVQ      X12, R13
+	VMOVQ      R11, X11
+	VPCLMULQDQ $0x00, X8, X11, X11
+	VMOVQ      X11, R13
 	XORQ       BX, R13
 	MOVQ       R13, BX
 	SARQ       $0x3f, BX
 	ORQ        R11, R12
-	VPMINUB    Y7, Y0, Y12
-	VPCMPEQB   Y12, Y0, Y12
-	VPMOVMSKB  Y12, R14
-	VPMINUB    Y7, Y1, Y12
-	VPCMPEQB   Y12, Y1, Y12
-	VPMOVMSKB  Y12, R15
+	VPMINUB    Y7, Y0, Y11
+	VPCMPEQB   Y11, Y0, Y11
+	VPMOVMSKB  Y11, R14
+	VPMINUB    Y7, Y1, Y11
+	VPCMPEQB   Y11, Y1, Y11
+	VPMOVMSKB  Y11, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
 	ANDQ       R13, R14
 	ORQ        R14, R12
-	VPSHUFB    Y0, Y4, Y12
-	VPCMPEQB   Y12, Y0, Y12
-	VPMOVMSKB  Y12, R14
-	VPSHUFB    Y1, Y4, Y12
-	VPCMPEQB   Y12, Y1, Y12
-	VPMOVMSKB  Y12, R15
+	VPSHUFB    Y0, Y4, Y11
+	VPCMPEQB   Y11, Y0, Y11
+	VPMOVMSKB  Y11, R14
+	VPSHUFB    Y1, Y4, Y11
+	VPCMPEQB   Y11, Y1, Y11
+	VPMOVMSKB  Y11, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
-	VPOR       Y6, Y0, Y12
+	VPOR       Y6, Y0, Y11
 	VPSHUFB    Y0, Y5, Y0
-	VPCMPEQB   Y0, Y12, Y0
+	VPCMPEQB   Y0, Y11, Y0
 	VPMOVMSKB  Y0, R15
 	VPOR       Y6, Y1, Y0
 	VPSHUFB    Y1, Y5, Y1
@@ -1387,126 +1601,145 @@ escapes_found:
 	NOTQ       R11
 	ORQ        R11, R12
 	ANDNQ      R14, R13, R14
-	ADDQ       $0x40, R9
-	CMPQ       R9, 8(SP)
-	JG         drop_padding
+	CMPQ       R8, 3120(SP)
+	JGE        drop_padding
 
 padding_dropped:
-	ORQ       R14, 3128(SP)
-	VMOVDQU   832(CX), X0
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     (AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     8(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     16(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     24(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     32(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     40(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     48(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	SHRQ      $0x08, R12
-	MOVBLZX   R12, R11
-	VMOVQ     2560(CX)(R11*8), X1
-	VMOVQ     56(AX), X12
-	VPSHUFB   X1, X12, X12
-	VMOVQ     X12, 24(SP)(R10*1)
-	VPMOVZXBW X1, X1
-	VPADDW    X11, X1, X1
-	VMOVDQU   X1, 1056(SP)(R10*2)
-	VPADDW    X0, X11, X11
-	POPCNTL   R11, R11
-	ADDQ      R11, R10
-	CMPQ      R10, $+960
-	JBE       block
+	ORQ     R14, 3136(SP)
+	MOVQ    R12, R11
+	POPCNTQ R12, R12
+	CMPQ    R12, $0x10
+	JA      dense_block
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 24(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1056(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 25(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1058(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 26(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1060(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 27(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1062(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 28(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1064(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 29(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1066(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 30(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1068(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 31(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1070(SP)(R9*2)
+	CMPQ    R12, $0x08
+	JBE     few_tokens_stored
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 32(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1072(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 33(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1074(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 34(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1076(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 35(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1078(SP)(R9*2)
+	CMPQ    R12, $0x0c
+	JBE     few_tokens_stored
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 36(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1080(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 37(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1082(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), R14
+	MOVB    R14, 38(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1084(SP)(R9*2)
+	TZCNTQ  R11, R13
+	BLSRQ   R11, R11
+	MOVBLZX (AX)(R13*1), AX
+	MOVB    AL, 39(SP)(R9*1)
+	ADDL    R8, R13
+	MOVW    R13, 1086(SP)(R9*2)
+
+few_tokens_stored:
+	ADDQ R12, R9
+
+tokens_stored:
+	ADDQ    $0x40, R8
+	TESTQ   R12, R12
+	CMOVQNE R8, R10
+	LEAQ    192(R10), AX
+	CMPQ    AX, R8
+	JLE     quiet
+	CMPQ    R9, $+960
+	JBE     block
 
 tokens_found:
-	MOVL   $+0, 24(SP)(R10*1)
-	MOVQ   R10, 16(SP)
+	MOVL   $+0, 24(SP)(R9*1)
+	MOVQ   R9, 16(SP)
 	VPTEST Y10, Y10
 	JNZ    invalid
-	MOVQ   carry+32(FP), R10
+	MOVQ   carry+32(FP), R9
 	MOVQ   b+24(FP), AX
-	MOVQ   BX, (R10)
-	MOVQ   SI, 8(R10)
-	MOVQ   DI, 16(R10)
-	MOVQ   R8, 24(R10)
-	ADDQ   R9, 32(AX)
-	CMPQ   3128(SP), $0x00
-	SETNE  R10
-	ORB    R10, 72(AX)
+	MOVQ   BX, (R9)
+	MOVQ   SI, 8(R9)
+	MOVQ   DI, 16(R9)
+	MOVQ   3128(SP), BX
+	MOVQ   BX, 24(R9)
+	ADDQ   R8, 32(AX)
+	CMPQ   3136(SP), $0x00
+	SETNE  R9
+	ORB    R9, 72(AX)
 	XORL   AX, AX
 	MOVQ   b+24(FP), SI
 	MOVQ   (SI), DI
@@ -1574,8 +1807,8 @@ object_not_string:
 	SUBQ      8(SP), R8
 	JG        object_number_near_end
 	VMOVDQU   (DX)(R9*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 object_digits_found:
@@ -1590,7 +1823,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(CX)(R11*1)
+	TESTB   $0x01, 1344(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1602,7 +1835,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(CX)(R11*1)
+	TESTB   $0x01, 1344(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1611,7 +1844,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1536(CX)(R8*4), R9
+	MOVL    1600(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1624,7 +1857,7 @@ object_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1280(CX)(R8*1)
+	TESTB   $0x01, 1344(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     object_next
@@ -1686,8 +1919,8 @@ array_not_string:
 	SUBQ      8(SP), R8
 	JG        array_number_near_end
 	VMOVDQU   (DX)(R9*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 array_digits_found:
@@ -1702,7 +1935,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(CX)(R11*1)
+	TESTB   $0x01, 1344(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1714,7 +1947,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(CX)(R11*1)
+	TESTB   $0x01, 1344(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1723,7 +1956,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1536(CX)(R8*4), R9
+	MOVL    1600(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1736,7 +1969,7 @@ array_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1280(CX)(R8*1)
+	TESTB   $0x01, 1344(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     array_next
@@ -1829,63 +2062,64 @@ invalid:
 	VZEROUPPER
 	RET
 
-check_utf8:
+block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
-	VPALIGNR   $0x0f, Y9, Y0, Y12
-	VPSRLW     $0x04, Y12, Y13
-	VPAND      64(CX), Y13, Y13
-	VMOVDQU    1088(CX), Y14
-	VPSHUFB    Y13, Y14, Y13
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPSRLW     $0x04, Y0, Y12
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1216(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPALIGNR   $0x0e, Y9, Y0, Y12
+	VPALIGNR   $0x0f, Y9, Y0, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y0, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y0, Y11
 	VPALIGNR   $0x0d, Y9, Y0, Y9
-	VPSUBUSB   512(CX), Y12, Y12
-	VPSUBUSB   576(CX), Y9, Y9
-	VPOR       Y9, Y12, Y12
-	VPAND      704(CX), Y12, Y12
-	VPXOR      Y12, Y13, Y13
-	VPOR       Y13, Y10, Y10
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
 	VPERM2I128 $0x21, Y1, Y0, Y9
-	VPALIGNR   $0x0f, Y9, Y1, Y12
-	VPSRLW     $0x04, Y12, Y13
-	VPAND      64(CX), Y13, Y13
-	VMOVDQU    1088(CX), Y14
-	VPSHUFB    Y13, Y14, Y13
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPSRLW     $0x04, Y1, Y12
-	VPAND      64(CX), Y12, Y12
-	VMOVDQU    1216(CX), Y14
-	VPSHUFB    Y12, Y14, Y12
-	VPAND      Y12, Y13, Y13
-	VPALIGNR   $0x0e, Y9, Y1, Y12
+	VPALIGNR   $0x0f, Y9, Y1, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y1, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y1, Y11
 	VPALIGNR   $0x0d, Y9, Y1, Y9
-	VPSUBUSB   512(CX), Y12, Y12
-	VPSUBUSB   576(CX), Y9, Y9
-	VPOR       Y9, Y12, Y12
-	VPAND      704(CX), Y12, Y12
-	VPXOR      Y12, Y13, Y13
-	VPOR       Y13, Y10, Y10
-	VPMOVMSKB  Y1, R8
-	SHRL       $0x1f, R8
-	JMP        utf8_checked
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
+	VPMOVMSKB  Y1, R11
+	SHRL       $0x1f, R11
+	MOVQ       R11, 3128(SP)
+	JMP        block_utf8_checked
 
 find_escapes:
 	ANDNQ R12, SI, SI
 	LEAQ  (SI)(SI*1), R14
-	ORQ   768(CX), R14
+	ORQ   832(CX), R14
 	SUBQ  SI, R14
-	XORQ  768(CX), R14
+	XORQ  832(CX), R14
 	ANDQ  R14, R12
 	XORQ  R13, R14
 	ANDNQ R11, R14, R11
@@ -1893,29 +2127,162 @@ find_escapes:
 	SHRQ  $0x3f, SI
 	JMP   escapes_found
 
+dense_block:
+	VMOVQ        R8, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        (AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        8(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        16(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        24(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        32(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        40(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        48(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R11
+	VMOVQ        2624(CX)(R11*8), X1
+	VMOVQ        56(AX), X11
+	VPSHUFB      X1, X11, X11
+	VMOVQ        X11, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       896(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	JMP          tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      R8, 3120(SP)
+	JGE       last_block
+	LEAQ      (DX)(R8*1), AX
+	VMOVDQU   (AX), Y0
+	VMOVDQU   32(AX), Y1
+	VPXOR     64(CX), Y0, Y11
+	VPSUBUSB  Y6, Y11, Y11
+	VPXOR     Y3, Y0, Y12
+	VPMINUB   Y12, Y11, Y11
+	VPXOR     64(CX), Y1, Y12
+	VPSUBUSB  Y6, Y12, Y12
+	VPXOR     Y3, Y1, Y13
+	VPMINUB   Y13, Y12, Y12
+	VPMINUB   Y11, Y12, Y11
+	VPXOR     Y12, Y12, Y12
+	VPCMPEQB  Y12, Y11, Y11
+	VPTEST    Y11, Y11
+	JNZ       loaded
+	VPOR      Y0, Y1, Y11
+	VPMOVMSKB Y11, AX
+	ORQ       3128(SP), AX
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU Y1, Y9
+	ADDQ    $0x40, R8
+	JMP     text
+
 last_block:
 	MOVQ    8(SP), R11
-	SUBQ    R9, R11
+	SUBQ    R8, R11
 	JLE     tokens_found
 	CMPQ    R11, $0x40
-	JGE     tokens_found
-	LEAQ    (DX)(R9*1), AX
+	JG      tokens_found
+	LEAQ    (DX)(R8*1), AX
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3136(SP)
-	VMOVDQU Y1, 3168(SP)
-	VMOVDQU Y6, 3200(SP)
-	VMOVDQU Y6, 3232(SP)
+	VMOVDQU Y0, 3144(SP)
+	VMOVDQU Y1, 3176(SP)
+	VMOVDQU Y6, 3208(SP)
+	VMOVDQU Y6, 3240(SP)
 	NEGQ    R11
-	LEAQ    3200(SP)(R11*1), AX
+	LEAQ    3208(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
 
 drop_padding:
 	MOVQ  8(SP), R11
-	ANDL  $0x3f, R11
+	SUBQ  R8, R11
 	BZHIQ R11, R14, R14
 	JMP   padding_dropped
 
@@ -1954,7 +2321,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1280(CX)(R9*1)
+	TESTB   $0x02, 1344(CX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1963,13 +2330,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1280(CX)(R8*1), R9
+	ANDB    1344(CX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1987,8 +2354,8 @@ object_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(DX)(R8*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       object_digits_found
@@ -2002,25 +2369,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -2037,18 +2404,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1280(CX)(R8*1)
+	TESTB   $0x01, 1344(CX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -2070,7 +2437,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1280(CX)(R9*1)
+	TESTB   $0x02, 1344(CX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2079,13 +2446,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1280(CX)(R8*1), R9
+	ANDB    1344(CX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -2114,7 +2481,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1280(CX)(R9*1)
+	TESTB   $0x02, 1344(CX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2123,13 +2490,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1280(CX)(R10*1), R9
+	ANDB    1344(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1280(CX)(R8*1), R9
+	ANDB    1344(CX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -2147,8 +2514,8 @@ array_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(DX)(R8*1), Y0
-	VPADDB    384(CX), Y0, Y0
-	VPCMPGTB  640(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  704(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       array_digits_found
@@ -2162,25 +2529,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2197,20 +2564,72 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(CX)(R8*1)
+	TESTB   $0x08, 1344(CX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1280(CX)(R8*1)
+	TESTB   $0x01, 1344(CX)(R8*1)
 	JZ      invalid
 	JMP     array_next
+
+text_check_utf8:
+	VPERM2I128 $0x21, Y0, Y9, Y9
+	VPALIGNR   $0x0f, Y9, Y0, Y11
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      128(CX), Y12, Y12
+	VMOVDQU    1152(CX), Y13
+	VPSHUFB    Y12, Y13, Y12
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1216(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPSRLW     $0x04, Y0, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1280(CX), Y13
+	VPSHUFB    Y11, Y13, Y11
+	VPAND      Y11, Y12, Y12
+	VPALIGNR   $0x0e, Y9, Y0, Y11
+	VPALIGNR   $0x0d, Y9, Y0, Y9
+	VPSUBUSB   576(CX), Y11, Y11
+	VPSUBUSB   640(CX), Y9, Y9
+	VPOR       Y9, Y11, Y11
+	VPAND      768(CX), Y11, Y11
+	VPXOR      Y11, Y12, Y12
+	VPOR       Y12, Y10, Y10
+	VPERM2I128 $0x21, Y1, Y0, Y0
+	VPALIGNR   $0x0f, Y0, Y1, Y9
+	VPSRLW     $0x04, Y9, Y11
+	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1152(CX), Y12
+	VPSHUFB    Y11, Y12, Y11
+	VPAND      128(CX), Y9, Y9
+	VMOVDQU    1216(CX), Y12
+	VPSHUFB    Y9, Y12, Y9
+	VPAND      Y9, Y11, Y11
+	VPSRLW     $0x04, Y1, Y9
+	VPAND      128(CX), Y9, Y9
+	VMOVDQU    1280(CX), Y12
+	VPSHUFB    Y9, Y12, Y9
+	VPAND      Y9, Y11, Y11
+	VPALIGNR   $0x0e, Y0, Y1, Y9
+	VPALIGNR   $0x0d, Y0, Y1, Y0
+	VPSUBUSB   576(CX), Y9, Y9
+	VPSUBUSB   640(CX), Y0, Y0
+	VPOR       Y0, Y9, Y9
+	VPAND      768(CX), Y9, Y9
+	VPXOR      Y9, Y11, Y11
+	VPOR       Y11, Y10, Y10
+	VPMOVMSKB  Y1, AX
+	SHRL       $0x1f, AX
+	MOVQ       AX, 3128(SP)
+	JMP        text_utf8_checked
 
 // func minifyAVX2(dst *byte, src []byte, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, PCLMULQDQ, POPCNT
@@ -2220,9 +2639,9 @@ TEXT ·minifyAVX2(SB), $0-48
 	MOVQ    carry+32(FP), BX
 	MOVQ    src_base+8(FP), SI
 	MOVQ    src_len+16(FP), DI
-	VMOVDQU 320(CX), Y2
-	VMOVDQU 448(CX), Y3
-	VMOVDQU 256(CX), Y4
+	VMOVDQU 384(CX), Y2
+	VMOVDQU 512(CX), Y3
+	VMOVDQU 320(CX), Y4
 	MOVQ    (BX), R8
 	MOVQ    8(BX), R9
 	MOVQ    $-1, AX
@@ -2265,7 +2684,7 @@ escapes_found:
 	ORQ        R12, R11
 	ORQ        R11, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      (AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2273,7 +2692,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      8(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2281,7 +2700,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      16(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2289,7 +2708,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      24(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2297,7 +2716,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      32(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2305,7 +2724,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      40(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2313,7 +2732,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2560(CX)(R11*8), X0
+	VMOVQ      2624(CX)(R11*8), X0
 	VMOVQ      48(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2321,7 +2740,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R10
-	VMOVQ      2560(CX)(R10*8), X0
+	VMOVQ      2624(CX)(R10*8), X0
 	VMOVQ      56(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2341,9 +2760,9 @@ escapes_found:
 find_escapes:
 	ANDNQ R11, R9, R9
 	LEAQ  (R9)(R9*1), R13
-	ORQ   768(CX), R13
+	ORQ   832(CX), R13
 	SUBQ  R9, R13
-	XORQ  768(CX), R13
+	XORQ  832(CX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10

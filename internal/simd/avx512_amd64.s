@@ -4,7 +4,7 @@
 
 // func parseAVX512(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·parseAVX512(SB), $3136-48
+TEXT ·parseAVX512(SB), $3144-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
 	MOVQ      data_len+8(FP), DX
@@ -15,49 +15,51 @@ TEXT ·parseAVX512(SB), $3136-48
 	SUBQ      BX, DX
 	MOVQ      DX, 8(SP)
 	MOVQ      $+32768, BX
-	SUBQ      $0x3f, DX
+	SUBQ      $0x40, DX
 	CMPQ      DX, BX
 	CMOVQGT   BX, DX
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
-	VMOVDQU64 320(AX), Z1
-	VMOVDQU64 448(AX), Z2
-	VMOVDQU64 960(AX), Z3
-	VMOVDQU64 1024(AX), Z4
-	VMOVDQU64 192(AX), Z5
-	VMOVDQU64 128(AX), Z6
+	VMOVDQU64 384(AX), Z1
+	VMOVDQU64 512(AX), Z2
+	VMOVDQU64 1024(AX), Z3
+	VMOVDQU64 1088(AX), Z4
+	VMOVDQU64 256(AX), Z5
+	VMOVDQU64 192(AX), Z6
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
 	MOVQ      $-1, DI
 	VMOVQ     DI, X7
 	MOVQ      16(DX), DI
 	MOVQ      24(DX), DX
+	MOVQ      DX, 3128(SP)
 	VPXORQ    Z8, Z8, Z8
 	VPXORQ    Z9, Z9, Z9
-	TESTQ     DX, DX
+	CMPQ      3128(SP), $0x00
 	JZ        utf8_started
 	VMOVDQU64 -64(CX), Z8
 
 utf8_started:
-	VMOVDQU64 (AX), Z10
-	VMOVDQU64 896(AX), Z11
-	VPXORQ    Z12, Z12, Z12
+	XORL      DX, DX
 	XORL      R8, R8
+	MOVQ      R8, 3136(SP)
+	VMOVDQU64 (AX), Z10
+	VMOVDQU64 960(AX), Z11
+	VPXORQ    Z12, Z12, Z12
 	XORL      R9, R9
-	MOVQ      R9, 3128(SP)
 
 block:
-	CMPQ      R8, 3120(SP)
+	CMPQ      DX, 3120(SP)
 	JGE       last_block
-	VMOVDQU64 (CX)(R8*1), Z0
+	VMOVDQU64 (CX)(DX*1), Z0
 
 loaded:
 	VPMOVB2M Z0, K1
 	KMOVQ    K1, R10
-	ORQ      R10, DX
-	JNZ      check_utf8
+	ORQ      3128(SP), R10
+	JNZ      block_check_utf8
 
-utf8_checked:
+block_utf8_checked:
 	VMOVDQU64 Z0, Z8
 	VPCMPEQB  Z1, Z0, K1
 	KMOVQ     K1, R10
@@ -98,12 +100,11 @@ escapes_found:
 	NOTQ       R10
 	ORQ        R10, R11
 	ANDNQ      R13, R12, R13
-	ADDQ       $0x40, R8
-	CMPQ       R8, 8(SP)
-	JG         drop_padding
+	CMPQ       DX, 3120(SP)
+	JGE        drop_padding
 
 padding_dropped:
-	ORQ         R13, 3128(SP)
+	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z13
 	VPCOMPRESSB Z0, K1, Z13
@@ -111,34 +112,41 @@ padding_dropped:
 	VPCOMPRESSB Z10, K1, Z0
 	VPMOVZXBW   Y0, Z14
 	VPADDW      Z12, Z14, Z14
-	VMOVDQU64   Z14, 1056(SP)(R9*2)
-	VMOVDQU64   Y13, 24(SP)(R9*1)
+	VMOVDQU64   Z14, 1056(SP)(R8*2)
+	VMOVDQU64   Y13, 24(SP)(R8*1)
 	POPCNTQ     R11, R11
 	CMPQ        R11, $0x20
 	JA          dense_block
 
 tokens_stored:
-	ADDQ   R11, R9
-	VPADDW Z11, Z12, Z12
-	CMPQ   R9, $+960
-	JBE    block
+	ADDQ    R11, R8
+	VPADDW  Z11, Z12, Z12
+	ADDQ    $0x40, DX
+	TESTQ   R11, R11
+	CMOVQNE DX, R9
+	LEAQ    192(R9), R10
+	CMPQ    R10, DX
+	JLE     quiet
+	CMPQ    R8, $+960
+	JBE     block
 
 tokens_found:
-	MOVL     $+0, 24(SP)(R9*1)
-	MOVQ     R9, 16(SP)
+	MOVL     $+0, 24(SP)(R8*1)
+	MOVQ     R8, 16(SP)
 	VPTESTMQ Z9, Z9, K1
 	KORTESTW K1, K1
 	JNZ      invalid
-	MOVQ     carry+32(FP), R9
-	MOVQ     b+24(FP), R10
-	MOVQ     BX, (R9)
-	MOVQ     SI, 8(R9)
-	MOVQ     DI, 16(R9)
-	MOVQ     DX, 24(R9)
-	ADDQ     R8, 32(R10)
-	CMPQ     3128(SP), $0x00
-	SETNE    R9
-	ORB      R9, 72(R10)
+	MOVQ     carry+32(FP), R8
+	MOVQ     b+24(FP), R9
+	MOVQ     BX, (R8)
+	MOVQ     SI, 8(R8)
+	MOVQ     DI, 16(R8)
+	MOVQ     3128(SP), BX
+	MOVQ     BX, 24(R8)
+	ADDQ     DX, 32(R9)
+	CMPQ     3136(SP), $0x00
+	SETNE    R8
+	ORB      R8, 72(R9)
 	XORL     DX, DX
 	MOVQ     (SP), R9
 	SHLQ     $0x04, R9
@@ -186,6 +194,7 @@ object_key:
 	JNE     hard_key
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVWLZX 1058(SP)(DX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -207,6 +216,7 @@ object_next:
 	ADDQ    $0x04, SI
 	MOVWLZX 1058(SP)(DX*2), R11
 	MOVWLZX 1060(SP)(DX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -224,6 +234,7 @@ object_value:
 	JNE     object_hard_string
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVWLZX 1058(SP)(DX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -252,8 +263,8 @@ object_not_string:
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 object_digits_found:
@@ -268,7 +279,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -290,7 +301,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -311,7 +322,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1536(AX)(R11*4), R12
+	MOVL    1600(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -324,7 +335,7 @@ object_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -410,6 +421,7 @@ array_value:
 	JNE     array_hard_string
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVWLZX 1058(SP)(DX*2), R12
+	INCQ    R11
 	SUBQ    R11, R12
 	SHLQ    $0x04, R11
 	SHLQ    $0x22, R12
@@ -438,8 +450,8 @@ array_not_string:
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 array_digits_found:
@@ -454,7 +466,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -476,7 +488,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -497,7 +509,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1536(AX)(R11*4), R12
+	MOVL    1600(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -510,7 +522,7 @@ array_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1280(AX)(R15*1)
+	TESTB   $0x01, 1344(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -635,40 +647,40 @@ invalid:
 	VZEROUPPER
 	RET
 
-check_utf8:
+block_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    64(AX), Z14, Z14
-	VMOVDQU64 1088(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    64(AX), Z13, Z13
+	VPANDQ    128(AX), Z14, Z14
 	VMOVDQU64 1152(AX), Z15
+	VPSHUFB   Z14, Z15, Z14
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1216(AX), Z15
 	VPSHUFB   Z13, Z15, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    64(AX), Z13, Z13
-	VMOVDQU64 1216(AX), Z15
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1280(AX), Z15
 	VPSHUFB   Z13, Z15, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
-	VPSUBUSB  512(AX), Z13, Z13
-	VPSUBUSB  576(AX), Z8, Z8
+	VPSUBUSB  576(AX), Z13, Z13
+	VPSUBUSB  640(AX), Z8, Z8
 	VPORQ     Z8, Z13, Z13
-	VPANDQ    704(AX), Z13, Z13
+	VPANDQ    768(AX), Z13, Z13
 	VPXORQ    Z13, Z14, Z14
 	VPORQ     Z14, Z9, Z9
 	SHRQ      $0x3f, R10
-	MOVQ      R10, DX
-	JMP       utf8_checked
+	MOVQ      R10, 3128(SP)
+	JMP       block_utf8_checked
 
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   768(AX), R13
+	ORQ   832(AX), R13
 	SUBQ  SI, R13
-	XORQ  768(AX), R13
+	XORQ  832(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -680,26 +692,50 @@ dense_block:
 	VEXTRACTI64X4 $0x01, Z0, Y0
 	VPMOVZXBW     Y0, Z0
 	VPADDW        Z12, Z0, Z0
-	VMOVDQU64     Z0, 1120(SP)(R9*2)
-	VMOVDQU64     Z13, 24(SP)(R9*1)
+	VMOVDQU64     Z0, 1120(SP)(R8*2)
+	VMOVDQU64     Z13, 24(SP)(R8*1)
 	JMP           tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      DX, 3120(SP)
+	JGE       last_block
+	VMOVDQU64 (CX)(DX*1), Z0
+	VPXORQ    64(AX), Z0, Z13
+	VPCMPUB   $0x02, Z5, Z13, K1
+	VPCMPEQB  Z2, Z0, K2
+	KORTESTQ  K1, K2
+	JNZ       loaded
+	VPMOVB2M  Z0, K1
+	KMOVQ     K1, R10
+	ORQ       3128(SP), R10
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU64 Z0, Z8
+	VPADDW    Z11, Z12, Z12
+	ADDQ      $0x40, DX
+	JMP       text
 
 last_block:
 	MOVQ      8(SP), R10
-	SUBQ      R8, R10
+	SUBQ      DX, R10
 	JLE       tokens_found
 	CMPQ      R10, $0x40
-	JGE       tokens_found
+	JG        tokens_found
 	MOVQ      $-1, R11
 	BZHIQ     R10, R11, R11
 	KMOVQ     R11, K1
 	VMOVDQU64 Z5, Z0
-	VMOVDQU8  (CX)(R8*1), K1, Z0
+	VMOVDQU8  (CX)(DX*1), K1, Z0
 	JMP       loaded
 
 drop_padding:
 	MOVQ  8(SP), R10
-	ANDL  $0x3f, R10
+	SUBQ  DX, R10
 	BZHIQ R10, R13, R13
 	JMP   padding_dropped
 
@@ -745,7 +781,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1280(AX)(R12*1)
+	TESTB   $0x02, 1344(AX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -754,13 +790,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1280(AX)(R11*1), R12
+	ANDB    1344(AX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -776,6 +812,7 @@ in_object_string_end:
 	MOVWLZX 1054(SP)(DX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_object_string_wide
@@ -790,7 +827,7 @@ in_object_string_end:
 in_object_string_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -814,8 +851,8 @@ object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
@@ -829,25 +866,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -864,18 +901,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1280(AX)(R13*1)
+	TESTB   $0x01, 1344(AX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -912,7 +949,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1280(AX)(R12*1)
+	TESTB   $0x02, 1344(AX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -921,13 +958,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1280(AX)(R11*1), R12
+	ANDB    1344(AX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -943,6 +980,7 @@ in_key_end:
 	MOVWLZX 1054(SP)(DX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_key_wide
@@ -957,7 +995,7 @@ in_key_end:
 in_key_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -999,7 +1037,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1280(AX)(R12*1)
+	TESTB   $0x02, 1344(AX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1008,13 +1046,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1280(AX)(R13*1), R12
+	ANDB    1344(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1280(AX)(R11*1), R12
+	ANDB    1344(AX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1030,6 +1068,7 @@ in_array_string_end:
 	MOVWLZX 1054(SP)(DX*2), R12
 	MOVQ    40(R11), R13
 	SUBQ    (SP), R13
+	INCQ    R13
 	SUBQ    R13, R12
 	CMPQ    48(R11), $0x00
 	JNE     in_array_string_wide
@@ -1044,7 +1083,7 @@ in_array_string_end:
 in_array_string_wide:
 	MOVQ    b+24(FP), R11
 	MOVQ    64(R11), R14
-	DECQ    R12
+	DECQ    R13
 	ADDQ    R12, 64(R11)
 	MOVQ    $+3, R11
 	SHLQ    $0x04, R13
@@ -1068,8 +1107,8 @@ array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
@@ -1083,25 +1122,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1118,18 +1157,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1280(AX)(R13*1)
+	TESTB   $0x08, 1344(AX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1280(AX)(R13*1)
+	TESTB   $0x01, 1344(AX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1140,9 +1179,37 @@ array_long_number:
 	INCQ DI
 	JMP  array_next
 
+text_check_utf8:
+	VALIGNQ   $0x06, Z8, Z0, Z8
+	VPALIGNR  $0x0f, Z8, Z0, Z13
+	VPSRLW    $0x04, Z13, Z14
+	VPANDQ    128(AX), Z14, Z14
+	VMOVDQU64 1152(AX), Z15
+	VPSHUFB   Z14, Z15, Z14
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1216(AX), Z15
+	VPSHUFB   Z13, Z15, Z13
+	VPANDQ    Z13, Z14, Z14
+	VPSRLW    $0x04, Z0, Z13
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1280(AX), Z15
+	VPSHUFB   Z13, Z15, Z13
+	VPANDQ    Z13, Z14, Z14
+	VPALIGNR  $0x0e, Z8, Z0, Z13
+	VPALIGNR  $0x0d, Z8, Z0, Z8
+	VPSUBUSB  576(AX), Z13, Z13
+	VPSUBUSB  640(AX), Z8, Z8
+	VPORQ     Z8, Z13, Z13
+	VPANDQ    768(AX), Z13, Z13
+	VPXORQ    Z13, Z14, Z14
+	VPORQ     Z14, Z9, Z9
+	SHRQ      $0x3f, R10
+	MOVQ      R10, 3128(SP)
+	JMP       text_utf8_checked
+
 // func validateAVX512(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·validateAVX512(SB), $3136-48
+TEXT ·validateAVX512(SB), $3144-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
 	MOVQ      data_len+8(FP), DX
@@ -1153,49 +1220,51 @@ TEXT ·validateAVX512(SB), $3136-48
 	SUBQ      BX, DX
 	MOVQ      DX, 8(SP)
 	MOVQ      $+32768, BX
-	SUBQ      $0x3f, DX
+	SUBQ      $0x40, DX
 	CMPQ      DX, BX
 	CMOVQGT   BX, DX
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
-	VMOVDQU64 320(AX), Z1
-	VMOVDQU64 448(AX), Z2
-	VMOVDQU64 960(AX), Z3
-	VMOVDQU64 1024(AX), Z4
-	VMOVDQU64 192(AX), Z5
-	VMOVDQU64 128(AX), Z6
+	VMOVDQU64 384(AX), Z1
+	VMOVDQU64 512(AX), Z2
+	VMOVDQU64 1024(AX), Z3
+	VMOVDQU64 1088(AX), Z4
+	VMOVDQU64 256(AX), Z5
+	VMOVDQU64 192(AX), Z6
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
 	MOVQ      $-1, DI
 	VMOVQ     DI, X7
 	MOVQ      16(DX), DI
 	MOVQ      24(DX), DX
+	MOVQ      DX, 3128(SP)
 	VPXORQ    Z8, Z8, Z8
 	VPXORQ    Z9, Z9, Z9
-	TESTQ     DX, DX
+	CMPQ      3128(SP), $0x00
 	JZ        utf8_started
 	VMOVDQU64 -64(CX), Z8
 
 utf8_started:
-	VMOVDQU64 (AX), Z10
-	VMOVDQU64 896(AX), Z11
-	VPXORQ    Z12, Z12, Z12
+	XORL      DX, DX
 	XORL      R8, R8
+	MOVQ      R8, 3136(SP)
+	VMOVDQU64 (AX), Z10
+	VMOVDQU64 960(AX), Z11
+	VPXORQ    Z12, Z12, Z12
 	XORL      R9, R9
-	MOVQ      R9, 3128(SP)
 
 block:
-	CMPQ      R8, 3120(SP)
+	CMPQ      DX, 3120(SP)
 	JGE       last_block
-	VMOVDQU64 (CX)(R8*1), Z0
+	VMOVDQU64 (CX)(DX*1), Z0
 
 loaded:
 	VPMOVB2M Z0, K1
 	KMOVQ    K1, R10
-	ORQ      R10, DX
-	JNZ      check_utf8
+	ORQ      3128(SP), R10
+	JNZ      block_check_utf8
 
-utf8_checked:
+block_utf8_checked:
 	VMOVDQU64 Z0, Z8
 	VPCMPEQB  Z1, Z0, K1
 	KMOVQ     K1, R10
@@ -1236,12 +1305,11 @@ escapes_found:
 	NOTQ       R10
 	ORQ        R10, R11
 	ANDNQ      R13, R12, R13
-	ADDQ       $0x40, R8
-	CMPQ       R8, 8(SP)
-	JG         drop_padding
+	CMPQ       DX, 3120(SP)
+	JGE        drop_padding
 
 padding_dropped:
-	ORQ         R13, 3128(SP)
+	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z13
 	VPCOMPRESSB Z0, K1, Z13
@@ -1249,34 +1317,41 @@ padding_dropped:
 	VPCOMPRESSB Z10, K1, Z0
 	VPMOVZXBW   Y0, Z14
 	VPADDW      Z12, Z14, Z14
-	VMOVDQU64   Z14, 1056(SP)(R9*2)
-	VMOVDQU64   Y13, 24(SP)(R9*1)
+	VMOVDQU64   Z14, 1056(SP)(R8*2)
+	VMOVDQU64   Y13, 24(SP)(R8*1)
 	POPCNTQ     R11, R11
 	CMPQ        R11, $0x20
 	JA          dense_block
 
 tokens_stored:
-	ADDQ   R11, R9
-	VPADDW Z11, Z12, Z12
-	CMPQ   R9, $+960
-	JBE    block
+	ADDQ    R11, R8
+	VPADDW  Z11, Z12, Z12
+	ADDQ    $0x40, DX
+	TESTQ   R11, R11
+	CMOVQNE DX, R9
+	LEAQ    192(R9), R10
+	CMPQ    R10, DX
+	JLE     quiet
+	CMPQ    R8, $+960
+	JBE     block
 
 tokens_found:
-	MOVL     $+0, 24(SP)(R9*1)
-	MOVQ     R9, 16(SP)
+	MOVL     $+0, 24(SP)(R8*1)
+	MOVQ     R8, 16(SP)
 	VPTESTMQ Z9, Z9, K1
 	KORTESTW K1, K1
 	JNZ      invalid
-	MOVQ     carry+32(FP), R9
-	MOVQ     b+24(FP), R10
-	MOVQ     BX, (R9)
-	MOVQ     SI, 8(R9)
-	MOVQ     DI, 16(R9)
-	MOVQ     DX, 24(R9)
-	ADDQ     R8, 32(R10)
-	CMPQ     3128(SP), $0x00
-	SETNE    R9
-	ORB      R9, 72(R10)
+	MOVQ     carry+32(FP), R8
+	MOVQ     b+24(FP), R9
+	MOVQ     BX, (R8)
+	MOVQ     SI, 8(R8)
+	MOVQ     DI, 16(R8)
+	MOVQ     3128(SP), BX
+	MOVQ     BX, 24(R8)
+	ADDQ     DX, 32(R9)
+	CMPQ     3136(SP), $0x00
+	SETNE    R8
+	ORB      R8, 72(R9)
 	XORL     DX, DX
 	MOVQ     b+24(FP), SI
 	MOVQ     (SI), DI
@@ -1344,8 +1419,8 @@ object_not_string:
 	SUBQ      8(SP), R8
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 object_digits_found:
@@ -1360,7 +1435,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(AX)(R11*1)
+	TESTB   $0x01, 1344(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1372,7 +1447,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(AX)(R11*1)
+	TESTB   $0x01, 1344(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1381,7 +1456,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1536(AX)(R8*4), R9
+	MOVL    1600(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1394,7 +1469,7 @@ object_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1280(AX)(R8*1)
+	TESTB   $0x01, 1344(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     object_next
@@ -1456,8 +1531,8 @@ array_not_string:
 	SUBQ      8(SP), R8
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 array_digits_found:
@@ -1472,7 +1547,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(AX)(R11*1)
+	TESTB   $0x01, 1344(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1484,7 +1559,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1280(AX)(R11*1)
+	TESTB   $0x01, 1344(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1493,7 +1568,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1536(AX)(R8*4), R9
+	MOVL    1600(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1506,7 +1581,7 @@ array_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1280(AX)(R8*1)
+	TESTB   $0x01, 1344(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     array_next
@@ -1599,40 +1674,40 @@ invalid:
 	VZEROUPPER
 	RET
 
-check_utf8:
+block_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    64(AX), Z14, Z14
-	VMOVDQU64 1088(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    64(AX), Z13, Z13
+	VPANDQ    128(AX), Z14, Z14
 	VMOVDQU64 1152(AX), Z15
+	VPSHUFB   Z14, Z15, Z14
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1216(AX), Z15
 	VPSHUFB   Z13, Z15, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    64(AX), Z13, Z13
-	VMOVDQU64 1216(AX), Z15
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1280(AX), Z15
 	VPSHUFB   Z13, Z15, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
-	VPSUBUSB  512(AX), Z13, Z13
-	VPSUBUSB  576(AX), Z8, Z8
+	VPSUBUSB  576(AX), Z13, Z13
+	VPSUBUSB  640(AX), Z8, Z8
 	VPORQ     Z8, Z13, Z13
-	VPANDQ    704(AX), Z13, Z13
+	VPANDQ    768(AX), Z13, Z13
 	VPXORQ    Z13, Z14, Z14
 	VPORQ     Z14, Z9, Z9
 	SHRQ      $0x3f, R10
-	MOVQ      R10, DX
-	JMP       utf8_checked
+	MOVQ      R10, 3128(SP)
+	JMP       block_utf8_checked
 
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   768(AX), R13
+	ORQ   832(AX), R13
 	SUBQ  SI, R13
-	XORQ  768(AX), R13
+	XORQ  832(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -1644,26 +1719,50 @@ dense_block:
 	VEXTRACTI64X4 $0x01, Z0, Y0
 	VPMOVZXBW     Y0, Z0
 	VPADDW        Z12, Z0, Z0
-	VMOVDQU64     Z0, 1120(SP)(R9*2)
-	VMOVDQU64     Z13, 24(SP)(R9*1)
+	VMOVDQU64     Z0, 1120(SP)(R8*2)
+	VMOVDQU64     Z13, 24(SP)(R8*1)
 	JMP           tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      DX, 3120(SP)
+	JGE       last_block
+	VMOVDQU64 (CX)(DX*1), Z0
+	VPXORQ    64(AX), Z0, Z13
+	VPCMPUB   $0x02, Z5, Z13, K1
+	VPCMPEQB  Z2, Z0, K2
+	KORTESTQ  K1, K2
+	JNZ       loaded
+	VPMOVB2M  Z0, K1
+	KMOVQ     K1, R10
+	ORQ       3128(SP), R10
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU64 Z0, Z8
+	VPADDW    Z11, Z12, Z12
+	ADDQ      $0x40, DX
+	JMP       text
 
 last_block:
 	MOVQ      8(SP), R10
-	SUBQ      R8, R10
+	SUBQ      DX, R10
 	JLE       tokens_found
 	CMPQ      R10, $0x40
-	JGE       tokens_found
+	JG        tokens_found
 	MOVQ      $-1, R11
 	BZHIQ     R10, R11, R11
 	KMOVQ     R11, K1
 	VMOVDQU64 Z5, Z0
-	VMOVDQU8  (CX)(R8*1), K1, Z0
+	VMOVDQU8  (CX)(DX*1), K1, Z0
 	JMP       loaded
 
 drop_padding:
 	MOVQ  8(SP), R10
-	ANDL  $0x3f, R10
+	SUBQ  DX, R10
 	BZHIQ R10, R13, R13
 	JMP   padding_dropped
 
@@ -1702,7 +1801,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1280(AX)(R9*1)
+	TESTB   $0x02, 1344(AX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1711,13 +1810,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1280(AX)(R8*1), R9
+	ANDB    1344(AX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1735,8 +1834,8 @@ object_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       object_digits_found
@@ -1750,25 +1849,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1785,18 +1884,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1280(AX)(R8*1)
+	TESTB   $0x01, 1344(AX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -1818,7 +1917,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1280(AX)(R9*1)
+	TESTB   $0x02, 1344(AX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1827,13 +1926,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1280(AX)(R8*1), R9
+	ANDB    1344(AX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -1862,7 +1961,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1280(AX)(R9*1)
+	TESTB   $0x02, 1344(AX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1871,13 +1970,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1280(AX)(R10*1), R9
+	ANDB    1344(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1280(AX)(R8*1), R9
+	ANDB    1344(AX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1895,8 +1994,8 @@ array_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    384(AX), Y0, Y0
-	VPCMPGTB  640(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  704(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       array_digits_found
@@ -1910,25 +2009,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1945,20 +2044,48 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1280(AX)(R8*1)
+	TESTB   $0x08, 1344(AX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1280(AX)(R8*1)
+	TESTB   $0x01, 1344(AX)(R8*1)
 	JZ      invalid
 	JMP     array_next
+
+text_check_utf8:
+	VALIGNQ   $0x06, Z8, Z0, Z8
+	VPALIGNR  $0x0f, Z8, Z0, Z13
+	VPSRLW    $0x04, Z13, Z14
+	VPANDQ    128(AX), Z14, Z14
+	VMOVDQU64 1152(AX), Z15
+	VPSHUFB   Z14, Z15, Z14
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1216(AX), Z15
+	VPSHUFB   Z13, Z15, Z13
+	VPANDQ    Z13, Z14, Z14
+	VPSRLW    $0x04, Z0, Z13
+	VPANDQ    128(AX), Z13, Z13
+	VMOVDQU64 1280(AX), Z15
+	VPSHUFB   Z13, Z15, Z13
+	VPANDQ    Z13, Z14, Z14
+	VPALIGNR  $0x0e, Z8, Z0, Z13
+	VPALIGNR  $0x0d, Z8, Z0, Z8
+	VPSUBUSB  576(AX), Z13, Z13
+	VPSUBUSB  640(AX), Z8, Z8
+	VPORQ     Z8, Z13, Z13
+	VPANDQ    768(AX), Z13, Z13
+	VPXORQ    Z13, Z14, Z14
+	VPORQ     Z14, Z9, Z9
+	SHRQ      $0x3f, R10
+	MOVQ      R10, 3128(SP)
+	JMP       text_utf8_checked
 
 // func minifyAVX512(dst *byte, src []byte, carry *[7]uint64) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, PCLMULQDQ, POPCNT
@@ -1968,9 +2095,9 @@ TEXT ·minifyAVX512(SB), $0-48
 	MOVQ      carry+32(FP), DX
 	MOVQ      src_base+8(FP), BX
 	MOVQ      src_len+16(FP), SI
-	VMOVDQU64 320(AX), Z1
-	VMOVDQU64 448(AX), Z2
-	VMOVDQU64 256(AX), Z3
+	VMOVDQU64 384(AX), Z1
+	VMOVDQU64 512(AX), Z2
+	VMOVDQU64 320(AX), Z3
 	MOVQ      (DX), DI
 	MOVQ      8(DX), R8
 	MOVQ      $-1, R9
@@ -2017,9 +2144,9 @@ escapes_found:
 find_escapes:
 	ANDNQ R10, R8, R8
 	LEAQ  (R8)(R8*1), R12
-	ORQ   768(AX), R12
+	ORQ   832(AX), R12
 	SUBQ  R8, R12
-	XORQ  768(AX), R12
+	XORQ  832(AX), R12
 	ANDQ  R12, R10
 	XORQ  R11, R12
 	ANDNQ R9, R12, R9

@@ -197,7 +197,7 @@ moreText:
 			n += tape.EscapedLen
 			b.Escaped += i - start - 1
 		} else {
-			out[n] = tape.Make(tape.String, start, i-start)
+			out[n] = tape.Make(tape.String, start+1, i-start-1)
 			n++
 		}
 	}

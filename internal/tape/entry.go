@@ -8,7 +8,7 @@
 //	|   size    |   offset   | tag |
 //
 // A scalar is one entry. Its offset is that of its first byte, and its size is the
-// distance from there to its last. A wide value is several: its size counts them
+// distance from there to its last, except as String and ShortNumber say. A wide value is several: its size counts them
 // all, nested values included, and the second is a Detail. An object's members
 // follow its Detail as key, value, key, value.
 //
@@ -26,7 +26,7 @@ const (
 	Bool
 	ShortNumber // at most ShortDigits digits and no exponent; see MakeShortNumber
 	Number
-	String // without escapes
+	String // without escapes; the offset and size are those of the text between the quotes
 
 	OwnNumber
 	OwnString
@@ -88,6 +88,14 @@ func MakeShortNumber(offset, length, fraction, sign int) Entry {
 // Shape undoes MakeShortNumber.
 func (e Entry) Shape() (length, fraction, sign int) {
 	return int(uint8(e>>sizeShift)) + 1, int(uint8(e >> (sizeShift + 8))), int(e >> (sizeShift + 16))
+}
+
+// Start returns the offset of a scalar's first byte.
+func (e Entry) Start() int {
+	if e.Tag() == String {
+		return e.Offset() - 1
+	}
+	return e.Offset()
 }
 
 // End returns the offset just past a scalar.

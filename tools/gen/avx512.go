@@ -8,6 +8,8 @@ type avx512 struct {
 	block, previous, faults, position vector
 }
 
+const lessOrEqual = 2 // as VPCMPUB numbers it
+
 func newAVX512(t *tables) vectorISA {
 	return &avx512{block: asm.ZMM(), vectors: vectors{
 		tables: t,
@@ -34,7 +36,6 @@ func (v *avx512) loadTail(src mem, n gpr) {
 func (v *avx512) mask(c class) gpr {
 	k, bits := asm.K(), asm.GP64()
 	if c == controls {
-		const lessOrEqual = 2
 		asm.VPCMPUB(u8(lessOrEqual), v.splat(0x1F), v.block, k)
 	} else {
 		x, y := v.comparands(c, v.block)
@@ -44,29 +45,39 @@ func (v *avx512) mask(c class) gpr {
 	return bits
 }
 
-func (v *avx512) startUTF8(src mem, resume gpr) {
+func (v *avx512) jumpUnlessText(label string) {
+	// Flipping bit 1 moves the quote to 0x20, next to the control characters.
+	flipped, low, backslash := v.fresh(), asm.K(), asm.K()
+	v.xor(v.splat(2), v.block, flipped)
+	asm.VPCMPUB(u8(lessOrEqual), v.splat(' '), flipped, low)
+	asm.VPCMPEQB(v.splat('\\'), v.block, backslash)
+	asm.KORTESTQ(low, backslash)
+	asm.JNZ(to(label))
+}
+
+func (v *avx512) startUTF8(src, resume mem) {
 	v.previous, v.faults = v.zero(), v.zero()
-	asm.TESTQ(resume, resume)
+	asm.CMPQ(resume, u8(0))
 	asm.JZ(to("utf8_started"))
 	v.move(src.Offset(-64), v.previous)
 	asm.Label("utf8_started")
 }
 
-func (v *avx512) checkUTF8(resume gpr, rare *cold) {
+func (v *avx512) checkUTF8(resume mem, label string, rare *cold) {
 	k, high := asm.K(), asm.GP64()
 	asm.VPMOVB2M(v.block, k)
 	asm.KMOVQ(k, high)
-	asm.ORQ(high, resume)
-	asm.JNZ(to("check_utf8"))
-	asm.Label("utf8_checked")
+	asm.ORQ(resume, high)
+	asm.JNZ(to(label + "_check_utf8"))
+	asm.Label(label + "_utf8_checked")
 	v.move(v.block, v.previous)
-	rare.add("check_utf8", func() {
+	rare.add(label+"_check_utf8", func() {
 		before := v.fresh()
 		asm.VALIGNQ(u8(6), v.previous, v.block, before)
 		v.or(v.utf8Faults(v.block, before), v.faults, v.faults)
 		asm.SHRQ(u8(63), high)
 		asm.MOVQ(high, resume)
-		asm.JMP(to("utf8_checked"))
+		asm.JMP(to(label + "_utf8_checked"))
 	})
 }
 
@@ -77,7 +88,7 @@ func (v *avx512) jumpIfBadUTF8(label string) {
 	asm.JNZ(to(label))
 }
 
-func (v *avx512) startTokens() {
+func (v *avx512) startTokens(gpr) {
 	v.hold("iota", "64 words")
 	v.position = v.zero()
 }
@@ -109,7 +120,7 @@ func (v *avx512) appendTokens(tokens, n gpr, chars, positions mem, rare *cold) {
 	asm.JA(to("dense_block"))
 	asm.Label("tokens_stored")
 	asm.ADDQ(tokens, n)
-	asm.VPADDW(v.table("64 words"), v.position, v.position)
+	v.skipTokens()
 	rare.add("dense_block", func() {
 		upper := asm.YMM()
 		asm.VEXTRACTI64X4(u8(1), offsets, upper)
@@ -118,6 +129,8 @@ func (v *avx512) appendTokens(tokens, n gpr, chars, positions mem, rare *cold) {
 		asm.JMP(to("tokens_stored"))
 	})
 }
+
+func (v *avx512) skipTokens() { asm.VPADDW(v.table("64 words"), v.position, v.position) }
 
 func (v *avx512) appendBytes(keep, dst gpr) {
 	k := asm.K()

@@ -4,6 +4,7 @@ package main
 func (g *grammar) plainString(ahead int) {
 	if g.build {
 		first, size := g.position(ahead), g.position(ahead+1)
+		asm.INCQ(first)
 		asm.SUBQ(first, size)
 		g.putEntry("String", first, size)
 	}
@@ -63,6 +64,7 @@ func (g *grammar) putAnyString(state, next string) {
 	carry, size := argument("carry"), g.position(-1)
 	first := loaded(at(carry, carryQuote))
 	asm.SUBQ(g.start, first)
+	asm.INCQ(first)
 	asm.SUBQ(first, size)
 	asm.CMPQ(at(carry, carryHasEscapes), u8(0))
 	asm.JNE(to(state + "_wide"))
@@ -72,7 +74,7 @@ func (g *grammar) putAnyString(state, next string) {
 	asm.Label(state + "_wide")
 	total := g.builderField(argument("b"), "Escaped")
 	detail := loaded(total)
-	asm.DECQ(size)
+	asm.DECQ(first)
 	asm.ADDQ(size, total)
 	g.putEntry("Escaped", first, loaded(i32(g.constant("EscapedLen"))))
 	asm.SHLQ(u8(32), detail)

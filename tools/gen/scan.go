@@ -7,9 +7,12 @@ package main
 // The caller guarantees an input of at least 64 bytes that ends with a bracket, so
 // every number, literal and backslash has a byte after it.
 const (
-	// These two are repeated in internal/simd, which sizes the tape by them.
-	batchTokens = 1024
+	batchTokens = 1024 // repeated in internal/simd, which sizes the tape by it
 	batchBytes  = 32 << 10
+
+	// quietBytes without a token suggest a long string. A smaller number would
+	// mispredict on strings such as URLs.
+	quietBytes = 192
 )
 
 // A scanner holds what both stages share. Positions count from the batch's start.
@@ -60,7 +63,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.MOVQ(length, s.length)
 
 	wholeBlocks, most := asm.AllocLocal(8), loaded(i32(batchBytes))
-	asm.SUBQ(u8(63), length)
+	asm.SUBQ(u8(64), length) // the last block always counts as a tail
 	asm.CMPQ(length, most)
 	asm.CMOVQGT(most, length)
 	asm.MOVQ(length, wholeBlocks)
@@ -68,11 +71,13 @@ func (s *scanner) findTokens(isa vectorISA) {
 	carry := argument("carry")
 	isa.start(quotes, backslashes, spaces, punctuation, controls)
 	strings := newStringFinder(s.tables, carry)
-	inWord, inCharacter := loaded(at(carry, carryInWord)), loaded(at(carry, carryUTF8))
+	inWord, inCharacter := loaded(at(carry, carryInWord)), asm.AllocLocal(8)
+	asm.MOVQ(loaded(at(carry, carryUTF8)), inCharacter)
 	isa.startUTF8(at(s.batch, 0), inCharacter)
-	isa.startTokens()
 	position, n, spaced := zeroed(), zeroed(), asm.AllocLocal(8)
 	asm.MOVQ(n, spaced)
+	isa.startTokens(position)
+	lastBusy := zeroed()
 	block := indexed(at(s.batch, 0), position, 1)
 
 	asm.Label("block")
@@ -80,7 +85,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.JGE(to("last_block"))
 	isa.load(block)
 	asm.Label("loaded")
-	isa.checkUTF8(inCharacter, &s.rare)
+	isa.checkUTF8(inCharacter, "block", &s.rare)
 	quote, tokens, inside := strings.find(isa, &s.rare)
 	asm.ORQ(quote, tokens)
 	control := isa.mask(controls)
@@ -102,12 +107,16 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.ORQ(skipped, tokens)
 
 	asm.ANDNQ(space, inside, space)
-	asm.ADDQ(u8(64), position)
-	asm.CMPQ(position, s.length)
-	asm.JG(to("drop_padding"))
+	asm.CMPQ(position, wholeBlocks)
+	asm.JGE(to("drop_padding"))
 	asm.Label("padding_dropped")
 	asm.ORQ(space, spaced)
 	isa.appendTokens(tokens, n, s.chars, s.positions, &s.rare)
+	asm.ADDQ(u8(64), position)
+	asm.TESTQ(tokens, tokens)
+	asm.CMOVQNE(position, lastBusy)
+	asm.CMPQ(address(at(lastBusy, quietBytes)), position)
+	asm.JLE(to("quiet"))
 	asm.CMPQ(n, i32(batchTokens-64))
 	asm.JBE(to("block"))
 
@@ -118,24 +127,38 @@ func (s *scanner) findTokens(isa vectorISA) {
 	carry, builder := argument("carry"), argument("b")
 	strings.save(carry)
 	asm.MOVQ(inWord, at(carry, carryInWord))
-	asm.MOVQ(inCharacter, at(carry, carryUTF8))
+	asm.MOVQ(loaded(inCharacter), at(carry, carryUTF8))
 	asm.ADDQ(position, s.builderField(builder, "Pos"))
 	asm.CMPQ(spaced, u8(0))
 	asm.SETNE(n.As8())
 	asm.ORB(n.As8(), s.builderField(builder, "Spaced"))
 
+	// Deep inside a string, a block needs far fewer tests.
+	s.rare.add("quiet", func() {
+		asm.TESTQ(strings.inString, strings.inString)
+		asm.JZ(to("block"))
+		asm.Label("text")
+		asm.CMPQ(position, wholeBlocks)
+		asm.JGE(to("last_block"))
+		isa.load(block)
+		isa.jumpUnlessText("loaded")
+		isa.checkUTF8(inCharacter, "text", &s.rare)
+		isa.skipTokens()
+		asm.ADDQ(u8(64), position)
+		asm.JMP(to("text"))
+	})
 	s.rare.add("last_block", func() {
 		left := loaded(s.length)
 		asm.SUBQ(position, left)
 		asm.JLE(to("tokens_found"))
 		asm.CMPQ(left, u8(64))
-		asm.JGE(to("tokens_found"))
+		asm.JG(to("tokens_found"))
 		isa.loadTail(block, left)
 		asm.JMP(to("loaded"))
 	})
 	s.rare.add("drop_padding", func() {
 		left := loaded(s.length)
-		asm.ANDL(u8(63), left.As32())
+		asm.SUBQ(position, left)
 		asm.BZHIQ(left, space, space)
 		asm.JMP(to("padding_dropped"))
 	})

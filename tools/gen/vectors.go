@@ -26,25 +26,30 @@ type vectorISA interface {
 	start(classes ...class)
 	// load reads the block at src.
 	load(src mem)
-	// loadTail reads the n bytes at src, which end an input of 64 bytes or more,
+	// loadTail reads the n bytes at src, from 1 to 64, which end an input of 64 bytes or more,
 	// and pads them with spaces.
 	loadTail(src mem, n gpr)
 	// mask returns a bit for each byte of the block that is in the class.
 	mask(class) gpr
 
+	// jumpUnlessText jumps if the block has a quote, a backslash or a control character.
+	jumpUnlessText(label string)
+
 	// startUTF8 prepares the check. If resume is nonzero, the block before src ended inside a character.
-	startUTF8(src mem, resume gpr)
-	// checkUTF8 checks the block and updates resume.
-	checkUTF8(resume gpr, rare *cold)
+	startUTF8(src, resume mem)
+	// checkUTF8 checks the block and updates resume. label makes its labels unique.
+	checkUTF8(resume mem, label string, rare *cold)
 	// jumpIfBadUTF8 jumps if any block has failed the check.
 	jumpIfBadUTF8(label string)
 
-	// startTokens prepares appendTokens for the block at position 0.
-	startTokens()
+	// startTokens prepares appendTokens. position starts at 0 and follows the blocks.
+	startTokens(position gpr)
 	// appendTokens adds the block's bytes that tokens selects to chars, and their
 	// 16-bit positions to positions, from index n on. It advances n, and may write
-	// 64 items in all.
+	// 64 items in all. It may read the byte after the block. It leaves the number of tokens in tokens.
 	appendTokens(tokens, n gpr, chars, positions mem, rare *cold)
+	// skipTokens stands in for appendTokens for a block that has none.
+	skipTokens()
 	// appendBytes stores the block's bytes that keep selects at dst and advances
 	// dst. It may write 64 bytes in all.
 	appendBytes(keep, dst gpr)

@@ -63,20 +63,21 @@ func (d *Document) parseScalar(r *arena.Region[tape.Entry], data, text []byte) e
 	}
 	d.Text = text
 	d.Tape = r.Take(tape.EscapedLen)
-	last, tag := len(text)-1, tape.Number
+	first, last, tag := 0, len(text)-1, tape.Number
 	switch text[0] {
 	case 'n':
 		tag = tape.Null
 	case 't', 'f':
 		tag = tape.Bool
 	case '"':
-		if tag = tape.String; HasEscapes(text) {
+		if HasEscapes(text) {
 			d.Tape[0], d.Tape[1], d.Tape[2] = tape.Make(tape.Escaped, 0, tape.EscapedLen), tape.MakeDetail(last, 0), 0
 			d.Escaped = last - 1
 			return nil
 		}
+		first, tag = 1, tape.String
 	}
-	d.Tape = append(d.Tape[:0], tape.Make(tag, 0, last))
+	d.Tape = append(d.Tape[:0], tape.Make(tag, first, last-first))
 	return nil
 }
 

@@ -36,6 +36,8 @@ func AppendUnescaped(dst, text []byte) []byte {
 func Unescape(dst, text []byte) int {
 	dst = dst[:len(text)]
 	in, out := mem.View(text), mem.View(dst)
+	// From about this length, the library's vector code repays its two calls.
+	const longRun = 24
 	// No escape is shorter than its value, so n never passes i.
 	n := 0
 	for i := 0; i < len(text); {
@@ -45,8 +47,13 @@ func Unescape(dst, text []byte) int {
 			out.PutUint64(n, w)
 			if marks := simd.Equal(w, '\\'); marks != 0 {
 				i, n = i+simd.First(marks), n+simd.First(marks)
-			} else {
-				i, n = i+8, n+8
+			} else if i, n = i+8, n+8; i+longRun <= len(text) && simd.Equal(in.Uint64(i), '\\') == 0 {
+				run := bytes.IndexByte(text[i:], '\\')
+				if run < 0 {
+					run = len(text) - i
+				}
+				copy(dst[n:], text[i:i+run])
+				i, n = i+run, n+run
 			}
 		case c != '\\' || i+1 == len(text):
 			dst[n] = c
