@@ -20,7 +20,7 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 			entries = v.beginReading(Object)
 		}
 		inNode := i == 0
-		for i < len(entries) && v.d.generation == v.generation {
+		for uint(i) < uint(len(entries)) && v.d.generation == v.generation {
 			var key []byte
 			if k := entries[i]; k.Tag() == tape.String {
 				key = v.d.plainText(k)
@@ -50,7 +50,7 @@ func (v Value) Elements() iter.Seq[Value] {
 			entries = v.beginReading(Array)
 		}
 		inNode := i == 0
-		for i < len(entries) && v.d.generation == v.generation {
+		for uint(i) < uint(len(entries)) && v.d.generation == v.generation {
 			element := v
 			element.e, i = child(entries, i)
 			if !yield(element) {

@@ -108,15 +108,28 @@ func (d *document) member(object tape.Entry, key string) tape.Entry {
 	// The last of repeated keys counts, so there is no stopping at a match.
 	found := absent
 	entries, i := d.parsedChildren(object.Offset())
-	for i < len(entries) {
+	for {
+		if i = skipOtherLengths(entries, i, len(key)); i >= len(entries) {
+			return found
+		}
 		var k, e tape.Entry
 		k, i = child(entries, i)
-		e, i = child(entries, i)
-		if mayEqual(k, key) && d.hasText(k, key) {
+		if e, i = child(entries, i); d.hasText(k, key) {
 			found = e
 		}
 	}
-	return found
+}
+
+// skipOtherLengths passes over the members on the tape whose key cannot be one of
+// the given length. It makes no calls, so it runs in registers.
+func skipOtherLengths(entries []tape.Entry, i, length int) int {
+	for uint(i+1) < uint(len(entries)) && entries[i].Size() != length && entries[i].Tag() == tape.String {
+		if e := entries[i+1]; e.Wide() {
+			i += e.Size() - 1
+		}
+		i += 2
+	}
+	return i
 }
 
 // hasText reports whether the key k, which may be deleted, is key.

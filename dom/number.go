@@ -15,13 +15,18 @@ import (
 // integer past 2^53, use Int64, Uint64 or Numeral.
 func (v Value) Float64() (float64, error) {
 	length, fraction, sign := v.e.Shape()
-	if v.is(tape.ShortNumber) && v.e.Offset() >= decimal.Lead {
-		in, end := mem.View(v.d.Text), v.e.Offset()+length
-		if length <= 8 {
-			return signed(decimal.Tiny(in.Uint64(end-8), length-sign, fraction), sign), nil
-		}
-		if f, ok := decimal.Short(in, end, length-sign, fraction); ok {
-			return signed(f, sign), nil
+	if v.is(tape.ShortNumber) {
+		in, end, n := mem.View(v.d.Text), v.e.Offset()+length, length-sign
+		switch {
+		case n <= 8 && end >= 8:
+			return signed(decimal.Tiny(in.Uint64(end-8), n, fraction), sign), nil
+		case v.e.Offset() < decimal.Lead:
+		case fraction == 0 && n <= 16:
+			return signed(float64(int64(decimal.Sixteen(in.Uint64(end-16), in.Uint64(end-8), n))), sign), nil
+		default:
+			if f, ok := decimal.Short(in, end, n, fraction); ok {
+				return signed(f, sign), nil
+			}
 		}
 	}
 	return v.otherFloat64()
@@ -33,23 +38,35 @@ func signed(magnitude float64, sign int) float64 {
 
 func (v Value) otherFloat64() (float64, error) {
 	if v.is(tape.Number) && v.e.Offset() >= decimal.Lead {
-		in, sign := mem.View(v.d.Text), 0
-		if in.At(v.e.Offset()) == '-' {
-			sign = 1
-		}
-		if f, ok := decimal.Long(in, v.e.End(), v.e.Size()+1-sign); ok {
-			return signed(f, sign), nil
+		if f, ok := longFloat(v.d.Text, v.e.Offset(), v.e.End()); ok {
+			return f, nil
 		}
 	}
 	text, err := v.Numeral()
 	if err != nil {
 		return 0, err
 	}
+	// A number at the very start of the input, or from an edit, needs bytes before it.
+	var padded [decimal.Lead + longestNumber]byte
+	if copy(padded[decimal.Lead:], text) == len(text) {
+		if f, ok := longFloat(padded[:], decimal.Lead, decimal.Lead+len(text)); ok {
+			return f, nil
+		}
+	}
 	f, err := strconv.ParseFloat(mem.String(text), 64)
 	if err != nil {
 		return 0, v.doesNotFit("a float64")
 	}
 	return f, nil
+}
+
+func longFloat(text []byte, start, end int) (float64, bool) {
+	sign := 0
+	if text[start] == '-' {
+		sign = 1
+	}
+	f, ok := decimal.Long(mem.View(text), end, end-start-sign)
+	return signed(f, sign), ok
 }
 
 // Int64 returns an integer. It is an error if it does not fit, or is written with a

@@ -23,8 +23,11 @@ func eight(w uint64) uint64 {
 	return w * (10000<<32 + 1) >> 32
 }
 
-// last keeps the values of the last n digits in w, for n from 1 to 8.
+// last keeps the values of the last n digits in w, for n from 1 to 8, or that plus a multiple of 8.
 func last(w uint64, n int) uint64 { return w & (digitBits << (uint(-8*n) & 63)) }
+
+// Sixteen returns the value of the last n digits of two words, for n from 9 to 16.
+func Sixteen(high, low uint64, n int) uint64 { return eight(last(high, n))*1e8 + eight(low&digitBits) }
 
 // Digits returns the value of the n digits before end, for n from 1 to 19.
 func Digits(in mem.Bytes, end, n int) uint64 {

@@ -27,10 +27,19 @@ func Tiny(w uint64, n, fraction int) float64 {
 // point before the last fraction of them unless that is 0. It reports false in
 // the rare case that needs strconv.
 func Short(in mem.Bytes, end, n, fraction int) (float64, bool) {
-	if fraction == 0 {
+	// The commonest shapes are spelled out, as the compiler will not inline Digits.
+	var m uint64
+	switch whole := n - fraction - 1; {
+	case fraction == 0:
 		return float64(Digits(in, end, n)), true
+	case whole > 8 || fraction > 16:
+		m = Digits(in, end-fraction-1, whole)*tens[fraction&31] + Digits(in, end, fraction)
+	case fraction > 8:
+		m = Sixteen(in.Uint64(end-16), in.Uint64(end-8), fraction)
+		m += eight(last(in.Uint64(end-fraction-9), whole)) * tens[fraction&31]
+	default:
+		m = eight(last(in.Uint64(end-8), fraction)) + eight(last(in.Uint64(end-fraction-9), whole))*tens[fraction&31]
 	}
-	m := Digits(in, end-fraction-1, n-fraction-1)*tens[fraction&31] + Digits(in, end, fraction)
 	if m < 1<<53 {
 		return float64(int64(m)) / exactTens[fraction&31], true
 	}

@@ -22,8 +22,8 @@ TEXT ·parseAVX2(SB), $3272-48
 	MOVQ    carry+32(FP), AX
 	VMOVDQU 384(CX), Y2
 	VMOVDQU 512(CX), Y3
-	VMOVDQU 1024(CX), Y4
-	VMOVDQU 1088(CX), Y5
+	VMOVDQU 1088(CX), Y4
+	VMOVDQU 1152(CX), Y5
 	VMOVDQU 256(CX), Y6
 	VMOVDQU 192(CX), Y7
 	MOVQ    (AX), BX
@@ -43,7 +43,7 @@ utf8_started:
 	XORL R8, R8
 	XORL R9, R9
 	MOVQ R9, 3136(SP)
-	XORL R10, R10
+	MOVQ $+1, R10
 
 block:
 	CMPQ    R8, 3120(SP)
@@ -124,128 +124,123 @@ escapes_found:
 	NOTQ       R11
 	ORQ        R11, R12
 	ANDNQ      R14, R13, R14
-	CMPQ       R8, 3120(SP)
-	JGE        drop_padding
-
-padding_dropped:
-	ORQ     R14, 3136(SP)
-	MOVQ    R12, R11
-	POPCNTQ R12, R12
-	CMPQ    R12, $0x10
-	JA      dense_block
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 24(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1056(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 25(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1058(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 26(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1060(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 27(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1062(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 28(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1064(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 29(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1066(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 30(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1068(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 31(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1070(SP)(R9*2)
-	CMPQ    R12, $0x08
-	JBE     few_tokens_stored
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 32(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1072(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 33(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1074(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 34(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1076(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 35(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1078(SP)(R9*2)
-	CMPQ    R12, $0x0c
-	JBE     few_tokens_stored
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 36(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1080(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 37(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1082(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 38(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1084(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), AX
-	MOVB    AL, 39(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1086(SP)(R9*2)
+	ORQ        R14, 3136(SP)
+	MOVQ       R12, R11
+	POPCNTQ    R12, R12
+	CMPQ       R12, $0x10
+	JA         dense_block
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 24(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1056(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 25(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1058(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 26(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1060(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 27(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1062(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 28(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1064(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 29(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1066(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 30(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1068(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 31(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1070(SP)(R9*2)
+	CMPQ       R12, $0x08
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 32(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1072(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 33(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1074(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 34(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1076(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 35(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1078(SP)(R9*2)
+	CMPQ       R12, $0x0c
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 36(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1080(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 37(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1082(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 38(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1084(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), AX
+	MOVB       AL, 39(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1086(SP)(R9*2)
 
 few_tokens_stored:
 	ADDQ R12, R9
 
 tokens_stored:
-	ADDQ    $0x40, R8
-	TESTQ   R12, R12
-	CMOVQNE R8, R10
-	LEAQ    192(R10), AX
-	CMPQ    AX, R8
-	JLE     quiet
-	CMPQ    R9, $+960
-	JBE     block
+	ADDQ  $0x40, R8
+	NEGQ  R12
+	ADCQ  R10, R10
+	TESTB $0x07, R10
+	JZ    quiet
+	CMPQ  R9, $+960
+	JBE   block
 
 tokens_found:
 	MOVL   $+0, 24(SP)(R9*1)
@@ -395,7 +390,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -417,7 +412,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -438,7 +433,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1600(CX)(R11*4), R12
+	MOVL    1664(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -451,7 +446,7 @@ object_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -582,7 +577,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -604,7 +599,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -625,7 +620,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1600(CX)(R11*4), R12
+	MOVL    1664(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -638,7 +633,7 @@ array_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1344(CX)(R15*1)
+	TESTB   $0x01, 1408(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -767,16 +762,16 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
 	VPALIGNR   $0x0f, Y9, Y0, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y0, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y0, Y11
@@ -790,16 +785,16 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y1, Y0, Y9
 	VPALIGNR   $0x0f, Y9, Y1, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y1, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y1, Y11
@@ -832,7 +827,7 @@ dense_block:
 	VMOVQ        R8, X0
 	VPBROADCASTW X0, X0
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        (AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -844,7 +839,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        8(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -856,7 +851,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        16(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -868,7 +863,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        24(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -880,7 +875,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        32(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -892,7 +887,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        40(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -904,7 +899,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        48(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -916,7 +911,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R11
-	VMOVQ        2624(CX)(R11*8), X1
+	VMOVQ        2688(CX)(R11*8), X1
 	VMOVQ        56(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -967,25 +962,20 @@ last_block:
 	JLE     tokens_found
 	CMPQ    R11, $0x40
 	JG      tokens_found
+	VPXOR   Y11, Y11, Y11
 	LEAQ    (DX)(R8*1), AX
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	VMOVDQU Y0, 3144(SP)
 	VMOVDQU Y1, 3176(SP)
-	VMOVDQU Y6, 3208(SP)
-	VMOVDQU Y6, 3240(SP)
+	VMOVDQU Y11, 3208(SP)
+	VMOVDQU Y11, 3240(SP)
 	NEGQ    R11
 	LEAQ    3208(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
-
-drop_padding:
-	MOVQ  8(SP), R11
-	SUBQ  R8, R11
-	BZHIQ R11, R14, R14
-	JMP   padding_dropped
 
 resume:
 	CMPQ R11, $0x01
@@ -1029,7 +1019,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1344(CX)(R12*1)
+	TESTB   $0x02, 1408(CX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1038,13 +1028,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1344(CX)(R11*1), R12
+	ANDB    1408(CX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1114,25 +1104,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1149,18 +1139,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1344(CX)(R13*1)
+	TESTB   $0x01, 1408(CX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -1197,7 +1187,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1344(CX)(R12*1)
+	TESTB   $0x02, 1408(CX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1206,13 +1196,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1344(CX)(R11*1), R12
+	ANDB    1408(CX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1285,7 +1275,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1344(CX)(R12*1)
+	TESTB   $0x02, 1408(CX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1294,13 +1284,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1344(CX)(R13*1), R12
+	ANDB    1408(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1344(CX)(R11*1), R12
+	ANDB    1408(CX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1370,25 +1360,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1405,18 +1395,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(CX)(R13*1)
+	TESTB   $0x08, 1408(CX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1344(CX)(R13*1)
+	TESTB   $0x01, 1408(CX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1431,16 +1421,16 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
 	VPALIGNR   $0x0f, Y9, Y0, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y0, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y0, Y11
@@ -1454,16 +1444,16 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y9
 	VPSRLW     $0x04, Y9, Y11
-	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1152(CX), Y12
-	VPSHUFB    Y11, Y12, Y11
-	VPAND      128(CX), Y9, Y9
 	VMOVDQU    1216(CX), Y12
+	VPAND      128(CX), Y11, Y11
+	VPSHUFB    Y11, Y12, Y11
+	VMOVDQU    1280(CX), Y12
+	VPAND      128(CX), Y9, Y9
 	VPSHUFB    Y9, Y12, Y9
 	VPAND      Y9, Y11, Y11
 	VPSRLW     $0x04, Y1, Y9
+	VMOVDQU    1344(CX), Y12
 	VPAND      128(CX), Y9, Y9
-	VMOVDQU    1280(CX), Y12
 	VPSHUFB    Y9, Y12, Y9
 	VPAND      Y9, Y11, Y11
 	VPALIGNR   $0x0e, Y0, Y1, Y9
@@ -1499,8 +1489,8 @@ TEXT ·validateAVX2(SB), $3272-48
 	MOVQ    carry+32(FP), AX
 	VMOVDQU 384(CX), Y2
 	VMOVDQU 512(CX), Y3
-	VMOVDQU 1024(CX), Y4
-	VMOVDQU 1088(CX), Y5
+	VMOVDQU 1088(CX), Y4
+	VMOVDQU 1152(CX), Y5
 	VMOVDQU 256(CX), Y6
 	VMOVDQU 192(CX), Y7
 	MOVQ    (AX), BX
@@ -1520,7 +1510,7 @@ utf8_started:
 	XORL R8, R8
 	XORL R9, R9
 	MOVQ R9, 3136(SP)
-	XORL R10, R10
+	MOVQ $+1, R10
 
 block:
 	CMPQ    R8, 3120(SP)
@@ -1601,128 +1591,123 @@ escapes_found:
 	NOTQ       R11
 	ORQ        R11, R12
 	ANDNQ      R14, R13, R14
-	CMPQ       R8, 3120(SP)
-	JGE        drop_padding
-
-padding_dropped:
-	ORQ     R14, 3136(SP)
-	MOVQ    R12, R11
-	POPCNTQ R12, R12
-	CMPQ    R12, $0x10
-	JA      dense_block
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 24(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1056(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 25(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1058(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 26(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1060(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 27(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1062(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 28(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1064(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 29(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1066(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 30(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1068(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 31(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1070(SP)(R9*2)
-	CMPQ    R12, $0x08
-	JBE     few_tokens_stored
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 32(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1072(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 33(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1074(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 34(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1076(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 35(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1078(SP)(R9*2)
-	CMPQ    R12, $0x0c
-	JBE     few_tokens_stored
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 36(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1080(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 37(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1082(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), R14
-	MOVB    R14, 38(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1084(SP)(R9*2)
-	TZCNTQ  R11, R13
-	BLSRQ   R11, R11
-	MOVBLZX (AX)(R13*1), AX
-	MOVB    AL, 39(SP)(R9*1)
-	ADDL    R8, R13
-	MOVW    R13, 1086(SP)(R9*2)
+	ORQ        R14, 3136(SP)
+	MOVQ       R12, R11
+	POPCNTQ    R12, R12
+	CMPQ       R12, $0x10
+	JA         dense_block
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 24(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1056(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 25(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1058(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 26(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1060(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 27(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1062(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 28(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1064(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 29(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1066(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 30(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1068(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 31(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1070(SP)(R9*2)
+	CMPQ       R12, $0x08
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 32(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1072(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 33(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1074(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 34(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1076(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 35(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1078(SP)(R9*2)
+	CMPQ       R12, $0x0c
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 36(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1080(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 37(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1082(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 38(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1084(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), AX
+	MOVB       AL, 39(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1086(SP)(R9*2)
 
 few_tokens_stored:
 	ADDQ R12, R9
 
 tokens_stored:
-	ADDQ    $0x40, R8
-	TESTQ   R12, R12
-	CMOVQNE R8, R10
-	LEAQ    192(R10), AX
-	CMPQ    AX, R8
-	JLE     quiet
-	CMPQ    R9, $+960
-	JBE     block
+	ADDQ  $0x40, R8
+	NEGQ  R12
+	ADCQ  R10, R10
+	TESTB $0x07, R10
+	JZ    quiet
+	CMPQ  R9, $+960
+	JBE   block
 
 tokens_found:
 	MOVL   $+0, 24(SP)(R9*1)
@@ -1823,7 +1808,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(CX)(R11*1)
+	TESTB   $0x01, 1408(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1835,7 +1820,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(CX)(R11*1)
+	TESTB   $0x01, 1408(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1844,7 +1829,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1600(CX)(R8*4), R9
+	MOVL    1664(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1857,7 +1842,7 @@ object_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1344(CX)(R8*1)
+	TESTB   $0x01, 1408(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     object_next
@@ -1935,7 +1920,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(CX)(R11*1)
+	TESTB   $0x01, 1408(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1947,7 +1932,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(CX)(R11*1)
+	TESTB   $0x01, 1408(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1956,7 +1941,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1600(CX)(R8*4), R9
+	MOVL    1664(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1969,7 +1954,7 @@ array_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1344(CX)(R8*1)
+	TESTB   $0x01, 1408(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     array_next
@@ -2066,16 +2051,16 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
 	VPALIGNR   $0x0f, Y9, Y0, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y0, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y0, Y11
@@ -2089,16 +2074,16 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y1, Y0, Y9
 	VPALIGNR   $0x0f, Y9, Y1, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y1, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y1, Y11
@@ -2131,7 +2116,7 @@ dense_block:
 	VMOVQ        R8, X0
 	VPBROADCASTW X0, X0
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        (AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2143,7 +2128,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        8(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2155,7 +2140,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        16(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2167,7 +2152,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        24(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2179,7 +2164,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        32(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2191,7 +2176,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        40(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2203,7 +2188,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        2624(CX)(R13*8), X1
+	VMOVQ        2688(CX)(R13*8), X1
 	VMOVQ        48(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2215,7 +2200,7 @@ dense_block:
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R11
-	VMOVQ        2624(CX)(R11*8), X1
+	VMOVQ        2688(CX)(R11*8), X1
 	VMOVQ        56(AX), X11
 	VPSHUFB      X1, X11, X11
 	VMOVQ        X11, 24(SP)(R9*1)
@@ -2266,25 +2251,20 @@ last_block:
 	JLE     tokens_found
 	CMPQ    R11, $0x40
 	JG      tokens_found
+	VPXOR   Y11, Y11, Y11
 	LEAQ    (DX)(R8*1), AX
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	VMOVDQU Y0, 3144(SP)
 	VMOVDQU Y1, 3176(SP)
-	VMOVDQU Y6, 3208(SP)
-	VMOVDQU Y6, 3240(SP)
+	VMOVDQU Y11, 3208(SP)
+	VMOVDQU Y11, 3240(SP)
 	NEGQ    R11
 	LEAQ    3208(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
-
-drop_padding:
-	MOVQ  8(SP), R11
-	SUBQ  R8, R11
-	BZHIQ R11, R14, R14
-	JMP   padding_dropped
 
 resume:
 	CMPQ R8, $0x01
@@ -2321,7 +2301,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1344(CX)(R9*1)
+	TESTB   $0x02, 1408(CX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2330,13 +2310,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1344(CX)(R8*1), R9
+	ANDB    1408(CX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -2369,25 +2349,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -2404,18 +2384,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1344(CX)(R8*1)
+	TESTB   $0x01, 1408(CX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -2437,7 +2417,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1344(CX)(R9*1)
+	TESTB   $0x02, 1408(CX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2446,13 +2426,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1344(CX)(R8*1), R9
+	ANDB    1408(CX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -2481,7 +2461,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1344(CX)(R9*1)
+	TESTB   $0x02, 1408(CX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2490,13 +2470,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1344(CX)(R10*1), R9
+	ANDB    1408(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1344(CX)(R8*1), R9
+	ANDB    1408(CX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -2529,25 +2509,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2564,18 +2544,18 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(CX)(R8*1)
+	TESTB   $0x08, 1408(CX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1344(CX)(R8*1)
+	TESTB   $0x01, 1408(CX)(R8*1)
 	JZ      invalid
 	JMP     array_next
 
@@ -2583,16 +2563,16 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y0, Y9, Y9
 	VPALIGNR   $0x0f, Y9, Y0, Y11
 	VPSRLW     $0x04, Y11, Y12
-	VPAND      128(CX), Y12, Y12
-	VMOVDQU    1152(CX), Y13
-	VPSHUFB    Y12, Y13, Y12
-	VPAND      128(CX), Y11, Y11
 	VMOVDQU    1216(CX), Y13
+	VPAND      128(CX), Y12, Y12
+	VPSHUFB    Y12, Y13, Y12
+	VMOVDQU    1280(CX), Y13
+	VPAND      128(CX), Y11, Y11
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPSRLW     $0x04, Y0, Y11
+	VMOVDQU    1344(CX), Y13
 	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1280(CX), Y13
 	VPSHUFB    Y11, Y13, Y11
 	VPAND      Y11, Y12, Y12
 	VPALIGNR   $0x0e, Y9, Y0, Y11
@@ -2606,16 +2586,16 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y9
 	VPSRLW     $0x04, Y9, Y11
-	VPAND      128(CX), Y11, Y11
-	VMOVDQU    1152(CX), Y12
-	VPSHUFB    Y11, Y12, Y11
-	VPAND      128(CX), Y9, Y9
 	VMOVDQU    1216(CX), Y12
+	VPAND      128(CX), Y11, Y11
+	VPSHUFB    Y11, Y12, Y11
+	VMOVDQU    1280(CX), Y12
+	VPAND      128(CX), Y9, Y9
 	VPSHUFB    Y9, Y12, Y9
 	VPAND      Y9, Y11, Y11
 	VPSRLW     $0x04, Y1, Y9
+	VMOVDQU    1344(CX), Y12
 	VPAND      128(CX), Y9, Y9
-	VMOVDQU    1280(CX), Y12
 	VPSHUFB    Y9, Y12, Y9
 	VPAND      Y9, Y11, Y11
 	VPALIGNR   $0x0e, Y0, Y1, Y9
@@ -2684,7 +2664,7 @@ escapes_found:
 	ORQ        R12, R11
 	ORQ        R11, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      (AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2692,7 +2672,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      8(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2700,7 +2680,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      16(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2708,7 +2688,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      24(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2716,7 +2696,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      32(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2724,7 +2704,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      40(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2732,7 +2712,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      2624(CX)(R11*8), X0
+	VMOVQ      2688(CX)(R11*8), X0
 	VMOVQ      48(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2740,7 +2720,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R10
-	VMOVQ      2624(CX)(R10*8), X0
+	VMOVQ      2688(CX)(R10*8), X0
 	VMOVQ      56(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)

@@ -3,7 +3,7 @@
 //go:build !purego && !nounsafe
 
 // func parseAVX512(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
 TEXT ·parseAVX512(SB), $3144-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
@@ -22,8 +22,8 @@ TEXT ·parseAVX512(SB), $3144-48
 	MOVQ      carry+32(FP), DX
 	VMOVDQU64 384(AX), Z1
 	VMOVDQU64 512(AX), Z2
-	VMOVDQU64 1024(AX), Z3
-	VMOVDQU64 1088(AX), Z4
+	VMOVDQU64 1088(AX), Z3
+	VMOVDQU64 1152(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	VMOVDQU64 192(AX), Z6
 	MOVQ      (DX), BX
@@ -46,7 +46,7 @@ utf8_started:
 	VMOVDQU64 (AX), Z10
 	VMOVDQU64 960(AX), Z11
 	VPXORQ    Z12, Z12, Z12
-	XORL      R9, R9
+	MOVQ      $+1, R9
 
 block:
 	CMPQ      DX, 3120(SP)
@@ -70,40 +70,36 @@ block_utf8_checked:
 	JNZ       find_escapes
 
 escapes_found:
-	VMOVQ      R10, X13
-	VPCLMULQDQ $0x00, X7, X13, X13
-	VMOVQ      X13, R12
-	XORQ       BX, R12
-	MOVQ       R12, BX
-	SARQ       $0x3f, BX
-	ORQ        R10, R11
-	VPCMPUB    $0x02, Z6, Z0, K1
-	KMOVQ      K1, R13
-	ANDQ       R12, R13
-	ORQ        R13, R11
-	VPSHUFB    Z0, Z3, Z13
-	VPCMPEQB   Z13, Z0, K1
-	KMOVQ      K1, R13
-	VPORQ      Z5, Z0, Z14
-	VPSHUFB    Z0, Z4, Z13
-	VPCMPEQB   Z13, Z14, K1
-	KMOVQ      K1, R14
-	ORQ        R13, R14
-	ORQ        R10, R14
-	NOTQ       R14
-	LEAQ       (DI)(R14*2), R10
-	ANDQ       R14, R10
-	SHRQ       $0x3f, R14
-	MOVQ       R14, DI
-	ORQ        R12, R10
-	ORQ        R13, R10
-	NOTQ       R10
-	ORQ        R10, R11
-	ANDNQ      R13, R12, R13
-	CMPQ       DX, 3120(SP)
-	JGE        drop_padding
-
-padding_dropped:
+	VMOVQ       R10, X13
+	VPCLMULQDQ  $0x00, X7, X13, X13
+	VMOVQ       X13, R12
+	XORQ        BX, R12
+	MOVQ        R12, BX
+	SARQ        $0x3f, BX
+	ORQ         R10, R11
+	VPCMPUB     $0x02, Z6, Z0, K1
+	KMOVQ       K1, R13
+	ANDQ        R12, R13
+	ORQ         R13, R11
+	VPSHUFB     Z0, Z3, Z13
+	VPCMPEQB    Z13, Z0, K1
+	KMOVQ       K1, R13
+	VPORQ       Z5, Z0, Z14
+	VPSHUFB     Z0, Z4, Z13
+	VPCMPEQB    Z13, Z14, K1
+	KMOVQ       K1, R14
+	ORQ         R13, R14
+	ORQ         R10, R14
+	NOTQ        R14
+	LEAQ        (DI)(R14*2), R10
+	ANDQ        R14, R10
+	SHRQ        $0x3f, R14
+	MOVQ        R14, DI
+	ORQ         R12, R10
+	ORQ         R13, R10
+	NOTQ        R10
+	ORQ         R10, R11
+	ANDNQ       R13, R12, R13
 	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z13
@@ -119,16 +115,15 @@ padding_dropped:
 	JA          dense_block
 
 tokens_stored:
-	ADDQ    R11, R8
-	VPADDW  Z11, Z12, Z12
-	ADDQ    $0x40, DX
-	TESTQ   R11, R11
-	CMOVQNE DX, R9
-	LEAQ    192(R9), R10
-	CMPQ    R10, DX
-	JLE     quiet
-	CMPQ    R8, $+960
-	JBE     block
+	ADDQ   R11, R8
+	VPADDW Z11, Z12, Z12
+	ADDQ   $0x40, DX
+	NEGQ   R11
+	ADCQ   R9, R9
+	TESTB  $0x07, R9
+	JZ     quiet
+	CMPQ   R8, $+960
+	JBE    block
 
 tokens_found:
 	MOVL     $+0, 24(SP)(R8*1)
@@ -279,7 +274,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -301,7 +296,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -322,7 +317,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1600(AX)(R11*4), R12
+	MOVL    1664(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -335,7 +330,7 @@ object_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -466,7 +461,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -488,7 +483,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -509,7 +504,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1600(AX)(R11*4), R12
+	MOVL    1664(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -522,7 +517,7 @@ array_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1344(AX)(R15*1)
+	TESTB   $0x01, 1408(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -651,17 +646,14 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    128(AX), Z14, Z14
-	VMOVDQU64 1152(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    128(AX), Z13, Z13
 	VMOVDQU64 1216(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VPERMB    Z15, Z14, Z14
+	VMOVDQU64 1280(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    128(AX), Z13, Z13
-	VMOVDQU64 1280(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VMOVDQU64 1344(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
@@ -721,23 +713,16 @@ text_utf8_checked:
 	JMP       text
 
 last_block:
-	MOVQ      8(SP), R10
-	SUBQ      DX, R10
-	JLE       tokens_found
-	CMPQ      R10, $0x40
-	JG        tokens_found
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVDQU64 Z5, Z0
-	VMOVDQU8  (CX)(DX*1), K1, Z0
-	JMP       loaded
-
-drop_padding:
-	MOVQ  8(SP), R10
-	SUBQ  DX, R10
-	BZHIQ R10, R13, R13
-	JMP   padding_dropped
+	MOVQ       8(SP), R10
+	SUBQ       DX, R10
+	JLE        tokens_found
+	CMPQ       R10, $0x40
+	JG         tokens_found
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (CX)(DX*1), K1, Z0
+	JMP        loaded
 
 resume:
 	CMPQ R11, $0x01
@@ -781,7 +766,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1344(AX)(R12*1)
+	TESTB   $0x02, 1408(AX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -790,13 +775,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1344(AX)(R11*1), R12
+	ANDB    1408(AX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -866,25 +851,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -901,18 +886,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1344(AX)(R13*1)
+	TESTB   $0x01, 1408(AX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -949,7 +934,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1344(AX)(R12*1)
+	TESTB   $0x02, 1408(AX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -958,13 +943,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1344(AX)(R11*1), R12
+	ANDB    1408(AX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1037,7 +1022,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1344(AX)(R12*1)
+	TESTB   $0x02, 1408(AX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1046,13 +1031,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1344(AX)(R13*1), R12
+	ANDB    1408(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1344(AX)(R11*1), R12
+	ANDB    1408(AX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1122,25 +1107,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1157,18 +1142,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1344(AX)(R13*1)
+	TESTB   $0x08, 1408(AX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1344(AX)(R13*1)
+	TESTB   $0x01, 1408(AX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1183,17 +1168,14 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    128(AX), Z14, Z14
-	VMOVDQU64 1152(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    128(AX), Z13, Z13
 	VMOVDQU64 1216(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VPERMB    Z15, Z14, Z14
+	VMOVDQU64 1280(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    128(AX), Z13, Z13
-	VMOVDQU64 1280(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VMOVDQU64 1344(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
@@ -1208,7 +1190,7 @@ text_check_utf8:
 	JMP       text_utf8_checked
 
 // func validateAVX512(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
 TEXT ·validateAVX512(SB), $3144-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
@@ -1227,8 +1209,8 @@ TEXT ·validateAVX512(SB), $3144-48
 	MOVQ      carry+32(FP), DX
 	VMOVDQU64 384(AX), Z1
 	VMOVDQU64 512(AX), Z2
-	VMOVDQU64 1024(AX), Z3
-	VMOVDQU64 1088(AX), Z4
+	VMOVDQU64 1088(AX), Z3
+	VMOVDQU64 1152(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	VMOVDQU64 192(AX), Z6
 	MOVQ      (DX), BX
@@ -1251,7 +1233,7 @@ utf8_started:
 	VMOVDQU64 (AX), Z10
 	VMOVDQU64 960(AX), Z11
 	VPXORQ    Z12, Z12, Z12
-	XORL      R9, R9
+	MOVQ      $+1, R9
 
 block:
 	CMPQ      DX, 3120(SP)
@@ -1275,40 +1257,36 @@ block_utf8_checked:
 	JNZ       find_escapes
 
 escapes_found:
-	VMOVQ      R10, X13
-	VPCLMULQDQ $0x00, X7, X13, X13
-	VMOVQ      X13, R12
-	XORQ       BX, R12
-	MOVQ       R12, BX
-	SARQ       $0x3f, BX
-	ORQ        R10, R11
-	VPCMPUB    $0x02, Z6, Z0, K1
-	KMOVQ      K1, R13
-	ANDQ       R12, R13
-	ORQ        R13, R11
-	VPSHUFB    Z0, Z3, Z13
-	VPCMPEQB   Z13, Z0, K1
-	KMOVQ      K1, R13
-	VPORQ      Z5, Z0, Z14
-	VPSHUFB    Z0, Z4, Z13
-	VPCMPEQB   Z13, Z14, K1
-	KMOVQ      K1, R14
-	ORQ        R13, R14
-	ORQ        R10, R14
-	NOTQ       R14
-	LEAQ       (DI)(R14*2), R10
-	ANDQ       R14, R10
-	SHRQ       $0x3f, R14
-	MOVQ       R14, DI
-	ORQ        R12, R10
-	ORQ        R13, R10
-	NOTQ       R10
-	ORQ        R10, R11
-	ANDNQ      R13, R12, R13
-	CMPQ       DX, 3120(SP)
-	JGE        drop_padding
-
-padding_dropped:
+	VMOVQ       R10, X13
+	VPCLMULQDQ  $0x00, X7, X13, X13
+	VMOVQ       X13, R12
+	XORQ        BX, R12
+	MOVQ        R12, BX
+	SARQ        $0x3f, BX
+	ORQ         R10, R11
+	VPCMPUB     $0x02, Z6, Z0, K1
+	KMOVQ       K1, R13
+	ANDQ        R12, R13
+	ORQ         R13, R11
+	VPSHUFB     Z0, Z3, Z13
+	VPCMPEQB    Z13, Z0, K1
+	KMOVQ       K1, R13
+	VPORQ       Z5, Z0, Z14
+	VPSHUFB     Z0, Z4, Z13
+	VPCMPEQB    Z13, Z14, K1
+	KMOVQ       K1, R14
+	ORQ         R13, R14
+	ORQ         R10, R14
+	NOTQ        R14
+	LEAQ        (DI)(R14*2), R10
+	ANDQ        R14, R10
+	SHRQ        $0x3f, R14
+	MOVQ        R14, DI
+	ORQ         R12, R10
+	ORQ         R13, R10
+	NOTQ        R10
+	ORQ         R10, R11
+	ANDNQ       R13, R12, R13
 	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z13
@@ -1324,16 +1302,15 @@ padding_dropped:
 	JA          dense_block
 
 tokens_stored:
-	ADDQ    R11, R8
-	VPADDW  Z11, Z12, Z12
-	ADDQ    $0x40, DX
-	TESTQ   R11, R11
-	CMOVQNE DX, R9
-	LEAQ    192(R9), R10
-	CMPQ    R10, DX
-	JLE     quiet
-	CMPQ    R8, $+960
-	JBE     block
+	ADDQ   R11, R8
+	VPADDW Z11, Z12, Z12
+	ADDQ   $0x40, DX
+	NEGQ   R11
+	ADCQ   R9, R9
+	TESTB  $0x07, R9
+	JZ     quiet
+	CMPQ   R8, $+960
+	JBE    block
 
 tokens_found:
 	MOVL     $+0, 24(SP)(R8*1)
@@ -1435,7 +1412,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(AX)(R11*1)
+	TESTB   $0x01, 1408(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1447,7 +1424,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(AX)(R11*1)
+	TESTB   $0x01, 1408(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1456,7 +1433,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1600(AX)(R8*4), R9
+	MOVL    1664(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1469,7 +1446,7 @@ object_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1344(AX)(R8*1)
+	TESTB   $0x01, 1408(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     object_next
@@ -1547,7 +1524,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(AX)(R11*1)
+	TESTB   $0x01, 1408(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1559,7 +1536,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1344(AX)(R11*1)
+	TESTB   $0x01, 1408(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1568,7 +1545,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1600(AX)(R8*4), R9
+	MOVL    1664(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1581,7 +1558,7 @@ array_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1344(AX)(R8*1)
+	TESTB   $0x01, 1408(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     array_next
@@ -1678,17 +1655,14 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    128(AX), Z14, Z14
-	VMOVDQU64 1152(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    128(AX), Z13, Z13
 	VMOVDQU64 1216(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VPERMB    Z15, Z14, Z14
+	VMOVDQU64 1280(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    128(AX), Z13, Z13
-	VMOVDQU64 1280(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VMOVDQU64 1344(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
@@ -1748,23 +1722,16 @@ text_utf8_checked:
 	JMP       text
 
 last_block:
-	MOVQ      8(SP), R10
-	SUBQ      DX, R10
-	JLE       tokens_found
-	CMPQ      R10, $0x40
-	JG        tokens_found
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVDQU64 Z5, Z0
-	VMOVDQU8  (CX)(DX*1), K1, Z0
-	JMP       loaded
-
-drop_padding:
-	MOVQ  8(SP), R10
-	SUBQ  DX, R10
-	BZHIQ R10, R13, R13
-	JMP   padding_dropped
+	MOVQ       8(SP), R10
+	SUBQ       DX, R10
+	JLE        tokens_found
+	CMPQ       R10, $0x40
+	JG         tokens_found
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (CX)(DX*1), K1, Z0
+	JMP        loaded
 
 resume:
 	CMPQ R8, $0x01
@@ -1801,7 +1768,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1344(AX)(R9*1)
+	TESTB   $0x02, 1408(AX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1810,13 +1777,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1344(AX)(R8*1), R9
+	ANDB    1408(AX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1849,25 +1816,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1884,18 +1851,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1344(AX)(R8*1)
+	TESTB   $0x01, 1408(AX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -1917,7 +1884,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1344(AX)(R9*1)
+	TESTB   $0x02, 1408(AX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1926,13 +1893,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1344(AX)(R8*1), R9
+	ANDB    1408(AX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -1961,7 +1928,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1344(AX)(R9*1)
+	TESTB   $0x02, 1408(AX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1970,13 +1937,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1344(AX)(R10*1), R9
+	ANDB    1408(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1344(AX)(R8*1), R9
+	ANDB    1408(AX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -2009,25 +1976,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2044,18 +2011,18 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1344(AX)(R8*1)
+	TESTB   $0x08, 1408(AX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1344(AX)(R8*1)
+	TESTB   $0x01, 1408(AX)(R8*1)
 	JZ      invalid
 	JMP     array_next
 
@@ -2063,17 +2030,14 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z8, Z0, Z8
 	VPALIGNR  $0x0f, Z8, Z0, Z13
 	VPSRLW    $0x04, Z13, Z14
-	VPANDQ    128(AX), Z14, Z14
-	VMOVDQU64 1152(AX), Z15
-	VPSHUFB   Z14, Z15, Z14
-	VPANDQ    128(AX), Z13, Z13
 	VMOVDQU64 1216(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VPERMB    Z15, Z14, Z14
+	VMOVDQU64 1280(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPSRLW    $0x04, Z0, Z13
-	VPANDQ    128(AX), Z13, Z13
-	VMOVDQU64 1280(AX), Z15
-	VPSHUFB   Z13, Z15, Z13
+	VMOVDQU64 1344(AX), Z15
+	VPERMB    Z15, Z13, Z13
 	VPANDQ    Z13, Z14, Z14
 	VPALIGNR  $0x0e, Z8, Z0, Z13
 	VPALIGNR  $0x0d, Z8, Z0, Z8
@@ -2153,3 +2117,64 @@ find_escapes:
 	MOVQ  R10, R8
 	SHRQ  $0x3f, R8
 	JMP   escapes_found
+
+// func unescapeAVX512(dst *byte, src []byte) (read int, written int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, BMI, BMI2, CMOV, POPCNT
+TEXT ·unescapeAVX512(SB), $0-48
+	LEAQ ·tables+0(SB), AX
+	MOVQ dst+0(FP), CX
+	MOVQ src_base+8(FP), DX
+	MOVQ src_len+16(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+
+block:
+	MOVQ        BX, R8
+	MOVQ        $-1, R9
+	SUBQ        SI, R8
+	JLE         done
+	MOVQ        $+64, R10
+	CMPQ        R8, R10
+	CMOVQGT     R10, R8
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	VMOVDQU8.Z  (DX)(SI*1), K1, Z0
+	VPCMPEQB    512(AX), Z0, K2
+	KMOVQ       K2, R9
+	LEAQ        (R9)(R9*1), R10
+	ORQ         832(AX), R10
+	SUBQ        R9, R10
+	XORQ        832(AX), R10
+	ANDQ        R10, R9
+	LEAQ        (R9)(R9*1), R10
+	VPCMPEQB    704(AX), Z0, K2
+	KMOVQ       K2, R11
+	ANDQ        R10, R11
+	SHRQ        $0x01, R11
+	MOVQ        R9, R12
+	SHRQ        $0x3f, R12
+	SHLQ        $0x3f, R12
+	ORQ         R11, R12
+	TZCNTQ      R12, R12
+	CMPQ        R12, R8
+	CMOVQGT     R8, R12
+	ADDQ        R12, SI
+	KMOVQ       R10, K2
+	VPCMPUB     $0x04, 384(AX), Z0, K2, K2
+	VPERMB      1024(AX), Z0, K2, Z0
+	NOTQ        R9
+	BZHIQ       R12, R9, R8
+	KMOVQ       R8, K2
+	VMOVDQU64   Z0, Z1
+	VPCOMPRESSB Z0, K2, Z1
+	VMOVDQU8    Z1, K1, (CX)(DI*1)
+	POPCNTQ     R8, R8
+	ADDQ        R8, DI
+	TESTQ       R11, R11
+	JZ          block
+
+done:
+	MOVQ SI, read+32(FP)
+	MOVQ DI, written+40(FP)
+	VZEROUPPER
+	RET

@@ -13,7 +13,7 @@ func best() Level {
 	switch {
 	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPCLMULQDQ || !x.HasPOPCNT:
 		return Plain
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI2:
+	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2:
 		// VBMI2 also rules out the older processors that slow down for 512-bit work.
 		return AVX512
 	default:
@@ -41,6 +41,9 @@ func minifyBlocks(dst *byte, src []byte, c *carry) int {
 	}
 	return minifyAVX2(dst, src, c)
 }
+
+//go:noescape
+func unescapeAVX512(dst *byte, src []byte) (read, written int)
 
 //go:noescape
 func parseAVX2(data []byte, b *tape.Builder, carry *carry) tape.Status

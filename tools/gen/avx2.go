@@ -17,6 +17,10 @@ func newAVX2(t *tables) vectorISA {
 		and:    asm.VPAND,
 		or:     asm.VPOR,
 		xor:    asm.VPXOR,
+		byNibble: func(table, index, to vector) {
+			asm.VPAND(t.splat(0x0F), index, to)
+			asm.VPSHUFB(to, table, to)
+		},
 	}}
 }
 
@@ -26,9 +30,9 @@ func (v *avx2) load(src mem) {
 	v.move(at(v.source, 32), v.high)
 }
 
-// loadTail copies the input's last 64 bytes in front of 64 spaces, and reads across the seam.
+// loadTail copies the input's last 64 bytes in front of 64 zeros, and reads across the seam.
 func (v *avx2) loadTail(src mem, n gpr) {
-	buffer, padding := asm.AllocLocal(128), v.table(" ")
+	buffer, padding := asm.AllocLocal(128), v.zero()
 	v.load(indexed(at(address(src), -64), n, 1))
 	for i, half := range []vector{v.low, v.high, padding, padding} {
 		v.move(half, buffer.Offset(32*i))

@@ -2,7 +2,7 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
-// avx512 holds a block in one register. It needs the BW, VL and VBMI2 extensions.
+// avx512 holds a block in one register. It needs the BW, VL, VBMI and VBMI2 extensions.
 type avx512 struct {
 	vectors
 	block, previous, faults, position vector
@@ -19,6 +19,8 @@ func newAVX512(t *tables) vectorISA {
 		and:    func(x, y, to operand.Op) { asm.VPANDQ(x, y, to) },
 		or:     func(x, y, to operand.Op) { asm.VPORQ(x, y, to) },
 		xor:    func(x, y, to operand.Op) { asm.VPXORQ(x, y, to) },
+		// The tables repeat every 16 bytes, so the two further bits that VPERMB reads do not matter.
+		byNibble: func(table, index, to vector) { asm.VPERMB(table, index, to) },
 	}}
 }
 
@@ -29,8 +31,7 @@ func (v *avx512) loadTail(src mem, n gpr) {
 	bits, k := loaded(i32(-1)), asm.K()
 	asm.BZHIQ(n, bits, bits)
 	asm.KMOVQ(bits, k)
-	v.move(v.splat(' '), v.block)
-	asm.VMOVDQU8(src, k, v.block)
+	asm.VMOVDQU8_Z(src, k, v.block)
 }
 
 func (v *avx512) mask(c class) gpr {

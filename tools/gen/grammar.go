@@ -137,7 +137,7 @@ func (g *grammar) objects() {
 	asm.JMP(to(stuck("object_first")))
 
 	// One comparison checks the comma, a key without escapes, and the colon.
-	asm.Label("object_next")
+	hotLabel("object_next")
 	asm.CMPL(g.char(0), i32(text(`,"":`)))
 	asm.JNE(to("object_end"))
 	g.countChild()
@@ -175,7 +175,7 @@ func (g *grammar) arrays() {
 	g.countChild()
 	asm.JMP(to("array_value"))
 
-	asm.Label("array_next")
+	hotLabel("array_next")
 	asm.CMPB(g.char(0), u8(','))
 	asm.JNE(to("array_end"))
 	g.skip(1)

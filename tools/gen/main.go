@@ -37,7 +37,10 @@ func run(root string) error {
 	files := map[string]func(){
 		"tables_amd64.s": tables.emit,
 		"avx2_amd64.s":   func() { kernels(layout, tables, "AVX2", newAVX2) },
-		"avx512_amd64.s": func() { kernels(layout, tables, "AVX512", newAVX512) },
+		"avx512_amd64.s": func() {
+			kernels(layout, tables, "AVX512", newAVX512)
+			unescapeKernel("unescapeAVX512", tables)
+		},
 	}
 	for name, emit := range files {
 		text, err := assemble(emit)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -64,6 +65,13 @@ func sliceArgument(name string) (base, length gpr) {
 	asm.Load(asm.Param(name).Base(), base)
 	asm.Load(asm.Param(name).Len(), length)
 	return base, length
+}
+
+// hotLabel starts a loop on a boundary of the instruction cache's windows. Without
+// it, unrelated changes move the kernels' speed by several percent.
+func hotLabel(name string) {
+	asm.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{u8(64)}})
+	asm.Label(name)
 }
 
 // cold collects rarely run code, to be placed after the hot loops.

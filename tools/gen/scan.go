@@ -10,9 +10,9 @@ const (
 	batchTokens = 1024 // repeated in internal/simd, which sizes the tape by it
 	batchBytes  = 32 << 10
 
-	// quietBytes without a token suggest a long string. A smaller number would
+	// quietBlocks without a token suggest a long string. A smaller number would
 	// mispredict on strings such as URLs.
-	quietBytes = 192
+	quietBlocks = 3
 )
 
 // A scanner holds what both stages share. Positions count from the batch's start.
@@ -77,10 +77,10 @@ func (s *scanner) findTokens(isa vectorISA) {
 	position, n, spaced := zeroed(), zeroed(), asm.AllocLocal(8)
 	asm.MOVQ(n, spaced)
 	isa.startTokens(position)
-	lastBusy := zeroed()
+	busy := loaded(i32(1)) // a bit for each recent block that had tokens
 	block := indexed(at(s.batch, 0), position, 1)
 
-	asm.Label("block")
+	hotLabel("block")
 	asm.CMPQ(position, wholeBlocks)
 	asm.JGE(to("last_block"))
 	isa.load(block)
@@ -107,16 +107,13 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.ORQ(skipped, tokens)
 
 	asm.ANDNQ(space, inside, space)
-	asm.CMPQ(position, wholeBlocks)
-	asm.JGE(to("drop_padding"))
-	asm.Label("padding_dropped")
 	asm.ORQ(space, spaced)
 	isa.appendTokens(tokens, n, s.chars, s.positions, &s.rare)
 	asm.ADDQ(u8(64), position)
-	asm.TESTQ(tokens, tokens)
-	asm.CMOVQNE(position, lastBusy)
-	asm.CMPQ(address(at(lastBusy, quietBytes)), position)
-	asm.JLE(to("quiet"))
+	asm.NEGQ(tokens)
+	asm.ADCQ(busy, busy)
+	asm.TESTB(u8(1<<quietBlocks-1), busy.As8())
+	asm.JZ(to("quiet"))
 	asm.CMPQ(n, i32(batchTokens-64))
 	asm.JBE(to("block"))
 
@@ -155,11 +152,5 @@ func (s *scanner) findTokens(isa vectorISA) {
 		asm.JG(to("tokens_found"))
 		isa.loadTail(block, left)
 		asm.JMP(to("loaded"))
-	})
-	s.rare.add("drop_padding", func() {
-		left := loaded(s.length)
-		asm.SUBQ(position, left)
-		asm.BZHIQ(left, space, space)
-		asm.JMP(to("padding_dropped"))
 	})
 }

@@ -36,6 +36,17 @@ func (f *stringFinder) save(carry gpr) {
 	asm.MOVQ(f.escaped, at(carry, carryEscaped))
 }
 
+// alternate returns a mask of every other backslash in each run, from its first,
+// and of the byte after a run of odd length. Subtracting the runs from a pattern of
+// alternating bits sends a borrow through each, which puts the pattern in step with it.
+func alternate(runs gpr, pattern mem) gpr {
+	marks := address(indexed(at(runs, 0), runs, 1))
+	asm.ORQ(pattern, marks)
+	asm.SUBQ(runs, marks)
+	asm.XORQ(pattern, marks)
+	return marks
+}
+
 // find returns masks of the quotes that open or close a string, of the backslashes
 // that start an escape, and of the bytes from an opening quote up to the closing one.
 func (f *stringFinder) find(isa vectorISA, rare *cold) (quote, escape, inside gpr) {
@@ -45,16 +56,9 @@ func (f *stringFinder) find(isa vectorISA, rare *cold) (quote, escape, inside gp
 	asm.JNZ(to("find_escapes"))
 	asm.Label("escapes_found")
 	rare.add("find_escapes", func() {
-		// In a run of backslashes, every other one starts an escape. Subtracting the
-		// runs from a pattern of alternating bits sends a borrow through each, which
-		// leaves that alternation in step with the run's first byte, and marks the
-		// byte after a run of odd length.
-		runs, odd := asm.GP64(), f.alternating
+		runs := asm.GP64()
 		asm.ANDNQ(escape, f.escaped, runs)
-		marks := address(indexed(at(runs, 0), runs, 1))
-		asm.ORQ(odd, marks)
-		asm.SUBQ(runs, marks)
-		asm.XORQ(odd, marks)
+		marks := alternate(runs, f.alternating)
 		asm.ANDQ(marks, escape)
 		asm.XORQ(either, marks)
 		asm.ANDNQ(quote, marks, quote)

@@ -34,11 +34,12 @@ func declareTables() *tables {
 		iota64 = append(iota64, byte(i))
 	}
 	t.add("iota", iota64)
-	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', 0x46, '\\', 0x60, 0x70, 0x75, 0x80, 0xAA} {
+	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', 0x46, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
 		t.add(string(rune(c)), bytes.Repeat([]byte{c}, 64))
 	}
 	t.add("8 words", bytes.Repeat([]byte{8, 0}, 32))
 	t.add("64 words", bytes.Repeat([]byte{64, 0}, 32))
+	t.add("unescaped", unescapes())
 	t.add("space", byLowNibble(" \t\n\r"))
 	t.add("punctuation", byLowNibble(",:{}"))
 	for i, table := range utf8Tables() {
@@ -116,6 +117,16 @@ func literals() []byte {
 	table := make([]byte, 4*256)
 	for _, word := range strings.Fields("true false null") {
 		copy(table[4*int(word[0]):], word[len(word)-4:])
+	}
+	return table
+}
+
+// unescapes maps the low six bits of an escape's letter to its value. The quote and
+// the letter b share theirs, so the quote is left out and needs no change anyway.
+func unescapes() []byte {
+	table := make([]byte, 64)
+	for i, letter := range []byte(`\/bfnrt`) {
+		table[letter&63] = "\\/\b\f\n\r\t"[i]
 	}
 	return table
 }

@@ -44,13 +44,12 @@ func (v *vectors) utf8Faults(block, before vector) vector {
 		return r
 	}
 	lookUp := func(table string, of vector, shift int) vector {
-		nibbles, r := v.fresh(), v.fresh()
+		r := v.fresh()
 		if shift > 0 {
-			asm.VPSRLW(u8(shift), of, nibbles)
-			of = nibbles
+			asm.VPSRLW(u8(shift), of, r)
+			of = r
 		}
-		v.and(v.splat(0x0F), of, nibbles)
-		asm.VPSHUFB(nibbles, v.table(table), r)
+		v.byNibble(v.table(table), of, r)
 		return r
 	}
 	first := back(1)

@@ -27,7 +27,7 @@ type vectorISA interface {
 	// load reads the block at src.
 	load(src mem)
 	// loadTail reads the n bytes at src, from 1 to 64, which end an input of 64 bytes or more,
-	// and pads them with spaces.
+	// and pads them with zeros. Those make a token that no state of the grammar takes.
 	loadTail(src mem, n gpr)
 	// mask returns a bit for each byte of the block that is in the class.
 	mask(class) gpr
@@ -61,6 +61,7 @@ type vectors struct {
 	fresh        func() vector
 	move         func(from, to operand.Op)
 	and, or, xor func(x, y, to operand.Op)
+	byNibble     func(table, index, to vector) // looks up each byte's low nibble
 
 	held map[string]vector
 }

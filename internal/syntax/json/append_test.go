@@ -9,14 +9,22 @@ import (
 )
 
 func TestStringsUnescapeAndQuoteAsInEncodingJSON(t *testing.T) {
-	source := testkit.NewSource(4)
+	testkit.EachKernel(t, checkStrings)
+}
+
+func checkStrings(t *testing.T) {
+	source, pages := testkit.NewSource(4), testkit.Guarded(t, 1<<16)
 	for range testkit.Cases(20_000) {
 		text := []byte(source.Quoted())
 		var want, back string
 		if err := std.Unmarshal(text, &want); err != nil {
 			t.Fatal(err)
 		}
-		got := AppendUnescaped(nil, text[1:len(text)-1])
+		place := pages[len(pages)-len(text)+2:]
+		got := place[:Unescape(place, text[1:len(text)-1])]
+		if again := AppendUnescaped(nil, pages[:copy(pages, text[1:len(text)-1])]); string(again) != want {
+			t.Fatalf("%s: unescaped to %q", text, again)
+		}
 		quoted := AppendQuoted(nil, got)
 		n, valid := QuotedLen(got)
 		if err := std.Unmarshal(quoted, &back); err != nil || string(got) != want || back != want || n != len(quoted) || !valid {

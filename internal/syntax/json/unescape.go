@@ -36,18 +36,16 @@ func AppendUnescaped(dst, text []byte) []byte {
 func Unescape(dst, text []byte) int {
 	dst = dst[:len(text)]
 	in, out := mem.View(text), mem.View(dst)
-	// From about this length, the library's vector code repays its two calls.
-	const longRun = 24
 	// No escape is shorter than its value, so n never passes i.
-	n := 0
-	for i := 0; i < len(text); {
+	i, n := simd.UnescapePrefix(dst, text)
+	for i < len(text) {
 		switch c := in.At(i); {
 		case c != '\\' && i+8 <= len(text):
 			w := in.Uint64(i)
 			out.PutUint64(n, w)
 			if marks := simd.Equal(w, '\\'); marks != 0 {
 				i, n = i+simd.First(marks), n+simd.First(marks)
-			} else if i, n = i+8, n+8; i+longRun <= len(text) && simd.Equal(in.Uint64(i), '\\') == 0 {
+			} else if i, n = i+8, n+8; i+longRun <= len(text) && noEscapes(in, i) {
 				run := bytes.IndexByte(text[i:], '\\')
 				if run < 0 {
 					run = len(text) - i
@@ -74,6 +72,18 @@ func Unescape(dst, text []byte) int {
 		}
 	}
 	return n
+}
+
+// After longRun more bytes without an escape, the library's vector code is likely to repay its calls.
+const longRun = 24
+
+func noEscapes(in mem.Bytes, i int) bool {
+	for end := i + longRun; i < end; i += 8 {
+		if simd.Equal(in.Uint64(i), '\\') != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // hex4 returns the value of four hex digits, the first in the low byte.
