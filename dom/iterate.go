@@ -3,6 +3,7 @@ package dom
 import (
 	"iter"
 
+	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/tape"
 )
 
@@ -16,17 +17,20 @@ import (
 func (v Value) Members() iter.Seq2[[]byte, Value] {
 	return func(yield func([]byte, Value) bool) {
 		entries, i := v.onTape(tape.Object)
+		var r reading
 		if i == 0 {
-			entries = v.beginReading(Object)
+			entries = r.begin(v, Object)
 		}
-		inNode := i == 0
 		for uint(i) < uint(len(entries)) && v.d.generation == v.generation {
 			var key []byte
-			if k := entries[i]; k.Tag() == tape.String {
-				key = v.d.plainText(k)
+			if k := entries[i]; k&15 == tape.Entry(tape.String) {
+				key = mem.Slice(v.d.Text, uint64(k>>4&(1<<30-1)), uint64(k>>34))
 				i++
-			} else if key, i = v.d.otherKey(entries, i); i >= len(entries) {
-				break
+			} else if k, i = child(entries, i); k != deleted {
+				key = v.d.text(k)
+			} else {
+				i++
+				continue
 			}
 			member := v
 			member.e, i = child(entries, i)
@@ -34,8 +38,8 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 				break
 			}
 		}
-		if inNode {
-			v.endReading(entries)
+		if r.first != nil {
+			r.end()
 		}
 	}
 }
@@ -46,10 +50,10 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		entries, i := v.onTape(tape.Array)
+		var r reading
 		if i == 0 {
-			entries = v.beginReading(Array)
+			entries = r.begin(v, Array)
 		}
-		inNode := i == 0
 		for uint(i) < uint(len(entries)) && v.d.generation == v.generation {
 			element := v
 			element.e, i = child(entries, i)
@@ -57,8 +61,8 @@ func (v Value) Elements() iter.Seq[Value] {
 				break
 			}
 		}
-		if inNode {
-			v.endReading(entries)
+		if r.first != nil {
+			r.end()
 		}
 	}
 }
@@ -97,36 +101,32 @@ func (d *document) parsedChildren(at int) (entries []tape.Entry, first int) {
 	return d.Tape[:at+d.Tape[at].Size()], at + tape.ContainerLen
 }
 
-// otherKey returns the first key from entries[i] on that is not deleted, and the
-// index of its value. If there is none, the index is past the end.
-func (d *document) otherKey(entries []tape.Entry, i int) ([]byte, int) {
-	for ; i < len(entries); i += 2 {
-		if k, next := child(entries, i); k != deleted {
-			return d.text(k), next
-		}
-	}
-	return nil, i
+// A reading is a loop over an edited container. While it lasts, an edit copies the
+// container's entries instead of changing them.
+type reading struct {
+	v     Value
+	first *tape.Entry
 }
 
-// beginReading returns the children of an edited container, and keeps edits from
-// changing that slice until endReading.
-func (v Value) beginReading(kind Kind) []tape.Entry {
+// begin returns v's children, or nil if v is not of the kind.
+func (r *reading) begin(v Value, kind Kind) []tape.Entry {
 	if v.Kind() != kind {
 		return nil
 	}
 	n := v.d.node(v.e)
 	if len(n.entries) > 0 {
 		n.readers.Add(1)
+		r.v, r.first = v, &n.entries[0]
 	}
 	return n.entries
 }
 
-func (v Value) endReading(entries []tape.Entry) {
-	if len(entries) == 0 || !v.Exists() {
+func (r *reading) end() {
+	if !r.v.Exists() {
 		return
 	}
-	// An edit in the loop has left this slice behind, and its count of readers too.
-	if n := v.d.node(v.e); len(n.entries) > 0 && &n.entries[0] == &entries[0] {
+	// An edit in the loop has left these entries behind, and their count of readers too.
+	if n := r.v.d.node(r.v.e); len(n.entries) > 0 && &n.entries[0] == r.first {
 		n.readers.Add(-1)
 	}
 }
