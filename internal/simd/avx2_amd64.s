@@ -40,10 +40,11 @@ TEXT ·parseAVX2(SB), $3272-48
 	VMOVDQU -32(DX), Y9
 
 utf8_started:
-	XORL R8, R8
-	XORL R9, R9
-	MOVQ R9, 3136(SP)
-	MOVQ $+1, R10
+	XORL    R8, R8
+	XORL    R9, R9
+	MOVQ    R9, 3136(SP)
+	MOVQ    $+1, R10
+	PCALIGN $0x40
 
 block:
 	CMPQ    R8, 3120(SP)
@@ -320,6 +321,7 @@ object_empty:
 	CMPB 24(SP)(AX*1), $0x7d
 	JE   close_object
 	JMP  stuck_object_first
+	PCALIGN $0x40
 
 object_next:
 	CMPL    24(SP)(AX*1), $+975315500
@@ -517,6 +519,7 @@ array_first:
 	JE   stuck_array_first
 	ADDQ $0x04, SI
 	JMP  array_value
+	PCALIGN $0x40
 
 array_next:
 	CMPB 24(SP)(AX*1), $0x2c
@@ -1471,7 +1474,7 @@ text_check_utf8:
 
 // func validateAVX2(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·validateAVX2(SB), $3272-48
+TEXT ·validateAVX2(SB), $3280-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -1507,10 +1510,11 @@ TEXT ·validateAVX2(SB), $3272-48
 	VMOVDQU -32(DX), Y9
 
 utf8_started:
-	XORL R8, R8
-	XORL R9, R9
-	MOVQ R9, 3136(SP)
-	MOVQ $+1, R10
+	XORL    R8, R8
+	XORL    R9, R9
+	MOVQ    R9, 3136(SP)
+	MOVQ    $+1, R10
+	PCALIGN $0x40
 
 block:
 	CMPQ    R8, 3120(SP)
@@ -1710,37 +1714,43 @@ tokens_stored:
 	JBE   block
 
 tokens_found:
-	MOVL   $+0, 24(SP)(R9*1)
-	MOVQ   R9, 16(SP)
-	VPTEST Y10, Y10
-	JNZ    invalid
-	MOVQ   carry+32(FP), R9
-	MOVQ   b+24(FP), AX
-	MOVQ   BX, (R9)
-	MOVQ   SI, 8(R9)
-	MOVQ   DI, 16(R9)
-	MOVQ   3128(SP), BX
-	MOVQ   BX, 24(R9)
-	ADDQ   R8, 32(AX)
-	CMPQ   3136(SP), $0x00
-	SETNE  R9
-	ORB    R9, 72(AX)
-	XORL   AX, AX
-	MOVQ   b+24(FP), SI
-	MOVQ   (SI), DI
-	MOVQ   56(SI), BX
-	MOVQ   48(SI), SI
-	MOVQ   carry+32(FP), R8
-	MOVQ   32(R8), R8
-	TESTQ  R8, R8
-	JNZ    resume
-	CMPB   24(SP)(AX*1), $0x5b
-	JE     open_array
-	CMPB   24(SP)(AX*1), $0x7b
-	JNE    invalid
+	MOVL    $+0, 24(SP)(R9*1)
+	MOVQ    R9, 16(SP)
+	VPTEST  Y10, Y10
+	JNZ     invalid
+	MOVQ    carry+32(FP), R9
+	MOVQ    b+24(FP), AX
+	MOVQ    BX, (R9)
+	MOVQ    SI, 8(R9)
+	MOVQ    DI, 16(R9)
+	MOVQ    3128(SP), BX
+	MOVQ    BX, 24(R9)
+	ADDQ    R8, 32(AX)
+	CMPQ    3136(SP), $0x00
+	SETNE   R9
+	ORB     R9, 72(AX)
+	XORL    AX, AX
+	MOVQ    b+24(FP), SI
+	MOVQ    (SI), DI
+	MOVQ    8(SI), BX
+	MOVQ    $+10000, R8
+	SHLQ    $0x03, BX
+	CMPQ    BX, R8
+	CMOVQGT R8, BX
+	MOVQ    BX, 3144(SP)
+	MOVQ    56(SI), BX
+	MOVQ    48(SI), SI
+	MOVQ    carry+32(FP), R8
+	MOVQ    32(R8), R8
+	TESTQ   R8, R8
+	JNZ     resume
+	CMPB    24(SP)(AX*1), $0x5b
+	JE      open_array
+	CMPB    24(SP)(AX*1), $0x7b
+	JNE     invalid
 
 open_object:
-	CMPQ BX, $+10000
+	CMPQ BX, 3144(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -1763,6 +1773,7 @@ object_empty:
 	CMPB 24(SP)(AX*1), $0x7d
 	JE   close_object
 	JMP  stuck_object_first
+	PCALIGN $0x40
 
 object_next:
 	CMPL 24(SP)(AX*1), $+975315500
@@ -1862,7 +1873,7 @@ close_object:
 	JMP     top_closed
 
 open_array:
-	CMPQ BX, $+10000
+	CMPQ BX, 3144(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -1875,6 +1886,7 @@ array_first:
 	CMPB 24(SP)(AX*1), $0x00
 	JE   stuck_array_first
 	JMP  array_value
+	PCALIGN $0x40
 
 array_next:
 	CMPB 24(SP)(AX*1), $0x2c
@@ -2256,12 +2268,12 @@ last_block:
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3144(SP)
-	VMOVDQU Y1, 3176(SP)
-	VMOVDQU Y11, 3208(SP)
-	VMOVDQU Y11, 3240(SP)
+	VMOVDQU Y0, 3152(SP)
+	VMOVDQU Y1, 3184(SP)
+	VMOVDQU Y11, 3216(SP)
+	VMOVDQU Y11, 3248(SP)
 	NEGQ    R11
-	LEAQ    3208(SP)(R11*1), AX
+	LEAQ    3216(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded

@@ -47,6 +47,7 @@ utf8_started:
 	VMOVDQU64 960(AX), Z11
 	VPXORQ    Z12, Z12, Z12
 	MOVQ      $+1, R9
+	PCALIGN   $0x40
 
 block:
 	CMPQ      DX, 3120(SP)
@@ -204,6 +205,7 @@ object_empty:
 	CMPB 24(SP)(DX*1), $0x7d
 	JE   close_object
 	JMP  stuck_object_first
+	PCALIGN $0x40
 
 object_next:
 	CMPL    24(SP)(DX*1), $+975315500
@@ -401,6 +403,7 @@ array_first:
 	JE   stuck_array_first
 	ADDQ $0x04, SI
 	JMP  array_value
+	PCALIGN $0x40
 
 array_next:
 	CMPB 24(SP)(DX*1), $0x2c
@@ -1191,7 +1194,7 @@ text_check_utf8:
 
 // func validateAVX512(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
-TEXT ·validateAVX512(SB), $3144-48
+TEXT ·validateAVX512(SB), $3152-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
 	MOVQ      data_len+8(FP), DX
@@ -1234,6 +1237,7 @@ utf8_started:
 	VMOVDQU64 960(AX), Z11
 	VPXORQ    Z12, Z12, Z12
 	MOVQ      $+1, R9
+	PCALIGN   $0x40
 
 block:
 	CMPQ      DX, 3120(SP)
@@ -1332,6 +1336,12 @@ tokens_found:
 	XORL     DX, DX
 	MOVQ     b+24(FP), SI
 	MOVQ     (SI), DI
+	MOVQ     8(SI), BX
+	MOVQ     $+10000, R8
+	SHLQ     $0x03, BX
+	CMPQ     BX, R8
+	CMOVQGT  R8, BX
+	MOVQ     BX, 3144(SP)
 	MOVQ     56(SI), BX
 	MOVQ     48(SI), SI
 	MOVQ     carry+32(FP), R8
@@ -1344,7 +1354,7 @@ tokens_found:
 	JNE      invalid
 
 open_object:
-	CMPQ BX, $+10000
+	CMPQ BX, 3144(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -1367,6 +1377,7 @@ object_empty:
 	CMPB 24(SP)(DX*1), $0x7d
 	JE   close_object
 	JMP  stuck_object_first
+	PCALIGN $0x40
 
 object_next:
 	CMPL 24(SP)(DX*1), $+975315500
@@ -1466,7 +1477,7 @@ close_object:
 	JMP     top_closed
 
 open_array:
-	CMPQ BX, $+10000
+	CMPQ BX, 3144(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -1479,6 +1490,7 @@ array_first:
 	CMPB 24(SP)(DX*1), $0x00
 	JE   stuck_array_first
 	JMP  array_value
+	PCALIGN $0x40
 
 array_next:
 	CMPB 24(SP)(DX*1), $0x2c

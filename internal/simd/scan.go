@@ -48,23 +48,20 @@ func (s *Scanner) Parse(data []byte) tape.Status {
 
 // The lengths of Tape for Validate: one for ordinary nesting, and one for any.
 const (
-	ShallowStack = batchTokens/8 + 16
+	ShallowStack = 40
 	DeepStack    = tape.ContainerLen*fault.MaxDepth + plainRoom
 )
 
-// Validate checks data. It uses the tape only as a stack of open containers.
-func (s *Scanner) Validate(data []byte) tape.Status {
+// Validate reports whether data is valid and its nesting fits the Tape, which serves
+// only as a stack of open containers. It is called once.
+func (s *Scanner) Validate(data []byte) bool {
 	if active == Plain || len(data) < blockBytes {
-		return scanPlain[checking](data, &s.Builder)
+		return scanPlain[checking](data, &s.Builder) == tape.Done
 	}
 	for s.Pos < len(data) {
-		// The kernels stack one byte for each level.
-		if 8*len(s.Tape)-s.Depth < batchTokens {
-			return tape.Full
-		}
 		if status := validateBatch(data, &s.Builder, &s.carry); status != tape.Full {
-			return status
+			return status == tape.Done
 		}
 	}
-	return tape.Invalid
+	return false
 }

@@ -32,16 +32,22 @@ func parse(t testing.TB, data []byte) (s simd.Scanner, valid bool) {
 	}
 }
 
-func validate(data []byte) bool {
-	var s simd.Scanner
-	s.Tape = make([]tape.Entry, simd.ShallowStack)
-	status := s.Validate(data)
-	if status == tape.Full {
-		s.Tape = append(s.Tape, make([]tape.Entry, simd.DeepStack-simd.ShallowStack)...)
-		status = s.Validate(data)
+func validate(t testing.TB, data []byte) bool {
+	for _, size := range []int{simd.ShallowStack, simd.DeepStack} {
+		var s simd.Scanner
+		s.Tape = append(stack[:size], untouched)[:size]
+		valid := s.Validate(data)
+		if stack[size] != untouched {
+			t.Fatalf("%s wrote past the stack for %q", simd.Active(), data)
+		}
+		if valid {
+			return true
+		}
 	}
-	return status == tape.Done
+	return false
 }
+
+var stack [simd.DeepStack + 1]tape.Entry
 
 // agree checks every kernel against encoding/json, and their tapes against each other.
 func agree(t testing.TB, data []byte) {
@@ -57,7 +63,7 @@ func agree(t testing.TB, data []byte) {
 	_ = json.Compact(&compact, data)
 	testkit.OnEachKernel(func(level simd.Level) {
 		s, valid := parse(t, data)
-		if checked := validate(data); valid != want || checked != want {
+		if checked := validate(t, data); valid != want || checked != want {
 			t.Fatalf("%s: Parse says %v and Validate %v, want %v, for %.2000q", level, valid, checked, want, data)
 		}
 		if !valid {
@@ -150,7 +156,7 @@ func TestUTF8IsCheckedExactly(t *testing.T) {
 }
 
 func TestNestingIsLimitedOnEveryKernel(t *testing.T) {
-	for _, depth := range []int{63, 64, 127, 129, 1200, fault.MaxDepth, fault.MaxDepth + 1} {
+	for _, depth := range []int{17, 18, 19, 320, 321, 1200, fault.MaxDepth, fault.MaxDepth + 1} {
 		agree(t, []byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)))
 		agree(t, []byte(strings.Repeat(`{"":[`, depth/2)+strings.Repeat("]}", depth/2)))
 		agree(t, []byte(strings.Repeat(`{"":[`, depth/2)+strings.Repeat("]}", depth/2-1)+"}]"))

@@ -1,6 +1,10 @@
 package main
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+)
 
 // grammar is the second stage. Each state of the grammar is a label. A state that
 // meets the zero after the batch's last token records itself and returns, so no
@@ -13,6 +17,8 @@ type grammar struct {
 	tape  gpr // when validating, a stack with one byte for each open container
 	depth gpr
 	level gpr // as in tape.Builder; when validating, without the count
+
+	deepest operand.Op
 
 	// Only when building:
 	n, open gpr // Builder.Len and Builder.Open
@@ -32,7 +38,16 @@ func newGrammar(s *scanner, build bool) *grammar {
 		asm.SHLQ(u8(g.constant("offsetShift")), g.origin)
 	}
 	builder := argument("b")
-	g.tape = loaded(g.builderField(builder, "Tape"))
+	tape := g.builderField(builder, "Tape")
+	g.tape, g.deepest = loaded(tape), i32(g.constant("MaxDepth"))
+	if !build {
+		room, most := loaded(tape.Offset(8)), loaded(g.deepest)
+		asm.SHLQ(u8(3), room)
+		asm.CMPQ(room, most)
+		asm.CMOVQGT(most, room)
+		g.deepest = asm.AllocLocal(8)
+		asm.MOVQ(room, g.deepest)
+	}
 	for _, f := range g.saved() {
 		asm.MOVQ(g.builderField(builder, f.name), f.register)
 	}
@@ -231,7 +246,7 @@ func (g *grammar) countChild() {
 
 func (g *grammar) openContainer(label, tag, level string) {
 	asm.Label(label)
-	asm.CMPQ(g.depth, i32(g.constant("MaxDepth")))
+	asm.CMPQ(g.depth, g.deepest)
 	asm.JAE(to("invalid"))
 	if g.build {
 		g.putEntry(tag, g.position(0), g.open)

@@ -98,19 +98,15 @@ func Validate(data []byte) error {
 		s     simd.Scanner
 		stack [simd.ShallowStack]tape.Entry
 	)
-	s.Tape = stack[:]
-	status := s.Validate(text)
-	if status == tape.Full {
-		deep := deepStacks.Get().(*[simd.DeepStack]tape.Entry)
-		defer deepStacks.Put(deep)
-		copy(deep[:], stack[:])
-		s.Tape = deep[:]
-		status = s.Validate(text)
+	if s.Tape = stack[:]; s.Validate(text) {
+		return nil
 	}
-	if status != tape.Done {
-		return explain(data)
+	deep := deepStacks.Get().(*[simd.DeepStack]tape.Entry)
+	defer deepStacks.Put(deep)
+	if s = (simd.Scanner{Builder: tape.Builder{Tape: deep[:]}}); s.Validate(text) {
+		return nil
 	}
-	return nil
+	return explain(data)
 }
 
 func trim(data []byte) (text []byte, lead int) {
