@@ -31,40 +31,44 @@ func AppendMinified(dst, src []byte) []byte {
 
 // minifyPlain is the twin of the assembly. dst must be as long as src.
 func minifyPlain(dst, src []byte) int {
-	var inString, escaped bool
 	in, out := mem.View(src), mem.View(dst)
-	n := 0
-	for i := 0; i < len(src); {
-		// Copy a word, and keep it up to the first byte that needs a decision.
-		if i+8 <= len(src) && !escaped {
-			w := in.Uint64(i)
-			out.PutUint64(n, w)
-			marks := Equal(w, '"')
-			if inString {
-				marks |= Equal(w, '\\')
-			} else {
-				marks |= (w - '!'*eachByte) & topBits
-			}
-			if marks == 0 {
-				i, n = i+8, n+8
-				continue
-			}
-			i, n = i+First(marks), n+First(marks)
-		}
+	n, end := 0, len(src)
+	// Each inner loop copies a word, and keeps it up to the first byte that matters.
+	for i := 0; i < end; {
 		c := in.At(i)
 		i++
-		if !inString && c <= ' ' {
-			for i+8 <= len(src) && in.At(i) == ' ' {
+		if c <= ' ' {
+			for i+8 <= end && in.At(i) == ' ' {
 				i += First(in.Uint64(i) ^ ' '*eachByte)
 			}
 			continue
 		}
 		dst[n] = c
 		n++
-		if !escaped && c == '"' {
-			inString = !inString
+		if c-'0' <= 9 && i+8 <= end {
+			w := in.Uint64(i)
+			out.PutUint64(n, w)
+			kept := First((w - '#'*eachByte) & topBits) // up to a space or a quote
+			i, n = i+kept, n+kept
 		}
-		escaped = !escaped && c == '\\'
+		for inString := c == '"'; inString && i < end; {
+			if i+8 <= end {
+				w := in.Uint64(i)
+				out.PutUint64(n, w)
+				marks := Equal(w, '"') | Equal(w, '\\')
+				if marks == 0 {
+					i, n = i+8, n+8
+					continue
+				}
+				i, n = i+First(marks), n+First(marks)
+			}
+			c = in.At(i)
+			dst[n], inString = c, c != '"'
+			if i, n = i+1, n+1; c == '\\' && i < end {
+				dst[n] = in.At(i)
+				i, n = i+1, n+1
+			}
+		}
 	}
 	return n
 }
