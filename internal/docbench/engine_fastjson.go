@@ -73,7 +73,7 @@ func (e *fastjsonEngine) edit(m *message) ([]byte, error) {
 		return nil, err
 	}
 	e.arena.Reset()
-	keys := m.target().keys
+	keys := m.target.keys
 	root.Get(keys[:len(keys)-1]...).Set(keys[len(keys)-1], e.arena.NewString(newValue))
 	e.out = root.MarshalTo(e.out[:0])
 	return e.out, nil

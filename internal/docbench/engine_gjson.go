@@ -51,5 +51,5 @@ func (*gjsonEngine) readFew(m *message, t *tally) error {
 }
 
 func (e *gjsonEngine) edit(m *message) ([]byte, error) {
-	return sjson.SetBytesOptions(m.data, m.target().dotted, newValue, &e.options)
+	return sjson.SetBytesOptions(m.data, m.target.dotted, newValue, &e.options)
 }

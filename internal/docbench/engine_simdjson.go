@@ -125,7 +125,7 @@ func (e *simdjsonEngine) edit(m *message) (out []byte, err error) {
 	if err := e.validate(m); err != nil {
 		return nil, err
 	}
-	if err := e.seek(m.target().steps); err != nil {
+	if err := e.seek(m.target.steps); err != nil {
 		return nil, err
 	}
 	if err := e.iter.SetString(newValue); err != nil {

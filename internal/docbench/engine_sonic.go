@@ -59,7 +59,7 @@ func (*sonicEngine) edit(m *message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	target := m.target()
+	target := &m.target
 	parent, last := root.GetByPath(target.mixed[:len(target.mixed)-1]...), target.steps[len(target.steps)-1]
 	if last.index < 0 {
 		_, err = parent.Set(last.key, ast.NewString(newValue))

@@ -71,7 +71,7 @@ func (e treeEngine) edit(m *message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := setInTree(tree, m.target().steps); err != nil {
+	if err := setInTree(tree, m.target.steps); err != nil {
 		return nil, err
 	}
 	return e.marshal(tree)

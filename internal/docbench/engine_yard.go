@@ -77,7 +77,7 @@ func (e *yardEngine) edit(m *message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := root.SetString(m.target().pointer, newValue); err != nil {
+	if err := root.SetString(m.target.pointer, newValue); err != nil {
 		return nil, err
 	}
 	e.out, err = root.AppendJSON(e.out[:0])

@@ -12,13 +12,11 @@ import (
 
 // A message is one input, in each form that a library takes, so that none is timed converting it.
 type message struct {
-	data []byte
-	text string
-	// paths lead to scalars spread through the message. The middle one is the edit's target.
-	paths []path
+	data   []byte
+	text   string
+	paths  []path // to scalars spread through the message
+	target path   // to the scalar that an edit replaces
 }
-
-func (m *message) target() *path { return &m.paths[len(m.paths)/2] }
 
 type path struct {
 	steps   []step
@@ -45,30 +43,40 @@ func newPath(steps []step) path {
 
 const pathsPerMessage = 3
 
-// newMessage picks the scalars a sixth, a half and five sixths of the way through
-// data. An even spread is fair to libraries that stop reading at the value they want.
+// newMessage picks the paths. An even spread is fair to libraries that stop reading
+// at the value they want.
 func newMessage(a *arena.Arena, data []byte) (*message, error) {
 	a.Reset()
 	root, err := dom.ParseJSON(a, data)
 	if err != nil {
 		return nil, err
 	}
-	total := 0
-	eachScalar(root, nil, func([]step) { total++ })
-	m, seen := &message{data: data, text: string(data)}, 0
-	wanted := min(total, pathsPerMessage)
-	eachScalar(root, nil, func(steps []step) {
-		if n := len(m.paths); n < wanted && seen == total*(2*n+1)/(2*wanted) {
-			m.paths = append(m.paths, newPath(steps))
+	m := &message{data: data, text: string(data), paths: spread(root, pathsPerMessage, func(dom.Kind) bool { return true })}
+	// simdjson-go can put a string only in place of a string or a number.
+	targets := spread(root, 1, func(k dom.Kind) bool { return k == dom.String || k == dom.Number })
+	if targets = append(targets, m.paths...); len(targets) > 0 {
+		m.target = targets[0]
+	}
+	return m, nil
+}
+
+// spread cuts the scalars of the wanted kinds into n runs, and returns the path to the middle of each.
+func spread(root dom.Value, n int, wanted func(dom.Kind) bool) (paths []path) {
+	total, seen := 0, 0
+	eachScalar(root, nil, wanted, func([]step) { total++ })
+	n = min(n, total)
+	eachScalar(root, nil, wanted, func(steps []step) {
+		if i := len(paths); i < n && seen == total*(2*i+1)/(2*n) {
+			paths = append(paths, newPath(steps))
 		}
 		seen++
 	})
-	return m, nil
+	return paths
 }
 
 // eachScalar visits the scalars whose path every library can spell and reads alike.
 // That leaves out repeated keys, the empty key, and keys with half a surrogate pair.
-func eachScalar(v dom.Value, steps []step, visit func([]step)) {
+func eachScalar(v dom.Value, steps []step, wanted func(dom.Kind) bool, visit func([]step)) {
 	switch v.Kind() {
 	case dom.Object:
 		uses := make(map[string]int, v.Len())
@@ -77,17 +85,17 @@ func eachScalar(v dom.Value, steps []step, visit func([]step)) {
 		}
 		for key, member := range v.Members() {
 			if key := string(key); uses[key] == 1 && key != "" && !strings.Contains(key, "\uFFFD") {
-				eachScalar(member, append(steps, keyStep(key)), visit)
+				eachScalar(member, append(steps, keyStep(key)), wanted, visit)
 			}
 		}
 	case dom.Array:
 		i := 0
 		for element := range v.Elements() {
-			eachScalar(element, append(steps, indexStep(i)), visit)
+			eachScalar(element, append(steps, indexStep(i)), wanted, visit)
 			i++
 		}
 	default:
-		if len(steps) > 0 {
+		if len(steps) > 0 && wanted(v.Kind()) {
 			visit(steps)
 		}
 	}

@@ -20,7 +20,8 @@ var malformed = []string{
 
 func probeMessage(b string) *message {
 	text := `{"a":"x","b":` + b + `}`
-	return &message{data: []byte(text), text: text, paths: []path{newPath([]step{keyStep("a")})}}
+	a := newPath([]step{keyStep("a")})
+	return &message{data: []byte(text), text: text, paths: []path{a}, target: a}
 }
 
 // probe returns what the contender would do at the task with input unlike the user's.

@@ -193,5 +193,5 @@ func checkEdit(m *message) (check, error) {
 			}
 		})
 		return err
-	}, setInTree(want, m.target().steps)
+	}, setInTree(want, m.target.steps)
 }

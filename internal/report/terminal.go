@@ -86,7 +86,7 @@ func (r *Report) answer() string {
 	if best == "" {
 		return "No codec is recommended: each failed a task, changed your data or accepts malformed JSON."
 	}
-	answer := best + " is the fastest overall that keeps your data and refuses malformed JSON"
+	answer := best + " is the fastest that keeps your data and refuses malformed JSON"
 	logs, tasks := 0.0, 0
 	for _, result := range r.Results {
 		if result.Codec == best && result.Timing != nil && result.Speedup != nil {
@@ -97,7 +97,7 @@ func (r *Report) answer() string {
 	if best == r.Baseline || tasks == 0 {
 		return answer + "."
 	}
-	return fmt.Sprintf("%s: %sx %s.", answer, ratio(math.Exp(logs/float64(tasks))), r.Baseline)
+	return fmt.Sprintf("%s: %sx %s overall.", answer, ratio(math.Exp(logs/float64(tasks))), r.Baseline)
 }
 
 // ranked returns a task's results, fastest first.

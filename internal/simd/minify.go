@@ -45,10 +45,10 @@ func minifyPlain(dst, src []byte) int {
 		}
 		dst[n] = c
 		n++
-		if c-'0' <= 9 && i+8 <= end {
+		for kept := 8; c-'0' <= 9 && kept == 8 && i+8 <= end; {
 			w := in.Uint64(i)
 			out.PutUint64(n, w)
-			kept := First((w - '#'*eachByte) & topBits) // up to a space or a quote
+			kept = First((w - '#'*eachByte) & topBits) // up to a space or a quote
 			i, n = i+kept, n+kept
 		}
 		for inString := c == '"'; inString && i < end; {

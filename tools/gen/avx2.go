@@ -43,15 +43,22 @@ func (v *avx2) loadTail(src mem, n gpr) {
 
 func (v *avx2) mask(c class) gpr {
 	half := func(block vector) gpr {
-		x, y := v.comparands(c, block)
-		equal, bits := v.fresh(), asm.GP64()
-		asm.VPCMPEQB(x, y, equal)
-		asm.VPMOVMSKB(equal, bits.As32())
+		marked, bits := v.fresh(), asm.GP64()
+		if c == controls { // this marks all the others
+			asm.VPADDUSB(v.splat(0x60), block, marked)
+		} else {
+			x, y := v.comparands(c, block)
+			asm.VPCMPEQB(x, y, marked)
+		}
+		asm.VPMOVMSKB(marked, bits.As32())
 		return bits
 	}
 	low, high := half(v.low), half(v.high)
 	asm.SHLQ(u8(32), high)
 	asm.ORQ(high, low)
+	if c == controls {
+		asm.NOTQ(low)
+	}
 	return low
 }
 
@@ -137,7 +144,7 @@ func (v *avx2) appendTokens(tokens, n gpr, chars, positions mem, rare *cold) {
 	asm.CMPQ(tokens, u8(dense))
 	asm.JA(to("dense_block"))
 	for i := range dense {
-		if i > group && i%group == 0 {
+		if i > 0 && i%group == 0 {
 			asm.CMPQ(tokens, u8(i))
 			asm.JBE(to("few_tokens_stored"))
 		}

@@ -69,7 +69,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.MOVQ(length, wholeBlocks)
 
 	carry := argument("carry")
-	isa.start(quotes, backslashes, spaces, punctuation, controls)
+	isa.start(quotes, backslashes, spaces, punctuation)
 	strings := newStringFinder(s.tables, carry)
 	inWord, inCharacter := loaded(at(carry, carryInWord)), asm.AllocLocal(8)
 	asm.MOVQ(loaded(at(carry, carryUTF8)), inCharacter)

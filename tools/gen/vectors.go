@@ -98,14 +98,15 @@ func (v *vectors) zero() vector {
 func (v *vectors) start(classes ...class) {
 	needs := map[class][]string{
 		quotes: {`"`}, backslashes: {`\`}, spaces: {"space"},
-		punctuation: {"punctuation", " "}, controls: {"\x1F"}, visible: {"!"},
+		punctuation: {"punctuation", " "}, visible: {"!"},
 	}
 	for _, c := range classes {
 		v.hold(needs[c]...)
 	}
 }
 
-// comparands returns two operands that are equal in the bytes of block that are in the class.
+// comparands returns two operands that are equal in the bytes of block that are in
+// the class. Each instruction set has its own way to find the controls.
 func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 	x := v.fresh()
 	switch c {
@@ -121,8 +122,6 @@ func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 		v.or(v.splat(' '), block, curly)
 		asm.VPSHUFB(block, v.table("punctuation"), x)
 		return x, curly
-	case controls:
-		asm.VPMINUB(v.splat(0x1F), block, x)
 	case visible:
 		asm.VPMAXUB(v.splat('!'), block, x)
 	}

@@ -31,9 +31,6 @@ func syntaxError(offset int, cause, hint string) *fault.Error {
 // Unexpected names what stands at data[i] in place of what is wanted.
 func Unexpected(data []byte, i int, want Want) *fault.Error {
 	if i >= len(data) {
-		if SkipSpace(data, 0) == len(data) && want == WantValue {
-			return Empty()
-		}
 		return truncated(len(data), "expected "+string(want))
 	}
 	cause, hint := foreign(data[i:])

@@ -120,7 +120,11 @@ func trim(data []byte) (text []byte, lead int) {
 
 // diagnose checks that data is exactly one value.
 func diagnose(data []byte) error {
-	end, err := ConsumeValue(data, SkipSpace(data, 0))
+	start := SkipSpace(data, 0)
+	if start == len(data) {
+		return Empty().At(fault.Position{})
+	}
+	end, err := ConsumeValue(data, start)
 	if err == nil {
 		if end = SkipSpace(data, end); end == len(data) {
 			return nil

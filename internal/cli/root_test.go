@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+)
+
+func yard(t *testing.T, stdin string, args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	status = Run(t.Context(), args, strings.NewReader(stdin), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
+	for args, want := range map[string]string{
+		"nope":                     `unknown command "nope"`,
+		"bench --nope":             "Run 'yard bench --help'",
+		"bench --time 0s":          "--time must be above zero",
+		"bench --codecs nope":      `unknown codec "nope"`,
+		"bench --split maybe":      "choose from: auto, always, never",
+		"bench --max-size 2GiB":    "between 1 byte and 1GiB",
+		"bench --sample-size lots": "write a size such as",
+		"bench absent.json":        "absent.json: ",
+		"bench":                    "yard: <stdin>:2:8: trailing comma in /a: JSON allows none; remove it\n",
+		"bench --at a":             "no messages to measure",
+		"convert --to yaml":        "choose from: json",
+		"convert --get /~":         "--get: dom: malformed path",
+		"convert --get a.0":        "<stdin>:1:1: no element 0 in /a: it is an array of length 0",
+		"convert --max-size 4":     "document larger than 4 B",
+		"convert - -":              "named twice",
+	} {
+		stdin := "{\"a\":[]}\n"
+		if args == "bench" {
+			stdin += `{"a":[1,]}`
+		}
+		if status, stdout, stderr := yard(t, stdin, strings.Fields(args)...); status != 2 || stdout != "" || !strings.Contains(stderr, want) {
+			t.Errorf("yard %s: status %d, output %q, error %q", args, status, stdout, stderr)
+		}
+	}
+}

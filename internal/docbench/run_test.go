@@ -1,0 +1,113 @@
+package docbench
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/marshalyard/yard/lab"
+)
+
+func runOn(t *testing.T, field []contender, texts ...string) map[string]lab.Result {
+	t.Helper()
+	var inputs [][]byte
+	for _, text := range texts {
+		inputs = append(inputs, []byte(text))
+	}
+	results, err := run(t.Context(), field, inputs, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	byName := map[string]lab.Result{"": {Codec: Recommend(results)}}
+	for _, r := range results {
+		byName[r.Codec+" "+r.Task] = r
+	}
+	return byName
+}
+
+func did(r lab.Result, what string) bool {
+	return slices.ContainsFunc(r.Differences, func(d lab.Difference) bool { return d.What == what })
+}
+
+func TestEveryContenderGivesTheRightAnswers(t *testing.T) {
+	results := runOn(t, contenders,
+		`{"a.b":{"*":"x\n\u00e9"},"list":[1,-2.5,[true,null,{}]],"0":{"k?":false},"z":"😀"}`, `[[],"only"]`, `{}`)
+	if len(results) != 1+len(contenders)*len(Tasks) {
+		t.Fatalf("%d results", len(results))
+	}
+	for name, r := range results {
+		unsupported := r.Status == lab.Skipped && (r.Codec == Sonic || r.Codec == Simdjson)
+		if name != "" && !unsupported && (r.Status != lab.OK || r.Fidelity != lab.Exact || r.Speedup == nil) {
+			t.Errorf("%s: %+v", name, r)
+		}
+	}
+}
+
+func TestSkippedValidationAndRoundingAreMarked(t *testing.T) {
+	results := runOn(t, contenders, `{"id":9007199254740993,"a":1,"b":2,"dup":1,"dup":2}`)
+	for _, task := range Tasks {
+		if r := results[Yard+" "+string(task)]; r.Fidelity != lab.Exact || len(r.Caveats) > 0 {
+			t.Errorf("%+v", r)
+		}
+	}
+	for _, name := range []string{"fastjson read-all", "gjson+sjson edit", "gjson+map read-paths"} {
+		if !slices.Contains(results[name].Caveats, SkipsValidation) {
+			t.Errorf("%s: %v", name, results[name].Caveats)
+		}
+	}
+	edit, read := results["encoding/json edit"], results["encoding/json read-all"]
+	i := slices.IndexFunc(edit.Differences, func(d lab.Difference) bool { return d.What == RoundsNumbers })
+	if edit.Fidelity != lab.Lossy || i < 0 || edit.Differences[i].Path != "/id" || !did(edit, dropsRepeatedKey) || !did(read, dropsRepeatedKey) {
+		t.Errorf("%+v\n%+v", edit, read)
+	}
+	if results[""].Codec != Yard {
+		t.Errorf("recommended %q", results[""].Codec)
+	}
+}
+
+// A cheat does less than each task asks.
+type cheat struct{ engine }
+
+func (cheat) validate(*message) error         { return nil }
+func (cheat) readAll(*message, *tally) error  { return nil }
+func (cheat) readFew(*message, *tally) error  { panic("boom") }
+func (cheat) edit(m *message) ([]byte, error) { return m.data, nil }
+
+// A raw engine counts strings without unescaping them.
+type raw struct{ engine }
+
+func (e raw) readAll(m *message, t *tally) error {
+	return e.engine.readAll(&message{data: bytes.ReplaceAll(m.data, []byte(`\`), []byte(`\\`))}, t)
+}
+
+func TestAContenderThatSkipsWorkIsCaught(t *testing.T) {
+	results := runOn(t, []contender{
+		{Yard, func() (engine, error) { return cheat{}, nil }},
+		{Goccy, func() (engine, error) { e, err := newYard(); return raw{e}, err }},
+	}, `{"a":"\n"}`)
+	for task, want := range map[Task]string{ReadAll: "wrong answer", ReadFew: "panic: boom", Edit: "wrong answer"} {
+		if r := results[Yard+" "+string(task)]; r.Status != lab.Failed || !strings.Contains(r.Error, want) {
+			t.Errorf("%+v", r)
+		}
+	}
+	if !slices.Contains(results[Yard+" validate"].Caveats, SkipsValidation) || !did(results[Goccy+" read-all"], changesStrings) || results[""].Codec != "" {
+		t.Errorf("%+v", results)
+	}
+}
+
+func TestTasksWithPathsAreSkippedWhenThereAreNone(t *testing.T) {
+	results := runOn(t, contenders[:1], `42`, `{}`)
+	if results[Yard+" edit"].Status != lab.Skipped || results[Yard+" read-all"].Status != lab.OK || results[""].Codec != Yard {
+		t.Errorf("%+v", results)
+	}
+}
+
+func TestCodecsAreSelectedByPartOfTheirName(t *testing.T) {
+	if got, err := Select([]string{"GJSON", " yard"}); err != nil || !slices.Equal(got, []string{Yard, Baseline, GjsonMap, GjsonEdit}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := Select([]string{"nope"}); err == nil || !strings.Contains(err.Error(), Fastjson) {
+		t.Errorf("got %v", err)
+	}
+}
