@@ -67,7 +67,7 @@ func TestSkippedValidationAndRoundingAreMarked(t *testing.T) {
 }
 
 // A cheat does less than each task asks.
-type cheat struct{ engine }
+type cheat struct{}
 
 func (cheat) validate(*message) error         { return nil }
 func (cheat) readAll(*message, *tally) error  { return nil }
