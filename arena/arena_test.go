@@ -95,6 +95,17 @@ func TestRepeatedWorkStopsAllocating(t *testing.T) {
 	}
 }
 
+func TestOutgrownChunksAreDropped(t *testing.T) {
+	a := arena.New()
+	for size := 20 << 20; size < 32<<20; size += 1 << 20 {
+		a.Reset()
+		arena.Of[byte](a).Take(size)
+	}
+	if stats := a.Stats(); stats.Capacity > 2*stats.Used {
+		t.Errorf("%+v", stats)
+	}
+}
+
 func TestTakeReturnsWhatWasWrittenToSpare(t *testing.T) {
 	a := arena.New()
 	r := arena.Of[int32](a)

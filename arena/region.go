@@ -98,6 +98,11 @@ func (r *Region[T]) advance(n int) {
 	}
 	if next == len(r.chunks) {
 		bytes := min(max(r.capacity()*r.size, minChunkBytes), maxChunkBytes)
+		if n*r.size > maxChunkBytes/16 {
+			// The work has outgrown the idle chunks. Keeping them all would add up the sizes of all past messages.
+			clear(r.chunks[r.active:])
+			r.chunks, next = r.chunks[:r.active], r.active
+		}
 		r.chunks = append(r.chunks, make([]T, max(n, bytes/max(r.size, 1))))
 	}
 	r.chunks[r.active], r.chunks[next] = r.chunks[next], r.chunks[r.active]

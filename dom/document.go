@@ -58,6 +58,14 @@ func ParseJSON(a *arena.Arena, data []byte) (Value, error) {
 	return d.value(root), nil
 }
 
+// UnmarshalJSON makes v a copy of data in an arena of its own, so that a Value can
+// stand in a struct that is decoded.
+func (v *Value) UnmarshalJSON(data []byte) (err error) {
+	a := arena.New()
+	*v, err = ParseJSON(a, a.Copy(data))
+	return err
+}
+
 // ValidateJSON returns the error that ParseJSON would, without building a document.
 func ValidateJSON(data []byte) error { return json.Validate(data) }
 

@@ -2,6 +2,7 @@ package dom_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -148,11 +149,12 @@ func TestALoopSeesTheChildrenThatItStartedWith(t *testing.T) {
 		var seen []string
 		for element := range v.Get("a").Elements() {
 			seen = append(seen, element.String())
+			must(t, v.Insert("a.0", 0))
+			must(t, v.Delete("a.1"))
 			must(t, v.Delete("a.0"))
 		}
 		for key, member := range v.Members() {
 			seen = append(seen, member.String())
-			must(t, v.Set("c", 0))
 			must(t, v.Set(string(key)+"2", member))
 			must(t, v.Delete(string(key)))
 		}
@@ -160,6 +162,34 @@ func TestALoopSeesTheChildrenThatItStartedWith(t *testing.T) {
 			t.Errorf("saw %v", seen)
 		}
 	}
+}
+
+func TestLoopsThatEditAndBreakDoNotCopyTheContainerEachTime(t *testing.T) {
+	const n = 5000
+	a := arena.New()
+	object, _ := dom.ParseJSON(a, []byte(largeObject(n)))
+	array, _ := dom.ParseJSON(a, []byte("["+strings.Repeat("0,", n-1)+"0]"))
+	for range n - 2 {
+		for key := range object.Members() {
+			must(t, errors.Join(object.DeleteField(string(key)), object.SetNull("tmp"), object.Delete("tmp")))
+			break
+		}
+		for range array.Elements() {
+			must(t, errors.Join(array.SetBool("0", true), array.Delete(strconv.Itoa(array.Len()-1))))
+			break
+		}
+	}
+	if wantJSON(t, array, "[true,0]"); object.Len() != 2 || !object.Has("key4999") || a.Stats().Used > 500*n {
+		t.Errorf("%v; %+v", object, a.Stats())
+	}
+}
+
+func TestAValueCanBeAFieldForEncodingJSON(t *testing.T) {
+	var wrapper struct{ V dom.Value }
+	data := []byte(`{"V": {"n": 9007199254740993}}`)
+	must(t, json.Unmarshal(data, &wrapper))
+	clear(data)
+	wantJSON(t, wrapper.V, `{"n":9007199254740993}`)
 }
 
 func TestALoopStopsWhenItsArenaIsReset(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 // Members iterates over an object in order, repeated keys included. Each key is
 // borrowed like the result of Bytes. For any other value it yields nothing.
 //
-// The loop may edit the object. It goes on over the members that it started with.
+// The loop may edit the object. It does not visit the members that it adds, and may
+// see one that it replaces or deletes ahead of itself either way.
 func (v Value) Members() iter.Seq2[[]byte, Value] {
 	return func(yield func([]byte, Value) bool) {
 		entries, i := v.onTape(tape.Object)
@@ -38,7 +39,7 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 				break
 			}
 		}
-		if r.first != nil {
+		if r.node != nil {
 			r.end()
 		}
 	}
@@ -46,7 +47,8 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 
 // Elements iterates over an array in order. For any other value it yields nothing.
 //
-// The loop may edit the array. It goes on over the elements that it started with.
+// The loop may edit the array. It visits the elements that it started with, however
+// they move, and may see one that it replaces ahead of itself either way.
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		entries, i := v.onTape(tape.Array)
@@ -61,7 +63,7 @@ func (v Value) Elements() iter.Seq[Value] {
 				break
 			}
 		}
-		if r.first != nil {
+		if r.node != nil {
 			r.end()
 		}
 	}
@@ -101,11 +103,12 @@ func (d *document) parsedChildren(at int) (entries []tape.Entry, first int) {
 	return d.Tape[:at+d.Tape[at].Size()], at + tape.ContainerLen
 }
 
-// A reading is a loop over an edited container. While it lasts, an edit copies the
-// container's entries instead of changing them.
+// A reading is a loop over an edited container. While it lasts, an edit that would
+// move entries works on a copy.
 type reading struct {
-	v     Value
-	first *tape.Entry
+	v      Value
+	node   *node
+	copies int // the node's count when the loop began
 }
 
 // begin returns v's children, or nil if v is not of the kind.
@@ -114,19 +117,18 @@ func (r *reading) begin(v Value, kind Kind) []tape.Entry {
 		return nil
 	}
 	n := v.d.node(v.e)
-	if len(n.entries) > 0 {
-		n.readers.Add(1)
-		r.v, r.first = v, &n.entries[0]
-	}
-	return n.entries
+	n.readers.Add(1)
+	*r = reading{v, n, n.copies}
+	return n.entries[2*n.leadingHoles:]
 }
 
 func (r *reading) end() {
-	if !r.v.Exists() {
-		return
-	}
-	// An edit in the loop has left these entries behind, and their count of readers too.
-	if n := r.v.d.node(r.v.e); len(n.entries) > 0 && &n.entries[0] == r.first {
+	switch n := r.node; {
+	case !r.v.Exists():
+	case r.copies == n.copies:
 		n.readers.Add(-1)
+	case r.copies == n.copies-1:
+		// The loop has made an edit, so no other goroutine is here.
+		n.spareReaders--
 	}
 }

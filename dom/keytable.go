@@ -81,3 +81,11 @@ func (t *keyTable) add(key []byte, i int) {
 	head := &t.heads[maphash.Bytes(seed, key)&uint64(len(t.heads)-1)]
 	t.next[i/2], *head = *head, uint32(i+1)
 }
+
+func (t *keyTable) remove(key string, i int) {
+	link := &t.heads[maphash.String(seed, key)&uint64(len(t.heads)-1)]
+	for *link != uint32(i+1) {
+		link = &t.next[*link/2]
+	}
+	*link = t.next[i/2]
+}

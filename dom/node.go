@@ -26,13 +26,19 @@ type edits struct {
 type node struct {
 	entries []tape.Entry // for an object: key, value, key, value
 	object  bool
-	holes   int // members whose key is deleted
+	// holes counts the members whose key is deleted, and leadingHoles those of them at the start.
+	holes, leadingHoles int
 	// So many entries at the start and at the end are as they were parsed.
 	head, tail int
 
 	readers atomic.Int32 // loops that are going over entries
-	scans   atomic.Int32 // look-ups that had no hash table
-	table   atomic.Pointer[keyTable]
+	copies  int          // how often entries were left to such loops
+	// spare is what was last left to them. Once they have ended, it serves for the next copy.
+	spare        []tape.Entry
+	spareReaders int32
+
+	scans atomic.Int32 // look-ups that had no hash table
+	table atomic.Pointer[keyTable]
 }
 
 // deleted stands for the key of a deleted member, so that the others keep their places.
@@ -80,16 +86,27 @@ func (d *document) node(container tape.Entry) *node {
 	return nil
 }
 
-// mutable returns a container's node, with entries that no loop is reading.
+// mutable returns a container's node, which it makes if need be.
 func (d *document) mutable(container tape.Entry) *node {
-	n := d.node(container)
-	if n == nil {
-		return d.moveToNode(container.Offset())
-	} else if n.readers.Load() > 0 {
-		n.entries = regrow(d.arena, n.entries, cap(n.entries))
-		n.readers.Store(0)
+	if n := d.node(container); n != nil {
+		return n
 	}
-	return n
+	return d.moveToNode(container.Offset())
+}
+
+// beforeMoving leaves the entries to any loop that is reading them, and goes on with a copy.
+func (d *document) beforeMoving(n *node) {
+	if n.readers.Load() == 0 {
+		return
+	}
+	old := n.entries
+	if n.spareReaders == 0 && cap(n.spare) > len(old) {
+		n.entries = append(n.spare[:0], old...)
+	} else {
+		n.entries = regrow(d.arena, old, cap(old))
+	}
+	n.spare, n.spareReaders = old, n.readers.Swap(0)
+	n.copies++
 }
 
 func (d *document) moveToNode(at int) *node {
@@ -162,9 +179,16 @@ func (d *document) deleteMembers(n *node, key string, limit int) {
 	for i := d.find(n, key, limit); i >= 0; n.holes++ {
 		earlier := d.find(n, key, i)
 		n.changing(i, i+2)
+		if t := n.table.Load(); t != nil {
+			t.remove(key, i)
+		}
 		n.entries[i], i = deleted, earlier
 	}
-	if n.holes > 0 && n.holes > n.len() {
+	for n.leadingHoles < n.holes && n.entries[2*n.leadingHoles] == deleted {
+		n.leadingHoles++
+	}
+	if n.holes > n.len() {
+		d.beforeMoving(n)
 		n.closeHoles()
 	}
 }
@@ -176,20 +200,26 @@ func (n *node) closeHoles() {
 			kept = append(kept, member...)
 		}
 	}
-	n.entries, n.holes = kept, 0
+	n.entries, n.holes, n.leadingHoles = kept, 0, 0
 	n.table.Store(nil)
 }
 
 func (d *document) insertElement(n *node, i int, e tape.Entry) {
+	if i < len(n.entries) {
+		d.beforeMoving(n)
+	}
 	d.makeRoom(n)
 	n.changing(i, i)
 	n.entries = slices.Insert(n.entries, i, e)
 }
 
 // deleteElement moves the shorter side, so that an array can serve as a queue.
-func (n *node) deleteElement(i int) {
+func (d *document) deleteElement(n *node, i int) {
+	if i > 0 {
+		d.beforeMoving(n)
+	}
 	n.changing(i, i+1)
-	if i < len(n.entries)/2 {
+	if i == 0 || i < len(n.entries)/2 {
 		copy(n.entries[1:], n.entries[:i])
 		n.entries = n.entries[1:]
 	} else {

@@ -133,7 +133,7 @@ func (d *document) editArray(array tape.Entry, step string, e tape.Entry, act ac
 	case i < 0 || i > length || i == length && act == deleting:
 		return false
 	case act == deleting:
-		d.mutable(array).deleteElement(i)
+		d.deleteElement(d.mutable(array), i)
 	case act == inserting || i == length:
 		d.insertElement(d.mutable(array), i, e)
 	default:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/marshalyard/yard/dom"
@@ -23,6 +24,13 @@ const DocumentMode = "document"
 // DefaultSampleSize is as much as the slowest contender gets through in a tenth of a second.
 const DefaultSampleSize = 4 << 20
 
+// A message cannot be sampled, and the contenders' trees and the checks of them
+// take up to memoryFactor times its size. Hence a lower limit than convert's.
+const (
+	DefaultMaxSize = 64 << 20
+	memoryFactor   = 90
+)
+
 // bytesPerMessage bounds the number of sampled messages, each of which also holds its paths.
 const bytesPerMessage = 128
 
@@ -32,6 +40,8 @@ type Options struct {
 	Codecs     []string // names or parts of names; none means all
 	Time       time.Duration
 	SampleSize int
+	// Warn is told what the user should know before a long run.
+	Warn func(string)
 	// Progress is told what is under way and the share that is done, or a negative one if that is unknown.
 	Progress func(what string, done float64)
 }
@@ -58,6 +68,12 @@ func Run(ctx context.Context, names []string, options Options) (*report.Report, 
 	if len(messages) == 0 {
 		return nil, errors.New("no messages to measure: the array is empty")
 	}
+	notes := inputNotes(summary, messages[0], options.Input)
+	if size := int64(sample.Bytes()); size > max(int64(options.SampleSize), DefaultSampleSize) {
+		options.Warn(strings.Join(append([]string{fmt.Sprintf(
+			"One message of %s cannot be sampled. Measuring it takes up to %s of memory, and about %d seconds.",
+			fault.Size(size), fault.Size(memoryFactor*size), 2*size>>20)}, notes...), " "))
+	}
 	results, err := docbench.Run(ctx, messages, docbench.Options{Codecs: codecs, Time: options.Time, Progress: options.Progress})
 	if err != nil {
 		return nil, err
@@ -72,7 +88,7 @@ func Run(ctx context.Context, names []string, options Options) (*report.Report, 
 		},
 		Results:        results,
 		Recommendation: report.Recommendation{SameFormat: best, AnyFormat: best},
-		Notes:          slices.Concat(inputNotes(summary, messages[0], options.Input), resultNotes(results)),
+		Notes:          slices.Concat(notes, resultNotes(results)),
 	}
 	for _, task := range docbench.Tasks {
 		r.Tasks = append(r.Tasks, report.Task{Name: string(task), Title: task.Title()})
@@ -95,8 +111,9 @@ func inputNotes(summary input.Summary, first []byte, options input.Options) []st
 	if root.Kind() == dom.Array && root.Len() > 1 {
 		return []string{"To measure each element as a message, add --split always."}
 	}
+	half := len(root.String()) / 2
 	for key, member := range root.Members() {
-		if member.Index(0).Kind() == dom.Object && member.Len() > 1 && len(member.String()) > len(root.String())/2 {
+		if member.Index(0).Kind() == dom.Object && member.Len() > 1 && len(member.String()) > half {
 			return []string{fmt.Sprintf("To measure the %d elements of its largest array as messages, add --at %s.",
 				member.Len(), fault.Excerpt(dom.Pointer(string(key))))}
 		}

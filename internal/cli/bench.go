@@ -14,7 +14,7 @@ import (
 
 func benchCommand() *cobra.Command {
 	var (
-		options = bench.Options{Input: input.Options{Split: input.SplitAuto}, SampleSize: bench.DefaultSampleSize}
+		options = bench.Options{Input: input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}, SampleSize: bench.DefaultSampleSize}
 		mode    = bench.DocumentMode
 		asJSON  bool
 	)
@@ -41,6 +41,10 @@ Codecs: ` + strings.Join(docbench.Names(), ", "),
 			}
 			line := newProgress(c.ErrOrStderr())
 			options.Progress = line.show
+			options.Warn = func(warning string) {
+				line.clear()
+				c.PrintErrln("yard: warning:", warning)
+			}
 			result, err := bench.Run(c.Context(), names, options)
 			line.clear()
 			switch {

@@ -9,7 +9,7 @@ import (
 
 func convertCommand() *cobra.Command {
 	var (
-		options  = convert.Options{Input: input.Options{Split: input.SplitAuto}}
+		options  = convert.Options{Input: input.Options{Split: input.SplitAuto, MaxSize: input.DefaultMaxSize}}
 		from, to = "json", "json"
 	)
 	c := &cobra.Command{

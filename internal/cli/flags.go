@@ -22,7 +22,6 @@ document, JSON Lines or concatenated values, in UTF-8 or UTF-16, plain or under 
 
 // addInputFlags adds the flags of every command that reads messages.
 func addInputFlags(c *cobra.Command, options *input.Options) {
-	options.MaxSize = input.DefaultMaxSize
 	c.Flags().StringVar(&options.At, "at", "", "take the messages from this `path` in a wrapper, such as data.items")
 	c.Flags().Var(choice(&options.Split, input.SplitAuto, input.SplitAlways, input.SplitNever), "split",
 		"whether an array's elements are the messages")

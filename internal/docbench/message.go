@@ -30,7 +30,8 @@ func newPath(steps []step) path {
 	p := path{steps: slices.Clone(steps)}
 	var escaped []string
 	for _, s := range steps {
-		p.keys, escaped = append(p.keys, s.key), append(escaped, gjson.Escape(s.key))
+		// A colon is special to sjson only.
+		p.keys, escaped = append(p.keys, s.key), append(escaped, strings.ReplaceAll(gjson.Escape(s.key), ":", `\:`))
 		if s.index >= 0 {
 			p.mixed = append(p.mixed, s.index)
 		} else {

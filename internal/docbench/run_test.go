@@ -32,7 +32,7 @@ func did(r lab.Result, what string) bool {
 
 func TestEveryContenderGivesTheRightAnswers(t *testing.T) {
 	results := runOn(t, contenders,
-		`{"a.b":{"*":"x\n\u00e9"},"list":[1,-2.5,[true,null,{}]],"0":{"k?":false},"z":"😀"}`, `[[],"only"]`, `{}`)
+		`{"a.b":{"*":"x\n\u00e9"},"list":[1,-2.5,[true,null,{}]],"0":{"k?":false},"z":"😀"}`, `[[],"only"]`, `{":authority":"x"}`, `{}`)
 	if len(results) != 1+len(contenders)*len(Tasks) {
 		t.Fatalf("%d results", len(results))
 	}

@@ -1,6 +1,7 @@
 package docbench
 
 import (
+	"encoding/json"
 	"hash/maphash"
 	"math"
 )
@@ -85,6 +86,9 @@ func (t *tally) addTree(v any) {
 		t.addString(v)
 	case float64:
 		t.addNumber(v)
+	case json.Number: // only in reference answers
+		f, _ := v.Float64()
+		t.addNumber(f)
 	case bool:
 		t.addBool(v)
 	case nil:

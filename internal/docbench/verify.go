@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/lab"
@@ -77,16 +76,9 @@ func everyToken(data []byte) (*tally, error) {
 		case token == json.Delim('[') || token == json.Delim('{'):
 			t.containers++
 		default:
-			t.addReference(token)
+			t.addTree(token)
 		}
 	}
-}
-
-func (t *tally) addReference(scalar any) {
-	if number, ok := scalar.(json.Number); ok {
-		scalar, _ = strconv.ParseFloat(string(number), 64)
-	}
-	t.addTree(scalar)
 }
 
 func checkReadAll(m *message) (check, error) {
@@ -96,20 +88,26 @@ func checkReadAll(m *message) (check, error) {
 		if err := e.readAll(m, got); err != nil {
 			return err
 		}
-		if got.strings < want.strings && hasRepeatedKeys(m.data, want) {
-			found.add(lab.Difference{What: dropsRepeatedKey})
-			return nil
+		if got.strings < want.strings {
+			if mapped := withoutRepeats(m.data); mapped.strings < want.strings {
+				found.add(lab.Difference{What: dropsRepeatedKey})
+				return compareTallies(mapped, got, found)
+			}
 		}
 		return compareTallies(want, got, found)
 	}, err
 }
 
-// hasRepeatedKeys reports whether a map holds fewer strings than the tally of all tokens.
-func hasRepeatedKeys(data []byte, tokens *tally) bool {
-	var mapped tally
+// withoutRepeats tallies what is left of data in maps.
+func withoutRepeats(data []byte) *tally {
+	t := newDetailedTally()
 	tree, _ := diff.Tree(data)
-	mapped.addTree(tree)
-	return mapped.strings < tokens.strings
+	t.addTree(tree)
+	return t
+}
+
+func hasRepeatedKeys(data []byte, tokens *tally) bool {
+	return withoutRepeats(data).strings < tokens.strings
 }
 
 func checkReadFew(m *message) (check, error) {
@@ -118,7 +116,7 @@ func checkReadFew(m *message) (check, error) {
 	for i := 0; i < len(m.paths) && err == nil; i++ {
 		var v any
 		v, err = inTree(tree, m.paths[i].steps)
-		want.addReference(v)
+		want.addTree(v)
 	}
 	return func(e engine, found *findings) error {
 		got := newDetailedTally()

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"strings"
+
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/simd"
@@ -12,6 +14,7 @@ const (
 	complete outcome = iota // or as complete as the input allows
 	tooDeep
 	tooLarge
+	brokenOff // a number may have had more digits
 )
 
 // extent buffers the value that the unread text starts with and returns its length,
@@ -19,7 +22,12 @@ const (
 func (r *reader) extent(limit int) (int, outcome) {
 	if c, _ := r.peek(0); c != '"' && c|0x20 != '{' {
 		for i := 0; i <= limit; i++ {
-			if c, ok := r.peek(i); !ok || endsScalar(c) {
+			// At the top, "12:00:01" is one word and not the number 12.
+			c, ok := r.peek(i)
+			if !ok && r.broken() != nil {
+				return i, brokenOff
+			}
+			if !ok || simd.IsSpace(c) || len(r.steps) > 0 && strings.IndexByte(`,:[]{}"`, c) >= 0 {
 				return i, complete
 			}
 		}

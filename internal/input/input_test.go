@@ -170,6 +170,10 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 		{"{}\n2024-05-01T10:00:00Z INFO {\"a\":1}\n", Options{}, `2:1: log prefix "2024-05-01T10:00:00Z INFO"`},
 		{"[INFO] {\"a\":1}\n", Options{}, `1:1: log prefix "[INFO]"`},
 		{"May 1 10:00:00 host app[7]: {\"a\":1}\n", Options{}, `1:1: log prefix`},
+		{"12:00:01.123 {\"a\":1}\n", Options{}, `1:1: log prefix "12:00:01.123" before the JSON: remove the text before the JSON; if each line`},
+		{"\x1b[32mINFO\x1b[0m {\"a\":1}\n", Options{}, `1:1: log prefix "\x1b[32mINFO`},
+		{"[INFO] {\"a\":[1]}\n", Options{At: "a"}, `1:1: log prefix "[INFO]"`},
+		{"```json\n{}\n```", Options{}, "1:1: Markdown code fence"},
 		{`{"a":1,"b":{"c":2}}`, Options{At: "b.x"}, `--at b.x finds no "x" in /b: its keys are c`},
 		{`{"a":1}`, Options{At: "a.x"}, `1:6: --at a.x finds no "x" in /a: it is not an object`},
 		{`{"a":[],"a":[]}`, Options{At: "a"}, "1:13: repeated key in /a"},
@@ -189,6 +193,14 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 		if _, _, err := read(t, c.text, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60q:\n got %.300v\nwant %s", c.text, err, c.want)
 		}
+	}
+}
+
+func TestANumberThatAReadErrorCutsIsNotAMessage(t *testing.T) {
+	failure := errors.New("disk failure")
+	got, _, err := readAll([]string{"-"}, Options{Stdin: io.MultiReader(strings.NewReader("1234\n12"), iotest.ErrReader(failure))})
+	if !errors.Is(err, failure) || !slices.Equal(got, []string{"1234"}) {
+		t.Errorf("%q, %v", got, err)
 	}
 }
 

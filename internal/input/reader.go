@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
@@ -77,6 +76,9 @@ func (r *reader) value() ([]byte, error) {
 	if result == complete && json.Validate(r.unread()[:n]) == nil {
 		return r.unread()[:n], nil
 	}
+	if result == brokenOff {
+		return nil, r.broken()
+	}
 	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
 	r.peek(json.LogPrefixLookahead)
 	text := r.unread()
@@ -135,5 +137,3 @@ func (r *reader) locate(err *fault.Error) *fault.Error {
 	err.File, err.Path = r.source.name, strings.Join(r.steps, "")+err.Path
 	return err.At(r.position().Advance(r.unread()[:err.Offset]))
 }
-
-func endsScalar(c byte) bool { return simd.IsSpace(c) || strings.IndexByte(`,:[]{}"`, c) >= 0 }

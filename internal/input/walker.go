@@ -46,6 +46,9 @@ func (w *walker) layout() string {
 func (w *walker) run() error {
 	for w.nextValue() {
 		first := w.unread()[0]
+		if err := w.bracketedLogPrefix(); err != nil {
+			return err
+		}
 		if err := w.descend(w.at); err != nil {
 			return err
 		}
@@ -58,6 +61,23 @@ func (w *walker) run() error {
 		return err
 	}
 	return w.locate(json.Empty())
+}
+
+// bracketedLogPrefix names a prefix such as "[INFO]" before it can be entered as an array.
+func (w *walker) bracketedLogPrefix() error {
+	if c, _ := w.peek(1); w.unread()[0] != '[' || c == '"' || c|0x20 == '{' || w.values > 0 {
+		return nil
+	}
+	line := 0
+	for c, ok := w.peek(0); ok && c != '\n' && line < json.LogPrefixLookahead; c, ok = w.peek(line) {
+		line++
+	}
+	if _, err := json.ConsumeValue(w.unread()[:line], 0); err != nil {
+		if better := json.SuspectLogPrefix(w.unread()[:line], err); better != err {
+			return w.locate(better)
+		}
+	}
+	return nil
 }
 
 // nextValue moves to a top-level value. Files that were joined keep their byte-order marks.

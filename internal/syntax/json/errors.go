@@ -46,6 +46,8 @@ func foreign(rest []byte) (cause, hint string) {
 	switch r, _ := utf8.DecodeRune(rest); {
 	case starts("//") || starts("/*") || r == '#':
 		return "comment", "JSON allows none; remove it"
+	case starts("```"):
+		return "Markdown code fence", "remove it"
 	case r == '\'':
 		return "single quotes", "JSON strings and keys take double quotes"
 	case strings.ContainsRune("‘’“”", r):
@@ -166,17 +168,22 @@ func SuspectLogPrefix(data []byte, err *fault.Error) *fault.Error {
 			continue
 		}
 		// A prefix such as "[INFO]" has closed its brackets, and holds no JSON string.
-		if len(prefix) == 0 || bytes.Count(prefix, []byte("[")) != bytes.Count(prefix, []byte("]")) ||
-			data[start] == '[' && bytes.ContainsAny(prefix, "\"\n") {
+		if len(prefix) == 0 || data[start] == '[' &&
+			(bytes.Count(prefix, []byte("[")) != bytes.Count(prefix, []byte("]")) || bytes.ContainsAny(prefix, "\"\n")) {
 			continue
 		}
 		if end, bad := ConsumeValue(prefix, 0); bad == nil && SkipSpace(prefix, end) == len(prefix) {
 			return err // two values, not a prefix and one
 		}
-		if _, bad := ConsumeValue(data, i); bad == nil || int(bad.Offset) == len(data) {
-			return syntaxError(start, `log prefix "`+excerpt(bytes.TrimSpace(prefix))+`" before the JSON`,
-				"remove the text before the JSON, for example with sed 's/^[^{]*//'")
+		end, bad := ConsumeValue(data, i)
+		if bad != nil && int(bad.Offset) < len(data) {
+			continue
 		}
+		hint := "remove the text before the JSON"
+		if c == '{' && !bytes.ContainsAny(data[start:min(end, len(data))], "\n") && !bytes.ContainsAny(prefix, "{") {
+			hint += "; if each line is like this, use sed 's/^[^{]*//'"
+		}
+		return syntaxError(start, `log prefix "`+excerpt(bytes.TrimSpace(prefix))+`" before the JSON`, hint)
 	}
 	return err
 }
