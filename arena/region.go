@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/marshalyard/yard/internal/mem"
 )
 
 // Chunks double in size between these bounds. A larger request gets a chunk of its own size.
@@ -55,7 +57,7 @@ func Of[T any](a *Arena) *Region[T] {
 
 func addRegion[T any](m *memory) *Region[T] {
 	t := reflect.TypeFor[T]()
-	r := &Region[T]{size: int(t.Size()), cursor: cursor{pointers: hasPointers(t)}}
+	r := &Region[T]{size: int(t.Size()), cursor: cursor{pointers: mem.HasPointers(t)}}
 	m.regions = append(m.regions, region{&r.cursor, r})
 	return r
 }
@@ -146,21 +148,4 @@ func (r *Region[T]) capacity() int {
 
 func (r *Region[T]) stats() Stats {
 	return Stats{Used: (r.earlier + r.used) * r.size, Capacity: r.capacity() * r.size, Chunks: len(r.chunks)}
-}
-
-func hasPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return hasPointers(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if hasPointers(field.Type) {
-				return true
-			}
-		}
-		return false
-	default:
-		// The kinds up to Complex128 are the booleans and the numbers.
-		return t.Kind() > reflect.Complex128
-	}
 }

@@ -8,6 +8,9 @@
 //	out, err = order.AppendJSON(out[:0])
 //	a.Reset()
 //
+// ParseCBOR, ParseMsgPack, AppendCBOR and AppendMsgPack do the same for those formats,
+// in any combination, and Decode fills a Go value.
+//
 // # Paths
 //
 // A path is dotted, as in "items.0.price", or a JSON Pointer (RFC 6901) if it starts

@@ -114,7 +114,7 @@ func TestARefusedEditSaysWhyAndChangesNothing(t *testing.T) {
 		{v.Set("x", map[string]any{"k": []any{1, math.NaN()}}), dom.ErrUnsupported, "NaN in /x/k/1"},
 		{v.Set("x", struct{ S []string }{[]string{"\xff"}}), dom.ErrUnsupported, "invalid UTF-8"},
 		{v.Set("x", map[string]int{"\xff": 1}), dom.ErrUnsupported, "invalid UTF-8"},
-		{v.Set("x", make(chan int)), dom.ErrUnsupported, "cannot marshal chan int in /x"},
+		{v.Set("x", make(chan int)), dom.ErrUnsupported, "unsupported type chan int in /x"},
 		{v.Set("x", json.Number("1.")), dom.ErrUnsupported, "in /x"},
 		{v.Set("x", cycle), dom.ErrTooDeep, "nesting"},
 		{v.Set("x", v.Get("o.nope")), dom.ErrNotFound, `no member "nope" in /o`},

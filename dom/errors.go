@@ -38,7 +38,7 @@ var (
 const format = "dom"
 
 func newError(class error, cause, hint string) *Error {
-	return &Error{Format: format, Offset: fault.NoOffset, Cause: cause, Hint: hint, Err: class}
+	return fault.New(format, class, cause, hint)
 }
 
 // quote copies s, so that a caller's path or key does not escape to the heap.
@@ -48,7 +48,7 @@ func (k Kind) withArticle() string {
 	switch k {
 	case Null:
 		return "null"
-	case Array, Object:
+	case Extension, Array, Object:
 		return "an " + k.String()
 	default:
 		return "a " + k.String()

@@ -1,19 +1,18 @@
 package dom
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 
 	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/tape"
+	typed "github.com/marshalyard/yard/internal/typed/json"
 )
 
 // fromGo copies x into the document. depth counts the containers around it in the copy.
@@ -33,6 +32,10 @@ func (d *document) fromGo(x any, depth int) (tape.Entry, error) {
 		return d.ownFloat(float64(x), 32)
 	case float64:
 		return d.ownFloat(x, 64)
+	case []byte:
+		if x != nil {
+			return d.ownBytes(x)
+		}
 	case Value:
 		return d.fromValue(x, depth)
 	case []any:
@@ -49,7 +52,7 @@ func (d *document) fromGo(x any, depth int) (tape.Entry, error) {
 
 func (d *document) fromSlice(s []any, depth int) (tape.Entry, error) {
 	if depth > MaxDepth {
-		return absent, fault.TooDeep(format)
+		return absent, fault.TooDeep(format, fault.MaxDepth)
 	}
 	array, n := d.ownContainer(tape.OwnArray, len(s))
 	for i, x := range s {
@@ -64,7 +67,7 @@ func (d *document) fromSlice(s []any, depth int) (tape.Entry, error) {
 
 func (d *document) fromMap(m map[string]any, depth int) (tape.Entry, error) {
 	if depth > MaxDepth {
-		return absent, fault.TooDeep(format)
+		return absent, fault.TooDeep(format, fault.MaxDepth)
 	}
 	object, n := d.ownContainer(tape.OwnObject, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
@@ -104,7 +107,7 @@ func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entr
 	case kind < Array:
 		return d.ownToken(from, e)
 	case depth >= MaxDepth:
-		return absent, fault.TooDeep(format)
+		return absent, fault.TooDeep(format, fault.MaxDepth)
 	case kind == Object:
 		tag = tape.OwnObject
 	}
@@ -125,21 +128,18 @@ func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entr
 
 var scratch arena.Pool
 
-// fromMarshal copies any other Go value as encoding/json writes it.
+var marshalling = typed.Passing(codec.Options{})
+
+// fromMarshal copies any other Go value as codec/json writes it.
 func (d *document) fromMarshal(x any, depth int) (tape.Entry, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(x); err != nil {
-		return absent, newError(errors.Join(ErrUnsupported, err), fmt.Sprintf("cannot marshal %T", x), err.Error())
-	}
-	// encoding/json writes this escape for each byte that is not UTF-8.
-	if bytes.Contains(text.Bytes(), []byte(`\ufffd`)) && hasInvalidUTF8(reflect.ValueOf(x)) {
-		return absent, newError(ErrUnsupported, fmt.Sprintf("invalid UTF-8 inside %T", x), "convert the text, or keep binary data in a []byte")
+	text, err := marshalling.Append(nil, x)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.Format, failure.Err = format, errors.Join(ErrUnsupported, failure.Err)
+		return absent, failure
 	}
 	a := scratch.Get()
 	defer a.Release() //nolint:errcheck // This is its only Release.
-	parsed, err := ParseJSON(a, text.Bytes())
+	parsed, err := ParseJSON(a, text)
 	if err != nil {
 		return absent, err
 	}

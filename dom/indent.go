@@ -12,8 +12,8 @@ import (
 // its own, after one copy of indent for each level, as json.MarshalIndent lays it
 // out. indent may hold only spaces and tabs. On an error it returns dst as it was.
 func (v Value) AppendIndentedJSON(dst []byte, indent string) ([]byte, error) {
-	if !v.Exists() {
-		return dst, v.Err()
+	if err := v.checkJSON(); err != nil {
+		return dst, err
 	}
 	w := indenter{d: v.d, indent: indent, out: v.d.apartFromInput(dst)}
 	if err := w.run(v.e); err != nil {
@@ -25,8 +25,8 @@ func (v Value) AppendIndentedJSON(dst []byte, indent string) ([]byte, error) {
 // WriteIndentedJSON is AppendIndentedJSON in constant memory. Indenting a deeply
 // nested document can make it thousands of times larger.
 func (v Value) WriteIndentedJSON(to io.Writer, indent string) error {
-	if !v.Exists() {
-		return v.Err()
+	if err := v.checkJSON(); err != nil {
+		return err
 	}
 	w := indenter{d: v.d, indent: indent, to: to}
 	if err := w.run(v.e); err != nil {
@@ -58,7 +58,7 @@ func (w *indenter) value(e tape.Entry, depth int) error {
 		w.out = append(w.out, w.d.token(e)...)
 		return nil
 	case depth == MaxDepth:
-		return fault.TooDeep(format)
+		return fault.TooDeep(format, fault.MaxDepth)
 	case kind == Object:
 		opener = '{'
 	}
@@ -73,7 +73,7 @@ func (w *indenter) value(e tape.Entry, depth int) error {
 			return err
 		}
 		if kind == Object {
-			w.out = append(append(w.out, w.d.token(e)...), ": "...)
+			w.out = append(w.d.appendKey(w.out, e), ": "...)
 			e, i = child(entries, i)
 		}
 		if err := w.value(e, depth+1); err != nil {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/syntax/binary"
 	"github.com/marshalyard/yard/internal/tape"
 )
 
@@ -13,6 +14,11 @@ type edits struct {
 	text  []byte // the new scalars, as JSON
 	nodes []*node
 	moved []uint64 // a bit for each tape index whose container now has a node
+	// foreign is whether there may be a scalar or key that JSON cannot hold.
+	foreign bool
+	// binary is whether the document was parsed from a binary format, and format which.
+	binary bool
+	format binary.Format
 
 	// One edit to a small message fits in here, and so costs one allocation in the arena.
 	firstText    [48]byte

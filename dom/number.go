@@ -7,6 +7,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
 )
 
@@ -19,54 +20,32 @@ func (v Value) Float64() (float64, error) {
 		in, end, n := mem.View(v.d.Text), v.e.Offset()+length, length-sign
 		switch {
 		case n <= 8 && end >= 8:
-			return signed(decimal.Tiny(in.Uint64(end-8), n, fraction), sign), nil
+			return decimal.Signed(decimal.Tiny(in.Uint64(end-8), n, fraction), sign), nil
 		case v.e.Offset() < decimal.Lead:
 		case fraction == 0 && n <= 16:
-			return signed(float64(int64(decimal.Sixteen(in.Uint64(end-16), in.Uint64(end-8), n))), sign), nil
+			return decimal.Signed(float64(int64(decimal.Sixteen(in.Uint64(end-16), in.Uint64(end-8), n))), sign), nil
 		default:
 			if f, ok := decimal.Short(in, end, n, fraction); ok {
-				return signed(f, sign), nil
+				return decimal.Signed(f, sign), nil
 			}
 		}
 	}
 	return v.otherFloat64()
 }
 
-func signed(magnitude float64, sign int) float64 {
-	return math.Float64frombits(math.Float64bits(magnitude) | uint64(sign)<<63)
-}
-
 func (v Value) otherFloat64() (float64, error) {
-	if v.is(tape.Number) && v.e.Offset() >= decimal.Lead {
-		if f, ok := longFloat(v.d.Text, v.e.Offset(), v.e.End()); ok {
-			return f, nil
-		}
+	if v.Kind() != Number {
+		return 0, v.notA("a number")
 	}
-	text, err := v.Numeral()
-	if err != nil {
-		return 0, err
+	text := v.d.Text
+	if v.e.Tag() == tape.OwnNumber {
+		text = v.d.edits.text
 	}
-	// A number at the very start of the input, or from an edit, needs bytes before it.
-	var padded [decimal.Lead + longestNumber]byte
-	if copy(padded[decimal.Lead:], text) == len(text) {
-		if f, ok := longFloat(padded[:], decimal.Lead, decimal.Lead+len(text)); ok {
-			return f, nil
-		}
-	}
-	f, err := strconv.ParseFloat(mem.String(text), 64)
-	if err != nil {
+	f, ok := json.ParseFloat(text, v.e.Offset(), v.e.End())
+	if !ok {
 		return 0, v.doesNotFit("a float64")
 	}
 	return f, nil
-}
-
-func longFloat(text []byte, start, end int) (float64, bool) {
-	sign := 0
-	if text[start] == '-' {
-		sign = 1
-	}
-	f, ok := decimal.Long(mem.View(text), end, end-start-sign)
-	return signed(f, sign), ok
 }
 
 // Int64 returns an integer. It is an error if it does not fit, or is written with a
@@ -103,11 +82,10 @@ func (v Value) Uint64() (uint64, error) {
 }
 
 func (v Value) shortInteger() (magnitude uint64, sign int, ok bool) {
-	length, fraction, sign := v.e.Shape()
-	if !v.is(tape.ShortNumber) || fraction != 0 || v.e.Offset() < decimal.Lead {
+	if !v.is(tape.ShortNumber) {
 		return 0, 0, false
 	}
-	return decimal.Digits(mem.View(v.d.Text), v.e.Offset()+length, length-sign), sign, true
+	return v.d.Integer(v.e)
 }
 
 // IsInteger reports whether the value is a number with no point and no exponent.

@@ -1,6 +1,8 @@
 package dom
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/binary"
 	"math"
 	"strconv"
@@ -11,7 +13,11 @@ import (
 )
 
 // A scalar that an edit makes is kept as JSON in edits.text, so writing it is a copy.
-// A string with escapes is followed by the length of its value and the value.
+// Three kinds are followed by a length and a payload: a string with escapes by its
+// value, a byte string by its bytes, and an extension by its format and its encoding.
+//
+// A scalar that JSON cannot hold has a token that hasJSON refuses: NaN, +Inf, -Inf, or
+// a description in angle brackets.
 const lengthBytes = 4
 
 // longestNumber is room for any integer or float that Go formats.
@@ -61,11 +67,11 @@ func (d *document) ownString(s []byte) (tape.Entry, error) {
 	if err != nil {
 		return absent, err
 	}
-	return d.ownEscaped(json.AppendQuoted(text, s), s), nil
+	return d.withPayload(tape.OwnEscaped, json.AppendQuoted(text, s), s), nil
 }
 
-func (d *document) ownEscaped(text, value []byte) tape.Entry {
-	e := d.own(tape.OwnEscaped, text)
+func (d *document) withPayload(tag tape.Tag, text, value []byte) tape.Entry {
+	e := d.own(tag, text)
 	d.edits.text = append(binary.LittleEndian.AppendUint32(d.edits.text, uint32(len(value))), value...)
 	return e
 }
@@ -83,16 +89,37 @@ func (d *document) ownToken(from *document, e tape.Entry) (tape.Entry, error) {
 		tag = tape.OwnString
 	case tape.Escaped, tape.OwnEscaped:
 		tag, value = tape.OwnEscaped, from.text(e)
+	case tape.OwnBytes, tape.OwnExtension:
+		tag, value = e.Tag(), from.payload(e)
 	}
-	token := from.token(e)
-	text, err := d.textRoom(len(token) + lengthBytes + len(value))
+	return d.ownScalar(tag, from.token(e), value)
+}
+
+// ownScalar stores a token, and a payload if the tag has one.
+func (d *document) ownScalar(tag tape.Tag, token, payload []byte) (tape.Entry, error) {
+	text, err := d.textRoom(len(token) + lengthBytes + len(payload))
 	if err != nil {
 		return absent, err
 	}
-	if text = append(text, token...); tag == tape.OwnEscaped {
-		return d.ownEscaped(text, value), nil
+	if tag == tape.OwnNumber && !hasJSON(token) || tag == tape.OwnExtension {
+		d.edits.foreign = true
+	}
+	if text = append(text, token...); tag >= tape.OwnEscaped {
+		return d.withPayload(tag, text, payload), nil
 	}
 	return d.own(tag, text), nil
+}
+
+func hasJSON(token []byte) bool {
+	return token[0] != '<' && token[0] != 'N' && !bytes.HasSuffix(token, []byte("Inf"))
+}
+
+func (d *document) ownBytes(b []byte) (tape.Entry, error) {
+	text, err := d.textRoom(base64.StdEncoding.EncodedLen(len(b)) + len(`""`) + lengthBytes + len(b))
+	if err != nil {
+		return absent, err
+	}
+	return d.withPayload(tape.OwnBytes, append(base64.StdEncoding.AppendEncode(append(text, '"'), b), '"'), b), nil
 }
 
 func (d *document) ownInt(n int64) (tape.Entry, error) {

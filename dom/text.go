@@ -2,6 +2,7 @@ package dom
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/internal/mem"
@@ -9,8 +10,8 @@ import (
 	"github.com/marshalyard/yard/internal/tape"
 )
 
-// Bytes borrows the unescaped text of a string from the input or the arena. The
-// caller must not change it, nor use it after the arena's Reset.
+// Bytes borrows the unescaped text of a string, or the contents of a byte string, from
+// the input or the arena. The caller must not change it, nor use it after the arena's Reset.
 func (v Value) Bytes() ([]byte, error) { return v.bytes(Value.otherBytes) }
 
 // bytes is small enough to inline only because it takes other as a parameter, which
@@ -24,7 +25,7 @@ func (v Value) bytes(other func(Value) ([]byte, error)) (b []byte, err error) {
 }
 
 func (v Value) otherBytes() ([]byte, error) {
-	if v.Kind() != String {
+	if kind := v.Kind(); kind != String && kind != Bytes {
 		return nil, v.notA("a string")
 	}
 	return v.d.text(v.e), nil
@@ -32,6 +33,9 @@ func (v Value) otherBytes() ([]byte, error) {
 
 // Text returns a copy of the unescaped text of a string.
 func (v Value) Text() (string, error) {
+	if v.Kind() == Bytes {
+		return "", v.notA("a string")
+	}
 	b, err := v.Bytes()
 	return string(b), err
 }
@@ -40,7 +44,7 @@ func (d *document) plainText(e tape.Entry) []byte {
 	return mem.Slice(d.Text, uint64(e.Offset()), uint64(e.Size()))
 }
 
-// text returns the unescaped text of any kind of string.
+// text returns the value of any kind of string, or the text by which another key is known.
 func (d *document) text(e tape.Entry) []byte {
 	switch e.Tag() {
 	case tape.String:
@@ -49,11 +53,17 @@ func (d *document) text(e tape.Entry) []byte {
 		return d.unescape(e)
 	case tape.OwnString:
 		return d.edits.text[e.Offset()+1 : e.End()-1 : e.End()-1]
+	case tape.OwnEscaped, tape.OwnBytes:
+		return d.payload(e)
 	default:
-		after := d.edits.text[e.End():]
-		end := lengthBytes + binary.LittleEndian.Uint32(after)
-		return after[lengthBytes:end:end]
+		return slices.Clip(d.token(e))
 	}
+}
+
+func (d *document) payload(e tape.Entry) []byte {
+	after := d.edits.text[e.End():]
+	end := lengthBytes + binary.LittleEndian.Uint32(after)
+	return after[lengthBytes:end:end]
 }
 
 // unescape fills the string's place in d.unescaped on first use. Its third entry

@@ -26,11 +26,13 @@ const (
 	Bool
 	Number
 	String
+	Bytes     // a byte string of CBOR or MessagePack
+	Extension // a time, or a tag, simple value or extension that only its own format has
 	Array
 	Object
 )
 
-var kindNames = [...]string{"invalid", "null", "bool", "number", "string", "array", "object"}
+var kindNames = [...]string{"invalid", "null", "bool", "number", "string", "byte string", "extension", "array", "object"}
 
 func (k Kind) String() string {
 	if int(k) >= len(kindNames) {
@@ -43,6 +45,7 @@ var kinds = [16]Kind{
 	tape.Null: Null, tape.Bool: Bool,
 	tape.ShortNumber: Number, tape.Number: Number, tape.OwnNumber: Number,
 	tape.String: String, tape.Escaped: String, tape.OwnString: String, tape.OwnEscaped: String,
+	tape.OwnBytes: Bytes, tape.OwnExtension: Extension,
 	tape.Array: Array, tape.OwnArray: Array,
 	tape.Object: Object, tape.OwnObject: Object,
 }
@@ -97,7 +100,7 @@ func (v Value) Len() int {
 
 func (d *document) detail(wide tape.Entry) tape.Detail { return tape.Detail(d.Tape[wide.Offset()+1]) }
 
-// token returns the text of a scalar, with the quotes and escapes of a string.
+// token returns the JSON of a scalar. See own.go for those that have none.
 func (d *document) token(e tape.Entry) []byte {
 	switch e.Tag() {
 	case tape.Null:
@@ -107,7 +110,7 @@ func (d *document) token(e tape.Entry) []byte {
 			return trueText
 		}
 		return falseText
-	case tape.OwnNumber, tape.OwnString, tape.OwnEscaped:
+	case tape.OwnNumber, tape.OwnString, tape.OwnEscaped, tape.OwnBytes, tape.OwnExtension:
 		return d.edits.text[e.Offset():e.End()]
 	default:
 		start, end := d.extent(e)

@@ -15,8 +15,8 @@ import (
 // AppendJSON appends the value as JSON without white space. It may use dst's spare
 // capacity as scratch. On an error it returns dst as it was.
 func (v Value) AppendJSON(dst []byte) ([]byte, error) {
-	if !v.Exists() {
-		return dst, v.Err()
+	if err := v.checkJSON(); err != nil {
+		return dst, err
 	}
 	w := writer{d: v.d, editedStart: math.MaxInt}
 	if v.e.Wide() && v.d.edits != nil && v.d.edits.moved != nil {
@@ -25,7 +25,7 @@ func (v Value) AppendJSON(dst []byte) ([]byte, error) {
 	}
 	out := w.value(v.d.apartFromInput(dst), v.e)
 	if w.tooDeep {
-		return dst, fault.TooDeep(format)
+		return dst, fault.TooDeep(format, fault.MaxDepth)
 	}
 	return out, nil
 }
@@ -127,7 +127,10 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 		if !first {
 			dst = append(dst, n.separator(i))
 		}
-		if first = false; !inInput(e) {
+		if first = false; n.object && i&1 == 0 && e.Tag() == tape.OwnNumber {
+			dst = w.d.appendKey(dst, e)
+			continue
+		} else if !inInput(e) {
 			dst = w.value(dst, e)
 			continue
 		}
@@ -146,6 +149,14 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 		dst = append(dst, n.separator(tail))
 	}
 	return dst
+}
+
+// appendKey quotes an integer key, as encoding/json does.
+func (d *document) appendKey(dst []byte, key tape.Entry) []byte {
+	if key.Tag() == tape.OwnNumber {
+		return append(append(append(dst, '"'), d.token(key)...), '"')
+	}
+	return append(dst, d.token(key)...)
 }
 
 // between reports whether text[from:to] is just the separator and white space.

@@ -15,6 +15,11 @@ var exactTens = [32]float64{
 
 const maxExactTen = 22
 
+// Signed returns magnitude, negated if sign is 1.
+func Signed(magnitude float64, sign int) float64 {
+	return math.Float64frombits(math.Float64bits(magnitude) | uint64(sign)<<63)
+}
+
 // Tiny is Short for a number that fits the last n bytes of a word. It needs no branch.
 func Tiny(w uint64, n, fraction int) float64 {
 	w = last(w, n)
@@ -54,8 +59,8 @@ func scale(m uint64, power int) (float64, bool) {
 		return 0, false
 	}
 	ten := &powers[power-minPower]
-	zeros := bits.LeadingZeros64(m)
-	m <<= uint(zeros) & 63
+	lead := bits.LeadingZeros64(m)
+	m <<= uint(lead) & 63
 	high, low := bits.Mul64(m, ten.high)
 
 	// The product is too small by less than m in its low word. That matters only
@@ -76,7 +81,7 @@ func scale(m uint64, power int) (float64, bool) {
 		return 0, false // this may be a tie
 	}
 	// 217706/65536 is close enough to log2(10) over the table's range.
-	exponent := 217706*power>>16 + 63 + 1023 - zeros + int(top)
+	exponent := 217706*power>>16 + 63 + 1023 - lead + int(top)
 	if exponent < 1 || exponent > 2045 {
 		return 0, false
 	}

@@ -2,8 +2,11 @@
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -25,6 +28,9 @@ var (
 	ErrKind        = errors.New("wrong kind of value")
 	ErrRange       = errors.New("number does not fit")
 	ErrUnsupported = errors.New("value cannot be represented")
+	ErrType        = errors.New("Go type cannot be used") //nolint:staticcheck // Go is a name.
+	ErrUnknown     = errors.New("unknown field")
+	ErrRequired    = errors.New("required field is missing")
 )
 
 // NoOffset is the Offset of an error that has no place in any input.
@@ -37,6 +43,7 @@ type Error struct {
 	Offset int64  // bytes of input before the fault, or -1
 	Line   int    // from 1; 0 if unknown
 	Column int    // from 1, in characters
+	Record int    // which of a stream's records, from 1; 0 outside a stream
 	Path   string // JSON Pointer to the value in which the fault lies; "" is the top
 	Cause  string
 	Hint   string // the remedy, or more detail
@@ -45,17 +52,17 @@ type Error struct {
 
 func (e *Error) Error() string {
 	var b strings.Builder
-	switch {
+	switch source := Printable(cmp.Or(e.File, e.Format)); {
 	case e.File != "" && e.Line > 0:
-		fmt.Fprintf(&b, "%s:%d:%d: ", Printable(e.File), e.Line, e.Column)
-	case e.File != "":
-		fmt.Fprintf(&b, "%s: ", Printable(e.File))
+		fmt.Fprintf(&b, "%s:%d:%d: ", source, e.Line, e.Column)
 	case e.Line > 0:
-		fmt.Fprintf(&b, "%s: line %d, column %d: ", e.Format, e.Line, e.Column)
+		fmt.Fprintf(&b, "%s: line %d, column %d: ", source, e.Line, e.Column)
+	case e.Record > 0:
+		fmt.Fprintf(&b, "%s: record %d, offset %d: ", source, e.Record, e.Offset)
 	case e.Offset >= 0:
-		fmt.Fprintf(&b, "%s: offset %d: ", e.Format, e.Offset)
+		fmt.Fprintf(&b, "%s: offset %d: ", source, e.Offset)
 	default:
-		fmt.Fprintf(&b, "%s: ", e.Format)
+		fmt.Fprintf(&b, "%s: ", source)
 	}
 	b.WriteString(e.Cause)
 	if e.Path != "" {
@@ -69,11 +76,61 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// TooDeep returns the error for nesting past MaxDepth, with no position yet.
-func TooDeep(format string) *Error {
+// New returns an error with no position yet.
+func New(format string, class error, cause, hint string) *Error {
+	return &Error{Format: format, Offset: NoOffset, Cause: cause, Hint: hint, Err: class}
+}
+
+// Near sets the error's offset and returns the error.
+func (e *Error) Near(offset int) *Error {
+	e.Offset = int64(offset)
+	return e
+}
+
+// A Trail collects the path to an error while the calls that led there return.
+type Trail struct {
+	err   *Error
+	steps []string // innermost first
+}
+
+// Fail records the first error. Like Key and Index it returns -1, which the
+// engines return in place of a position.
+func (t *Trail) Fail(err *Error) int {
+	if t.err == nil {
+		t.err = err
+	}
+	return -1
+}
+
+// Key adds the step that leads to the error's place.
+func (t *Trail) Key(key string) int {
+	t.steps = append(t.steps, PointerStep(key))
+	return -1
+}
+
+// Index is Key for an element.
+func (t *Trail) Index(i int) int { return t.Key(strconv.Itoa(i)) }
+
+// Err returns the error with its whole path, or nil.
+func (t *Trail) Err() error {
+	if t.err == nil {
+		return nil
+	}
+	slices.Reverse(t.steps)
+	t.err.Path, t.steps = strings.Join(t.steps, "")+t.err.Path, nil
+	return t.err
+}
+
+// InvalidUTF8 returns the error for a string that is not text, with no position yet.
+func InvalidUTF8(format string, class error) *Error {
+	return New(format, class, "invalid UTF-8", "strings must be text; keep binary data in a []byte")
+}
+
+// TooDeep returns the error for nesting past a limit, with no position yet.
+func TooDeep(format string, limit int) *Error {
 	return &Error{
 		Format: format, Offset: NoOffset, Err: ErrTooDeep,
-		Cause: fmt.Sprintf("nesting deeper than %d levels", MaxDepth),
+		Cause: fmt.Sprintf("nesting deeper than %d levels", limit),
 		Hint:  "that is the limit; flatten the data",
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
 type outcome int
@@ -18,7 +18,7 @@ const (
 )
 
 // extent buffers the value that the unread text starts with and returns its length,
-// or where it passed a limit. It only pairs quotes and counts brackets.
+// or where it passed a limit.
 func (r *reader) extent(limit int) (int, outcome) {
 	if c, _ := r.peek(0); c != '"' && c|0x20 != '{' {
 		for i := 0; i <= limit; i++ {
@@ -33,73 +33,18 @@ func (r *reader) extent(limit int) (int, outcome) {
 		}
 		return limit, tooLarge
 	}
-	s := splitter{room: fault.MaxDepth - len(r.steps)}
+	s := json.Splitter{Room: fault.MaxDepth - len(r.steps)}
 	for {
 		text := r.unread()
-		switch ended := s.advance(text[:min(len(text), limit)]); {
-		case s.depth > s.room:
-			return s.i, tooDeep
+		switch ended := s.Advance(text[:min(len(text), limit)]); {
+		case s.Depth > s.Room:
+			return s.End, tooDeep
 		case ended:
-			return s.i, complete
+			return s.End, complete
 		case len(text) > limit:
 			return limit, tooLarge
 		case !r.more():
 			return len(r.unread()), complete
 		}
 	}
-}
-
-// A splitter finds the end of a string, array or object whose text arrives in pieces.
-type splitter struct {
-	i, depth, room int
-	inString       bool
-}
-
-var matters = [256]bool{'"': true, '[': true, ']': true, '{': true, '}': true}
-
-// advance goes on through text, and reports whether it has stopped for good.
-func (s *splitter) advance(text []byte) bool {
-	in, i := mem.View(text), s.i
-	defer func() { s.i = i }()
-	for i < len(text) {
-		if s.inString {
-			if i+8 <= len(text) {
-				w := in.Uint64(i)
-				marks := simd.Equal(w, '"') | simd.Equal(w, '\\') | simd.Equal(w, '\n')
-				if i += simd.First(marks); marks == 0 {
-					continue
-				}
-			}
-			c := text[i]
-			i++
-			switch c {
-			case '\\':
-				i++
-			case '\n': // The string was never closed. Do not read the whole file to find that out.
-				return true
-			case '"':
-				if s.inString = false; s.depth == 0 {
-					return true
-				}
-			}
-			continue
-		}
-		c := text[i]
-		switch {
-		case !matters[c]:
-		case c == '"':
-			s.inString = true
-		case c|0x20 == '{':
-			if s.depth++; s.depth > s.room {
-				return true
-			}
-		default:
-			if s.depth--; s.depth == 0 {
-				i++
-				return true
-			}
-		}
-		i++
-	}
-	return false
 }

@@ -85,9 +85,8 @@ func (r *reader) value() ([]byte, error) {
 	end, err := json.ConsumeValue(text, 0)
 	switch {
 	case result == tooDeep && (err == nil || int(err.Offset) >= n):
-		_, cut := json.ConsumeValue(text[:n], 0)
-		err = fault.TooDeep(json.Format)
-		err.Offset, err.Path = int64(n), cut.Path
+		err = fault.TooDeep(json.Format, fault.MaxDepth)
+		err.Offset, err.Path = int64(n), json.PathAt(text, n)
 	case result == tooLarge && (err == nil || int(err.Offset) >= r.options.MaxSize):
 		err = fault.TooLarge(json.Format, r.options.MaxSize)
 		err.Offset, err.Hint = 0, "raise --max-size (up to 1 GiB), or pick smaller messages out of it with --at"

@@ -277,9 +277,9 @@ func holdsOnlyContainers(array []byte) bool {
 		if array[i]|0x20 != '{' {
 			return false
 		}
-		s := splitter{i: i, room: fault.MaxDepth}
-		s.advance(array)
-		if i = json.SkipSpace(array, s.i); i >= len(array) || array[i] != ',' {
+		s := json.Splitter{End: i, Room: fault.MaxDepth}
+		s.Advance(array)
+		if i = json.SkipSpace(array, s.End); i >= len(array) || array[i] != ',' {
 			break
 		}
 	}

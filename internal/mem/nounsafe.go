@@ -25,6 +25,24 @@ func (b Bytes) Uint64(i int) uint64 { return binary.LittleEndian.Uint64(b[i:]) }
 // PutUint64 stores x in b[i:i+8], little end first.
 func (b Bytes) PutUint64(i int, x uint64) { binary.LittleEndian.PutUint64(b[i:], x) }
 
+// Put stores c in b[i].
+func (b Bytes) Put(i int, c byte) { b[i] = c }
+
+// PutUint32 stores x in b[i:i+4], little end first.
+func (b Bytes) PutUint32(i int, x uint32) { binary.LittleEndian.PutUint32(b[i:], x) }
+
+// Put16 stores x in b[i:i+16].
+func (b Bytes) Put16(i int, x *[16]byte) { *(*[16]byte)(b[i:]) = *x }
+
+// Sixteen returns b[i:i+16].
+func (b Bytes) Sixteen(i int) *[16]byte { return (*[16]byte)(b[i:]) }
+
+// Address returns &b[i].
+func (b Bytes) Address(i int) *byte { return &b[i] }
+
+// ViewString returns a view of s.
+func ViewString(s string) Bytes { return Bytes(s) }
+
 // Slice returns b[i:i+n:i+n].
 func Slice(b []byte, i, n uint64) []byte { return b[i : i+n : i+n] }
 

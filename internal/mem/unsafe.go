@@ -33,13 +33,33 @@ func (b Bytes) PutUint64(i int, x uint64) {
 	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(b.start, i))[:], x)
 }
 
+// Put stores c in b[i].
+func (b Bytes) Put(i int, c byte) { *(*byte)(unsafe.Add(b.start, i)) = c }
+
+// PutUint32 stores x in b[i:i+4], little end first.
+func (b Bytes) PutUint32(i int, x uint32) {
+	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(b.start, i))[:], x)
+}
+
+// Put16 stores x in b[i:i+16].
+func (b Bytes) Put16(i int, x *[16]byte) { *(*[16]byte)(unsafe.Add(b.start, i)) = *x }
+
+// Sixteen returns b[i:i+16].
+func (b Bytes) Sixteen(i int) *[16]byte { return (*[16]byte)(unsafe.Add(b.start, i)) }
+
+// Address returns &b[i].
+func (b Bytes) Address(i int) *byte { return (*byte)(unsafe.Add(b.start, i)) }
+
+// ViewString returns a view of s, which must not be written to.
+func ViewString(s string) Bytes { return Bytes{unsafe.Pointer(unsafe.StringData(s))} }
+
 // Slice returns b[i:i+n:i+n]. b[i] must exist even if n is 0, and n must be below
 // 1<<30. Unlike unsafe.Slice, this form has no checks once the compiler can see that.
 func Slice(b []byte, i, n uint64) []byte {
 	return (*[1 << 30]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i))[:n:n]
 }
 
-// String returns b as a string that may share its memory, for a callee that does not keep it.
+// String returns b as a string that may share its memory, for as long as b does not change.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // FromString returns s as bytes that may share its memory, for a callee that only reads them.

@@ -62,3 +62,21 @@ func minifyAVX2(dst *byte, src []byte, carry *carry) int
 
 //go:noescape
 func minifyAVX512(dst *byte, src []byte, carry *carry) int
+
+//go:noescape
+func checkTextAVX2(dst *byte, src string) int
+
+//go:noescape
+func checkTextAVX512(dst *byte, src string) int
+
+//go:noescape
+func copyTextAVX2(dst *byte, src string) int
+
+//go:noescape
+func copyTextAVX512(dst *byte, src string) int
+
+//go:noescape
+func copyUnescapedAVX2(dst *byte, src string) int
+
+//go:noescape
+func copyUnescapedAVX512(dst *byte, src string) int

@@ -12,3 +12,9 @@ func parseBatch([]byte, *tape.Builder, *carry) tape.Status    { panic(noKernels)
 func validateBatch([]byte, *tape.Builder, *carry) tape.Status { panic(noKernels) }
 func minifyBlocks(*byte, []byte, *carry) int                  { panic(noKernels) }
 func unescapeAVX512(*byte, []byte) (read, written int)        { panic(noKernels) }
+func checkTextAVX2(*byte, string) int                         { panic(noKernels) }
+func checkTextAVX512(*byte, string) int                       { panic(noKernels) }
+func copyTextAVX2(*byte, string) int                          { panic(noKernels) }
+func copyTextAVX512(*byte, string) int                        { panic(noKernels) }
+func copyUnescapedAVX2(*byte, string) int                     { panic(noKernels) }
+func copyUnescapedAVX512(*byte, string) int                   { panic(noKernels) }

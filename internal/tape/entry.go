@@ -19,7 +19,7 @@ package tape
 // A Tag says what an entry is.
 type Tag uint8
 
-// The tags. Those that start with Own are written by edits and never by a parser.
+// The tags. Those that start with Own are made by edits and for the binary formats, never by a scanner.
 const (
 	None Tag = iota
 	Null
@@ -33,6 +33,8 @@ const (
 	OwnEscaped
 	OwnArray
 	OwnObject
+	OwnBytes
+	OwnExtension
 )
 
 // The wide tags.

@@ -30,6 +30,11 @@ func (v *avx2) load(src mem) {
 	v.move(at(v.source, 32), v.high)
 }
 
+func (v *avx2) store(dst mem) {
+	v.move(v.low, dst)
+	v.move(v.high, dst.Offset(32))
+}
+
 // loadTail copies the input's last 64 bytes in front of 64 zeros, and reads across the seam.
 func (v *avx2) loadTail(src mem, n gpr) {
 	buffer, padding := asm.AllocLocal(128), v.zero()

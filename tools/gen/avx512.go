@@ -26,6 +26,8 @@ func newAVX512(t *tables) vectorISA {
 
 func (v *avx512) load(src mem) { v.move(src, v.block) }
 
+func (v *avx512) store(dst mem) { v.move(v.block, dst) }
+
 func (v *avx512) loadTail(src mem, n gpr) {
 	// A masked load does not touch the bytes that it leaves out.
 	bits, k := loaded(i32(-1)), asm.K()

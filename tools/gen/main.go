@@ -65,6 +65,9 @@ func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
 	scanKernel("parse"+suffix, l, t, isa(t), true)
 	scanKernel("validate"+suffix, l, t, isa(t), false)
 	minifyKernel("minify"+suffix, t, isa(t))
+	textKernel("checkText"+suffix, t, isa(t), checkOnly)
+	textKernel("copyText"+suffix, t, isa(t), copyAll)
+	textKernel("copyUnescaped"+suffix, t, isa(t), copyUntilEscape)
 }
 
 // asm receives the instructions of the file that is being written.

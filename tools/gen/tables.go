@@ -34,12 +34,13 @@ func declareTables() *tables {
 		iota64 = append(iota64, byte(i))
 	}
 	t.add("iota", iota64)
-	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', 0x46, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
+	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', 0x46, 0x5B, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
 		t.add(string(rune(c)), bytes.Repeat([]byte{c}, 64))
 	}
 	t.add("8 words", bytes.Repeat([]byte{8, 0}, 32))
 	t.add("64 words", bytes.Repeat([]byte{64, 0}, 32))
 	t.add("unescaped", unescapes())
+	t.add("escapable", escapables())
 	t.add("space", byLowNibble(" \t\n\r"))
 	t.add("punctuation", byLowNibble(",:{}"))
 	for i, table := range utf8Tables() {
@@ -119,6 +120,14 @@ func literals() []byte {
 		copy(table[4*int(word[0]):], word[len(word)-4:])
 	}
 	return table
+}
+
+func escapables() []byte {
+	var table [16]byte
+	for _, c := range []byte("\"\\<>&\xE2") {
+		table[(c^(max(c, 0x5B)-0x5B))&15] = c
+	}
+	return bytes.Repeat(table[:], 4)
 }
 
 // unescapes maps the low six bits of an escape's letter to its value. The quote and

@@ -17,6 +17,7 @@ const (
 	punctuation // , : [ ] { }, and two control characters that the grammar refuses anyway
 	controls    // below 0x20
 	visible     // above 0x20
+	escapable   // " \ < > &, and 0xE2, with which U+2028 and U+2029 start
 )
 
 // A vectorISA holds one 64-byte block of input in registers and answers questions
@@ -26,9 +27,11 @@ type vectorISA interface {
 	start(classes ...class)
 	// load reads the block at src.
 	load(src mem)
-	// loadTail reads the n bytes at src, from 1 to 64, which end an input of 64 bytes or more,
+	// loadTail reads the n bytes at src, up to 64, which end an input of 64 bytes or more,
 	// and pads them with zeros. Those make a token that no state of the grammar takes.
 	loadTail(src mem, n gpr)
+	// store writes the block.
+	store(dst mem)
 	// mask returns a bit for each byte of the block that is in the class.
 	mask(class) gpr
 
@@ -122,6 +125,13 @@ func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 		v.or(v.splat(' '), block, curly)
 		asm.VPSHUFB(block, v.table("punctuation"), x)
 		return x, curly
+	case escapable:
+		// Two pairs of these share a low nibble. Taking 0x5B off the large bytes, and
+		// flipping the bits of what is left, gives each its own.
+		folded := v.fresh()
+		asm.VPSUBUSB(v.splat(0x5B), block, folded)
+		v.xor(block, folded, folded)
+		v.byNibble(v.table("escapable"), folded, x)
 	case visible:
 		asm.VPMAXUB(v.splat('!'), block, x)
 	}

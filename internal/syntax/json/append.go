@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/simd"
 )
@@ -43,7 +44,6 @@ func QuotedLen(s []byte) (n int, valid bool) {
 
 // AppendQuoted appends s as a string, escaping only what RFC 8259 demands.
 func AppendQuoted(dst, s []byte) []byte {
-	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	done := 0
 	for i, c := range s {
@@ -51,9 +51,10 @@ func AppendQuoted(dst, s []byte) []byte {
 		if letter == 0 {
 			continue
 		}
-		dst = append(append(dst, s[done:i]...), '\\', letter)
-		if letter == 'u' {
-			dst = append(dst, '0', '0', hex[c>>4], hex[c&15])
+		if dst = append(dst, s[done:i]...); letter == 'u' {
+			dst = AppendUnicodeEscape(dst, rune(c))
+		} else {
+			dst = append(dst, '\\', letter)
 		}
 		done = i + 1
 	}
@@ -63,6 +64,12 @@ func AppendQuoted(dst, s []byte) []byte {
 // AppendFloat appends the shortest number that reads back as the finite f, which
 // has the given size in bits. The layout is ECMAScript's, which encoding/json also uses.
 func AppendFloat(dst []byte, f float64, size int) []byte {
+	if size == 64 {
+		var room [decimal.Room]byte
+		if n := decimal.PutFloat(mem.View(room[:]), 0, f); n >= 0 {
+			return append(dst, room[:n]...)
+		}
+	}
 	low, high := 1e-6, 1e21
 	if size == 32 {
 		low, high = float64(float32(low)), float64(float32(high))

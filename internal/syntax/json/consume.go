@@ -46,7 +46,7 @@ func ConsumeValue(data []byte, i int) (int, *fault.Error) {
 		if c := peek(data, i); c != '[' && c != '{' {
 			i, err = consumeScalar(data, i)
 		} else if len(stack) == fault.MaxDepth {
-			err = fault.TooDeep(Format)
+			err = fault.TooDeep(Format, fault.MaxDepth)
 			err.Offset = int64(i)
 		} else {
 			stack = append(stack, frame{closer: c + 2, index: -1})
@@ -72,6 +72,14 @@ func ConsumeValue(data []byte, i int) (int, *fault.Error) {
 			return i, err
 		}
 	}
+}
+
+// PathAt returns the JSON Pointer of the value that starts at an offset of valid text.
+func PathAt(text []byte, offset int) string {
+	if _, cut := ConsumeValue(text[:offset], SkipSpace(text, 0)); cut != nil {
+		return cut.Path
+	}
+	return ""
 }
 
 // nextChild consumes the comma and key before a container's next value.

@@ -86,6 +86,28 @@ func noEscapes(in mem.Bytes, i int) bool {
 	return true
 }
 
+// HasLoneSurrogate reports whether a checked string has a \u escape for half of a pair.
+func HasLoneSurrogate(text []byte) bool {
+	unit := func(i int) rune {
+		if i+6 > len(text) || text[i] != '\\' || text[i+1] != 'u' {
+			return 0
+		}
+		return hex4(mem.View(text).Uint32(i + 2))
+	}
+	for i := 0; i < len(text); i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		if r := unit(i); utf16.IsSurrogate(r) {
+			if i += 6; utf16.DecodeRune(r, unit(i)) == utf8.RuneError {
+				return true
+			}
+		}
+		i++
+	}
+	return false
+}
+
 // hex4 returns the value of four hex digits, the first in the low byte.
 func hex4(w uint32) rune {
 	// A letter has bit 6 set, and its low nibble is 9 less than its value.

@@ -1,0 +1,67 @@
+package json
+
+import (
+	"bytes"
+	std "encoding/json"
+
+	"github.com/marshalyard/yard/internal/simd"
+	syntax "github.com/marshalyard/yard/internal/syntax/json"
+	engine "github.com/marshalyard/yard/internal/typed/json"
+)
+
+// These are encoding/json's own types, so values and errors pass between the two packages.
+type (
+	Delim       = std.Delim
+	Marshaler   = std.Marshaler
+	Number      = std.Number
+	RawMessage  = std.RawMessage
+	Token       = std.Token
+	Unmarshaler = std.Unmarshaler
+
+	InvalidUnmarshalError = std.InvalidUnmarshalError
+	MarshalerError        = std.MarshalerError
+	SyntaxError           = std.SyntaxError
+	UnmarshalTypeError    = std.UnmarshalTypeError
+	UnsupportedTypeError  = std.UnsupportedTypeError
+	UnsupportedValueError = std.UnsupportedValueError
+
+	InvalidUTF8Error    = std.InvalidUTF8Error    //nolint:staticcheck // Programs that name it must compile.
+	UnmarshalFieldError = std.UnmarshalFieldError //nolint:staticcheck // The same.
+)
+
+// MarshalIndent is Marshal followed by Indent.
+func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
+	data, err := Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	return syntax.AppendIndented(make([]byte, 0, 2*len(data)), data, prefix, indent), nil
+}
+
+// Valid reports whether data is one JSON value. Like encoding/json, and unlike
+// dom.ValidateJSON, it lets invalid UTF-8 inside strings pass.
+func Valid(data []byte) bool { return syntax.ValidateLeniently(data) == nil }
+
+// Compact adds src to dst without its white space.
+func Compact(dst *bytes.Buffer, src []byte) error {
+	err := engine.Check(src)
+	if err == nil {
+		dst.Write(simd.AppendMinified(dst.AvailableBuffer(), src))
+	}
+	return err
+}
+
+// Indent adds src to dst with each member and element on a line of its own, after
+// prefix and one indent for each level. The first line has no prefix.
+func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
+	err := engine.Check(src)
+	if err == nil {
+		dst.Write(syntax.AppendIndented(dst.AvailableBuffer(), src, prefix, indent))
+	}
+	return err
+}
+
+// HTMLEscape adds src to dst with <, >, &, U+2028 and U+2029 escaped, so that it is safe in a script element.
+func HTMLEscape(dst *bytes.Buffer, src []byte) {
+	dst.Write(syntax.AppendHTMLSafe(dst.AvailableBuffer(), src))
+}

@@ -1,0 +1,68 @@
+package codec
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/marshalyard/yard/internal/fault"
+)
+
+// Options adjust a codec. The zero value gives what the package-level functions do.
+type Options struct {
+	// Deterministic makes equal values give equal bytes, at the cost of sorting map
+	// keys. CBOR then follows RFC 8949, section 4.2.1. JSON always sorts them.
+	Deterministic bool
+	// DisallowUnknownFields makes a field that the struct lacks an error, instead of skipping it.
+	DisallowUnknownFields bool
+	// NaN says how to encode NaN and the infinities.
+	NaN NaN
+	// Limits bound what is decoded, and the nesting of what is encoded.
+	Limits Limits
+	// Validate, if set, is called with the target after each successful decode. Its
+	// error is the decode's.
+	Validate func(v any) error
+}
+
+// A NaN says what becomes of a float that is not finite.
+type NaN uint8
+
+// The choices.
+const (
+	NaNNative NaN = iota // written where the format has it, and an error in JSON
+	NaNError             // an error in every format, so that all accept the same values
+	NaNNull              // written as null, which loses it; Protobuf has no null
+)
+
+// The limits that apply unless Limits lower them.
+const (
+	MaxDepth = fault.MaxDepth
+	MaxSize  = fault.MaxSize
+	// DefaultRecordSize takes MaxSize's place in a stream, where a damaged length
+	// could otherwise make a decoder buffer a gigabyte.
+	DefaultRecordSize = 64 << 20
+)
+
+// Limits bound one message. A zero field means the default.
+type Limits struct {
+	MaxDepth int // levels of nesting, up to MaxDepth
+	MaxSize  int // bytes, up to MaxSize
+}
+
+// Depth returns the limit on nesting.
+func (l Limits) Depth() int { return cmp.Or(l.MaxDepth, MaxDepth) }
+
+// Size returns the limit on a message's bytes.
+func (l Limits) Size() int { return cmp.Or(l.MaxSize, MaxSize) }
+
+// Check returns an error if a field is out of its range.
+func (o Options) Check() error {
+	switch l := o.Limits; {
+	case o.NaN > NaNNull:
+		return fmt.Errorf("codec: NaN is %d: use NaNNative, NaNError or NaNNull", o.NaN)
+	case l.MaxDepth < 0 || l.MaxDepth > MaxDepth:
+		return fmt.Errorf("codec: MaxDepth is %d: use 1 to %d, or 0 for the default", l.MaxDepth, MaxDepth)
+	case l.MaxSize < 0 || l.MaxSize > MaxSize:
+		return fmt.Errorf("codec: MaxSize is %d: use 1 to %d, or 0 for the default", l.MaxSize, MaxSize)
+	}
+	return nil
+}

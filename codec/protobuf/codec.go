@@ -1,0 +1,65 @@
+// Package protobuf encodes plain Go structs in the Protocol Buffers wire format, with
+// no generated code. Each field needs a number, as in `yard:"1"`.
+//
+//	data, err := protobuf.Marshal(&order)
+//	err = protobuf.Unmarshal(data, &order)
+//
+// A struct means what it does to encoding/json; see package codec. Unmarshal clears its
+// target first, since zeros are not on the wire.
+package protobuf
+
+import (
+	"errors"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/typed"
+	engine "github.com/marshalyard/yard/internal/typed/protobuf"
+)
+
+// A Codec is Protobuf with a set of options. It implements codec.Codec, and is safe for concurrent use.
+type Codec struct {
+	engine *engine.Engine
+	limits codec.Limits
+}
+
+// New returns a codec with the options, or an error if they make no sense.
+func New(options codec.Options) (*Codec, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	if options.NaN == codec.NaNNull {
+		return nil, errors.New("protobuf: NaNNull is not possible, since Protobuf has no null")
+	}
+	return &Codec{engine.New(options), options.Limits}, nil
+}
+
+var plain, _ = New(codec.Options{})
+
+// Default returns the codec behind the package's functions.
+func Default() *Codec { return plain }
+
+// Marshal returns the encoding of v.
+func Marshal(v any) ([]byte, error) { return plain.Marshal(v) }
+
+// Append adds the encoding of v to dst, whose spare capacity it may use as scratch.
+// On an error it returns dst as it was.
+func Append(dst []byte, v any) ([]byte, error) { return plain.engine.Append(dst, v) }
+
+// Unmarshal decodes data, which must be exactly one value, into what v points at.
+// Nothing in the result shares memory with data.
+func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v) }
+
+// Name returns "yard/protobuf".
+func (*Codec) Name() string { return "yard/protobuf" }
+
+// ContentType returns "application/x-protobuf".
+func (*Codec) ContentType() string { return "application/x-protobuf" }
+
+// Marshal is the package's function with c's options.
+func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }
+
+// Append is the package's function with c's options.
+func (c *Codec) Append(dst []byte, v any) ([]byte, error) { return c.engine.Append(dst, v) }
+
+// Unmarshal is the package's function with c's options.
+func (c *Codec) Unmarshal(data []byte, v any) error { return c.engine.Unmarshal(data, v) }

@@ -1,0 +1,148 @@
+package dom
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// ParseCBOR returns a document that holds a copy of data, which must be exactly one
+// value (RFC 8949). Bignums and decimal fractions are numbers; other tags and simple
+// values are of the kind Extension. A nil arena stands for a new one.
+func ParseCBOR(a *arena.Arena, data []byte) (Value, error) { return parseBinary(a, data, binary.CBOR) }
+
+// ParseMsgPack is ParseCBOR for MessagePack. A string that is not UTF-8 is an error.
+func ParseMsgPack(a *arena.Arena, data []byte) (Value, error) {
+	return parseBinary(a, data, binary.MsgPack)
+}
+
+// A binaryParser builds the same nodes as edits do, with every scalar as its JSON.
+// One form then serves every accessor and writer, whichever format a value came from.
+type binaryParser struct {
+	binary.Format
+	fault.Trail
+	d    *document
+	data []byte
+	// credit is how many more children the input has bytes for.
+	credit uint64
+}
+
+func parseBinary(a *arena.Arena, data []byte, f binary.Format) (Value, error) {
+	d, err := newDocument(a)
+	if err != nil {
+		return Value{}, err
+	}
+	if len(data) > MaxSize {
+		return Value{}, fault.TooLarge(f.String(), MaxSize)
+	}
+	d.edit().binary, d.edits.format = true, f
+	p := binaryParser{Format: f, d: d, data: data, credit: uint64(len(data))}
+	switch root, end := p.value(0, MaxDepth); {
+	case end < 0:
+		return Value{}, p.Err()
+	case end < len(data):
+		return Value{}, f.Trailing(data, end)
+	default:
+		return d.value(root), nil
+	}
+}
+
+// value returns the value at i and the index after it, or -1. room is how many more levels may nest.
+func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
+	h, next, malformed := p.Head(p.data, i)
+	var (
+		err     error
+		content []byte
+	)
+	switch {
+	case malformed != nil:
+	case h.Kind == binary.Null:
+		e = ownNull
+	case h.Kind == binary.Bool:
+		e = ownBool(h.N == 1)
+	case h.IsNumber():
+		var digits [longestNumber]byte
+		if content, next, malformed = p.AppendNumeral(digits[:0], p.data, h, next); malformed == nil {
+			e, err = p.d.ownScalar(tape.OwnNumber, content, nil)
+		}
+	case h.Kind == binary.Text || h.Kind == binary.Bytes:
+		var text []byte
+		if text, next, malformed = p.Content(p.data, h, next); h.Kind == binary.Text {
+			e, err = p.d.ownString(text)
+		} else {
+			e, err = p.d.ownBytes(text)
+		}
+	case room == 0 && h.Kind >= binary.Array && h.Kind <= binary.Tag:
+		malformed = fault.TooDeep(p.String(), MaxDepth).Near(i)
+	case h.Kind == binary.Array || h.Kind == binary.Map:
+		return p.container(h, next, room-1)
+	case h.Kind == binary.Tag && h.N == binary.TagSelfNaming:
+		return p.value(next, room-1)
+	default:
+		return p.extension(h, i, room, false)
+	}
+	return e, p.after(i, next, malformed, err)
+}
+
+func (p *binaryParser) after(i, next int, malformed *Error, err error) int {
+	if failure, ok := err.(*Error); ok && malformed == nil { //nolint:errorlint // This package made it.
+		failure.Format, malformed = p.String(), failure.Near(i)
+	}
+	if malformed != nil {
+		return p.Fail(malformed)
+	}
+	return next
+}
+
+// extension keeps an item as it is encoded. Only a time has JSON, unless it is a key.
+func (p *binaryParser) extension(h binary.Head, i, room int, key bool) (e tape.Entry, next int) {
+	next, malformed := p.Skip(p.data, i, room, MaxDepth)
+	if malformed != nil {
+		return absent, p.Fail(malformed)
+	}
+	item, token := p.data[i:next], []byte("<"+h.Describe()+">")
+	if key {
+		token = fmt.Appendf(nil, "<a key that is %s: %.32x>", h.Describe(), item)
+	} else if text, err := p.AppendJSON(nil, item, 0); err == nil {
+		token = text
+	}
+	e, err := p.d.ownScalar(tape.OwnExtension, token, append([]byte{byte(p.Format)}, item...))
+	return e, p.after(i, next, nil, err)
+}
+
+func (p *binaryParser) container(h binary.Head, i, room int) (tape.Entry, int) {
+	if h.N > p.credit {
+		return absent, p.Fail(p.Truncated(p.data))
+	}
+	p.credit -= h.N
+	container, n := p.d.ownContainer(tape.OwnArray+tape.Tag(h.Kind-binary.Array), int(h.N))
+	for done, more := 0, true; ; done++ {
+		if i, more = h.More(p.data, i, done); !more {
+			return container, i
+		}
+		var key, e tape.Entry
+		if p.d.makeRoom(n); n.object {
+			if key, i = p.key(i, room); i < 0 {
+				return absent, i
+			}
+			n.entries = append(n.entries, key)
+		}
+		if e, i = p.value(i, room); i < 0 && n.object {
+			return absent, p.Key(string(p.d.text(key)))
+		} else if i < 0 {
+			return absent, p.Key(strconv.Itoa(done))
+		}
+		n.entries = append(n.entries, e)
+	}
+}
+
+func (p *binaryParser) key(i, room int) (tape.Entry, int) {
+	if h, _, err := p.Head(p.data, i); err == nil && h.Kind != binary.Text && h.Kind > binary.NegInt {
+		return p.extension(h, i, room, true)
+	}
+	return p.value(i, room)
+}

@@ -1,0 +1,169 @@
+package dom
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/tape"
+)
+
+// AppendCBOR appends the value as CBOR. Integers and long decimals keep every digit,
+// and other fractions become floats. It may use dst's spare capacity as scratch. A
+// value that CBOR cannot hold is an error with its path, and dst is returned as it was.
+func (v Value) AppendCBOR(dst []byte) ([]byte, error) {
+	return v.appendBinary(dst, binary.CBOR, binary.Portable)
+}
+
+// AppendMsgPack is AppendCBOR for MessagePack, which has no number beyond 64 bits
+// and keeps a time's instant but not its offset.
+func (v Value) AppendMsgPack(dst []byte) ([]byte, error) {
+	return v.appendBinary(dst, binary.MsgPack, binary.Portable)
+}
+
+func (v Value) appendBinary(dst []byte, f binary.Format, care binary.Care) ([]byte, error) {
+	if !v.Exists() {
+		return dst, v.Err()
+	}
+	d, out := v.d, v.d.apartFromInput(dst)
+	if d.edits == nil && (v.e.Tag() == tape.Array || v.e.Tag() == tape.Object) {
+		out, err := f.AppendTape(out, &d.Document, v.e.Offset(), care)
+		if err != nil {
+			return dst, err
+		}
+		return out, nil
+	}
+	w := binaryWriter{Format: f, d: d, care: care, out: out}
+	if !w.value(v.e, MaxDepth) {
+		return dst, w.Err()
+	}
+	return w.out, nil
+}
+
+type binaryWriter struct {
+	binary.Format
+	fault.Trail
+	d    *document
+	care binary.Care
+	out  []byte
+}
+
+func (w *binaryWriter) value(e tape.Entry, room int) bool {
+	var err *Error
+	switch kind := kinds[e.Tag()]; {
+	case kind == Null:
+		w.out = append(w.out, w.Null())
+	case kind == Bool:
+		w.out = w.AppendBool(w.out, e.Size() == len("true")-1)
+	case kind == Number && hasJSON(w.d.token(e)):
+		w.out, err = w.AppendNumber(w.out, w.d.token(e), w.care)
+	case kind == Number:
+		f, _ := strconv.ParseFloat(string(w.d.token(e)), 64)
+		w.out = w.AppendFloat64(w.out, f)
+	case e.Tag() == tape.Escaped || e.Tag() == tape.OwnEscaped:
+		token := w.d.token(e)
+		w.out, err = w.AppendEscaped(w.out, token[1:len(token)-1])
+	case kind == String:
+		w.out = w.AppendText(w.out, mem.String(w.d.text(e)))
+	case kind == Bytes:
+		w.out = w.AppendBytes(w.out, w.d.text(e))
+	case kind == Extension:
+		err = w.extension(e)
+	case room == 0:
+		err = fault.TooDeep(w.String(), MaxDepth)
+	default:
+		w.out = w.AppendHead(w.out, binary.Array+binary.Kind(kind-Array), uint64(w.d.value(e).Len()))
+		return w.d.eachChild(e, &w.Trail, func(child tape.Entry) bool { return w.value(child, room-1) })
+	}
+	return err == nil || w.Fail(err) > 0
+}
+
+// eachChild visits keys and values in order until visit returns false, and then adds that child to the trail.
+func (d *document) eachChild(container tape.Entry, trail *fault.Trail, visit func(tape.Entry) bool) bool {
+	object, key := kinds[container.Tag()] == Object, absent
+	entries, i := d.children(container)
+	for n := 0; i < len(entries); n++ {
+		var e tape.Entry
+		if object {
+			if key, i = child(entries, i); key == deleted {
+				i++
+				continue
+			}
+			if !visit(key) {
+				return false
+			}
+		}
+		if e, i = child(entries, i); visit(e) {
+			continue
+		}
+		if object {
+			return trail.Key(string(d.text(key))) > 0
+		}
+		return trail.Index(n) > 0
+	}
+	return true
+}
+
+func (d *document) encoded(extension tape.Entry) (binary.Format, []byte) {
+	payload := d.payload(extension)
+	return binary.Format(payload[0]), payload[1:]
+}
+
+func (w *binaryWriter) extension(e tape.Entry) (err *Error) {
+	from, item := w.d.encoded(e)
+	h, next, _ := from.Head(item, 0)
+	switch {
+	case from == w.Format:
+		w.out = append(w.out, item...)
+	case h.IsTime():
+		var t time.Time
+		if t, _, err = from.Time(item, h, next); err == nil {
+			w.out, err = w.AppendTime(w.out, t, false)
+		}
+	case h.Kind == binary.Tag || h.Kind == binary.Simple || h.Kind == binary.Extension:
+		return fault.New(w.String(), ErrUnsupported, h.Describe(), "only its own format can hold it")
+	default: // an odd key
+		key, _ := parseBinary(nil, item, from)
+		out, failure := key.appendBinary(w.out, w.Format, w.care)
+		if w.out = out; failure != nil {
+			return fault.New(w.String(), ErrUnsupported, "a key that is "+h.Describe(), "only its own format can hold it")
+		}
+	}
+	return err
+}
+
+// checkJSON returns an error unless the value is valid and JSON can hold all of it.
+func (v Value) checkJSON() error {
+	if !v.Exists() {
+		return v.Err()
+	}
+	if v.d.edits == nil || !v.d.edits.foreign {
+		return nil
+	}
+	return v.d.findForeign(v.e)
+}
+
+func (d *document) findForeign(root tape.Entry) error {
+	var (
+		trail fault.Trail
+		depth int
+		check func(tape.Entry) bool
+	)
+	check = func(e tape.Entry) bool {
+		switch {
+		case kinds[e.Tag()] < Array:
+			token := d.token(e)
+			return hasJSON(token) || trail.Fail(binary.NotInJSON(string(bytes.Trim(token, "<>")))) > 0
+		case depth == MaxDepth:
+			return trail.Fail(fault.TooDeep(format, MaxDepth)) > 0
+		}
+		depth++
+		defer func() { depth-- }()
+		return d.eachChild(e, &trail, check)
+	}
+	check(root)
+	return trail.Err()
+}

@@ -1,0 +1,104 @@
+//go:build nounsafe
+
+package mem
+
+import "reflect"
+
+// The declarations here are documented in ref_unsafe.go.
+
+type Ref struct {
+	v reflect.Value
+	// alone marks a value that stands for an array of just itself.
+	alone bool
+}
+
+type Type struct {
+	Go   reflect.Type
+	Size uintptr
+}
+
+func TypeOf(t reflect.Type) Type { return Type{Go: t, Size: t.Size()} }
+
+func TypeID(v any) uintptr {
+	if v == nil {
+		return 0
+	}
+	return reflect.ValueOf(reflect.TypeOf(v)).Pointer()
+}
+
+func Target(v any) (Ref, bool) {
+	target := reflect.ValueOf(v).Elem()
+	return Ref{v: target}, target.IsValid()
+}
+
+func Content(v any, t *Type) Ref {
+	r := New(t)
+	r.v.Set(reflect.ValueOf(v))
+	return r
+}
+
+func New(t *Type) Ref                   { return Ref{v: reflect.New(t.Go).Elem()} }
+func (r Ref) Pointer(*Type) any         { return r.v.Addr().Interface() }
+func (r Ref) Value(*Type) reflect.Value { return r.v }
+func (r Ref) Clear(*Type)               { r.v.SetZero() }
+
+type Offset []int
+
+func OffsetOf(_ reflect.Type, index []int) Offset { return index }
+
+func (r Ref) Field(o Offset) Ref {
+	for _, i := range o {
+		r.v = r.v.Field(i)
+	}
+	return r
+}
+
+func (r Ref) Index(i int, _ uintptr) Ref {
+	if r.alone {
+		return Ref{v: r.v}
+	}
+	return Ref{v: r.v.Index(i)}
+}
+
+func (r Ref) AsArray() Ref  { return Ref{v: r.v, alone: true} }
+func (r Ref) IsNil() bool   { return r.v.IsNil() }
+func (r Ref) Deref() Ref    { return Ref{v: r.v.Elem()} }
+func (r Ref) Point(to Ref)  { r.v.Set(to.v.Addr()) }
+func (r Ref) Elements() Ref { return r }
+func (r Ref) Len() int      { return r.v.Len() }
+
+func (r Ref) Resize(slice, _ *Type, n int) {
+	if r.v.IsNil() {
+		r.v.Set(reflect.MakeSlice(slice.Go, n, n))
+	} else if n > r.v.Cap() {
+		r.v.Grow(max(n, 2*r.v.Cap()) - r.v.Len())
+	}
+	r.v.SetLen(n)
+}
+
+func (r Ref) Any() any { return r.v.Interface() }
+
+func (r Ref) SetAny(v any) { r.v.Set(reflect.ValueOf(&v).Elem()) }
+
+func (r Ref) Int(uint8) int64   { return r.v.Int() }
+func (r Ref) Uint(uint8) uint64 { return r.v.Uint() }
+
+func (r Ref) SetInteger(_ uint8, x uint64) {
+	if r.v.CanInt() {
+		r.v.SetInt(int64(x))
+	} else {
+		r.v.SetUint(x)
+	}
+}
+
+func (r Ref) Bool() bool           { return r.v.Bool() }
+func (r Ref) SetBool(b bool)       { r.v.SetBool(b) }
+func (r Ref) Float32() float32     { return float32(r.v.Float()) }
+func (r Ref) SetFloat32(f float32) { r.v.SetFloat(float64(f)) }
+func (r Ref) Float64() float64     { return r.v.Float() }
+func (r Ref) SetFloat64(f float64) { r.v.SetFloat(f) }
+func (r Ref) Text() string         { return r.v.String() }
+func (r Ref) SetText(s string)     { r.v.SetString(s) }
+func (r Ref) Bytes() []byte        { return r.v.Bytes() }
+func (r Ref) SetBytes(b []byte)    { r.v.SetBytes(b) }
+func (r Ref) ByteArray(int) []byte { return r.v.Bytes() }

@@ -1,0 +1,174 @@
+package plan
+
+import (
+	"encoding/json"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/marshalyard/yard/internal/mem"
+)
+
+// recent finds a plan in two loads. A sync.Map alone costs a small message a fifth of its time.
+var recent [4096]atomic.Pointer[Type]
+
+// Of returns the plan for the dynamic type of v, which must not be nil.
+func Of(v any) *Type {
+	id := mem.TypeID(v)
+	if t := recent[id>>4%uintptr(len(recent))].Load(); t != nil && t.id == id {
+		return t
+	}
+	return remember(reflect.TypeOf(v), id)
+}
+
+func remember(goType reflect.Type, id uintptr) *Type {
+	t := For(goType)
+	// The first type keeps a place that two share, so that they do not keep evicting each other.
+	recent[id>>4%uintptr(len(recent))].CompareAndSwap(nil, t)
+	return t
+}
+
+type typeKey struct {
+	t     reflect.Type
+	times TimeFormat
+}
+
+var (
+	finished sync.Map // of reflect.Type to *Type
+	buildMu  sync.Mutex
+	built    = map[typeKey]*Type{}
+)
+
+// For returns the plan for t.
+func For(t reflect.Type) *Type {
+	if p, ok := finished.Load(t); ok {
+		return p.(*Type)
+	}
+	buildMu.Lock()
+	defer buildMu.Unlock()
+	var b builder
+	p := b.build(t, NativeTime)
+	// A recursive type's kind can change after a field has copied it.
+	for _, t := range b.fresh {
+		t.finish()
+	}
+	finished.Store(t, p)
+	return p
+}
+
+type builder struct{ fresh []*Type }
+
+var (
+	timeType   = reflect.TypeFor[time.Time]()
+	numberType = reflect.TypeFor[json.Number]()
+)
+
+func (b *builder) add(t reflect.Type) *Type {
+	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), mayChange: hasPointerMethods(t)}
+	p.Plain, b.fresh = p, append(b.fresh, p)
+	return p
+}
+
+func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
+	if p, ok := built[typeKey{t, times}]; ok {
+		return p
+	}
+	p := b.add(t)
+	built[typeKey{t, times}] = p
+	switch t.Kind() {
+	case reflect.Pointer: // its methods are found on its element
+	case reflect.Interface:
+		p.Methods = methodsOf(t) & marshalers
+		p.ValueMethods = p.Methods
+	default:
+		p.Methods, p.ValueMethods = methodsOf(reflect.PointerTo(t)), methodsOf(t)
+	}
+	switch {
+	case t == timeType:
+		p.Kind, p.TimeFormat = Time, times
+	case p.Methods != 0:
+		p.Kind, p.Plain = Custom, b.add(t)
+		b.fill(p.Plain, times)
+	default:
+		b.fill(p, times)
+	}
+	return p
+}
+
+func (b *builder) fill(p *Type, times TimeFormat) {
+	t := p.Go
+	switch kind := t.Kind(); {
+	case t == numberType:
+		p.Kind = Number
+	case kind >= reflect.Int && kind <= reflect.Int64:
+		p.Kind = Int
+	case kind >= reflect.Uint && kind <= reflect.Uintptr:
+		p.Kind = Uint
+	case kind == reflect.Struct:
+		b.fillStruct(p)
+	default:
+		p.Kind = map[reflect.Kind]Kind{
+			reflect.Bool: Bool, reflect.Float32: Float32, reflect.Float64: Float64, reflect.String: String, reflect.Slice: Slice,
+			reflect.Array: Array, reflect.Map: Map, reflect.Pointer: Pointer, reflect.Interface: Interface,
+		}[kind]
+	}
+	if p.Kind < Slice || p.Kind > Pointer {
+		return
+	}
+	p.Elem = b.build(t.Elem(), times)
+	switch {
+	case p.Kind == Array:
+		p.Len = t.Len()
+	case p.Kind == Map:
+		p.Key = b.build(t.Key(), NativeTime)
+		p.keySlice, p.elemSlice = mem.TypeOf(reflect.SliceOf(t.Key())), mem.TypeOf(reflect.SliceOf(t.Elem()))
+	case p.Kind == Slice && p.Elem.IsByte():
+		p.Kind = Bytes
+	case p.Kind == Pointer && pointsOnlyAtPointers(t):
+		p.Kind, p.Problem = Unsupported, "it points at itself and holds no value"
+	}
+}
+
+// IsByte reports whether a run of this type is written as bytes.
+func (t *Type) IsByte() bool {
+	return t.Go.Kind() == reflect.Uint8 && t.Methods&(MarshalJSON|MarshalText) == 0
+}
+
+func hasPointerMethods(t reflect.Type) bool {
+	pointer, face := reflect.PointerTo(t), reflect.TypeFor[zeroer]()
+	if methodsOf(pointer)&^methodsOf(t)&marshalers != 0 || pointer.Implements(face) && !t.Implements(face) {
+		return true
+	}
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if hasPointerMethods(f.Type) {
+				return true
+			}
+		}
+	}
+	return t.Kind() == reflect.Array && hasPointerMethods(t.Elem())
+}
+
+func pointsOnlyAtPointers(t reflect.Type) bool {
+	for seen := map[reflect.Type]bool{}; t.Kind() == reflect.Pointer; t = t.Elem() {
+		if seen[t] {
+			return true
+		}
+		seen[t] = true
+	}
+	return false
+}
+
+func (t *Type) finish() {
+	if t.Kind != Struct {
+		t.Steps = []Field{{Type: t}}
+	}
+	for i := range t.Steps {
+		f := &t.Steps[i]
+		f.Kind, f.Size, f.Index = f.Type.Kind, uint8(f.Type.Size), i
+	}
+	if t.Kind == Struct {
+		t.indexFields()
+	}
+}

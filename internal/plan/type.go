@@ -1,0 +1,211 @@
+// Package plan works out a Go type's fields, tags and custom methods, once for all formats.
+package plan
+
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	"github.com/marshalyard/yard/internal/mem"
+)
+
+// A Kind says how an engine handles a type.
+type Kind uint8
+
+// The kinds.
+const (
+	Unsupported Kind = iota // see Type.Problem
+	Bool
+	Int
+	Uint
+	Float32
+	Float64
+	String
+	Number // json.Number
+	Bytes
+	Time
+	Slice
+	Array
+	Map
+	Pointer
+	Interface
+	Struct
+	Custom // it has Methods; Plain is the type without them
+)
+
+// Methods is a set of the custom methods that a type, or a pointer to it, has.
+type Methods uint8
+
+// The methods.
+const (
+	MarshalJSON Methods = 1 << iota
+	UnmarshalJSON
+	MarshalText
+	UnmarshalText
+	MarshalCBOR
+	UnmarshalCBOR
+	MarshalMsgPack
+	UnmarshalMsgPack
+
+	marshalers = MarshalJSON | MarshalText | MarshalCBOR | MarshalMsgPack
+)
+
+// Has reports whether m has all of some methods.
+func (m Methods) Has(some Methods) bool { return m&some == some }
+
+// The CBOR methods are those of fxamacker/cbor, and the MessagePack ones those of vmihailenco/msgpack.
+type (
+	CBORMarshaler      interface{ MarshalCBOR() ([]byte, error) }
+	CBORUnmarshaler    interface{ UnmarshalCBOR([]byte) error }
+	MsgPackMarshaler   interface{ MarshalMsgpack() ([]byte, error) }
+	MsgPackUnmarshaler interface{ UnmarshalMsgpack([]byte) error }
+)
+
+var interfaces = map[Methods]reflect.Type{
+	MarshalJSON: reflect.TypeFor[json.Marshaler](), UnmarshalJSON: reflect.TypeFor[json.Unmarshaler](),
+	MarshalText: reflect.TypeFor[encoding.TextMarshaler](), UnmarshalText: reflect.TypeFor[encoding.TextUnmarshaler](),
+	MarshalCBOR: reflect.TypeFor[CBORMarshaler](), UnmarshalCBOR: reflect.TypeFor[CBORUnmarshaler](),
+	MarshalMsgPack: reflect.TypeFor[MsgPackMarshaler](), UnmarshalMsgPack: reflect.TypeFor[MsgPackUnmarshaler](),
+}
+
+func methodsOf(t reflect.Type) (m Methods) {
+	for method, face := range interfaces {
+		if t.Implements(face) {
+			m |= method
+		}
+	}
+	return m
+}
+
+// A TimeFormat is how a time travels.
+type TimeFormat uint8
+
+// The time formats.
+const (
+	NativeTime TimeFormat = iota
+	Unix
+	UnixMilli
+	RFC3339
+)
+
+// Time returns the time that is n units of Unix or UnixMilli, in UTC.
+func (f TimeFormat) Time(n int64) time.Time {
+	if f == Unix {
+		return time.Unix(n, 0).UTC()
+	}
+	return time.UnixMilli(n).UTC()
+}
+
+// Counts reports whether a time travels as an integer.
+func (f TimeFormat) Counts() bool { return f == Unix || f == UnixMilli }
+
+// A Type is the plan for one Go type. It does not change once it is handed out.
+type Type struct {
+	Kind Kind
+	mem.Type
+	// Steps is a struct's fields. For any other type it is one step with no key,
+	// which lets an engine treat fields and elements in one loop.
+	Steps []Field
+
+	Elem *Type // of a pointer, slice, array or map, and of Bytes
+	Key  *Type // of a map
+	Len  int   // of an array
+
+	Methods      Methods // of a pointer to it, or of an interface type itself
+	ValueMethods Methods // those that need no address
+	Plain        *Type
+	TimeFormat   TimeFormat
+	// Problem says why the type is Unsupported, if not simply for its kind.
+	Problem string
+
+	// For a struct:
+	Sorted      []Field // in the order of deterministic CBOR
+	Optional    bool    // whether any field is Conditional
+	Required    uint64  // the fields' Required bits
+	Reserved    []int   // Protobuf numbers
+	conditional []*Field
+	names       nameTable
+
+	// Protobuf is that engine's own table for the type.
+	Protobuf atomic.Value
+
+	id uintptr
+	// mayChange is whether encoding can call a method with a pointer into the value.
+	// An interface's contents may be in read-only memory.
+	mayChange           bool
+	keySlice, elemSlice mem.Type // of a map
+}
+
+// Content returns the place of the value in v, which has this type, for an encoder.
+func (t *Type) Content(v any) mem.Ref {
+	if !t.mayChange {
+		return mem.Content(v, &t.Type)
+	}
+	r := mem.New(&t.Type)
+	r.Value(&t.Type).Set(reflect.ValueOf(v))
+	return r
+}
+
+// Receiver returns what the type's custom methods can be called on. It is nil only for a nil interface.
+func (t *Type) Receiver(r mem.Ref) any {
+	if t.Go.Kind() == reflect.Interface {
+		return r.Value(&t.Type).Interface()
+	}
+	return r.Pointer(&t.Type)
+}
+
+// Time returns the place of a time.
+func (t *Type) Time(r mem.Ref) *time.Time { return r.Pointer(&t.Type).(*time.Time) }
+
+// Dynamic returns the value in an interface.
+func (t *Type) Dynamic(r mem.Ref) any {
+	if t.Go.NumMethod() == 0 {
+		return r.Any()
+	}
+	return r.Value(&t.Type).Interface()
+}
+
+// Pointee returns what a pointer points at, after making it if the pointer is nil.
+func (t *Type) Pointee(r mem.Ref) mem.Ref {
+	if r.IsNil() {
+		r.Point(mem.New(&t.Elem.Type))
+	}
+	return r.Deref()
+}
+
+// SetNull does what null does in encoding/json: it clears what can be nil, and leaves the rest.
+func (t *Type) SetNull(r mem.Ref) {
+	switch t.Kind {
+	case Pointer, Slice, Bytes, Map, Interface:
+		if !r.IsNil() {
+			r.Value(&t.Type).SetZero()
+		}
+	default:
+	}
+}
+
+// Held returns the pointer that an interface holds and its target, if a decoder should
+// write there instead of replacing the interface's value. cyclic is whether following
+// pointers and interfaces from there never ends.
+func (t *Type) Held(r mem.Ref, null bool) (pointer *Type, target mem.Ref, ok, cyclic bool) {
+	if r.IsNil() {
+		return nil, r, false, false
+	}
+	v := t.Dynamic(r)
+	pointer = Of(v)
+	if pointer.Kind != Pointer || null && pointer.Elem.Kind != Pointer || v == r.Pointer(&t.Type) {
+		return nil, r, false, false
+	}
+	target, ok = mem.Target(v)
+	const endless = 1000
+	hops := 0
+	for at := reflect.ValueOf(v); hops < endless && (at.Kind() == reflect.Pointer || at.Kind() == reflect.Interface); hops++ {
+		if next := at.Elem(); at.Kind() == reflect.Pointer && next.Kind() == reflect.Interface && next.Elem().Equal(at) {
+			break // it points at itself, which ends the chain
+		}
+		at = at.Elem()
+	}
+	return pointer, target, ok, hops == endless
+}

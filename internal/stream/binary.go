@@ -1,0 +1,64 @@
+package stream
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/fault"
+	items "github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/syntax/protobuf"
+)
+
+// Items frames CBOR or MessagePack values that follow each other with nothing between.
+type Items struct{ items.Splitter }
+
+// NewItems returns the framing for a format.
+func NewItems(f items.Format) *Items { return &Items{items.Splitter{Format: f}} }
+
+// Next implements Framing.
+func (f *Items) Next(b *Buffer, limit int) (n int, lost bool, err error) {
+	for {
+		n, err := f.Split(b.Unread(), limit)
+		switch {
+		case err != nil:
+			return 0, true, err
+		case n > limit || n == 0 && len(b.Unread()) > limit:
+			return 0, true, fault.TooLarge(f.String(), limit)
+		case n > 0:
+			return n, false, nil
+		case !b.More():
+			return ended(b, f.String())
+		}
+	}
+}
+
+// Delimited frames Protobuf messages that each follow a varint of their length.
+type Delimited struct{}
+
+// Next implements Framing.
+func (Delimited) Next(b *Buffer, limit int) (n int, lost bool, err error) {
+	for {
+		length, size := binary.Uvarint(b.Unread())
+		switch {
+		case size < 0:
+			return 0, true, protobuf.Malformed(0, "malformed length")
+		case length > uint64(limit):
+			return 0, true, fault.TooLarge(protobuf.Format, limit)
+		case size > 0 && size+int(length) <= len(b.Unread()):
+			b.Consume(size)
+			return int(length), false, nil
+		case !b.More():
+			return ended(b, protobuf.Format)
+		}
+	}
+}
+
+// AppendDelimited appends what appendTo gives for v, after its length.
+func AppendDelimited(dst []byte, v any, appendTo func([]byte, any) ([]byte, error)) ([]byte, error) {
+	out, err := appendTo(dst, v)
+	if err != nil {
+		return dst, err
+	}
+	var room [binary.MaxVarintLen64]byte
+	return slices.Insert(out, len(dst), binary.AppendUvarint(room[:0], uint64(len(out)-len(dst)))...), nil
+}

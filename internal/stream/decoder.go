@@ -1,0 +1,101 @@
+package stream
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/fault"
+)
+
+// A Framing finds the records of a stream.
+type Framing interface {
+	// Next moves b to the start of the next record and returns its length, having
+	// buffered it all. It returns io.EOF at a clean end. After an error for which it
+	// returns lost as false, it can go on.
+	Next(b *Buffer, limit int) (n int, lost bool, err error)
+}
+
+// A Decoder reads one record after another. It is not safe for concurrent use.
+type Decoder struct {
+	buffer    Buffer
+	framing   Framing
+	unmarshal func([]byte, any) error
+	limit     int
+	err       error
+	taken     int // the length of the last record, which is still in the buffer
+	records   int
+}
+
+// NewDecoder returns a decoder of the records that framing finds in r.
+func NewDecoder(r io.Reader, framing Framing, unmarshal func([]byte, any) error, limits codec.Limits) *Decoder {
+	return &Decoder{buffer: Buffer{From: r}, framing: framing, unmarshal: unmarshal, limit: cmp.Or(limits.MaxSize, codec.DefaultRecordSize)}
+}
+
+// Decode reads the next record into what v points at, and returns io.EOF if there is
+// none. After any other error, Err tells whether to go on. An error's offset counts
+// from the start of the stream.
+func (d *Decoder) Decode(v any) error {
+	record, err := d.Next()
+	if err != nil {
+		return err
+	}
+	return d.Locate(d.unmarshal(record, v))
+}
+
+// Next is Decode without the decoding. It borrows the record's bytes until the next call.
+func (d *Decoder) Next() ([]byte, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	d.buffer.Consume(d.taken)
+	n, lost, err := d.framing.Next(&d.buffer, d.limit)
+	d.taken, d.records = n, d.records+1
+	if err == nil {
+		return d.buffer.Unread()[:n:n], nil
+	}
+	if err = d.Locate(err); lost {
+		d.err = err
+	}
+	return nil, err
+}
+
+// Locate gives an error about the last record its place in the stream.
+func (d *Decoder) Locate(err error) error {
+	failure, ok := err.(*fault.Error) //nolint:errorlint // One that a reader's error wraps is about some other input.
+	if !ok {
+		return err
+	}
+	failure.Offset, failure.Record = d.buffer.Offset+max(failure.Offset, 0), d.records
+	if lines, ok := d.framing.(*Lines); ok {
+		failure.Line, failure.Column = lines.number, max(failure.Column, 1)
+	} else {
+		failure.Line, failure.Column = 0, 0
+	}
+	return failure
+}
+
+// Err returns nil while Decode can go on to another record, or has reached the end.
+// Otherwise it returns the error that lost the boundary between records.
+func (d *Decoder) Err() error {
+	if errors.Is(d.err, io.EOF) {
+		return nil
+	}
+	return d.err
+}
+
+// ended returns the error for a stream that has no more bytes.
+func ended(b *Buffer, format string) (n int, lost bool, err error) {
+	if !b.Ended() || len(b.Unread()) == 0 {
+		return 0, true, b.Err
+	}
+	return 0, true, CutShort(format, len(b.Unread()))
+}
+
+// CutShort returns the error for a stream that ends inside a record.
+func CutShort(format string, offset int) *fault.Error {
+	class := fmt.Errorf("%w: %w", fault.ErrSyntax, io.ErrUnexpectedEOF)
+	return fault.New(format, class, "unexpected end of input", "the stream is cut short, or a declared length is wrong").Near(offset)
+}

@@ -1,0 +1,59 @@
+package binary
+
+import (
+	"math/bits"
+
+	"github.com/marshalyard/yard/internal/mem"
+)
+
+// An IntegerForm says how to read the integer that starts with some byte. With a table
+// of them, integers of mixed sizes and signs cost no mispredicted branch.
+type IntegerForm struct {
+	Length uint8 // with the first byte; 0 if that starts no integer
+	skip   uint8 // 0 if the value is in the first byte
+	shift  uint8 // the bits after the value, in a word that starts with it
+	signed bool  // whether the value is in two's complement
+	// The value is masked with keep, which clears a head's type bits, and flipped with flip.
+	keep, flip int8
+}
+
+var integerForms = func() (forms [2][256]IntegerForm) {
+	for format := range Format(len(forms)) {
+		for c := range 256 {
+			h, length, err := format.head([]byte{byte(c), 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF}, 0)
+			if err != nil || h.Kind > NegInt {
+				continue
+			}
+			form := IntegerForm{Length: uint8(length), skip: 1, shift: uint8(72 - 8*length), keep: -1}
+			if length == 1 {
+				form.skip, form.shift = 0, 56
+			}
+			if format == MsgPack {
+				form.signed = h.Kind == NegInt
+			} else if form.flip = -int8(h.Kind); length == 1 {
+				form.keep = 31
+			}
+			forms[format][c] = form
+		}
+	}
+	return forms
+}()
+
+// IntegerForms returns the form for each first byte.
+func (f Format) IntegerForms() *[256]IntegerForm { return &integerForms[f] }
+
+// Read returns the integer at i, where nine bytes must be readable, and whether it is
+// one and fits an int64 if signed is set, or else a uint64.
+func (f *IntegerForm) Read(in mem.Bytes, i int, signed bool) (uint64, bool) {
+	w := bits.ReverseBytes64(in.Uint64(i + int(f.skip)))
+	x, extended := w>>(f.shift&63)&uint64(f.keep), uint64(int64(w)>>(f.shift&63))
+	negative := uint64(f.flip)
+	if f.signed {
+		x, negative = extended, extended
+	}
+	x ^= uint64(f.flip)
+	if signed {
+		negative ^= x
+	}
+	return x, f.Length > 0 && int64(negative) >= 0
+}

@@ -1,0 +1,52 @@
+package binary
+
+import "github.com/marshalyard/yard/internal/fault"
+
+// A Splitter finds the end of a value whose bytes arrive in pieces. It reads only heads.
+type Splitter struct {
+	Format
+	next    int
+	pending uint64   // items that containers of definite length still owe
+	outer   []uint64 // pending, outside each open container of indefinite length
+}
+
+// Split is given ever more of the same data. It returns the value's length, and
+// starts over, or 0 if it needs more. limit is the most that the length may be.
+func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
+	for s.next == 0 || s.pending > 0 || len(s.outer) > 0 {
+		h, next, err := s.head(data, s.next)
+		switch {
+		case err != nil && int(err.Offset) == len(data):
+			return 0, nil
+		case err != nil:
+			return 0, err
+		case h.Kind == Break && (s.pending > 0 || len(s.outer) == 0):
+			return 0, s.malformed(s.next, "a break where a value should be")
+		case (h.HasContent() || h.Kind == Array || h.Kind == Map) && h.N > uint64(limit-min(next, limit)):
+			return 0, fault.TooLarge(s.String(), limit).Near(s.next)
+		case h.Indefinite && len(s.outer) == fault.MaxDepth:
+			return 0, fault.TooDeep(s.String(), fault.MaxDepth).Near(s.next)
+		}
+		s.next, s.pending = next, max(s.pending, 1)-1
+		switch {
+		case h.Kind == Break:
+			s.pending, s.outer = s.outer[len(s.outer)-1], s.outer[:len(s.outer)-1]
+		case h.Indefinite:
+			s.pending, s.outer = 0, append(s.outer, s.pending)
+		case h.HasContent():
+			s.next += int(h.N)
+		case h.Kind == Array:
+			s.pending += h.N
+		case h.Kind == Map:
+			s.pending += 2 * h.N
+		case h.Kind == Tag:
+			s.pending++
+		}
+	}
+	if s.next > len(data) {
+		return 0, nil
+	}
+	n := s.next
+	s.next = 0
+	return n, nil
+}

@@ -1,0 +1,81 @@
+package json
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/simd"
+)
+
+// encoding/json takes invalid UTF-8 inside strings, and reads each bad byte as U+FFFD.
+
+// Masked returns data with a '?' for each byte that is not UTF-8, and whether there
+// was one. The result is strict JSON exactly when encoding/json accepts data, and has the same tape.
+func Masked(data []byte) ([]byte, bool) {
+	if simd.ValidUTF8(mem.String(data)) {
+		return data, false
+	}
+	data = bytes.Clone(data)
+	for i := 0; i < len(data); {
+		r, n := utf8.DecodeRune(data[i:])
+		if r == utf8.RuneError && n == 1 {
+			data[i] = '?'
+		}
+		i += n
+	}
+	return data, true
+}
+
+// ValidateLeniently is Validate, but lets bad UTF-8 pass.
+func ValidateLeniently(data []byte) error {
+	err := Validate(data)
+	if err != nil {
+		if masked, changed := Masked(data); changed {
+			return Validate(masked)
+		}
+	}
+	return err
+}
+
+// AppendRepaired appends text with U+FFFD for each byte that is not UTF-8.
+func AppendRepaired(dst, text []byte) []byte {
+	for _, r := range mem.String(text) {
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+const hexDigits = "0123456789abcdef"
+
+// AppendUnicodeEscape appends \u and the four hex digits of r.
+func AppendUnicodeEscape(dst []byte, r rune) []byte {
+	return append(dst, '\\', 'u', hexDigits[r>>12&15], hexDigits[r>>8&15], hexDigits[r>>4&15], hexDigits[r&15])
+}
+
+// AppendEscaped appends the character that s starts with as encoding/json writes it
+// in a string, and returns how many bytes of s that was.
+func AppendEscaped(dst []byte, s string, html bool) ([]byte, int) {
+	r, n := utf8.DecodeRuneInString(s)
+	switch letter := escapes[s[0]]; {
+	case letter != 0 && letter != 'u':
+		return append(dst, '\\', letter), 1
+	case letter == 'u', r == utf8.RuneError && n == 1, isLineBreakInScripts(r), html && isHTML(r):
+		return AppendUnicodeEscape(dst, r), n
+	}
+	return append(dst, s[:n]...), n
+}
+
+func isHTML(r rune) bool               { return r == '<' || r == '>' || r == '&' }
+func isLineBreakInScripts(r rune) bool { return r == '\u2028' || r == '\u2029' }
+
+// AppendHTMLSafe appends JSON text with what is unsafe in a script element escaped.
+func AppendHTMLSafe(dst, text []byte) []byte {
+	done := 0
+	for i, r := range mem.String(text) {
+		if isHTML(r) || isLineBreakInScripts(r) {
+			dst, done = AppendUnicodeEscape(append(dst, text[done:i]...), r), i+utf8.RuneLen(r)
+		}
+	}
+	return append(dst, text[done:]...)
+}

@@ -1,0 +1,436 @@
+package binary
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/bits"
+	"strconv"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// A decoder's functions take the index of a value and return the index after it, or -1 after an error.
+type decoder struct {
+	*Engine
+	data []byte
+	typed.Window
+	fault.Trail
+	levels int
+	// credit is how many bytes may still be allocated on the word of declared lengths.
+	credit int
+}
+
+// Unmarshal decodes data into what v points at.
+func (x *Engine) Unmarshal(data []byte, v any) error {
+	t, r := typed.Target(v)
+	if t == nil {
+		return typed.BadTarget(x.format.String(), v)
+	}
+	if limit := x.options.Limits.Size(); len(data) > limit {
+		return fault.TooLarge(x.format.String(), limit)
+	}
+	var d decoder
+	d.Engine, d.data, d.levels, d.credit = x, data, x.options.Limits.Depth(), 4096+8*min(len(data), 1<<24)
+	switch end := d.one(t.Elem, r, 0); {
+	case end < 0:
+		return d.Err()
+	case end < len(data):
+		return x.format.Trailing(data, end)
+	}
+	return typed.Validate(x.format.String(), &x.options, v)
+}
+
+func (d *decoder) one(t *plan.Type, r mem.Ref, i int) int {
+	return d.values(t, r.AsArray(), 1, i, false)
+}
+
+// values decodes count values into an array. It takes the common spellings of the
+// common kinds itself, for fields and elements alike, and leaves the rest to other.
+func (d *decoder) values(t *plan.Type, array mem.Ref, count, i int, listed bool) int {
+	in, size, object := mem.View(d.data), len(d.data), t.Kind == plan.Struct
+	for k := range count {
+		r, start, members := array.Index(k, t.Size), i, 1
+		if object {
+			if i < size && int(in.At(i)-d.shortMap) < d.mapLimit && d.levels > 0 {
+				members, i = int(in.At(i)-d.shortMap), i+1
+			} else if members, i = d.openStruct(t, r, i); i < 0 {
+				return typed.Within(&d.Trail, "", false, k, listed)
+			} else if members == notAMap {
+				continue
+			}
+			d.levels--
+		}
+		var seen uint64
+		for next := 0; members != 0; members-- {
+			var f *plan.Field
+			var p mem.Ref
+			if !object {
+				f, p = &t.Steps[0], r
+			} else {
+				// Most input has the fields in their order.
+				if next < len(t.Steps) {
+					f = &t.Steps[next]
+					if key := &f.Keys[d.format&1]; key.Len <= 16 && i+16 <= size {
+						if !key.StartsAt(in, i) {
+							f = nil
+						}
+					} else if i+key.Len > size || string(d.data[i:i+key.Len]) != key.Text {
+						f = nil
+					}
+				}
+				if f != nil && !f.Indirect {
+					p, i = r.Field(f.Offset), i+f.Keys[d.format&1].Len
+				} else if members < 0 && i < size && in.At(i) == 0xFF {
+					i++
+					break
+				} else if f, p, i = d.lookUp(t, r, i); i < 0 {
+					return typed.Within(&d.Trail, "", false, k, listed)
+				} else if f == nil {
+					continue
+				}
+				next, seen = f.Index+1, seen|f.Required
+			}
+
+			if i < size {
+				switch c := in.At(i); f.Kind {
+				case plan.String:
+					from, length := i+1, int(c-d.shortText)
+					if length >= d.textLimit {
+						if c != d.longText || from == size {
+							break
+						}
+						from, length = from+1, int(in.At(from))
+					}
+					if i := from + length; i > size || d.checked != 0 && !typed.IsShortASCII(in, from, length, size) && !simd.ValidUTF8(mem.String(d.data[from:i])) {
+						break
+					}
+					if i = from + length; !d.Covers(i) {
+						d.Move(d.data, from, i)
+					}
+					p.SetText(mem.String(d.Cut(from, length)))
+					continue
+				case plan.Int, plan.Uint:
+					if i+9 <= size {
+						form := &d.integers[c]
+						if x, ok := form.Read(in, i, f.Kind == plan.Int); ok && (f.Size == 8 || typed.Fits(x, f.Kind, f.Size)) {
+							p.SetInteger(f.Size, x)
+							i += int(form.Length)
+							continue
+						}
+					}
+				case plan.Float64:
+					if c == d.double && i+9 <= size {
+						p.SetFloat64(math.Float64frombits(bits.ReverseBytes64(in.Uint64(i + 1))))
+						i += 9
+						continue
+					}
+				case plan.Bool:
+					if c&^1 == d.format.False() {
+						p.SetBool(c&1 == 1)
+						i++
+						continue
+					}
+				default:
+				}
+			}
+			if f.Kind == plan.Struct {
+				i = d.values(f.Type, p.AsArray(), 1, i, false)
+			} else {
+				i = d.other(f.Type, p, i)
+			}
+			if i < 0 {
+				return typed.Within(&d.Trail, f.Name, object, k, listed)
+			}
+		}
+		if object {
+			if d.levels++; seen != t.Required {
+				d.Fail(typed.Missing(d.format.String(), t, seen).Near(start))
+				return typed.Within(&d.Trail, "", false, k, listed)
+			}
+		}
+	}
+	return i
+}
+
+// What openStruct returns in place of a number of members.
+const (
+	untilBreak = -1
+	notAMap    = math.MinInt
+)
+
+// openStruct reads the head of a struct's map. It decodes anything else whole.
+func (d *decoder) openStruct(t *plan.Type, r mem.Ref, i int) (members, next int) {
+	h, next, err := d.format.Head(d.data, i)
+	switch {
+	case err != nil || h.Kind != binary.Map:
+		return notAMap, d.other(t, r, i)
+	case d.levels == 0:
+		return 0, d.tooDeep(i)
+	case h.Indefinite:
+		return untilBreak, next
+	case h.N > uint64(len(d.data)):
+		return 0, d.Fail(d.format.Truncated(d.data))
+	}
+	return int(h.N), next
+}
+
+// lookUp returns the field for the key at i, its place, and the index of its value.
+// For an unknown key it returns nil and the index after the value.
+func (d *decoder) lookUp(t *plan.Type, r mem.Ref, i int) (f *plan.Field, p mem.Ref, next int) {
+	h, next, err := d.format.Head(d.data, i)
+	var name []byte
+	switch {
+	case err != nil:
+	case h.Kind == binary.Text || h.Kind == binary.Bytes:
+		name, next, err = d.format.Content(d.data, h, next)
+	case h.Kind <= binary.NegInt:
+		name, next, err = d.format.AppendNumeral(nil, d.data, h, next)
+	default:
+		return nil, p, d.mismatch(h, "a field's name", i)
+	}
+	if err != nil {
+		return nil, p, d.Fail(err)
+	}
+	if f = t.Lookup(mem.String(name)); f != nil {
+		if p, ok := f.Reach(r); ok {
+			return f, p, next
+		}
+		return nil, p, d.Fail(typed.Unreachable(d.format.String(), f).Near(i))
+	}
+	if d.options.DisallowUnknownFields {
+		next = d.Fail(typed.Unknown(d.format.String(), string(name)).Near(i))
+	} else {
+		next = d.skip(next)
+	}
+	if next < 0 {
+		d.Key(string(name))
+	}
+	return nil, p, next
+}
+
+func (d *decoder) skip(i int) int {
+	return d.after(d.format.Skip(d.data, i, d.levels, d.options.Limits.Depth()))
+}
+
+func (d *decoder) after(next int, err *fault.Error) int {
+	if err != nil {
+		return d.Fail(err)
+	}
+	return next
+}
+
+func (d *decoder) tooDeep(i int) int {
+	return d.Fail(fault.TooDeep(d.format.String(), d.options.Limits.Depth()).Near(i))
+}
+
+func (d *decoder) mismatch(h binary.Head, target string, i int) int {
+	return d.Fail(fault.New(d.format.String(), fault.ErrKind, fmt.Sprintf("cannot decode %s into %s", h.Describe(), target), "").Near(i))
+}
+
+// afford reports whether to allocate for count items of size bytes, which only a
+// head has promised. Past the credit, it checks the whole input once; every count is then true.
+func (d *decoder) afford(count uint64, size uintptr) bool {
+	if d.credit < 0 {
+		return true
+	}
+	if cost := count * uint64(max(size, 1)); count <= uint64(len(d.data)) && cost <= uint64(d.credit) {
+		d.credit -= int(cost)
+		return true
+	}
+	d.credit = -1
+	limit := d.options.Limits.Depth()
+	return d.after(d.format.Skip(d.data, 0, limit, limit)) >= 0
+}
+
+// other decodes any value, in any spelling, but a map for a struct.
+func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
+	h, next, err := d.format.Head(d.data, i)
+	switch kind := t.Kind; {
+	case err != nil:
+		return d.Fail(err)
+	case kind == plan.Slice && h.Kind == binary.Array:
+		return d.list(t, r, h, next)
+	case kind == plan.Custom:
+		return d.custom(t, r, h, i)
+	case kind == plan.Interface:
+		return d.dynamic(t, r, h, i)
+	case kind == plan.Unsupported:
+		return d.Fail(typed.BadType(d.format.String(), t).Near(i))
+	case h.IsNull():
+		t.SetNull(r)
+		return next
+	case kind == plan.Pointer:
+		return d.one(t.Elem, t.Pointee(r), i)
+	case kind == plan.Time && (h.IsTime() || h.Kind == binary.Text):
+		*t.Time(r), next, err = d.format.Time(d.data, h, next)
+		return d.after(next, err)
+	case h.IsNumber() && (kind >= plan.Int && kind <= plan.Float64 || kind == plan.Number || t.TimeFormat.Counts()):
+		return d.number(t, r, h, i, next)
+	case h.Kind == binary.Tag && !h.IsNumber() && h.N != binary.TagBigFloat:
+		// Other tags say more about a value than a Go type can.
+		if d.levels--; d.levels < 0 {
+			return d.tooDeep(i)
+		}
+		next = d.one(t, r, next)
+		d.levels++
+		return next
+	case kind == plan.Number:
+		return d.throughJSON(t, r, i)
+	case h.Kind == binary.Bool && kind == plan.Bool:
+		r.SetBool(h.N == 1)
+		return next
+	case h.Kind == binary.Array && (kind == plan.Bytes || kind == plan.Array):
+		return d.list(t, r, h, next)
+	case h.Kind == binary.Map && kind == plan.Map:
+		return d.mapping(t, r, h, next)
+	case h.Kind == binary.Text && kind == plan.String:
+		text, next := d.text(h, next)
+		r.SetText(text)
+		return next
+	case h.Kind == binary.Bytes || h.Kind == binary.Text && d.format == binary.MsgPack:
+		// Before 2013, MessagePack had one type for text and bytes.
+		if kind == plan.Bytes || (kind == plan.Array || kind == plan.Slice) && t.Elem.Plain.Kind == plan.Uint && t.Elem.Size == 1 {
+			return d.bytes(t, r, h, i, next)
+		}
+	}
+	return d.mismatch(h, t.Go.String(), i)
+}
+
+func (d *decoder) text(h binary.Head, i int) (string, int) {
+	content, next, err := d.format.Content(d.data, h, i)
+	if err != nil {
+		return "", d.Fail(err)
+	}
+	if !h.Indefinite {
+		content = d.Bytes(d.data, i, next)
+	}
+	return mem.String(content), next
+}
+
+func (d *decoder) bytes(t *plan.Type, r mem.Ref, h binary.Head, i, next int) int {
+	content, next, err := d.format.Content(d.data, h, next)
+	switch {
+	case err != nil:
+		return d.Fail(err)
+	case t.Kind != plan.Array:
+		r.SetBytes(bytes.Clone(content))
+	case len(content) != t.Len:
+		return d.wrongLength(t, i)
+	default:
+		copy(r.ByteArray(t.Len), content)
+	}
+	return next
+}
+
+func (d *decoder) wrongLength(t *plan.Type, i int) int {
+	return d.Fail(fault.New(d.format.String(), fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length").Near(i))
+}
+
+func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
+	if d.levels--; d.levels < 0 {
+		return d.tooDeep(i - 1)
+	}
+	start, count := i-1, int(h.N)
+	switch {
+	case h.Indefinite:
+		i, count = d.untilBreak(t, r, h, i)
+	case t.Kind == plan.Array && h.N == uint64(t.Len):
+		i = d.values(t.Elem, r, count, i, true)
+	case t.Kind == plan.Array:
+		count = -1
+	case !d.afford(h.N, t.Elem.Size):
+		return -1
+	default:
+		r.Resize(&t.Type, &t.Elem.Type, count)
+		i = d.values(t.Elem, r.Elements(), count, i, true)
+	}
+	if d.levels++; i >= 0 && t.Kind == plan.Array && count != t.Len {
+		return d.wrongLength(t, start)
+	}
+	return i
+}
+
+func (d *decoder) untilBreak(t *plan.Type, r mem.Ref, h binary.Head, i int) (next, count int) {
+	elements := r
+	if t.Kind != plan.Array {
+		r.Resize(&t.Type, &t.Elem.Type, 0)
+	}
+	for more := true; ; count++ {
+		if i, more = h.More(d.data, i, count); !more {
+			return i, count
+		}
+		if t.Kind != plan.Array {
+			r.Resize(&t.Type, &t.Elem.Type, count+1)
+			elements = r.Elements()
+		} else if count == t.Len {
+			return i, count + 1
+		}
+		if i = d.one(t.Elem, elements.Index(count, t.Elem.Size), i); i < 0 {
+			return d.Index(count), count
+		}
+	}
+}
+
+// number decodes between kinds of number wherever the value survives. Only a float32
+// is rounded to, as in JSON, since most languages cannot write one.
+func (d *decoder) number(t *plan.Type, r mem.Ref, h binary.Head, i, next int) int {
+	size, x := uint8(t.Size), math.Float64frombits(h.N)
+	switch {
+	case h.Kind == binary.Float && t.Kind == plan.Float64:
+		r.SetFloat64(x)
+		return next
+	case h.Kind == binary.Float && t.Kind == plan.Float32 && math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0):
+		r.SetFloat32(float32(x))
+		return next
+	case h.Kind <= binary.NegInt && h.N <= math.MaxInt64 && (t.Kind == plan.Int || t.Kind == plan.Uint && h.Kind == binary.Uint):
+		if n := h.N ^ -uint64(h.Kind); typed.Fits(n, t.Kind, size) {
+			r.SetInteger(size, n)
+			return next
+		}
+	}
+	var room [32]byte
+	text, next, failure := d.format.AppendNumeral(room[:0], d.data, h, next)
+	if failure != nil {
+		return d.Fail(failure)
+	}
+	if h.Kind == binary.Float && x == math.Trunc(x) && math.Abs(x) < 1<<64 && t.Kind != plan.Number {
+		text = strconv.AppendFloat(room[:0], x+0, 'f', 0, 64)
+	}
+	var err error
+	switch s := mem.String(text); t.Kind {
+	case plan.Number:
+		if r.SetText(string(text)); h.Kind == binary.Float && x-x != 0 {
+			err = strconv.ErrRange
+		}
+	case plan.Uint:
+		var n uint64
+		if n, err = strconv.ParseUint(s, 10, 8*int(size)); err == nil {
+			r.SetInteger(size, n)
+		}
+	case plan.Int, plan.Time:
+		var n int64
+		if n, err = strconv.ParseInt(s, 10, 8*min(int(size), 8)); err == nil && t.Kind == plan.Time {
+			*t.Time(r) = t.TimeFormat.Time(n)
+		} else if err == nil {
+			r.SetInteger(size, uint64(n))
+		}
+	default:
+		if x, err = strconv.ParseFloat(s, 8*int(size)); err == nil && h.Kind <= binary.NegInt && strconv.FormatFloat(x, 'f', 0, 64) != s {
+			err = strconv.ErrRange
+		} else if err == nil && size == 4 {
+			r.SetFloat32(float32(x))
+		} else if err == nil {
+			r.SetFloat64(x)
+		}
+	}
+	if err != nil {
+		return d.Fail(typed.DoesNotFit(d.format.String(), string(text), t).Near(i))
+	}
+	return next
+}

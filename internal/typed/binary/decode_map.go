@@ -1,0 +1,194 @@
+package binary
+
+import (
+	"bytes"
+	std "encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+func (d *decoder) mapping(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
+	if d.levels--; d.levels < 0 {
+		return d.tooDeep(i - 1)
+	}
+	if !d.afford(h.N, 2*(t.Key.Size+t.Elem.Size)) {
+		return -1
+	}
+	filler := t.Fill(r, int(h.N))
+	for done, more := 0, true; ; done++ {
+		if i, more = h.More(d.data, i, done); !more {
+			d.levels++
+			return i
+		}
+		if i = d.key(t, filler.Key, i); i < 0 {
+			return i
+		}
+		if i = d.one(t.Elem, filler.Value, i); i < 0 {
+			return d.Key(fmt.Sprint(filler.Key.Value(&t.Key.Type)))
+		}
+		filler.Add()
+	}
+}
+
+// key takes text for any key that JSON would, so that converted JSON decodes.
+func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
+	h, next, err := d.format.Head(d.data, i)
+	switch {
+	case err != nil:
+		return d.Fail(err)
+	case h.Kind == binary.Text && t.ReadsKeys():
+		text, next := d.text(h, next)
+		if next < 0 {
+			return next
+		}
+		if err := t.SetKey(key, text); err != nil {
+			return d.Fail(typed.BadKey(d.format.String(), t, text, err).Near(i))
+		}
+		return next
+	case h.IsNull() && t.Key.Plain.Kind != plan.Interface && t.Key.Kind != plan.Pointer:
+		return d.mismatch(h, "a key of type "+t.Key.Go.String(), i)
+	case t.KeyKind() == plan.Unsupported:
+		next = d.one(t.Key, key, i)
+	default:
+		next = d.one(t.Key.Plain, key, i)
+	}
+	if next >= 0 && !key.Value(&t.Key.Type).Comparable() {
+		return d.badKey(h, i)
+	}
+	return next
+}
+
+func (d *decoder) badKey(h binary.Head, i int) int {
+	return d.Fail(fault.New(d.format.String(), fault.ErrKind, "a key that is "+h.Describe(), "a Go map cannot have it; use the dom package").Near(i))
+}
+
+// dynamic decodes into an interface.
+func (d *decoder) dynamic(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
+	held, target, ok, cyclic := t.Held(r, h.IsNull())
+	switch {
+	case cyclic:
+		return d.Fail(typed.TooDeepToEncode(d.format.String(), d.options.Limits.Depth()).Near(i))
+	case ok:
+		return d.one(held.Elem, target, i)
+	case h.IsNull():
+		t.SetNull(r)
+		return d.skip(i)
+	case t.Go.NumMethod() > 0:
+		return d.mismatch(h, t.Go.String(), i)
+	}
+	v, next := d.anything(i)
+	if next >= 0 {
+		r.SetAny(v)
+	}
+	return next
+}
+
+func (d *decoder) anything(i int) (v any, next int) {
+	h, next, err := d.format.Head(d.data, i)
+	var content []byte
+	switch {
+	case err != nil:
+	case h.IsNull():
+	case h.Kind == binary.Bool:
+		v = h.N == 1
+	case h.Kind <= binary.NegInt && h.N <= math.MaxInt64:
+		v = int64(h.N) ^ -int64(h.Kind)
+	case h.Kind == binary.Uint:
+		v = h.N
+	case h.Kind == binary.Float:
+		v = math.Float64frombits(h.N)
+	case h.Kind == binary.Text:
+		return d.text(h, next)
+	case h.Kind == binary.Bytes:
+		content, next, err = d.format.Content(d.data, h, next)
+		v = bytes.Clone(content)
+	case h.IsTime():
+		v, next, err = d.format.Time(d.data, h, next)
+	case h.Kind == binary.NegInt || h.Kind == binary.Tag && h.N|1 == binary.TagNegBignum:
+		v, next, err = d.format.BigInt(d.data, h, next)
+	case h.IsNumber():
+		content, next, err = d.format.AppendNumeral(nil, d.data, h, next)
+		v = std.Number(content)
+	case h.Kind == binary.Array || h.Kind == binary.Map || h.Kind == binary.Tag && h.N == binary.TagSelfNaming:
+		if d.levels--; d.levels < 0 {
+			return nil, d.tooDeep(i)
+		}
+		v, next = d.anyContainer(h, next)
+		d.levels++
+	default:
+		if next = d.skip(i); next >= 0 {
+			v = d.raw(bytes.Clone(d.data[i:next]))
+		}
+	}
+	return v, d.after(next, err)
+}
+
+func (d *decoder) anyContainer(h binary.Head, i int) (any, int) {
+	const entrySize = 64
+	switch {
+	case h.Kind == binary.Tag:
+		return d.anything(i)
+	case !d.afford(h.N, entrySize):
+		return nil, -1
+	case h.Kind == binary.Map:
+		return d.anyMap(h, i)
+	}
+	elements := make([]any, 0, h.N)
+	for more := true; ; {
+		if i, more = h.More(d.data, i, len(elements)); !more {
+			return elements, i
+		}
+		var element any
+		if element, i = d.anything(i); i < 0 {
+			return nil, d.Index(len(elements))
+		}
+		elements = append(elements, element)
+	}
+}
+
+// anyMap returns a map[string]any, or a map[any]any if some key is not a string.
+func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
+	var (
+		byText = make(map[string]any, h.N)
+		byAny  map[any]any
+	)
+	for done, more := 0, true; ; done++ {
+		if i, more = h.More(d.data, i, done); !more {
+			break
+		}
+		key, next := d.anything(i)
+		if next < 0 {
+			return nil, next
+		}
+		text, isText := key.(string)
+		if !isText && key != nil && !reflect.TypeOf(key).Comparable() {
+			head, _, _ := d.format.Head(d.data, i)
+			return nil, d.badKey(head, i)
+		}
+		var value any
+		switch value, i = d.anything(next); {
+		case i < 0:
+			return nil, d.Key(fmt.Sprint(key))
+		case isText:
+			byText[text] = value
+		case byAny == nil:
+			byAny = map[any]any{key: value}
+		default:
+			byAny[key] = value
+		}
+	}
+	if byAny == nil {
+		return byText, i
+	}
+	for key, value := range byText {
+		byAny[key] = value
+	}
+	return byAny, i
+}

@@ -1,0 +1,97 @@
+package binary
+
+import (
+	"encoding"
+	"sync"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	syntax "github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/typed"
+	"github.com/marshalyard/yard/internal/typed/json"
+)
+
+// A type with either JSON method passes through JSON both ways, so that the one
+// that it has sees the same text as under encoding/json.
+const jsonMethods = plan.MarshalJSON | plan.UnmarshalJSON
+
+func (e *encoder) custom(t *plan.Type, r mem.Ref, n int) int {
+	var (
+		data   []byte
+		err    error
+		method string
+	)
+	switch receiver := t.Receiver(r); {
+	case receiver == nil:
+		return e.null(n)
+	case t.Methods.Has(e.marshaler) && e.format == binary.CBOR:
+		method = "MarshalCBOR"
+		data, err = receiver.(plan.CBORMarshaler).MarshalCBOR()
+	case t.Methods.Has(e.marshaler):
+		method = "MarshalMsgpack"
+		data, err = receiver.(plan.MsgPackMarshaler).MarshalMsgpack()
+	case t.Methods&jsonMethods != 0:
+		return e.throughJSON(t, r, n)
+	case t.Methods.Has(plan.MarshalText):
+		method = "MarshalText"
+		if data, err = receiver.(encoding.TextMarshaler).MarshalText(); err == nil {
+			return e.text(mem.String(data), n)
+		}
+	default:
+		return e.one(t.Plain, r, n)
+	}
+	if err == nil {
+		malformed := e.format.Check(data)
+		if malformed == nil {
+			return e.Keep(append(e.Buffer[:n], data...))
+		}
+		err = malformed
+	}
+	return e.Fail(typed.MethodFailed(e.format.String(), t.Go, method, err))
+}
+
+// A passage holds a value's JSON on its way to or from a binary format.
+type passage struct {
+	text  []byte
+	arena arena.Arena
+}
+
+var passages = sync.Pool{New: func() any { return new(passage) }}
+
+func (p *passage) release() {
+	const largestPooled = 1 << 20
+	if p.arena.Reset(); cap(p.text) <= largestPooled {
+		passages.Put(p)
+	}
+}
+
+func (e *encoder) throughJSON(t *plan.Type, r mem.Ref, n int) int {
+	p := passages.Get().(*passage)
+	defer p.release()
+	var (
+		d   syntax.Document
+		err error
+	)
+	if p.text, err = json.AppendValue(p.text[:0], t, r, &e.json); err == nil {
+		err = d.Parse(arena.Of[tape.Entry](&p.arena), p.text)
+	}
+	if err != nil {
+		return e.Fail(typed.Nested(e.format.String(), err))
+	}
+	// A type that is one number is a decimal, whose trailing zeros may matter.
+	care := binary.Value
+	if !d.Tape[0].Wide() {
+		care = binary.Digits
+	}
+	out, failure := e.format.AppendTape(e.Buffer[:n], &d, 0, care)
+	if failure != nil {
+		return e.Fail(typed.Nested(e.format.String(), failure))
+	}
+	if e.sorted {
+		out = append(out[:n], binary.AppendDeterministic(nil, out[n:])...)
+	}
+	return e.Keep(out)
+}

@@ -1,0 +1,181 @@
+package protobuf
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/plan"
+	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+)
+
+// A message whose only field has one of these names stands for that field's value.
+const (
+	WrappedField  = "wrapped"
+	JSONTextField = "json_text"
+)
+
+var (
+	packageName = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
+	notInName   = regexp.MustCompile(`\W+`)
+	importPath  = regexp.MustCompile(`[\w./-]*\.`)
+)
+
+// Describe returns a proto3 file whose first message is that of t.
+func Describe(t reflect.Type, protoPackage string) (string, error) {
+	switch {
+	case t == nil:
+		return "", fault.New(wire.Format, fault.ErrType, "no type to describe", "")
+	case !packageName.MatchString(protoPackage):
+		return "", fmt.Errorf("protobuf: %q is no package name: write one such as shop.v1", protoPackage)
+	}
+	p := plan.For(t)
+	for p.Kind == plan.Pointer {
+		p = p.Elem
+	}
+	root, err := messageOf(p)
+	if err != nil {
+		return "", err
+	}
+	d := describer{prefix: "." + protoPackage + ".", names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
+	d.name(root, "Message")
+	var body strings.Builder
+	for i := 0; i < len(d.queue); i++ {
+		d.write(&body, d.queue[i])
+	}
+	head := fmt.Sprintf("syntax = \"proto3\";\n\npackage %s;\n", protoPackage)
+	for i, file := range slices.Sorted(maps.Keys(d.imports)) {
+		if i == 0 {
+			head += "\n"
+		}
+		head += fmt.Sprintf("import \"google/protobuf/%s.proto\";\n", file)
+	}
+	return head + body.String(), nil
+}
+
+type describer struct {
+	prefix  string
+	queue   []*message
+	names   map[*message]string
+	taken   map[string]bool
+	imports map[string]bool
+}
+
+// jsonText stands for the message that carries kindJSON.
+var jsonText = new(message)
+
+// unique returns name, with a number after it if need be. Names that differ only in
+// case or underscores count as one, since generated code and JSON would confuse them.
+func unique(name string, taken map[string]bool) string {
+	for i, candidate := 2, name; ; i, candidate = i+1, name+strconv.Itoa(i) {
+		// A map field has a nested message named after it.
+		if key := strings.ToLower(strings.ReplaceAll(candidate, "_", "")); !taken[key] && !taken[key+"entry"] && !taken[strings.TrimSuffix(key, "entry")] {
+			taken[key] = true
+			return candidate
+		}
+	}
+}
+
+// identifier makes a name of text, or returns "" if it has too little to make one from.
+func identifier(text string) string {
+	name := strings.Trim(notInName.ReplaceAllString(text, "_"), "_")
+	if name == "" || name[0] <= '9' {
+		return ""
+	}
+	return name
+}
+
+// name returns a message's name, and queues it the first time. hint names a type that has none.
+func (d *describer) name(m *message, hint string) string {
+	if _, ok := d.names[m]; !ok {
+		var name string
+		switch {
+		case m == jsonText:
+			name = "JSON"
+		case !m.wrapper || m.t.Kind >= plan.Slice && m.t.Kind <= plan.Map:
+			name = identifier(importPath.ReplaceAllString(m.t.Go.Name(), ""))
+		}
+		if name == "" {
+			name = hint + map[plan.Kind]string{plan.Slice: "List", plan.Array: "List", plan.Map: "Map", plan.Pointer: "Value"}[m.t.Kind]
+		}
+		d.names[m], d.queue = unique(strings.ToUpper(name[:1])+name[1:], d.taken), append(d.queue, m)
+	}
+	// A full name cannot be hidden by a nearer one.
+	return d.prefix + d.names[m]
+}
+
+func (d *describer) write(b *strings.Builder, m *message) {
+	fmt.Fprintf(b, "\nmessage %s {\n", d.names[m])
+	defer b.WriteString("}\n")
+	if m == jsonText {
+		fmt.Fprintf(b, "  string %s = 1;\n", JSONTextField)
+		return
+	}
+	taken := map[string]bool{}
+	if !m.wrapper && len(m.fields) == 1 {
+		unique(WrappedField, taken)
+		unique(JSONTextField, taken)
+	}
+	for i := range m.fields {
+		f, name, hint, option := &m.fields[i], WrappedField, d.names[m], ""
+		if s := f.source; s != nil {
+			goName := identifier(s.GoPath[len(s.GoPath)-1])
+			name = unique(slices.DeleteFunc([]string{identifier(s.Name), goName, "field"}, func(s string) bool { return s == "" })[0], taken)
+			if hint += goName; name != s.Name && !strings.HasPrefix(s.Name, "[") {
+				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
+			}
+		}
+		fmt.Fprintf(b, "  %s %s = %d%s;\n", d.declaration(f, hint), name, f.number, option)
+	}
+	if reserved := slices.Compact(slices.Sorted(slices.Values(m.t.Reserved))); len(reserved) > 0 {
+		fmt.Fprintf(b, "  reserved %s;\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(reserved), "[]"), " ", ", "))
+	}
+}
+
+func (d *describer) declaration(f *field, hint string) string {
+	if f.shape == mapping {
+		return fmt.Sprintf("map<%s, %s>", d.typeName(&f.entry.fields[0], hint), d.typeName(&f.entry.fields[1], hint))
+	}
+	name := d.typeName(f, hint)
+	switch {
+	case f.shape == slice || f.shape == array:
+		return "repeated " + name
+	case name[0] != '.' && (f.always || f.kind == kindCount):
+		return "optional " + name
+	}
+	return name
+}
+
+func (d *describer) typeName(f *field, hint string) string {
+	switch f.kind {
+	case kindInt, kindUint:
+		name, kind := "int32", f.t.Go.Kind()
+		if f.size == 8 || kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
+			name = "int64"
+		}
+		if f.kind == kindUint {
+			return "u" + name
+		}
+		return name
+	case kindMessage:
+		return d.name(f.message, hint)
+	case kindJSON:
+		return d.name(jsonText, hint)
+	case kindTimestamp:
+		d.imports["timestamp"] = true
+		return ".google.protobuf.Timestamp"
+	case kindDuration:
+		d.imports["duration"] = true
+		return ".google.protobuf.Duration"
+	default:
+		return map[kind]string{
+			kindBool: "bool", kindFloat32: "float", kindFloat64: "double", kindBytes: "bytes", kindByteArray: "bytes",
+			kindCount: "int64", kindString: "string", kindText: "string", kindTimeText: "string",
+		}[f.kind]
+	}
+}

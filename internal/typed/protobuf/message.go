@@ -1,0 +1,314 @@
+// Package protobuf is the Protocol Buffers engine for Go values.
+package protobuf
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// A kind is how one value travels.
+type kind uint8
+
+const (
+	kindString kind = iota
+	kindInt
+	kindUint
+	kindFloat64
+	kindBool
+	kindMessage
+	kindFloat32
+	kindBytes
+	kindByteArray
+	kindTimestamp
+	kindDuration
+	kindCount    // a time, as an int64
+	kindTimeText // a time, as a string
+	kindText     // a type with text marshalers, as a string
+	kindJSON     // as a message that holds its JSON
+	// kindShaped stands in field.op for any field that is not one plain value.
+	kindShaped
+)
+
+// A shape is how many values a field has, and where they are.
+type shape uint8
+
+const (
+	single  shape = iota
+	pointer       // nil is absent
+	slice
+	array
+	mapping
+)
+
+// A message is a struct, or a wrapper: a message whose one field is a whole Go value
+// that Protobuf cannot nest directly.
+type message struct {
+	t       *plan.Type
+	wrapper bool
+	fields  []field // by number
+	// byTag has, for a tag of one byte, the index plus one of the field that expects it.
+	byTag [128]uint8
+}
+
+type field struct {
+	op     kind
+	size   uint8 // of an integer
+	always bool  // whether a zero is written
+	tagLen uint8
+	tag    uint64 // as a varint
+	offset mem.Offset
+
+	kind     kind
+	shape    shape
+	packed   bool
+	indirect bool // whether each element is a pointer to the value
+	wire     wire.WireType
+	number   int
+	required uint64
+
+	holder  *plan.Type // the field's own type
+	t       *plan.Type // each value's
+	message *message
+	entry   *message    // a map's key and value, with offsets of zero
+	source  *plan.Field // nil in a wrapper
+}
+
+// messageOf returns the message for a top-level value.
+func messageOf(t *plan.Type) (*message, *fault.Error) {
+	if m, ok := t.Protobuf.Load().(*message); ok {
+		return m, nil
+	}
+	c := compiler{messages: map[*plan.Type]*message{}}
+	m := c.message(t)
+	if c.err != nil {
+		return nil, c.err
+	}
+	t.Protobuf.Store(m)
+	return m, nil
+}
+
+type compiler struct {
+	messages map[*plan.Type]*message
+	err      *fault.Error
+}
+
+func (c *compiler) refuse(err *fault.Error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// bare returns t without the methods that mean nothing here.
+func bare(t *plan.Type) *plan.Type {
+	if t.Kind == plan.Custom && t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON|plan.MarshalText|plan.UnmarshalText) == 0 {
+		return t.Plain
+	}
+	return t
+}
+
+func (c *compiler) message(t *plan.Type) *message {
+	t = bare(t)
+	if m, ok := c.messages[t]; ok {
+		return m
+	}
+	m := &message{t: t, wrapper: t.Kind != plan.Struct}
+	c.messages[t] = m
+	if m.wrapper {
+		m.fields = []field{c.field(t, 1, false)}
+	} else {
+		for i := range t.Steps {
+			m.fields = append(m.fields, c.member(m, &t.Steps[i]))
+		}
+	}
+	slices.SortFunc(m.fields, func(x, y field) int { return x.number - y.number })
+	for i, f := range m.fields {
+		if f.tagLen == 1 {
+			m.byTag[f.tag] = uint8(i + 1)
+		}
+	}
+	return m
+}
+
+func (c *compiler) member(m *message, source *plan.Field) field {
+	problem, hint, n := "", "", source.Number
+	switch other := slices.IndexFunc(m.fields, func(f field) bool { return f.number == n }); {
+	case n == 0:
+		problem, hint = "has no number", `give it a tag such as yard:"1", or leave it out with json:"-"`
+	case n > wire.MaxNumber || n >= wire.FirstReserved && n <= wire.LastReserved:
+		problem, hint = fmt.Sprint("has the number ", n), "Protobuf has 1 to 536870911, with 19000 to 19999 reserved"
+	case slices.Contains(m.t.Reserved, n):
+		problem, hint = fmt.Sprint("has the reserved number ", n), "old messages used it for something else; take a new one"
+	case other >= 0:
+		problem, hint = fmt.Sprintf("repeats the number %d of field %s", n, strings.Join(m.fields[other].source.GoPath, ".")), "give each its own"
+	}
+	name := fmt.Sprintf("field %s of %v", strings.Join(source.GoPath, "."), m.t.Go)
+	if problem != "" {
+		c.refuse(fault.New(wire.Format, fault.ErrType, name+" "+problem, hint))
+	}
+	sound := c.err == nil
+	f := c.field(source.Type, n, source.Required != 0)
+	if sound && c.err != nil && !strings.HasPrefix(c.err.Cause, "field ") {
+		c.err.Cause = name + " has " + c.err.Cause
+	}
+	f.source, f.offset, f.required = source, source.Offset, source.Required
+	if source.Indirect {
+		// Writing a zero keeps the embedded struct from coming back nil.
+		f.op, f.always = kindShaped, true
+	}
+	return f
+}
+
+func (c *compiler) field(t *plan.Type, number int, required bool) field {
+	t = bare(t)
+	f := field{holder: t, number: number, always: required}
+	switch byteArray := t.Kind == plan.Array && t.Elem.IsByte(); {
+	case t.Kind == plan.Pointer:
+		f.shape, f.always = pointer, true
+		c.value(&f, t.Elem)
+	case required || byteArray:
+		// An empty list leaves no trace on the wire, so a required one is wrapped.
+		c.value(&f, t)
+	case t.Kind == plan.Slice || t.Kind == plan.Array:
+		if f.shape, f.always = slice, true; t.Kind == plan.Array {
+			f.shape = array
+		}
+		c.element(&f, t.Elem)
+		f.packed = f.wire != wire.Delimited
+	case t.Kind == plan.Map:
+		f.shape, f.kind, f.wire, f.entry = mapping, kindMessage, wire.Delimited, c.entry(t)
+	default:
+		c.value(&f, t)
+	}
+	f.finish()
+	return f
+}
+
+func (f *field) finish() {
+	if f.op = f.kind; f.shape != single || f.indirect {
+		f.op = kindShaped
+	}
+	written := f.wire
+	if f.packed {
+		written = wire.Delimited
+	}
+	var tag [binary.MaxVarintLen64]byte
+	f.tagLen = uint8(binary.PutUvarint(tag[:], uint64(f.number)<<3|uint64(written)))
+	f.tag = binary.LittleEndian.Uint64(tag[:])
+}
+
+func (c *compiler) entry(t *plan.Type) *message {
+	key, value := field{number: 1, always: true, holder: t.Key}, field{number: 2, always: true, holder: t.Elem}
+	switch kind := t.KeyKind(); {
+	case kind == plan.Int || kind == plan.Uint || t.Key.Kind == plan.Bool:
+		if c.value(&key, t.Key.Plain); key.kind == kindDuration {
+			key.kind, key.wire = kindInt, wire.Varint // a key cannot be a message
+		}
+	case kind == plan.Unsupported || !t.ReadsKeys():
+		c.refuse(typed.BadType(wire.Format, t))
+	default:
+		key.kind, key.wire = kindString, wire.Delimited // with no type: KeyText and SetKey convert it
+	}
+	c.element(&value, t.Elem)
+	key.finish()
+	value.finish()
+	return &message{t: t, fields: []field{key, value}}
+}
+
+// element is value for a list or a map, where generated code has pointers to messages.
+func (c *compiler) element(f *field, t *plan.Type) {
+	if f.indirect = t.Kind == plan.Pointer && bare(t.Elem).Kind == plan.Struct; f.indirect {
+		t = t.Elem
+	}
+	c.value(f, t)
+}
+
+var durationType = reflect.TypeFor[time.Duration]()
+
+func (c *compiler) value(f *field, t *plan.Type) {
+	t = bare(t)
+	f.t, f.size, f.wire = t, uint8(t.Size), wire.Delimited
+	switch kind := t.Kind; {
+	case t.Go == durationType:
+		f.kind = kindDuration
+	case kind == plan.Bool:
+		f.kind, f.wire = kindBool, wire.Varint
+	case kind == plan.Int:
+		f.kind, f.wire = kindInt, wire.Varint
+	case kind == plan.Uint:
+		f.kind, f.wire = kindUint, wire.Varint
+	case kind == plan.Float32:
+		f.kind, f.wire = kindFloat32, wire.Fixed32
+	case kind == plan.Float64:
+		f.kind, f.wire = kindFloat64, wire.Fixed64
+	case kind == plan.String:
+		f.kind = kindString
+	case kind == plan.Bytes:
+		f.kind = kindBytes
+	case kind == plan.Array && t.Elem.IsByte():
+		f.kind = kindByteArray
+	case kind == plan.Time && t.TimeFormat.Counts():
+		f.kind, f.wire = kindCount, wire.Varint
+	case kind == plan.Time && t.TimeFormat == plan.RFC3339:
+		f.kind = kindTimeText
+	case kind == plan.Time:
+		f.kind = kindTimestamp
+	case kind == plan.Custom && t.Methods.Has(plan.MarshalText|plan.UnmarshalText) && !embedsText(t):
+		f.kind = kindText
+	case kind == plan.Custom || kind == plan.Interface || kind == plan.Number:
+		f.kind = kindJSON
+	case kind == plan.Unsupported:
+		c.refuse(typed.BadType(wire.Format, t))
+	default:
+		f.kind, f.message = kindMessage, c.message(t)
+	}
+}
+
+// embedsText reports whether a struct with JSON methods may owe its text methods to an
+// embedded field. They would then cover only that field.
+func embedsText(t *plan.Type) bool {
+	if t.Go.Kind() != reflect.Struct || !t.Methods.Has(plan.MarshalJSON) {
+		return false
+	}
+	for f := range t.Go.Fields() {
+		if f.Anonymous {
+			return true
+		}
+	}
+	return false
+}
+
+// find returns the field with a number, or nil.
+func (m *message) find(number int) *field {
+	if i := number - 1; i < len(m.fields) && m.fields[i].number == number {
+		return &m.fields[i]
+	}
+	low, high := 0, len(m.fields)
+	for low < high {
+		if middle := (low + high) / 2; m.fields[middle].number < number {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low < len(m.fields) && m.fields[low].number == number {
+		return &m.fields[low]
+	}
+	return nil
+}
+
+func (f *field) within(trail *fault.Trail) int {
+	if f.source != nil {
+		trail.Key(f.source.Name)
+	}
+	return -1
+}
