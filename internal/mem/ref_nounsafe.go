@@ -102,3 +102,10 @@ func (r Ref) SetText(s string)     { r.v.SetString(s) }
 func (r Ref) Bytes() []byte        { return r.v.Bytes() }
 func (r Ref) SetBytes(b []byte)    { r.v.SetBytes(b) }
 func (r Ref) ByteArray(int) []byte { return r.v.Bytes() }
+
+// This build has no record kernels.
+
+func (Offset) Bytes() int64 { panic(noOffsets) }
+func (Ref) Add(int64) Ref   { panic(noOffsets) }
+
+const noOffsets = "mem: a build without unsafe has no offsets"

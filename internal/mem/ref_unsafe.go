@@ -129,6 +129,12 @@ func OffsetOf(t reflect.Type, index []int) (offset Offset) {
 // Field returns a field of a struct.
 func (r Ref) Field(o Offset) Ref { return Ref{unsafe.Add(r.p, o)} }
 
+// Bytes returns the offset for a record kernel.
+func (o Offset) Bytes() int64 { return int64(o) }
+
+// Add is Field for an offset from a record kernel.
+func (r Ref) Add(bytes int64) Ref { return Ref{unsafe.Add(r.p, bytes)} }
+
 // Index returns an element of an array, or of the result of Elements.
 func (r Ref) Index(i int, size uintptr) Ref { return Ref{unsafe.Add(r.p, uintptr(i)*size)} }
 

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/program"
 )
 
 // A Field is one member of a struct, as encoding/json sees it.
@@ -68,6 +69,24 @@ func (f *Field) Reach(r mem.Ref) (mem.Ref, bool) {
 		r = r.Deref()
 	}
 	return r.Field(f.Offset), true
+}
+
+// Emptiness says which bytes of the field are zero when it is to be left out, if that
+// is all there is to it. It is for record kernels, so words have 8 bytes.
+func (f *Field) Emptiness() (offset int64, size uint8, simple bool) {
+	t := f.Type.Plain
+	switch kind := t.Kind; {
+	case f.Indirect || f.omitZero && (t != f.Type || t.Go.NumMethod()+reflect.PointerTo(t.Go).NumMethod() > 0 || kind > String && kind != Pointer):
+		return 0, 0, false
+	case kind == String || kind == Number || kind == Slice || kind == Bytes:
+		return 8, 8, true
+	case kind == Pointer || kind == Interface:
+		return 0, 8, true
+	case kind == Float64:
+		return 0, program.NegativeZero, true
+	default:
+		return 0, uint8(t.Size), kind >= Bool && kind <= Uint && t.Size != 2
+	}
 }
 
 func (t *Type) isEmpty(r mem.Ref) bool {

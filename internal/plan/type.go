@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/program"
 )
 
 // A Kind says how an engine handles a type.
@@ -128,6 +129,8 @@ type Type struct {
 	conditional []*Field
 	names       nameTable
 
+	// Programs caches the type's program for CBOR, MessagePack and JSON.
+	Programs [JSONKey + 1]atomic.Pointer[program.Program[*Type]]
 	// Protobuf is that engine's own table for the type.
 	Protobuf atomic.Value
 

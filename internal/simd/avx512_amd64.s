@@ -21,9 +21,9 @@ TEXT ·parseAVX512(SB), $3144-48
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
 	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 576(AX), Z2
-	VMOVDQU64 1216(AX), Z3
-	VMOVDQU64 1280(AX), Z4
+	VMOVDQU64 704(AX), Z2
+	VMOVDQU64 1344(AX), Z3
+	VMOVDQU64 1408(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
@@ -43,7 +43,7 @@ utf8_started:
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
 	VMOVDQU64 (AX), Z9
-	VMOVDQU64 1024(AX), Z10
+	VMOVDQU64 1152(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -259,8 +259,8 @@ object_not_string:
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 object_digits_found:
@@ -275,7 +275,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -297,7 +297,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -318,7 +318,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1792(AX)(R11*4), R12
+	MOVL    2200(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -331,7 +331,7 @@ object_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -447,8 +447,8 @@ array_not_string:
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 array_digits_found:
@@ -463,7 +463,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -485,7 +485,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -506,7 +506,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    1792(AX)(R11*4), R12
+	MOVL    2200(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -519,7 +519,7 @@ array_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1536(AX)(R15*1)
+	TESTB   $0x01, 1944(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -648,21 +648,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1344(AX), Z14
+	VMOVDQU64 1472(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1408(AX), Z14
+	VMOVDQU64 1536(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1600(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  640(AX), Z12, Z12
-	VPSUBUSB  704(AX), Z7, Z7
+	VPSUBUSB  768(AX), Z12, Z12
+	VPSUBUSB  832(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    832(AX), Z12, Z12
+	VPANDQ    960(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -672,9 +672,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   896(AX), R13
+	ORQ   1024(AX), R13
 	SUBQ  SI, R13
-	XORQ  896(AX), R13
+	XORQ  1024(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -768,7 +768,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1536(AX)(R12*1)
+	TESTB   $0x02, 1944(AX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -777,13 +777,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1536(AX)(R11*1), R12
+	ANDB    1944(AX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -838,8 +838,8 @@ object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
@@ -853,25 +853,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -888,18 +888,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1536(AX)(R13*1)
+	TESTB   $0x01, 1944(AX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -936,7 +936,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1536(AX)(R12*1)
+	TESTB   $0x02, 1944(AX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -945,13 +945,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1536(AX)(R11*1), R12
+	ANDB    1944(AX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1024,7 +1024,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1536(AX)(R12*1)
+	TESTB   $0x02, 1944(AX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1033,13 +1033,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1536(AX)(R13*1), R12
+	ANDB    1944(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1536(AX)(R11*1), R12
+	ANDB    1944(AX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1094,8 +1094,8 @@ array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
@@ -1109,25 +1109,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1144,18 +1144,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1536(AX)(R13*1)
+	TESTB   $0x08, 1944(AX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1536(AX)(R13*1)
+	TESTB   $0x01, 1944(AX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1170,21 +1170,21 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1344(AX), Z14
+	VMOVDQU64 1472(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1408(AX), Z14
+	VMOVDQU64 1536(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1600(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  640(AX), Z12, Z12
-	VPSUBUSB  704(AX), Z7, Z7
+	VPSUBUSB  768(AX), Z12, Z12
+	VPSUBUSB  832(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    832(AX), Z12, Z12
+	VPANDQ    960(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -1210,9 +1210,9 @@ TEXT ·validateAVX512(SB), $3152-48
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
 	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 576(AX), Z2
-	VMOVDQU64 1216(AX), Z3
-	VMOVDQU64 1280(AX), Z4
+	VMOVDQU64 704(AX), Z2
+	VMOVDQU64 1344(AX), Z3
+	VMOVDQU64 1408(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
@@ -1232,7 +1232,7 @@ utf8_started:
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
 	VMOVDQU64 (AX), Z9
-	VMOVDQU64 1024(AX), Z10
+	VMOVDQU64 1152(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -1405,8 +1405,8 @@ object_not_string:
 	SUBQ      8(SP), R8
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 object_digits_found:
@@ -1421,7 +1421,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1536(AX)(R11*1)
+	TESTB   $0x01, 1944(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1433,7 +1433,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1536(AX)(R11*1)
+	TESTB   $0x01, 1944(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1442,7 +1442,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1792(AX)(R8*4), R9
+	MOVL    2200(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1455,7 +1455,7 @@ object_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1536(AX)(R8*1)
+	TESTB   $0x01, 1944(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     object_next
@@ -1518,8 +1518,8 @@ array_not_string:
 	SUBQ      8(SP), R8
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 array_digits_found:
@@ -1534,7 +1534,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1536(AX)(R11*1)
+	TESTB   $0x01, 1944(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1546,7 +1546,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1536(AX)(R11*1)
+	TESTB   $0x01, 1944(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1555,7 +1555,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    1792(AX)(R8*4), R9
+	MOVL    2200(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1568,7 +1568,7 @@ array_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1536(AX)(R8*1)
+	TESTB   $0x01, 1944(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     array_next
@@ -1665,21 +1665,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1344(AX), Z14
+	VMOVDQU64 1472(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1408(AX), Z14
+	VMOVDQU64 1536(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1600(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  640(AX), Z12, Z12
-	VPSUBUSB  704(AX), Z7, Z7
+	VPSUBUSB  768(AX), Z12, Z12
+	VPSUBUSB  832(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    832(AX), Z12, Z12
+	VPANDQ    960(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -1689,9 +1689,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   896(AX), R13
+	ORQ   1024(AX), R13
 	SUBQ  SI, R13
-	XORQ  896(AX), R13
+	XORQ  1024(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -1778,7 +1778,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1536(AX)(R9*1)
+	TESTB   $0x02, 1944(AX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1787,13 +1787,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1536(AX)(R8*1), R9
+	ANDB    1944(AX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1811,8 +1811,8 @@ object_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       object_digits_found
@@ -1826,25 +1826,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1861,18 +1861,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1536(AX)(R8*1)
+	TESTB   $0x01, 1944(AX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -1894,7 +1894,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1536(AX)(R9*1)
+	TESTB   $0x02, 1944(AX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1903,13 +1903,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1536(AX)(R8*1), R9
+	ANDB    1944(AX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -1938,7 +1938,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1536(AX)(R9*1)
+	TESTB   $0x02, 1944(AX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1947,13 +1947,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1536(AX)(R10*1), R9
+	ANDB    1944(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1536(AX)(R8*1), R9
+	ANDB    1944(AX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1971,8 +1971,8 @@ array_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  768(AX), Y0, Y0
+	VPADDB    576(AX), Y0, Y0
+	VPCMPGTB  896(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       array_digits_found
@@ -1986,25 +1986,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2021,18 +2021,18 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1536(AX)(R8*1)
+	TESTB   $0x08, 1944(AX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1536(AX)(R8*1)
+	TESTB   $0x01, 1944(AX)(R8*1)
 	JZ      invalid
 	JMP     array_next
 
@@ -2040,21 +2040,21 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1344(AX), Z14
+	VMOVDQU64 1472(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1408(AX), Z14
+	VMOVDQU64 1536(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1600(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  640(AX), Z12, Z12
-	VPSUBUSB  704(AX), Z7, Z7
+	VPSUBUSB  768(AX), Z12, Z12
+	VPSUBUSB  832(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    832(AX), Z12, Z12
+	VPANDQ    960(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -2070,7 +2070,7 @@ TEXT ·minifyAVX512(SB), $0-48
 	MOVQ      src_base+8(FP), BX
 	MOVQ      src_len+16(FP), SI
 	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 576(AX), Z2
+	VMOVDQU64 704(AX), Z2
 	VMOVDQU64 320(AX), Z3
 	MOVQ      (DX), DI
 	MOVQ      8(DX), R8
@@ -2118,9 +2118,9 @@ escapes_found:
 find_escapes:
 	ANDNQ R10, R8, R8
 	LEAQ  (R8)(R8*1), R12
-	ORQ   896(AX), R12
+	ORQ   1024(AX), R12
 	SUBQ  R8, R12
-	XORQ  896(AX), R12
+	XORQ  1024(AX), R12
 	ANDQ  R12, R10
 	XORQ  R11, R12
 	ANDNQ R9, R12, R9
@@ -2183,21 +2183,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z1, Z0, Z1
 	VPALIGNR  $0x0f, Z1, Z0, Z3
 	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1344(AX), Z5
+	VMOVDQU64 1472(AX), Z5
 	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1408(AX), Z5
+	VMOVDQU64 1536(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1472(AX), Z5
+	VMOVDQU64 1600(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPALIGNR  $0x0e, Z1, Z0, Z3
 	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  640(AX), Z3, Z3
-	VPSUBUSB  704(AX), Z1, Z1
+	VPSUBUSB  768(AX), Z3, Z3
+	VPSUBUSB  832(AX), Z1, Z1
 	VPORQ     Z1, Z3, Z3
-	VPANDQ    832(AX), Z3, Z3
+	VPANDQ    960(AX), Z3, Z3
 	VPXORQ    Z3, Z4, Z4
 	VPORQ     Z4, Z2, Z2
 	SHRQ      $0x3f, SI
@@ -2264,21 +2264,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z1, Z0, Z1
 	VPALIGNR  $0x0f, Z1, Z0, Z3
 	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1344(AX), Z5
+	VMOVDQU64 1472(AX), Z5
 	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1408(AX), Z5
+	VMOVDQU64 1536(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1472(AX), Z5
+	VMOVDQU64 1600(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPALIGNR  $0x0e, Z1, Z0, Z3
 	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  640(AX), Z3, Z3
-	VPSUBUSB  704(AX), Z1, Z1
+	VPSUBUSB  768(AX), Z3, Z3
+	VPSUBUSB  832(AX), Z1, Z1
 	VPORQ     Z1, Z3, Z3
-	VPANDQ    832(AX), Z3, Z3
+	VPANDQ    960(AX), Z3, Z3
 	VPXORQ    Z3, Z4, Z4
 	VPORQ     Z4, Z2, Z2
 	SHRQ      $0x3f, DI
@@ -2324,9 +2324,9 @@ loaded:
 
 block_utf8_checked:
 	VMOVDQU64 Z0, Z1
-	VPSUBUSB  512(AX), Z0, Z3
+	VPSUBUSB  640(AX), Z0, Z3
 	VPXORQ    Z0, Z3, Z3
-	VMOVDQU64 1152(AX), Z4
+	VMOVDQU64 1280(AX), Z4
 	VPERMB    Z4, Z3, Z3
 	VPCMPEQB  Z3, Z0, K1
 	KMOVQ     K1, DI
@@ -2353,21 +2353,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z1, Z0, Z1
 	VPALIGNR  $0x0f, Z1, Z0, Z3
 	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1344(AX), Z5
+	VMOVDQU64 1472(AX), Z5
 	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1408(AX), Z5
+	VMOVDQU64 1536(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1472(AX), Z5
+	VMOVDQU64 1600(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPALIGNR  $0x0e, Z1, Z0, Z3
 	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  640(AX), Z3, Z3
-	VPSUBUSB  704(AX), Z1, Z1
+	VPSUBUSB  768(AX), Z3, Z3
+	VPSUBUSB  832(AX), Z1, Z1
 	VPORQ     Z1, Z3, Z3
-	VPANDQ    832(AX), Z3, Z3
+	VPANDQ    960(AX), Z3, Z3
 	VPXORQ    Z3, Z4, Z4
 	VPORQ     Z4, Z2, Z2
 	SHRQ      $0x3f, DI
@@ -2399,15 +2399,15 @@ block:
 	BZHIQ       R8, R9, R9
 	KMOVQ       R9, K1
 	VMOVDQU8.Z  (DX)(SI*1), K1, Z0
-	VPCMPEQB    576(AX), Z0, K2
+	VPCMPEQB    704(AX), Z0, K2
 	KMOVQ       K2, R9
 	LEAQ        (R9)(R9*1), R10
-	ORQ         896(AX), R10
+	ORQ         1024(AX), R10
 	SUBQ        R9, R10
-	XORQ        896(AX), R10
+	XORQ        1024(AX), R10
 	ANDQ        R10, R9
 	LEAQ        (R9)(R9*1), R10
-	VPCMPEQB    768(AX), Z0, K2
+	VPCMPEQB    896(AX), Z0, K2
 	KMOVQ       K2, R11
 	ANDQ        R10, R11
 	SHRQ        $0x01, R11
@@ -2421,7 +2421,7 @@ block:
 	ADDQ        R12, SI
 	KMOVQ       R10, K2
 	VPCMPUB     $0x04, 384(AX), Z0, K2, K2
-	VPERMB      1088(AX), Z0, K2, Z0
+	VPERMB      1216(AX), Z0, K2, Z0
 	NOTQ        R9
 	BZHIQ       R12, R9, R8
 	KMOVQ       R8, K2

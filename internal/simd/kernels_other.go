@@ -2,7 +2,10 @@
 
 package simd
 
-import "github.com/marshalyard/yard/internal/tape"
+import (
+	"github.com/marshalyard/yard/internal/program"
+	"github.com/marshalyard/yard/internal/tape"
+)
 
 func best() Level { return Plain }
 
@@ -18,3 +21,6 @@ func copyTextAVX2(*byte, string) int                          { panic(noKernels)
 func copyTextAVX512(*byte, string) int                        { panic(noKernels) }
 func copyUnescapedAVX2(*byte, string) int                     { panic(noKernels) }
 func copyUnescapedAVX512(*byte, string) int                   { panic(noKernels) }
+
+// Record is not to be called in this build.
+func Record(Dialect, []program.Op, *program.State, []byte) { panic(noKernels) }

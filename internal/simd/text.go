@@ -12,7 +12,8 @@ const Overrun = blockBytes
 // textLimit bounds one call of assembly, which the runtime cannot preempt.
 const textLimit = 4 << 20
 
-func withAVX512(s string) bool { return active == AVX512 && len(s) <= textLimit }
+// An empty string may have a nil pointer, from which a masked load is very slow.
+func withAVX512(s string) bool { return active == AVX512 && uint(len(s)-1) < textLimit }
 func withAVX2(s string) bool   { return active == AVX2 && len(s) >= blockBytes && len(s) <= textLimit }
 
 // ValidUTF8 reports whether s is.

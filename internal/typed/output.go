@@ -28,10 +28,15 @@ func (o *Output) Start(dst []byte, depth int) {
 
 // Room returns a view with space for size bytes and Slack after the first n.
 func (o *Output) Room(n, size int) mem.Bytes {
-	if n+size+Slack > len(o.Buffer) {
-		o.grow(n + size)
-	}
+	o.Reserve(n + size)
 	return mem.View(o.Buffer)
+}
+
+// Reserve is Room without the view. Unlike Room, it is small enough to inline.
+func (o *Output) Reserve(size int) {
+	if size+Slack > len(o.Buffer) {
+		o.grow(size)
+	}
 }
 
 //go:noinline

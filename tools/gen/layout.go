@@ -4,6 +4,8 @@ import (
 	"errors"
 	"go/constant"
 	"go/types"
+	"slices"
+	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,7 +18,7 @@ type layout struct{ scopes []*types.Scope }
 
 func loadLayout(root string) (*layout, error) {
 	config := &packages.Config{Dir: root, Mode: packages.NeedTypes | packages.NeedSyntax | packages.NeedImports | packages.NeedDeps}
-	loaded, err := packages.Load(config, "./internal/tape", "./internal/fault")
+	loaded, err := packages.Load(config, "./internal/tape", "./internal/fault", "./internal/program")
 	if err != nil {
 		return nil, err
 	}
@@ -24,6 +26,8 @@ func loadLayout(root string) (*layout, error) {
 		return nil, errors.New("yard's source does not compile")
 	}
 	l := new(layout)
+	// The tape's names come before the program's, which opcode finds.
+	slices.SortFunc(loaded, func(x, y *packages.Package) int { return strings.Compare(y.ID, x.ID) })
 	for _, p := range loaded {
 		l.scopes = append(l.scopes, p.Types.Scope())
 	}
@@ -44,10 +48,16 @@ func (l *layout) constant(name string) int {
 	return int(value)
 }
 
+func (l *layout) opcode(name string) int { return (&layout{l.scopes[1:]}).constant(name) }
+
 // builderField returns the address of a field of the tape.Builder that base points at.
 func (l *layout) builderField(base reg.Register, name string) operand.Mem {
+	return l.structField("Builder", base, name)
+}
+
+func (l *layout) structField(structName string, base reg.Register, name string) operand.Mem {
 	var fields []*types.Var
-	for field := range l.lookup("Builder").Type().Underlying().(*types.Struct).Fields() {
+	for field := range l.lookup(structName).Type().Underlying().(*types.Struct).Fields() {
 		fields = append(fields, field)
 		if field.Name() == name {
 			offsets := types.SizesFor("gc", "amd64").Offsetsof(fields)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/pass"
@@ -35,8 +36,10 @@ func run(root string) error {
 	}
 	tables := declareTables()
 	files := map[string]func(){
-		"tables_amd64.s": tables.emit,
-		"avx2_amd64.s":   func() { kernels(layout, tables, "AVX2", newAVX2) },
+		"tables_amd64.s":        tables.emit,
+		"avx2_amd64.s":          func() { kernels(layout, tables, "AVX2", newAVX2) },
+		"record_avx2_amd64.s":   func() { recordKernels(layout, tables, "AVX2", newAVX2) },
+		"record_avx512_amd64.s": func() { recordKernels(layout, tables, "AVX512", newAVX512) },
 		"avx512_amd64.s": func() {
 			kernels(layout, tables, "AVX512", newAVX512)
 			unescapeKernel("unescapeAVX512", tables)
@@ -47,7 +50,7 @@ func run(root string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if name == "avx2_amd64.s" && avx512Register.Match(text) {
+		if strings.Contains(name, "avx2") && avx512Register.Match(text) {
 			return errors.New("the AVX2 kernels need more than 16 vector registers")
 		}
 		if err := os.WriteFile(filepath.Join(root, "internal/simd", name), text, 0o644); err != nil {
@@ -68,6 +71,12 @@ func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
 	textKernel("checkText"+suffix, t, isa(t), checkOnly)
 	textKernel("copyText"+suffix, t, isa(t), copyAll)
 	textKernel("copyUnescaped"+suffix, t, isa(t), copyUntilEscape)
+}
+
+func recordKernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
+	for d := range dialect(len(dialectNames)) {
+		recordKernel(suffix, l, t, isa(t), d)
+	}
 }
 
 // asm receives the instructions of the file that is being written.

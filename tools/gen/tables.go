@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -34,7 +35,7 @@ func declareTables() *tables {
 		iota64 = append(iota64, byte(i))
 	}
 	t.add("iota", iota64)
-	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', 0x46, 0x5B, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
+	for _, c := range []byte{2, 0x0F, 0x1F, ' ', '!', '"', '0', 0x7F, 0x46, 0x5B, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
 		t.add(string(rune(c)), bytes.Repeat([]byte{c}, 64))
 	}
 	t.add("8 words", bytes.Repeat([]byte{8, 0}, 32))
@@ -46,6 +47,7 @@ func declareTables() *tables {
 	for i, table := range utf8Tables() {
 		t.add(utf8TableNames[i], bytes.Repeat(table[:], 4))
 	}
+	t.addNumberTables()
 	t.add("class", classes())
 	t.add("literal", literals())
 	t.add("compress", compressions())
@@ -55,6 +57,30 @@ func declareTables() *tables {
 func (t *tables) add(name string, data []byte) {
 	t.offsets[name] = len(t.data)
 	t.data = append(t.data, data...)
+}
+
+func (t *tables) addNumberTables() {
+	words := func(values ...uint64) (data []byte) {
+		for _, w := range values {
+			data = binary.LittleEndian.AppendUint64(data, w)
+		}
+		return data
+	}
+	// These two are indexed by a number's highest set bit.
+	var sizeClass, varintLength []byte
+	for bit := range 64 {
+		sizeClass, varintLength = append(sizeClass, byte(bits.Len(uint(bit/8)))), append(varintLength, byte(bit/7+1))
+	}
+	continuations := []uint64{0, 0}
+	for len(continuations) <= binary.MaxVarintLen64 {
+		continuations = append(continuations, continuations[len(continuations)-1]<<8|0x80)
+	}
+	t.add("size class", sizeClass)
+	t.add("varint length", varintLength)
+	t.add("continuations", words(continuations...))
+	t.add("varint parts", words(1<<56-1, 0x0FFFFFFF<<28, 0x0FFFC0000FFFC000, 0x3F803F803F803F80))
+	t.add("digit lanes", words(0x0000007F0000007F, 0x000F000F000F000F))
+	t.add("bools", []byte("false,  true,   "))
 }
 
 func (t *tables) emit() {
@@ -123,7 +149,7 @@ func literals() []byte {
 }
 
 func escapables() []byte {
-	var table [16]byte
+	table := [16]byte{0: 1} // so that a zero, which pads a last block, does not match
 	for _, c := range []byte("\"\\<>&\xE2") {
 		table[(c^(max(c, 0x5B)-0x5B))&15] = c
 	}

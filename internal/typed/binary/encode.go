@@ -59,6 +59,13 @@ type encoder struct {
 func (x *Engine) Append(dst []byte, v any) ([]byte, error) {
 	var e encoder
 	e.Engine = x
+	if t, r := typed.Target(v); t != nil && x.plainFloats && !x.options.Deterministic && simd.HasRecord() {
+		e.Start(dst, x.options.Limits.Depth())
+		if n := e.run(t.Elem, r, len(dst)); n >= 0 {
+			return e.Buffer[:n], nil
+		}
+		e.Trail = fault.Trail{}
+	}
 	e.Start(dst, x.options.Limits.Depth())
 	return e.Result(dst, e.dynamic(v, len(dst)))
 }
@@ -98,7 +105,8 @@ func (e *encoder) values(t *plan.Type, array mem.Ref, count, n int, listed bool)
 				continue
 			}
 			key := &f.Keys[e.format&1]
-			out := e.Room(n, key.Len)
+			e.Reserve(n + key.Len)
+			out := mem.View(e.Buffer)
 			out.Put16(n, &key.Padded[0])
 			if key.Len > 16 {
 				out.Put16(n+16, &key.Padded[1])

@@ -52,6 +52,13 @@ func (e *encoder) start(dst []byte, options *Options) {
 // Append appends the encoding of v to dst.
 func (options *Options) Append(dst []byte, v any) ([]byte, error) {
 	var e encoder
+	if t, r := typed.Target(v); t != nil && !options.RawHTML && simd.HasRecord() {
+		e.start(dst, options)
+		if n := e.run(t.Elem, r, len(dst)); n >= 0 {
+			return e.Buffer[:n-1], nil
+		}
+		e.Trail = fault.Trail{}
+	}
 	e.start(dst, options)
 	return e.Result(dst, e.dynamic(v, len(dst))-1)
 }
@@ -96,7 +103,8 @@ func (e *encoder) values(t *plan.Type, array mem.Ref, count, n int, addressable,
 				continue
 			}
 			key := &f.Keys[e.keyForm&3]
-			out := e.Room(n, key.Len)
+			e.Reserve(n + key.Len)
+			out := mem.View(e.Buffer)
 			out.Put16(n, &key.Padded[0])
 			if key.Len > 16 {
 				out.Put16(n+16, &key.Padded[1])
@@ -249,7 +257,17 @@ func (e *encoder) list(t *plan.Type, array mem.Ref, count, n int, addressable bo
 		return -1
 	}
 	e.Room(n, 0).Put(n, '[')
-	if n++; count > 0 {
+	done := 0
+	for n++; t.Kind == plan.Float64 && done < count; done++ {
+		out := e.Room(n, 0)
+		end := decimal.PutFloat(out, n, array.Index(done, 8).Float64())
+		if end >= 0 {
+			n = comma(out, end)
+		} else if n = e.float(array.Index(done, 8).Float64(), 64, n); n < 0 {
+			return e.Index(done)
+		}
+	}
+	if done < count {
 		if n = e.values(t, array, count, n, addressable, true); n < 0 {
 			return n
 		}

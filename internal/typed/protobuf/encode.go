@@ -51,6 +51,13 @@ func (x *Engine) Append(dst []byte, v any) ([]byte, error) {
 	}
 	var e encoder
 	e.Engine = x
+	if x.options.NaN == codec.NaNNative && simd.HasRecord() {
+		e.Start(dst, x.options.Limits.Depth())
+		if n := e.run(m.programOnce(), r, len(dst)); n >= 0 {
+			return e.Buffer[:n], nil
+		}
+		e.Trail = fault.Trail{}
+	}
 	e.Start(dst, x.options.Limits.Depth())
 	return e.Result(dst, e.fields(m, r, len(dst)))
 }
@@ -62,7 +69,8 @@ const topBits = 0x8080808080808080
 func (e *encoder) fields(m *message, r mem.Ref, n int) int {
 	for i := range m.fields {
 		f := &m.fields[i]
-		out := e.Room(n, 0)
+		e.Reserve(n)
+		out := mem.View(e.Buffer)
 		out.PutUint64(n, f.tag)
 		at := n + int(f.tagLen)
 		switch f.op {

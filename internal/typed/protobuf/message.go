@@ -7,11 +7,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -57,7 +59,8 @@ type message struct {
 	wrapper bool
 	fields  []field // by number
 	// byTag has, for a tag of one byte, the index plus one of the field that expects it.
-	byTag [128]uint8
+	byTag   [128]uint8
+	program atomic.Pointer[program.Program[*message]]
 }
 
 type field struct {
