@@ -2,9 +2,10 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./dom/... ./internal/decimal/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
+ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
 GENERATED := internal/simd/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
+PYTHON := $(abspath .bin/python/bin/python)
 
 ifdef YARD_TEST_DATA
 override YARD_TEST_DATA := $(abspath $(YARD_TEST_DATA))
@@ -14,15 +15,23 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-emulated lint generate check-generated bench fuzz
+.PHONY: test test-native test-emulated test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs fuzz
 
-test: test-native test-emulated
+test: test-native test-peers test-emulated
 
 test-native:
 	go test ./...
 	go test -short -race ./...
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
+
+test-peers: .bin/python/installed
+	cd peers && YARD_PYTHON=$(PYTHON) go test ./...
+
+.bin/python/installed: peers/python/requirements.txt
+	python3 -m venv .bin/python
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 test-emulated:
 	tools/emulate.sh $(ENGINES)
@@ -32,9 +41,11 @@ lint: $(GOLANGCI_LINT)
 	go vet ./...
 	go vet -tags nounsafe $(ENGINES)
 	cd tools && go vet ./...
+	cd peers && go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
 	cd tools && ../$(GOLANGCI_LINT) run ./...
+	cd peers && ../$(GOLANGCI_LINT) run ./...
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
@@ -43,12 +54,26 @@ $(GOLANGCI_LINT):
 generate:
 	cd tools && go run ./gen
 
+generate-peers: .bin/python/installed
+	PYTHON=$(PYTHON) peers/generate.sh
+
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench:
+bench: bench-documents bench-codecs
+
+bench-documents:
 	go run ./internal/speed $(BENCH_FLAGS) $(BENCH_FILES)
+
+bench-codecs:
+	cd peers && go run ./speed
+	@echo; echo "With -tags purego:"
+	cd peers && go run -tags purego ./speed -time 400ms -only code
+	@echo; echo "With -tags nounsafe:"
+	cd peers && go run -tags nounsafe ./speed -time 400ms -only code
 
 fuzz:
 	go test ./internal/simd -run '^$$' -fuzz FuzzKernelsAgree -fuzztime $(FUZZTIME)
 	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON -fuzztime $(FUZZTIME)
+	go test ./codec/json -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
+	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format -fuzztime $(FUZZTIME) || exit; done

@@ -3,6 +3,7 @@ module github.com/marshalyard/yard/peers
 go 1.26.0
 
 require (
+	connectrpc.com/connect v1.21.1
 	github.com/bytedance/sonic v1.15.5
 	github.com/fxamacker/cbor/v2 v2.10.0
 	github.com/goccy/go-json v0.12.0

@@ -22,5 +22,5 @@ fi
 
 set -x
 GOARCH=arm64 go test -short -exec qemu-aarch64 "$@"
-GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/simd
+GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/simd ./codec
 GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./internal/simd

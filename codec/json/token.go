@@ -90,7 +90,9 @@ func (d *Decoder) separate(c byte) bool {
 func (d *Decoder) misplaced() error {
 	next := d.buffer.Unread()
 	next = next[syntax.SkipSpace(next, 0):]
-	err, _ := errors.AsType[*codec.Error](engine.Check(append([]byte(leadIns[d.place]), next[:min(len(next), 1)]...)))
+	// The question mark makes it wrong even if that byte is right for Token.
+	probe := leadIns[d.place] + string(next[:min(len(next), 1)]) + "?"
+	err, _ := errors.AsType[*codec.Error](engine.Check([]byte(probe)))
 	if err.Offset > int64(len(leadIns[d.place])) || len(next) == 0 {
 		err.Cause, err.Hint = "not at beginning of value", "Token must take the key or bracket that comes first"
 	}

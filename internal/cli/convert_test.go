@@ -3,6 +3,8 @@ package cli
 import (
 	"bufio"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -40,5 +42,57 @@ func TestConvertAnswersEachLineBeforeTheNextArrives(t *testing.T) {
 	_ = feed.Close()
 	if status := <-done; status != 0 {
 		t.Errorf("status %d", status)
+	}
+}
+
+const shopProto = `syntax = "proto3"; package shop;
+import "google/protobuf/timestamp.proto";
+enum State { NEW = 0; PAID = 1; }
+message Row { repeated sint32 wrapped = 1; }
+message Order {
+  uint64 order_id = 1; optional string note = 2 [json_name = "a note"]; State state = 3; bytes blob = 4;
+  google.protobuf.Timestamp at = 5; repeated Row grid = 6; map<int32, float> weights = 7;
+}`
+
+func TestConvertGoesThroughAllFourFormats(t *testing.T) {
+	schema := filepath.Join(t.TempDir(), "shop.proto")
+	if err := os.WriteFile(schema, []byte(shopProto), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	convert := func(stdin, from, to string, more ...string) (int, string, string) {
+		if from == "protobuf" || to == "protobuf" {
+			more = append(more, "--proto", schema, "--message", "Order")
+		}
+		return yard(t, stdin, append([]string{"convert", "--from", from, "--to", to}, more...)...)
+	}
+	const text = `{"order_id":18446744073709551615,"a note":"","state":"PAID","blob":"AQI=","at":"2024-02-29T01:02:03.5Z","grid":[[-1],[]],"weights":{"7":0.5}}` +
+		"\n" + `{"order_id":0,"state":"NEW","blob":"","grid":[],"weights":{}}` + "\n"
+	data, from := text, "json"
+	for _, to := range []string{"cbor", "msgpack", "protobuf", "msgpack", "cbor", "protobuf", "json"} {
+		status, stdout, stderr := convert(data, from, to)
+		if data, from = stdout, to; status != 0 {
+			t.Fatalf("to %s: %s", to, stderr)
+		}
+	}
+	if data != text {
+		t.Errorf("got %s", data)
+	}
+	if _, bare, _ := convert(`{"orderId":"5"}`, "json", "protobuf", "--framing", "none"); bare != "\x08\x05" {
+		t.Errorf("a bare message is %q", bare)
+	}
+	for want, c := range map[string][3]string{
+		"<stdin>:2:1: unknown field in /extra":        {"{}\n{\"extra\":1}", "json", "protobuf"},
+		"-1 in /order_id: the .proto has the type":    {`{"order_id":-1}`, "json", "protobuf"},
+		"0.123456789 in /weights/1":                   {`{"weights":{"1":0.123456789}}`, "json", "protobuf"},
+		"field 9 is not in shop.Order":                {"\x02\x48\x01", "protobuf", "json"},
+		"add --framing none":                          {"\x08\x05", "protobuf", "json"},
+		"<stdin>:1:6: the number 1e999 in /a":         {`{"a":1e999}`, "json", "msgpack"},
+		"<stdin>: record 2, offset 1: +Inf in /0":     {"\x01\x81\xf9\x7c\x00", "cbor", "json"},
+		"record 1, offset 2: unexpected end of input": {"\x92\x01", "msgpack", "cbor"},
+		"empty input": {"", "cbor", "json"},
+	} {
+		if status, _, stderr := convert(c[0], c[1], c[2]); status != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("status %d, %q; want %s", status, stderr, want)
+		}
 	}
 }

@@ -3,66 +3,100 @@ package convert
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/input"
 )
 
-// Options say what to write.
+// A Format is the value of --from or --to.
+type Format string
+
+// The formats.
+const (
+	JSON     Format = "json"
+	CBOR     Format = "cbor"
+	MsgPack  Format = "msgpack"
+	Protobuf Format = "protobuf"
+)
+
+// Formats lists them.
+var Formats = []Format{JSON, CBOR, MsgPack, Protobuf}
+
+// A Framing says where a Protobuf message ends.
+type Framing string
+
+// The framings.
+const (
+	Delimited Framing = "delimited"
+	Bare      Framing = "none"
+)
+
+// Options say what to read and write.
 type Options struct {
-	Input  input.Options
-	Get    string // a path in each message; "" is all of it
-	Pretty bool
+	Input    input.Options
+	From, To Format // an empty From goes by the first file's name
+	Get      string // a path in each message; "" is all of it
+	Pretty   bool
+
+	Proto, Message string
+	Framing        Framing
 }
 
-// Run writes one value and a newline for each message in the named inputs. What
-// came before an error is written too.
-func Run(to io.Writer, names []string, options Options) error {
-	if _, err := dom.Steps(options.Get); err != nil {
+func formatOf(name string) Format {
+	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst")
+	byEnding := map[string]Format{".cbor": CBOR, ".msgpack": MsgPack, ".mpk": MsgPack, ".pb": Protobuf, ".binpb": Protobuf}
+	return cmp.Or(byEnding[filepath.Ext(name)], JSON)
+}
+
+func (o *Options) check() error {
+	usesProtobuf := o.From == Protobuf || o.To == Protobuf
+	switch _, err := dom.Steps(o.Get); {
+	case err != nil:
 		return fmt.Errorf("--get: %w", err)
+	case o.Pretty && o.To != JSON:
+		return errors.New("--pretty is for JSON output")
+	case o.From != JSON && (o.Input.At != "" || o.Input.Split == input.SplitAlways):
+		return errors.New("--at and --split are for JSON input: use --get, or convert to JSON first")
+	case usesProtobuf && o.Proto == "":
+		return errors.New("a Protobuf message does not describe itself: add --proto FILE --message NAME")
+	case !usesProtobuf && (o.Proto != "" || o.Message != ""):
+		return errors.New("--proto and --message need --from protobuf or --to protobuf")
+	}
+	return nil
+}
+
+// Run writes one value for each message in the named inputs. What came before an error is written too.
+func Run(to io.Writer, names []string, options Options) (err error) {
+	options.From = cmp.Or(options.From, formatOf(names[0]))
+	if err := options.check(); err != nil {
+		return err
 	}
 	// Unasked, only --at splits an array.
 	if options.Input.Split == input.SplitAuto && options.Input.At == "" {
 		options.Input.Split = input.SplitNever
 	}
 	c := converter{Options: options, out: bufio.NewWriterSize(to, 64<<10), arena: arena.New()}
+	if options.Proto != "" {
+		if c.message, err = loadMessage(options.Proto, options.Message); err != nil {
+			return err
+		}
+	}
 	// Whoever reads the other end of a pipe gets each value without waiting for the next.
-	options.Input.BeforeRead = c.out.Flush
-	_, err := input.Read(names, options.Input, c.write)
+	c.Input.BeforeRead = c.out.Flush
+	if options.From == JSON {
+		_, err = input.Read(names, c.Input, c.fromJSON)
+	} else {
+		err = input.ReadBinary(names, c.Input, c.fromBinary)
+	}
 	if failure := c.out.Flush(); failure != nil {
 		return fmt.Errorf("cannot write the output: %w", failure)
 	}
 	return err
-}
-
-type converter struct {
-	Options
-	out   *bufio.Writer
-	arena *arena.Arena
-	text  []byte
-}
-
-func (c *converter) write(m input.Message) error {
-	c.arena.Reset()
-	root, err := dom.ParseJSON(c.arena, m.Data)
-	if err != nil {
-		return err
-	}
-	v := root.Get(c.Get)
-	if missing, ok := errors.AsType[*dom.Error](v.Err()); ok {
-		return m.Locate(missing)
-	}
-	if c.Pretty {
-		err = v.WriteIndentedJSON(c.out, "  ")
-	} else if c.text, err = v.AppendJSON(c.text[:0]); err == nil {
-		_, err = c.out.Write(c.text)
-	}
-	if err != nil {
-		return err
-	}
-	return c.out.WriteByte('\n')
 }

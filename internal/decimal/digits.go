@@ -41,3 +41,21 @@ func Digits(in mem.Bytes, end, n int) uint64 {
 	}
 	return eight(last(in.Uint64(end-24), n-16))*1e16 + eight(w&digitBits)*1e8 + low
 }
+
+// AnyDigitsLead is how many bytes AnyDigits reads before end.
+const AnyDigitsLead = 24
+
+// AnyDigits is Digits without a branch, for a run of numbers of mixed lengths.
+func AnyDigits(in mem.Bytes, end, n int) uint64 {
+	masks := &digitMasks[n&31]
+	return eight(in.Uint64(end-24)&masks[0])*1e16 + eight(in.Uint64(end-16)&masks[1])*1e8 + eight(in.Uint64(end-8)&masks[2])
+}
+
+var digitMasks = func() (masks [32][3]uint64) {
+	for n := range AnyDigitsLead {
+		for i := AnyDigitsLead - n; i < AnyDigitsLead; i++ {
+			masks[n][i/8] |= 0x0F << (i % 8 * 8)
+		}
+	}
+	return masks
+}()

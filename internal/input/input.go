@@ -44,7 +44,7 @@ type Message struct {
 
 // Locate puts the message's file, position and path into an error about its contents.
 func (m Message) Locate(err *fault.Error) *fault.Error {
-	err.Offset = max(err.Offset, 0)
+	err.Offset = min(max(err.Offset, 0), int64(len(m.Data)))
 	return m.reader.locate(err)
 }
 
@@ -94,7 +94,7 @@ func Read(names []string, options Options, each func(Message) error) (Summary, e
 }
 
 func readFile(name string, at []string, options Options, each func(Message) error) (File, error) {
-	source, err := open(name, options.Stdin)
+	source, err := open(name, options.Stdin, true)
 	if err != nil {
 		return File{}, err
 	}

@@ -17,6 +17,7 @@ import (
 type source struct {
 	io.Reader
 	name     string
+	text     bool
 	encoding []string
 	closers  []func()
 }
@@ -29,8 +30,8 @@ const (
 	maxWindow = 128 << 20
 )
 
-func open(name string, stdin io.Reader) (*source, error) {
-	s := &source{Reader: stdin, name: stdinName}
+func open(name string, stdin io.Reader, text bool) (*source, error) {
+	s := &source{Reader: stdin, name: stdinName, text: text}
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
@@ -61,9 +62,11 @@ func (s *source) unwrap() error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return s.damaged(err)
 		}
-		isGzip := bytes.HasPrefix(head, []byte("\x1f\x8b"))
+		isGzip := bytes.HasPrefix(head, []byte("\x1f\x8b\x08"))
 		isZstd := string(head) == "\x28\xb5\x2f\xfd" || len(head) == 4 && head[0]&0xF0 == 0x50 && string(head[1:]) == "\x2a\x4d\x18"
 		switch {
+		case !isGzip && !isZstd && !s.text:
+			return nil
 		case !isGzip && !isZstd:
 			return s.decode(buffered, head)
 		case len(s.encoding) == maxLayers:

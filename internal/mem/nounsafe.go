@@ -46,6 +46,11 @@ func ViewString(s string) Bytes { return Bytes(s) }
 // Slice returns b[i:i+n:i+n].
 func Slice(b []byte, i, n uint64) []byte { return b[i : i+n : i+n] }
 
+// CopyOver copies n bytes of in to dst[at:] and returns them there.
+func CopyOver(dst []byte, at int, in Bytes, from, n int) []byte {
+	return append(dst[at:at:at+n], in[from:from+n]...)
+}
+
 // String returns b as a string.
 func String(b []byte) string { return string(b) }
 

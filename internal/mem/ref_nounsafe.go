@@ -108,4 +108,7 @@ func (r Ref) ByteArray(int) []byte { return r.v.Bytes() }
 func (Offset) Bytes() int64 { panic(noOffsets) }
 func (Ref) Add(int64) Ref   { panic(noOffsets) }
 
+func (*Type) CanCarve() bool  { return false }
+func (Ref) Carve([]byte, int) { panic(noOffsets) }
+
 const noOffsets = "mem: a build without unsafe has no offsets"

@@ -172,6 +172,15 @@ func (r Ref) Resize(slice, element *Type, n int) {
 	s.len = n
 }
 
+// CanCarve reports whether Carve may be used for slices of this type.
+func (t *Type) CanCarve() bool { return t.class == pointerFree }
+
+// Carve makes a slice of n zero elements in memory, which is aligned to 8 bytes and has their size.
+func (r Ref) Carve(memory []byte, n int) {
+	clear(memory)
+	*(*sliceHeader)(r.p) = sliceHeader{unsafe.Pointer(unsafe.SliceData(memory)), n, n}
+}
+
 // Any returns the value of an empty interface.
 func (r Ref) Any() any { return *(*any)(r.p) }
 

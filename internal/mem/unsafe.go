@@ -59,6 +59,16 @@ func Slice(b []byte, i, n uint64) []byte {
 	return (*[1 << 30]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i))[:n:n]
 }
 
+// CopyOver copies n bytes of in to dst[at:] and returns them there. It may read and
+// write up to 16 bytes more.
+func CopyOver(dst []byte, at int, in Bytes, from, n int) []byte {
+	to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), at)
+	for k := 0; k < n; k += 16 {
+		*(*[16]byte)(unsafe.Add(to, k)) = *(*[16]byte)(unsafe.Add(in.start, from+k))
+	}
+	return (*[1 << 30]byte)(to)[:n:n]
+}
+
 // String returns b as a string that may share its memory, for as long as b does not change.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 

@@ -48,6 +48,22 @@ func (k *Key) StartsAt(in mem.Bytes, i int) bool {
 	return (in.Uint64(i)&k.Masks[0]^k.Words[0])|(in.Uint64(i+8)&k.Masks[1]^k.Words[1]) == 0
 }
 
+// A QuickField is all that a binary decoder needs for a common field, in one cache line.
+type QuickField struct {
+	Words, Masks [2]uint64
+	Offset       mem.Offset
+	Kind         Kind // Unsupported if the field is not common
+	Size, KeyLen uint8
+}
+
+func (f *Field) quick(key *Key) QuickField {
+	q := QuickField{Words: key.Words, Masks: key.Masks, Offset: f.Offset, Size: f.Size}
+	if key.Len <= 16 && !f.Indirect && f.Required == 0 {
+		q.Kind, q.KeyLen = f.Kind, uint8(key.Len)
+	}
+	return q
+}
+
 // A nameTable is an open-addressed hash table of the fields with ASCII names. Its hash ignores case.
 type nameTable struct {
 	slots    []*Field
@@ -70,6 +86,7 @@ func (t *Type) indexFields() {
 		f.Keys[BareKey] = newKey([]byte(f.Name))
 		for form := range binary.Format(binaryForms) {
 			f.Keys[form] = newKey(form.AppendText(nil, f.Name))
+			t.Quick[form] = append(t.Quick[form], f.quick(&f.Keys[form]))
 		}
 		t.names.allASCII = t.names.allASCII && isASCII(f.Name)
 		slot := hashName(f.Name)

@@ -122,6 +122,7 @@ type Type struct {
 	Problem string
 
 	// For a struct:
+	Quick       [binaryForms][]QuickField
 	Sorted      []Field // in the order of deterministic CBOR
 	Optional    bool    // whether any field is Conditional
 	Required    uint64  // the fields' Required bits

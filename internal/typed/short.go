@@ -24,18 +24,11 @@ func PutShort(out mem.Bytes, n int, s string) uint64 {
 	return 0
 }
 
-// asciiMasks has, for each length, the top bits of that many bytes.
-var asciiMasks = func() (masks [32][2]uint64) {
-	for length := range 17 {
-		for i := range length {
-			masks[length][i/8] |= 0x80 << (i % 8 * 8)
-		}
+// IsASCII reports whether a string is. It may read up to 16 bytes more.
+func IsASCII(in mem.Bytes, from, length int) bool {
+	var all uint64
+	for ; length >= 8; length -= 8 {
+		all |= in.Uint64(from + length - 8)
 	}
-	return masks
-}()
-
-// IsShortASCII reports whether it can tell, with two loads, that a string in an input of the given size is ASCII.
-func IsShortASCII(in mem.Bytes, from, length, size int) bool {
-	masks := &asciiMasks[length&31]
-	return length <= 16 && from+16 <= size && in.Uint64(from)&masks[0]|in.Uint64(from+8)&masks[1] == 0
+	return (all|in.Uint64(from)&(1<<(8*length&63)-1))&0x8080808080808080 == 0
 }

@@ -116,6 +116,15 @@ func Fits(x uint64, kind plan.Kind, size uint8) bool {
 	return x>>((8*size-1)&63) <= 1
 }
 
+// Holds is Fits for an x that may be of either kind. negative has its top bit set if x is below zero.
+func Holds(kind plan.Kind, size uint8, x, negative uint64) bool {
+	if kind == plan.Int {
+		negative ^= x
+		x = (x ^ uint64(int64(x)>>63)) << 1
+	}
+	return negative>>63|x>>((8*size-1)&63)>>1 == 0
+}
+
 // DoesNotFit returns the error for a number that the type cannot hold.
 func DoesNotFit(format, number string, t *plan.Type) *fault.Error {
 	return fault.New(format, fault.ErrRange, fault.Excerpt(number)+" does not fit "+t.Go.String(), "")

@@ -8,30 +8,30 @@ import (
 
 // An Order is a shop's order: the typical small message of a service.
 type Order struct {
-	ID         string  `json:"id"`
-	UserID     string  `json:"user_id"`
-	Items      []Item  `json:"items"`
-	TotalPrice float64 `json:"total_price"`
-	Status     string  `json:"status"`
-	CreatedAt  int64   `json:"created_at"`
-	Address    Address `json:"address"`
-	Note       string  `json:"note,omitempty"`
+	ID         string  `json:"id" yard:"1"`
+	UserID     string  `json:"user_id" yard:"2"`
+	Items      []Item  `json:"items" yard:"3"`
+	TotalPrice float64 `json:"total_price" yard:"4"`
+	Status     string  `json:"status" yard:"5"`
+	CreatedAt  int64   `json:"created_at" yard:"6"`
+	Address    Address `json:"address" yard:"7"`
+	Note       string  `json:"note,omitempty" yard:"8"`
 }
 
 // An Item is one line of an Order.
 type Item struct {
-	ProductID string  `json:"product_id"`
-	Name      string  `json:"name"`
-	Quantity  int     `json:"quantity"`
-	Price     float64 `json:"price"`
+	ProductID string  `json:"product_id" yard:"1"`
+	Name      string  `json:"name" yard:"2"`
+	Quantity  int     `json:"quantity" yard:"3"`
+	Price     float64 `json:"price" yard:"4"`
 }
 
 // An Address is where an Order goes.
 type Address struct {
-	Province string `json:"province"`
-	City     string `json:"city"`
-	Street   string `json:"street"`
-	Zipcode  string `json:"zipcode"`
+	Province string `json:"province" yard:"1"`
+	City     string `json:"city" yard:"2"`
+	Street   string `json:"street" yard:"3"`
+	Zipcode  string `json:"zipcode" yard:"4"`
 }
 
 var (

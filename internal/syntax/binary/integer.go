@@ -12,9 +12,9 @@ type IntegerForm struct {
 	Length uint8 // with the first byte; 0 if that starts no integer
 	skip   uint8 // 0 if the value is in the first byte
 	shift  uint8 // the bits after the value, in a word that starts with it
-	signed bool  // whether the value is in two's complement
 	// The value is masked with keep, which clears a head's type bits, and flipped with flip.
-	keep, flip int8
+	// extend is all ones if it is in two's complement.
+	keep, flip, extend int8
 }
 
 var integerForms = func() (forms [2][256]IntegerForm) {
@@ -29,7 +29,7 @@ var integerForms = func() (forms [2][256]IntegerForm) {
 				form.skip, form.shift = 0, 56
 			}
 			if format == MsgPack {
-				form.signed = h.Kind == NegInt
+				form.extend = -int8(h.Kind)
 			} else if form.flip = -int8(h.Kind); length == 1 {
 				form.keep = 31
 			}
@@ -42,18 +42,10 @@ var integerForms = func() (forms [2][256]IntegerForm) {
 // IntegerForms returns the form for each first byte.
 func (f Format) IntegerForms() *[256]IntegerForm { return &integerForms[f] }
 
-// Read returns the integer at i, where nine bytes must be readable, and whether it is
-// one and fits an int64 if signed is set, or else a uint64.
-func (f *IntegerForm) Read(in mem.Bytes, i int, signed bool) (uint64, bool) {
+// Read returns the low 64 bits of the integer at i, where nine bytes must be
+// readable, and a word whose top bit is its sign.
+func (f *IntegerForm) Read(in mem.Bytes, i int) (x, negative uint64) {
 	w := bits.ReverseBytes64(in.Uint64(i + int(f.skip)))
-	x, extended := w>>(f.shift&63)&uint64(f.keep), uint64(int64(w)>>(f.shift&63))
-	negative := uint64(f.flip)
-	if f.signed {
-		x, negative = extended, extended
-	}
-	x ^= uint64(f.flip)
-	if signed {
-		negative ^= x
-	}
-	return x, f.Length > 0 && int64(negative) >= 0
+	negative = uint64(int64(w) >> 63 & int64(f.extend))
+	return (w^negative)>>(f.shift&63)&uint64(f.keep) ^ negative ^ uint64(f.flip), negative | uint64(f.flip)
 }

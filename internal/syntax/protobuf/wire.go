@@ -75,22 +75,30 @@ func ReadVarint(data []byte, i int) (uint64, int) {
 		return x, i + n
 	}
 	in := mem.View(data)
+	low, length := ReadEight(in, i)
+	if x, next, ok := ReadRest(in, i, low, length); ok {
+		return x, next
+	}
+	return 0, -1
+}
+
+// ReadEight returns the value in a varint's first eight bytes, and its length, or 9 if
+// it is longer. It and ReadRest are halves that are small enough to inline.
+func ReadEight(in mem.Bytes, i int) (low uint64, length int) {
 	w := in.Uint64(i)
 	ends := ^w & 0x8080808080808080
-	w &= (ends ^ (ends - 1)) & 0x7F7F7F7F7F7F7F7F
-	w -= w & 0x7F007F007F007F00 >> 1
+	w &= ends ^ (ends - 1)
+	w = w&0x007F007F007F007F | w&0x7F007F007F007F00>>1
 	w = w&0x00003FFF00003FFF | w&0x3FFF00003FFF0000>>2
-	w = w&0x0FFFFFFF | w>>32<<28
-	if ends != 0 {
-		return w, i + 1 + bits.TrailingZeros64(ends)>>3
-	}
-	// The ninth byte's top bit says that there is a tenth, which holds only bit 63.
-	ninth := uint64(in.At(i + 8))
-	tenth := uint64(in.At(i+9)) & -(ninth >> 7)
-	if tenth > 1 {
-		return 0, -1
-	}
-	return w | ninth&0x7F<<56 | tenth<<63, i + 9 + int(ninth>>7)
+	return w&0x0FFFFFFF | w>>32<<28, 1 + bits.TrailingZeros64(ends)>>3
+}
+
+// ReadRest finishes a varint without a branch, since every negative number has ten
+// bytes. The ninth byte's top bit says that there is a tenth, which holds only bit 63.
+func ReadRest(in mem.Bytes, i int, low uint64, length int) (x uint64, next int, ok bool) {
+	rest := in.Uint64(i+2) >> 48 & uint64((8-length)>>31)
+	tenth := rest >> 8 & -(rest >> 7 & 1)
+	return low | rest&0x7F<<56 | tenth<<63, i + length + int(rest>>7&1), tenth <= 1
 }
 
 // Malformed returns the error for bad bytes at an offset.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -19,7 +18,7 @@ import (
 type decoder struct {
 	*Engine
 	data []byte
-	typed.Window
+	slab *typed.Slab
 	fault.Trail
 	levels int
 	// credit is how many bytes may still be allocated on the word of declared lengths.
@@ -37,7 +36,9 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	}
 	var d decoder
 	d.Engine, d.data, d.levels, d.credit = x, data, x.options.Limits.Depth(), 4096+8*min(len(data), 1<<24)
-	switch end := d.one(t.Elem, r, 0); {
+	d.slab = typed.GetSlab()
+	end := d.one(t.Elem, r, 0)
+	switch d.slab.Release(); {
 	case end < 0:
 		return d.Err()
 	case end < len(data):
@@ -46,113 +47,99 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	return typed.Validate(x.format.String(), &x.options, v)
 }
 
+// one decodes any value. It takes the common spellings of strings, slices and structs
+// itself, and leaves the rest to other.
 func (d *decoder) one(t *plan.Type, r mem.Ref, i int) int {
-	return d.values(t, r.AsArray(), 1, i, false)
+	if i+2 > len(d.data) {
+		return d.unusual(t, r, i)
+	}
+	switch c := d.data[i]; t.Kind {
+	case plan.String:
+		from, length := i+1, int(c-d.shortText)
+		if c == d.longText {
+			from, length = from+1, int(d.data[from])
+		} else if length >= d.textLimit {
+			break
+		}
+		if to := from + length; to <= len(d.data) && (d.checked == 0 || simd.ValidUTF8(mem.String(d.data[from:to]))) {
+			r.SetText(d.slab.Text(d.data[from:to]))
+			return to
+		}
+	case plan.Struct:
+		if members := int(c - d.shortMap); members < d.mapLimit && d.levels > 0 {
+			return d.members(t, r, members, i+1)
+		}
+	case plan.Slice:
+		if count := c - d.shortList; int(count) < d.mapLimit {
+			return d.list(t, r, binary.Head{Kind: binary.Array, N: uint64(count)}, i+1)
+		}
+	default:
+	}
+	return d.unusual(t, r, i)
 }
 
-// values decodes count values into an array. It takes the common spellings of the
-// common kinds itself, for fields and elements alike, and leaves the rest to other.
-func (d *decoder) values(t *plan.Type, array mem.Ref, count, i int, listed bool) int {
-	in, size, object := mem.View(d.data), len(d.data), t.Kind == plan.Struct
-	for k := range count {
-		r, start, members := array.Index(k, t.Size), i, 1
-		if object {
-			if i < size && int(in.At(i)-d.shortMap) < d.mapLimit && d.levels > 0 {
-				members, i = int(in.At(i)-d.shortMap), i+1
-			} else if members, i = d.openStruct(t, r, i); i < 0 {
-				return typed.Within(&d.Trail, "", false, k, listed)
-			} else if members == notAMap {
-				continue
-			}
-			d.levels--
-		}
-		var seen uint64
-		for next := 0; members != 0; members-- {
-			var f *plan.Field
-			var p mem.Ref
-			if !object {
-				f, p = &t.Steps[0], r
-			} else {
-				// Most input has the fields in their order.
-				if next < len(t.Steps) {
-					f = &t.Steps[next]
-					if key := &f.Keys[d.format&1]; key.Len <= 16 && i+16 <= size {
-						if !key.StartsAt(in, i) {
-							f = nil
-						}
-					} else if i+key.Len > size || string(d.data[i:i+key.Len]) != key.Text {
-						f = nil
-					}
-				}
-				if f != nil && !f.Indirect {
-					p, i = r.Field(f.Offset), i+f.Keys[d.format&1].Len
-				} else if members < 0 && i < size && in.At(i) == 0xFF {
-					i++
-					break
-				} else if f, p, i = d.lookUp(t, r, i); i < 0 {
-					return typed.Within(&d.Trail, "", false, k, listed)
-				} else if f == nil {
-					continue
-				}
-				next, seen = f.Index+1, seen|f.Required
-			}
+func (d *decoder) unusual(t *plan.Type, r mem.Ref, i int) int {
+	if t.Kind != plan.Struct {
+		return d.other(t, r, i)
+	}
+	members, next := d.openStruct(t, r, i)
+	if next < 0 || members == notAMap {
+		return next
+	}
+	return d.members(t, r, members, next)
+}
 
-			if i < size {
-				switch c := in.At(i); f.Kind {
-				case plan.String:
-					from, length := i+1, int(c-d.shortText)
-					if length >= d.textLimit {
-						if c != d.longText || from == size {
-							break
-						}
-						from, length = from+1, int(in.At(from))
-					}
-					if i := from + length; i > size || d.checked != 0 && !typed.IsShortASCII(in, from, length, size) && !simd.ValidUTF8(mem.String(d.data[from:i])) {
-						break
-					}
-					if i = from + length; !d.Covers(i) {
-						d.Move(d.data, from, i)
-					}
-					p.SetText(mem.String(d.Cut(from, length)))
-					continue
-				case plan.Int, plan.Uint:
-					if i+9 <= size {
-						form := &d.integers[c]
-						if x, ok := form.Read(in, i, f.Kind == plan.Int); ok && (f.Size == 8 || typed.Fits(x, f.Kind, f.Size)) {
-							p.SetInteger(f.Size, x)
-							i += int(form.Length)
-							continue
-						}
-					}
-				case plan.Float64:
-					if c == d.double && i+9 <= size {
-						p.SetFloat64(math.Float64frombits(bits.ReverseBytes64(in.Uint64(i + 1))))
-						i += 9
-						continue
-					}
-				case plan.Bool:
-					if c&^1 == d.format.False() {
-						p.SetBool(c&1 == 1)
-						i++
-						continue
-					}
-				default:
-				}
+// members decodes a struct's map, whose head ends at i.
+func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
+	var seen uint64
+	start, next := i-1, 0
+	for d.levels--; left != 0; left-- {
+		// Most input has the fields in their order.
+		if left > 0 {
+			from := next
+			next, i = d.fields(t, r, next, min(next+left, len(t.Steps)), i)
+			if left -= next - from; left == 0 {
+				break
 			}
-			if f.Kind == plan.Struct {
-				i = d.values(f.Type, p.AsArray(), 1, i, false)
-			} else {
-				i = d.other(f.Type, p, i)
-			}
-			if i < 0 {
-				return typed.Within(&d.Trail, f.Name, object, k, listed)
-			}
+		} else if i < len(d.data) && d.data[i] == 0xFF {
+			i++
+			break
 		}
-		if object {
-			if d.levels++; seen != t.Required {
-				d.Fail(typed.Missing(d.format.String(), t, seen).Near(start))
-				return typed.Within(&d.Trail, "", false, k, listed)
-			}
+		var (
+			f *plan.Field
+			p mem.Ref
+		)
+		if next < len(t.Steps) && !t.Steps[next].Indirect && d.hasKey(&t.Steps[next].Keys[d.format&1], i) {
+			f = &t.Steps[next]
+			p, i = r.Field(f.Offset), i+f.Keys[d.format&1].Len
+		} else if f, p, i = d.lookUp(t, r, i); i < 0 {
+			return i
+		} else if f == nil {
+			continue
+		}
+		if i = d.one(f.Type, p, i); i < 0 {
+			return d.Key(f.Name)
+		}
+		next, seen = f.Index+1, seen|f.Required
+	}
+	if d.levels++; seen != t.Required {
+		return d.Fail(typed.Missing(d.format.String(), t, seen).Near(start))
+	}
+	return i
+}
+
+func (d *decoder) hasKey(key *plan.Key, i int) bool {
+	return i+key.Len <= len(d.data) && string(d.data[i:i+key.Len]) == key.Text
+}
+
+func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) int {
+	k := 0
+	if t.Kind == plan.Int || t.Kind == plan.Uint || t.Kind == plan.Float64 {
+		k, i = d.numbers(t, array, count, i)
+	}
+	for ; k < count; k++ {
+		if i = d.one(t, array.Index(k, t.Size), i); i < 0 {
+			return d.Index(k)
 		}
 	}
 	return i
@@ -254,6 +241,9 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 	switch kind := t.Kind; {
 	case err != nil:
 		return d.Fail(err)
+	case h.Kind <= binary.NegInt && (kind == plan.Int || kind == plan.Uint) && typed.Holds(kind, uint8(t.Size), h.N^-uint64(h.Kind), -uint64(h.Kind)):
+		r.SetInteger(uint8(t.Size), h.N^-uint64(h.Kind))
+		return next
 	case kind == plan.Slice && h.Kind == binary.Array:
 		return d.list(t, r, h, next)
 	case kind == plan.Custom:
@@ -307,10 +297,7 @@ func (d *decoder) text(h binary.Head, i int) (string, int) {
 	if err != nil {
 		return "", d.Fail(err)
 	}
-	if !h.Indefinite {
-		content = d.Bytes(d.data, i, next)
-	}
-	return mem.String(content), next
+	return d.slab.Text(content), next
 }
 
 func (d *decoder) bytes(t *plan.Type, r mem.Ref, h binary.Head, i, next int) int {
@@ -341,14 +328,14 @@ func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	case h.Indefinite:
 		i, count = d.untilBreak(t, r, h, i)
 	case t.Kind == plan.Array && h.N == uint64(t.Len):
-		i = d.values(t.Elem, r, count, i, true)
+		i = d.elements(t.Elem, r, count, i)
 	case t.Kind == plan.Array:
 		count = -1
 	case !d.afford(h.N, t.Elem.Size):
 		return -1
 	default:
-		r.Resize(&t.Type, &t.Elem.Type, count)
-		i = d.values(t.Elem, r.Elements(), count, i, true)
+		d.slab.Resize(t, r, count)
+		i = d.elements(t.Elem, r.Elements(), count, i)
 	}
 	if d.levels++; i >= 0 && t.Kind == plan.Array && count != t.Len {
 		return d.wrongLength(t, start)
@@ -388,11 +375,6 @@ func (d *decoder) number(t *plan.Type, r mem.Ref, h binary.Head, i, next int) in
 	case h.Kind == binary.Float && t.Kind == plan.Float32 && math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0):
 		r.SetFloat32(float32(x))
 		return next
-	case h.Kind <= binary.NegInt && h.N <= math.MaxInt64 && (t.Kind == plan.Int || t.Kind == plan.Uint && h.Kind == binary.Uint):
-		if n := h.N ^ -uint64(h.Kind); typed.Fits(n, t.Kind, size) {
-			r.SetInteger(size, n)
-			return next
-		}
 	}
 	var room [32]byte
 	text, next, failure := d.format.AppendNumeral(room[:0], d.data, h, next)

@@ -23,9 +23,9 @@ type Engine struct {
 
 	raw func([]byte) any // makes the format's RawMessage
 
-	integers                              *[256]binary.IntegerForm
-	shortText, longText, shortMap, double byte
-	textLimit, mapLimit                   int
+	integers                                             *[256]binary.IntegerForm
+	shortText, longText, shortList, shortMap, double, no byte
+	textLimit, mapLimit                                  int
 	// checked has the bits that send a string to have its UTF-8 checked. MessagePack takes any bytes.
 	checked uint64
 	// plainFloats is whether every float64 is written as its eight bytes.
@@ -37,10 +37,11 @@ type Engine struct {
 
 // New returns an engine. The options must have been checked.
 func New(f binary.Format, options codec.Options, raw func([]byte) any) *Engine {
-	x := &Engine{format: f, options: options, json: json.Passing(options), raw: raw, double: f.Float64()}
+	x := &Engine{format: f, options: options, json: json.Passing(options), raw: raw, double: f.Float64(), no: f.False()}
 	x.integers, x.longText = f.IntegerForms(), f.AppendHead(nil, binary.Text, 255)[0]
 	x.shortText, x.textLimit = f.ShortText()
 	x.shortMap, x.mapLimit = f.ShortMap()
+	x.shortList = f.AppendHead(nil, binary.Array, 0)[0]
 	x.marshaler, x.unmarshaler = plan.MarshalMsgPack, plan.UnmarshalMsgPack
 	if f == binary.CBOR {
 		x.checked, x.sorted = 0x8080808080808080, options.Deterministic

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
@@ -24,7 +25,7 @@ import (
 // functions return only the tape index after their value.
 type decoder struct {
 	json.Document
-	typed.Window
+	slab    typed.Slab
 	options *Options
 	badUTF8 bool
 
@@ -47,7 +48,7 @@ func (options *Options) Unmarshal(data []byte, v any) error {
 	d := decoders.Get().(*decoder)
 	d.options = options
 	err := d.run(data, v)
-	d.Document, d.Window, d.options, d.err, d.badUTF8, d.stopped = json.Document{}, typed.Window{}, nil, nil, false, false
+	d.Text, d.Lead, d.err, d.badUTF8, d.stopped = nil, 0, nil, false, false
 	if d.arena.Reset(); len(data) <= largestPooled {
 		decoders.Put(d)
 	}
@@ -120,18 +121,17 @@ func isString(e tape.Entry) bool { return e.Tag() == tape.String || e.Tag() == t
 func isNumber(e tape.Entry) bool { return e.Tag() == tape.ShortNumber || e.Tag() == tape.Number }
 func isTrue(e tape.Entry) bool   { return e.Size() == len("true")-1 }
 
-// text returns a copy of a string's value. It may be asked once for each string.
+// text returns a copy of a string's value.
 func (d *decoder) text(i int) string {
 	raw := d.raw(i)
-	raw, from := raw[1:len(raw)-1], d.Tape[i].Start()+1
-	if d.badUTF8 {
+	switch raw = raw[1 : len(raw)-1]; {
+	case d.badUTF8:
 		return string(json.AppendUnescaped(nil, json.AppendRepaired(nil, raw)))
+	case d.Tape[i].Tag() == tape.Escaped:
+		value := d.slab.Take(len(raw))
+		return mem.String(value[:json.Unescape(value, raw)])
 	}
-	copied := d.Bytes(d.Text, from, from+len(raw))
-	if d.Tape[i].Tag() == tape.Escaped {
-		copied = copied[:json.Unescape(copied, raw)]
-	}
-	return mem.String(copied)
+	return d.slab.Text(raw)
 }
 
 // borrow is text for a caller that does not keep the result.
@@ -191,10 +191,11 @@ func (d *decoder) values(t *plan.Type, array mem.Ref, count, i int) int {
 			switch f.Kind {
 			case plan.String:
 				if from, size := e.Offset(), e.Size(); e.Tag() == tape.String && !d.badUTF8 {
-					if !d.Covers(from + size) {
-						d.Move(d.Text, from, from+size)
+					if size <= 64 && d.slab.CanCopy(size, from+size, len(d.Text)) {
+						p.SetText(mem.String(d.slab.Copy(in, from, size)))
+					} else {
+						p.SetText(d.slab.Text(d.Text[from : from+size]))
 					}
-					p.SetText(mem.String(d.Cut(from, size)))
 					i++
 					continue
 				}
@@ -239,6 +240,38 @@ func (d *decoder) values(t *plan.Type, array mem.Ref, count, i int) int {
 
 func (d *decoder) one(t *plan.Type, r mem.Ref, i int) int { return d.values(t, r.AsArray(), 1, i) }
 
+// numbers decodes an array of integers or float64s in a tighter loop, and reports
+// whether all were ordinary. If not, values starts over.
+func (d *decoder) numbers(t *plan.Type, array mem.Ref, count, i int) bool {
+	in, kind, size := mem.View(d.Text), t.Kind, uint8(t.Size)
+	if kind != plan.Int && kind != plan.Uint && kind != plan.Float64 {
+		return false
+	}
+	for k, e := range d.Tape[i : i+count] {
+		if kind == plan.Float64 {
+			if !isNumber(e) {
+				return false
+			}
+			x, ok := d.Float(e)
+			if !ok {
+				return false
+			}
+			array.Index(k, 8).SetFloat64(x)
+			continue
+		}
+		length, fraction, sign := e.Shape()
+		if e.Tag() != tape.ShortNumber || fraction != 0 || e.Offset()+length < decimal.AnyDigitsLead {
+			return false
+		}
+		x := (decimal.AnyDigits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
+		if !typed.Holds(kind, size, x, -uint64(sign)) {
+			return false
+		}
+		array.Index(k, uintptr(size)).SetInteger(size, x)
+	}
+	return true
+}
+
 // lookUp returns the field for the key at i and the index of its value, or nil and the index after that value.
 func (d *decoder) lookUp(t *plan.Type, i int) (*plan.Field, int) {
 	name, value := d.borrow(i), d.skip(i)
@@ -274,7 +307,10 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 		if count == 0 {
 			t.SetNull(r) // an empty array keeps none of the old elements
 		}
-		r.Resize(&t.Type, &t.Elem.Type, count)
+		d.slab.Resize(t, r, count)
+		if d.numbers(t.Elem, r.Elements(), count, i+tape.ContainerLen) {
+			break
+		}
 		return d.values(t.Elem, r.Elements(), count, i+tape.ContainerLen)
 	case e.Tag() == tape.Array && kind == plan.Array:
 		count := min(tape.Detail(d.Tape[i+1]).Count(), t.Len)

@@ -94,6 +94,8 @@ func (d *decoder) quoted(t *plan.Type, r mem.Ref, i int, text string) bool {
 		r.SetBool(text == "true")
 	case isString && (kind == plan.String || kind == plan.Number && json.IsNumber(inner)):
 		r.SetText(inner)
+	case isString && kind != plan.Number:
+		d.mismatch(t.Go, i)
 	case kind == plan.Bool || kind == plan.String || strings.IndexByte("-0123456789", text[0]) < 0:
 		return false
 	default:

@@ -12,7 +12,6 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/simd"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -22,7 +21,7 @@ import (
 type decoder struct {
 	*Engine
 	data []byte
-	typed.Window
+	slab *typed.Slab
 	fault.Trail
 	levels int
 	// unpacked is set from a tag to its value, if that is one element of a list that could be packed.
@@ -49,68 +48,38 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	r.Clear(&t.Type)
 	var d decoder
 	d.Engine, d.data, d.levels = x, data, x.options.Limits.Depth()
-	if d.fields(m, r, 0, len(data)) < 0 {
+	d.slab = typed.GetSlab()
+	end := d.fields(m, r, 0, len(data))
+	if d.slab.Release(); end < 0 {
 		return d.Err()
 	}
 	return typed.Validate(wire.Format, &x.options, v)
 }
 
-// fields decodes a message. It takes the common kinds itself, and leaves the rest to other.
 func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
-	in, start := mem.View(d.data), i
 	var (
 		seen   uint64
 		arrays arrayFills
+		f      *field
 	)
-	for i < end {
-		var f *field
-		if tag := in.At(i); tag < 0x80 && m.byTag[tag] != 0 {
-			f, i = &m.fields[m.byTag[tag]-1], i+1
+	start := i
+	for {
+		if f, i = d.scalars(m, r, i, end); i >= end {
+			break
+		}
+		if f != nil {
+			i += 1 + int(d.data[i]>>7)
 		} else if f, i = d.lookUp(m, i, end); i < 0 {
 			return i
 		} else if f == nil {
 			continue
 		}
-		seen |= f.required
-
-		if i < end {
-			switch first := int(in.At(i)); f.op {
-			case kindString:
-				if from, to := i+1, i+1+first; first < 0x80 && to <= end &&
-					(typed.IsShortASCII(in, from, first, len(d.data)) || simd.ValidUTF8(mem.String(d.data[from:to]))) {
-					if !d.Covers(to) {
-						d.Move(d.data, from, to)
-					}
-					r.Field(f.offset).SetText(mem.String(d.Cut(from, first)))
-					i = to
-					continue
-				}
-			case kindInt, kindUint:
-				x, next := uint64(first), i+1
-				if first >= 0x80 {
-					if x, next = wire.ReadVarint(d.data, i); f.size < 8 || uint(next) > uint(end) {
-						break
-					}
-				}
-				r.Field(f.offset).SetInteger(f.size, x)
-				i = next
-				continue
-			case kindFloat64:
-				if i+8 <= end {
-					r.Field(f.offset).SetFloat64(math.Float64frombits(in.Uint64(i)))
-					i += 8
-					continue
-				}
-			case kindBool:
-				if first < 0x80 {
-					r.Field(f.offset).SetBool(first != 0)
-					i++
-					continue
-				}
-			default:
-			}
+		if seen |= f.required; f.op != kindShaped {
+			i = d.value(f, r.Field(f.offset), i, end)
+		} else {
+			i = d.other(f, r, i, end, &arrays)
 		}
-		if i = d.other(f, r, i, end, &arrays); i < 0 {
+		if i < 0 {
 			return f.within(&d.Trail)
 		}
 	}
@@ -158,15 +127,23 @@ func (d *decoder) pastEnd(i int) int { return d.Fail(wire.Malformed(i, "a value 
 
 // delimited returns where the length-delimited value at i starts and ends, or -1 twice.
 func (d *decoder) delimited(i, end int) (from, to int) {
-	if i < end {
-		if to = i + 1 + int(d.data[i]); d.data[i] < 0x80 && to <= end {
-			return i + 1, to
-		}
-	}
-	if from, to = wire.ReadLength(d.data[:end], i); from < 0 {
+	if from, to = readLength(d.data, i, end); from < 0 {
 		d.pastEnd(i)
 	}
 	return from, to
+}
+
+// readLength takes a length of one or two bytes without a branch between them.
+func readLength(data []byte, i, end int) (from, to int) {
+	if i+2 <= end {
+		first, second := int(data[i]), int(data[i+1])
+		second &= -(first >> 7)
+		from = i + 1 + first>>7
+		if to = from + first&0x7F + second<<7; second < 0x80 && to <= end {
+			return from, to
+		}
+	}
+	return wire.ReadLength(data[:end], i)
 }
 
 func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
@@ -214,6 +191,9 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 		for in := mem.View(d.data); i+8 <= end; i += 8 {
 			n += bits.OnesCount64(^in.Uint64(i) & topBits)
 		}
+		if i < end && end >= 8 {
+			return n + bits.OnesCount64(^mem.View(d.data).Uint64(end-8)&topBits>>(8*(8-(end-i))))
+		}
 		for _, c := range d.data[i:end] {
 			n += int(^c >> 7)
 		}
@@ -222,9 +202,7 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 		return 1
 	}
 	for n = 1; i < end; n++ {
-		if length := int(d.data[i]); length < 0x80 {
-			i += 1 + length
-		} else if _, i = wire.ReadLength(d.data[:end], i); i < 0 {
+		if _, i = readLength(d.data, i, end); i < 0 {
 			break
 		}
 		if !d.repeats(f, i, end) {
@@ -263,7 +241,7 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 	t, count, first := f.holder, d.count(f, i, end, packed), 0
 	if f.shape == slice {
 		first = r.Len()
-		r.Resize(&t.Type, &t.Elem.Type, first+count)
+		d.slab.Resize(t, r, first+count)
 		r = r.Elements()
 	} else {
 		if *arrays == nil {
@@ -275,28 +253,24 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		(*arrays)[f] += count
 	}
 
-	for k := first; k < first+count; k++ {
-		p := r.Index(k, t.Elem.Size)
-		switch {
-		case packed && f.size == 8 && (f.kind == kindInt || f.kind == kindUint):
-			x, next := wire.ReadVarint(d.data, i)
-			if next < 0 {
-				d.pastEnd(i)
-			}
-			p.SetInteger(8, x)
-			i = next
-		case packed && f.kind == kindFloat64 && i+8 <= end:
-			p.SetFloat64(math.Float64frombits(mem.View(d.data).Uint64(i)))
-			i += 8
-		default:
-			if k > first && !packed {
-				i += int(f.tagLen)
-			}
-			if f.indirect {
-				p = t.Elem.Pointee(p)
-			}
-			i = d.value(f, p, i, end)
+	k := first
+	switch {
+	case packed && (f.kind == kindInt || f.kind == kindUint):
+		k, i = d.packedIntegers(f.t, r, first, first+count, i)
+	case packed && f.kind == kindFloat64:
+		for in := mem.View(d.data); i+8 <= end; k, i = k+1, i+8 {
+			r.Index(k, 8).SetFloat64(math.Float64frombits(in.Uint64(i)))
 		}
+	}
+	for ; k < first+count; k++ {
+		p := r.Index(k, t.Elem.Size)
+		if k > first && !packed {
+			i += int(f.tagLen)
+		}
+		if f.indirect {
+			p = t.Elem.Pointee(p)
+		}
+		i = d.value(f, p, i, end)
 		if i < 0 {
 			return d.Index(k)
 		}
@@ -343,11 +317,11 @@ func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
 }
 
 func (d *decoder) text(from, to int) (string, bool) {
-	if !simd.ValidUTF8(mem.String(d.data[from:to])) {
+	text, valid := d.slab.CheckedText(d.data[from:to])
+	if !valid {
 		d.Fail(fault.InvalidUTF8(wire.Format, fault.ErrSyntax).Near(from))
-		return "", false
 	}
-	return mem.String(d.Bytes(d.data, from, to)), true
+	return text, valid
 }
 
 func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
@@ -373,7 +347,7 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
 	switch content := d.data[from:to]; f.kind {
 	case kindBytes:
-		r.SetBytes(bytes.Clone(content))
+		r.SetBytes(append([]byte(nil), content...))
 	case kindByteArray:
 		if len(content) != f.t.Len && len(content) > 0 {
 			return d.wrongLength(f.t, from)

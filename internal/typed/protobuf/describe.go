@@ -74,11 +74,15 @@ var jsonText = new(message)
 func unique(name string, taken map[string]bool) string {
 	for i, candidate := 2, name; ; i, candidate = i+1, name+strconv.Itoa(i) {
 		// A map field has a nested message named after it.
-		if key := strings.ToLower(strings.ReplaceAll(candidate, "_", "")); !taken[key] && !taken[key+"entry"] && !taken[strings.TrimSuffix(key, "entry")] {
+		if key := squeezed(candidate); !taken[key] && !taken[key+"entry"] && !taken[strings.TrimSuffix(key, "entry")] {
 			taken[key] = true
 			return candidate
 		}
 	}
+}
+
+func squeezed(name string) string {
+	return strings.ToLower(strings.ReplaceAll(identifier(name), "_", ""))
 }
 
 // identifier makes a name of text, or returns "" if it has too little to make one from.
@@ -126,7 +130,11 @@ func (d *describer) write(b *strings.Builder, m *message) {
 		if s := f.source; s != nil {
 			goName := identifier(s.GoPath[len(s.GoPath)-1])
 			name = unique(slices.DeleteFunc([]string{identifier(s.Name), goName, "field"}, func(s string) bool { return s == "" })[0], taken)
-			if hint += goName; name != s.Name && !strings.HasPrefix(s.Name, "[") {
+			// protoc refuses a JSON name that is in brackets, or that another field has by default.
+			clashes := slices.ContainsFunc(m.fields, func(other field) bool {
+				return other.source != s && squeezed(other.source.Name) == strings.ToLower(s.Name)
+			})
+			if hint += goName; name != s.Name && !clashes && !strings.HasPrefix(s.Name, "[") {
 				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
 			}
 		}

@@ -57,14 +57,14 @@ const (
 type message struct {
 	t       *plan.Type
 	wrapper bool
-	fields  []field // by number
-	// byTag has, for a tag of one byte, the index plus one of the field that expects it.
-	byTag   [128]uint8
+	fields  []field  // by number
+	byTag   []*field // for the small tags, as the encoder writes them
 	program atomic.Pointer[program.Program[*message]]
 }
 
 type field struct {
 	op     kind
+	quick  kind  // op, for the decoder
 	size   uint8 // of an integer
 	always bool  // whether a zero is written
 	tagLen uint8
@@ -134,9 +134,15 @@ func (c *compiler) message(t *plan.Type) *message {
 		}
 	}
 	slices.SortFunc(m.fields, func(x, y field) int { return x.number - y.number })
-	for i, f := range m.fields {
-		if f.tagLen == 1 {
-			m.byTag[f.tag] = uint8(i + 1)
+	const smallNumbers = 256
+	for i := range m.fields {
+		f := &m.fields[i]
+		if f.quick = f.op; f.required != 0 {
+			f.quick = kindShaped
+		}
+		if f.number < smallNumbers {
+			m.byTag = append(m.byTag, make([]*field, 8*f.number+8-len(m.byTag))...)
+			m.byTag[8*f.number+int(f.tag&7)] = f
 		}
 	}
 	return m

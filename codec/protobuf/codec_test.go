@@ -1,0 +1,118 @@
+package protobuf_test
+
+import (
+	"encoding/hex"
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/bufbuild/protocompile"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/testkit"
+)
+
+func compile(t *testing.T, goType reflect.Type) protoreflect.MessageDescriptor {
+	t.Helper()
+	text, err := protobuf.Describe(goType, "test.v1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := &protocompile.SourceResolver{Accessor: protocompile.SourceAccessorFromMap(map[string]string{"t.proto": text})}
+	files, err := (&protocompile.Compiler{Resolver: protocompile.WithStandardImports(source)}).Compile(t.Context(), "t.proto")
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return files[0].Messages().Get(0)
+}
+
+func TestRandomTypesAgreeWithProtobufGoBothWays(t *testing.T) {
+	source := testkit.NewSource(1)
+	ours, _ := protobuf.New(codec.Options{Deterministic: true, DisallowUnknownFields: true})
+	for range testkit.Cases(300) {
+		goType := source.Struct(testkit.Everything, 3)
+		v, back, peer := source.Value(goType), reflect.New(goType).Interface(), dynamicpb.NewMessage(compile(t, goType))
+		data, err := ours.Marshal(v)
+		// Dropping what the description lacks makes the bytes differ below.
+		err = errors.Join(err, proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, peer))
+		theirs, peerErr := proto.MarshalOptions{Deterministic: true}.Marshal(peer)
+		if err := errors.Join(err, peerErr, ours.Unmarshal(theirs, back)); err != nil || len(theirs) != len(data) || !reflect.DeepEqual(back, v) {
+			t.Fatalf("%v: %v\n ours %.500x\ntheirs %.500x", goType, err, data, theirs)
+		}
+	}
+}
+
+func TestClashingNamesAreDescribedApart(t *testing.T) {
+	type Item struct{}
+	m := compile(t, reflect.TypeFor[struct {
+		A map[string]Item `json:"user_id" yard:"1"`
+		B Item            `json:"userId2" yard:"2"`
+		C int             `json:"UserIdEntry" yard:"3"`
+		D struct{}        `json:"名" yard:"4"`
+		E []int           `json:"message" yard:"5,required"`
+		F int             `json:"userId" yard:"6"`
+		_ struct{}        `yard:"reserved=9,7"`
+	}]())
+	if m.Fields().Len() != 6 || m.Fields().ByNumber(4).JSONName() != "名" || !m.ReservedRanges().Has(7) {
+		t.Errorf("got %v", m)
+	}
+}
+
+func TestABadNumberIsAnErrorThatNamesTheField(t *testing.T) {
+	type inner struct{ Bare int }
+	for want, v := range map[string]any{
+		"field Bare of protobuf_test.inner has no number": struct {
+			In []inner `yard:"1"`
+		}{},
+		"repeats the number 1 of field A": struct {
+			A, B int `yard:"1"`
+		}{},
+		"has the reserved number 4": struct {
+			A int      `yard:"4"`
+			_ struct{} `yard:"reserved=4,7"`
+		}{},
+		"has the number 19000": struct {
+			A int `yard:"19000"`
+		}{},
+		`field A: its yard tag has "0"`: struct {
+			A int `yard:"0"`
+		}{},
+	} {
+		if _, err := protobuf.Marshal(v); !errors.Is(err, codec.ErrType) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestEverySpellingDecodes(t *testing.T) {
+	type pair struct {
+		A int `yard:"1"`
+		B int `yard:"2"`
+	}
+	type target struct {
+		List  []int32        `yard:"1"`
+		Pair  pair           `yard:"2"`
+		Map   map[string]int `yard:"3"`
+		Fixed [2]float32     `yard:"4"`
+		Stale int            `yard:"5"`
+	}
+	// Unpacked and packed, a message in two parts, unknown fields of each type, and entries that are reversed or empty.
+	data, _ := hex.DecodeString("0801" + "0a020203" + "12020801" + "880004" + "12021002" + "3001" + "390000000000000000" + "420100" + "4b08014c" + "5500000000" +
+		"1a0510070a016b" + "1a00" + "250000803f" + "220400000040")
+	got := target{Stale: 1, List: []int32{9}}
+	want := target{[]int32{1, 2, 3, 4}, pair{1, 2}, map[string]int{"k": 7, "": 0}, [2]float32{1, 2}, 0}
+	if err := protobuf.Unmarshal(data, &got); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if err := protobuf.Unmarshal([]byte("\x2a\x00"), &got); !errors.Is(err, codec.ErrKind) {
+		t.Errorf("a changed type gave %v", err)
+	}
+	if _, err := protobuf.Marshal([]*pair{nil}); !errors.Is(err, codec.ErrUnsupported) {
+		t.Errorf("a nil element gave %v", err)
+	}
+}

@@ -1,0 +1,103 @@
+package protobuf
+
+import (
+	"math"
+
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// The functions here take what is common and stop at anything else, for the caller to
+// decode or refuse. They call nothing, since a call would spill their registers.
+
+// lookahead covers a tag and a varint.
+const lookahead = 16
+
+// Past longestInline bytes, the vector kernel repays its call.
+const longestInline = 64
+
+// scalars decodes fields until it meets one that it cannot. It returns that field
+// too, if the tag is as expected.
+func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
+	in, byTag := mem.View(d.data), m.byTag
+	for i < end && i+2 <= len(d.data) {
+		tag, at := uint(in.At(i)), i+1
+		if tag >= 0x80 {
+			tag, at = tag-0x80+uint(in.At(at))<<7, at+1
+		}
+		if tag >= uint(len(byTag)) || byTag[tag] == nil || at >= end {
+			break
+		}
+		f, first := byTag[tag], int(in.At(at))
+		switch op := f.quick; {
+		case op == kindString:
+			to := at + 1 + first
+			if first > longestInline || to > end || !d.slab.CanCopy(first, to, len(d.data)) || !typed.IsASCII(in, at+1, first) {
+				return f, i
+			}
+			r.Field(f.offset).SetText(mem.String(d.slab.Copy(in, at+1, first)))
+			i = to
+		case op == kindFloat64 && at+8 <= end:
+			r.Field(f.offset).SetFloat64(math.Float64frombits(in.Uint64(at)))
+			i = at + 8
+		case op == kindBool && first < 0x80:
+			r.Field(f.offset).SetBool(first != 0)
+			i = at + 1
+		case op != kindInt && op != kindUint:
+			return f, i
+		case first < 0x80:
+			r.Field(f.offset).SetInteger(f.size, uint64(first))
+			i = at + 1
+		case f.size < 8 || at+lookahead > len(d.data):
+			return f, i
+		default:
+			low, length := wire.ReadEight(in, at)
+			x, next, ok := wire.ReadRest(in, at, low, length)
+			if !ok || next > end {
+				return f, i
+			}
+			r.Field(f.offset).SetInteger(8, x)
+			i = next
+		}
+	}
+	return nil, i
+}
+
+// integers decodes packed integers up to the count-th, and returns how far it got.
+func integers(data []byte, t *plan.Type, array mem.Ref, done, count, i int) (int, int) {
+	in, last, kind, size := mem.View(data), len(data)-wire.MaxVarintLen, t.Kind, uint8(t.Size)
+	if size == 8 {
+		for ; done < count && i <= last; done++ {
+			low, length := wire.ReadEight(in, i)
+			x, next, ok := wire.ReadRest(in, i, low, length)
+			if !ok {
+				break
+			}
+			array.Index(done, 8).SetInteger(8, x)
+			i = next
+		}
+		return done, i
+	}
+	for ; done < count && i <= last; done++ {
+		x, length := wire.ReadEight(in, i)
+		if length > 8 || !typed.Fits(x, kind, size) {
+			break
+		}
+		array.Index(done, uintptr(size)).SetInteger(size, x)
+		i += length
+	}
+	return done, i
+}
+
+// packedIntegers is integers up to the very end of the input, which it reads from a padded copy.
+func (d *decoder) packedIntegers(t *plan.Type, array mem.Ref, done, count, i int) (int, int) {
+	if done, i = integers(d.data, t, array, done, count, i); done == count || len(d.data)-i >= wire.MaxVarintLen {
+		return done, i
+	}
+	var padded [2 * wire.MaxVarintLen]byte
+	copy(padded[:], d.data[i:])
+	done, read := integers(padded[:], t, array, done, count, 0)
+	return done, i + read
+}
