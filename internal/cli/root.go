@@ -19,7 +19,7 @@ const (
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "yard",
-		Short:         "Measure JSON libraries on your own data, and convert it without changing it",
+		Short:         "Measure JSON libraries on your own data, and convert it to and from binary formats",
 		Example:       "  yard bench events.ndjson\n  yard convert --pretty response.json",
 		SilenceErrors: true,
 		SilenceUsage:  true,
