@@ -5,6 +5,8 @@ GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
 GENERATED := internal/simd/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
+# By default the fuzzer spends up to a minute shrinking each new input.
+FUZZFLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 20x
 PYTHON := $(abspath .bin/python/bin/python)
 
 ifdef YARD_TEST_DATA
@@ -73,7 +75,7 @@ bench-codecs:
 	cd peers && go run -tags nounsafe ./speed -time 400ms -only code
 
 fuzz:
-	go test ./internal/simd -run '^$$' -fuzz FuzzKernelsAgree -fuzztime $(FUZZTIME)
-	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON -fuzztime $(FUZZTIME)
-	go test ./codec/json -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
-	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format -fuzztime $(FUZZTIME) || exit; done
+	go test ./internal/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
+	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON $(FUZZFLAGS)
+	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
+	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format $(FUZZFLAGS) || exit; done

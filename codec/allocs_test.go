@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnOrderEncodesWithNoAllocationAndDecodesWithAtMostTwo(t *testing.T) {
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		testkit.OnEachKernel(func(level simd.Level) {
 			for _, order := range workload.Orders(20, 1) {
 				var (

@@ -33,8 +33,8 @@ func codecs(options codec.Options) []codec.Codec {
 	return []codec.Codec{must(json.New(options)), must(cbor.New(options)), must(msgpack.New(options)), must(protobuf.New(options))}
 }
 
-func eachCodec(t *testing.T, options codec.Options, test func(*testing.T, codec.Codec)) {
-	for _, c := range codecs(options) {
+func eachCodec(t *testing.T, test func(*testing.T, codec.Codec)) {
+	for _, c := range codecs(codec.Options{}) {
 		t.Run(c.Name(), func(t *testing.T) { test(t, c) })
 	}
 }
@@ -99,7 +99,7 @@ func TestRandomValuesSurviveOnEveryKernel(t *testing.T) {
 
 func TestStringsAreNotReadPastTheirEnds(t *testing.T) {
 	pages := testkit.Guarded(t, 300)
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		testkit.OnEachKernel(func(simd.Level) {
 			for n := range 200 {
 				for _, last := range []string{"x", "é", "\""} {
@@ -143,7 +143,7 @@ type (
 )
 
 func TestOneStructMeansTheSameEverywhere(t *testing.T) {
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		survives(t, c, outer{Middle: Middle{innermost{Second: 2}}})
 		survives(t, c, outer{Optional: &Optional{}})
 		survives(t, c, tree{Children: []tree{{Name: "a"}}, Next: &tree{}, ByName: map[string]*tree{"": {Name: "b"}}})
@@ -167,7 +167,7 @@ func TestDeepAndLongValuesDecode(t *testing.T) {
 	for range 600 {
 		deep = tree{Next: new(deep)}
 	}
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		survives(t, c, deep)
 		survives(t, c, box[[]tree]{make([]tree, testkit.Cases(200_000))})
 	})
@@ -181,7 +181,7 @@ func TestTimesKeepWhatTheFormatCan(t *testing.T) {
 		Seconds time.Time   `yard:"3,unix"`
 		Millis  []time.Time `yard:"4,unixmilli"`
 	}
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		var back times
 		if err := into(c, &times{when, &when, when, []time.Time{when}}, &back); err != nil {
 			t.Fatal(err)
@@ -209,7 +209,7 @@ func TestRequiredFieldsAreWrittenAndDemanded(t *testing.T) {
 		N    int      `json:"n,omitempty" yard:"1,required"`
 		List []string `json:"list" yard:"2,required"`
 	}
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		survives(t, c, strict{})
 		err := into(c, box[struct{}]{}, new(box[strict]))
 		if wantError(t, err, codec.ErrRequired, "/v"); !strings.Contains(err.Error(), `"n"`) {
@@ -219,7 +219,7 @@ func TestRequiredFieldsAreWrittenAndDemanded(t *testing.T) {
 }
 
 func TestNumbersNeverWrap(t *testing.T) {
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		wantError(t, into(c, box[int]{300}, new(box[int8])), codec.ErrRange, "/v")
 		wantError(t, into(c, box[[]int64]{[]int64{1, math.MinInt32 - 1, 1, 1}}, new(box[[]int32])), codec.ErrRange, "/v/1")
 		wantError(t, into(c, box[int]{-1}, new(box[uint32])), codec.ErrRange, "/v")
@@ -256,7 +256,7 @@ func TestWhatCannotBeEncodedIsAnErrorWithItsPath(t *testing.T) {
 	var selfPointer any
 	selfPointer = &selfPointer
 	type endless *endless
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		fails := func(v any, class error, path string) {
 			t.Helper()
 			out, err := c.Append([]byte("kept"), v)

@@ -82,7 +82,7 @@ func withstand(t *testing.T, c codec.Codec, data []byte) {
 
 func TestDamagedAndTruncatedInputIsAnErrorOrAValue(t *testing.T) {
 	source, pages := testkit.NewSource(2), testkit.Guarded(t, 1<<20)
-	eachCodec(t, codec.Options{}, func(t *testing.T, c codec.Codec) {
+	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		for range testkit.Cases(300) {
 			data := must(c.Marshal(sampleVictim(source)))
 			for range min(len(data), 10) {

@@ -120,7 +120,8 @@ func (p *binaryParser) container(h binary.Head, i, room int) (tape.Entry, int) {
 	}
 	p.credit -= h.N
 	container, n := p.d.ownContainer(tape.OwnArray+tape.Tag(h.Kind-binary.Array), int(h.N))
-	for done, more := 0, true; ; done++ {
+	for done := 0; ; done++ {
+		var more bool
 		if i, more = h.More(p.data, i, done); !more {
 			return container, i
 		}

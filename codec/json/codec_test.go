@@ -101,9 +101,9 @@ type awkward struct {
 	*B
 	viaD
 	viaE
-	Dash     int `json:"-,"`
+	Dash     int `json:"-,"` //nolint:staticcheck // The odd tag is the test.
 	Skipped  int `json:"-"`
-	BadName  int `json:"a\\b"`
+	BadName  int `json:"a\\b"` //nolint:staticcheck // The same.
 	Unnamed  struct{ time.Time }
 	Pointed  pointed
 	Method   byPointer

@@ -65,7 +65,8 @@ func (f Format) Skip(data []byte, i, room, limit int) (int, *fault.Error) {
 	case h.Kind == Tag:
 		return f.Skip(data, next, room-1, limit)
 	}
-	for done, more := 0, true; err == nil; done++ {
+	for done := 0; err == nil; done++ {
+		var more bool
 		if next, more = h.More(data, next, done); !more {
 			break
 		}

@@ -99,7 +99,8 @@ func (t *transcoder) content(h Head, i int) (int, *fault.Error) {
 func (t *transcoder) container(h Head, i int) int {
 	opener := "[{"[h.Kind-Array]
 	t.out = append(t.out, opener)
-	for done, more := 0, true; ; done++ {
+	for done := 0; ; done++ {
+		var more bool
 		if i, more = h.More(t.data, i, done); !more {
 			t.out = append(t.out, opener+2)
 			return i

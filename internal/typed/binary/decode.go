@@ -348,7 +348,8 @@ func (d *decoder) untilBreak(t *plan.Type, r mem.Ref, h binary.Head, i int) (nex
 	if t.Kind != plan.Array {
 		r.Resize(&t.Type, &t.Elem.Type, 0)
 	}
-	for more := true; ; count++ {
+	for ; ; count++ {
+		var more bool
 		if i, more = h.More(d.data, i, count); !more {
 			return i, count
 		}

@@ -22,7 +22,8 @@ func (d *decoder) mapping(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		return -1
 	}
 	filler := t.Fill(r, int(h.N))
-	for done, more := 0, true; ; done++ {
+	for done := 0; ; done++ {
+		var more bool
 		if i, more = h.More(d.data, i, done); !more {
 			d.levels++
 			return i
@@ -141,7 +142,8 @@ func (d *decoder) anyContainer(h binary.Head, i int) (any, int) {
 		return d.anyMap(h, i)
 	}
 	elements := make([]any, 0, h.N)
-	for more := true; ; {
+	for {
+		var more bool
 		if i, more = h.More(d.data, i, len(elements)); !more {
 			return elements, i
 		}
@@ -159,7 +161,8 @@ func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
 		byText = make(map[string]any, h.N)
 		byAny  map[any]any
 	)
-	for done, more := 0, true; ; done++ {
+	for done := 0; ; done++ {
+		var more bool
 		if i, more = h.More(d.data, i, done); !more {
 			break
 		}

@@ -99,8 +99,11 @@ func (e *encoder) values(t *plan.Type, array mem.Ref, count, n int, listed bool)
 		}
 		for i := range steps {
 			f := &steps[i]
-			var p mem.Ref
-			if present := true; !f.Conditional {
+			var (
+				p       mem.Ref
+				present bool
+			)
+			if !f.Conditional {
 				p = r.Field(f.Offset)
 			} else if p, present = f.Find(r); !present {
 				continue

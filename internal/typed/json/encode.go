@@ -96,8 +96,11 @@ func (e *encoder) values(t *plan.Type, array mem.Ref, count, n int, addressable,
 		}
 		for i := range t.Steps {
 			f := &t.Steps[i]
-			var p mem.Ref
-			if present := true; !f.Conditional {
+			var (
+				p       mem.Ref
+				present bool
+			)
+			if !f.Conditional {
 				p = r.Field(f.Offset)
 			} else if p, present = f.Find(r); !present {
 				continue

@@ -45,8 +45,8 @@ func Describe(t reflect.Type, protoPackage string) (string, error) {
 	d := describer{prefix: "." + protoPackage + ".", names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
 	d.name(root, "Message")
 	var body strings.Builder
-	for i := 0; i < len(d.queue); i++ {
-		d.write(&body, d.queue[i])
+	for ; len(d.queue) > 0; d.queue = d.queue[1:] {
+		d.write(&body, d.queue[0])
 	}
 	head := fmt.Sprintf("syntax = \"proto3\";\n\npackage %s;\n", protoPackage)
 	for i, file := range slices.Sorted(maps.Keys(d.imports)) {

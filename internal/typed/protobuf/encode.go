@@ -136,7 +136,7 @@ func (f *field) isZero(r mem.Ref) bool {
 	case kindDuration:
 		return r.Int(8) == 0
 	case kindTimestamp, kindCount, kindTimeText:
-		return *f.t.Time(r) == time.Time{}
+		return f.t.Time(r).IsZero() && f.t.Time(r).Location() == time.UTC
 	default:
 		return r.Value(&f.t.Type).IsZero()
 	}
