@@ -142,6 +142,22 @@ type (
 	}
 )
 
+// money has a JSON method of its own, and text methods that would lose it.
+type money struct{ Amounts []testkit.Decimal }
+
+func (m *money) UnmarshalJSON(data []byte) error {
+	type plain money
+	return std.Unmarshal(data, (*plain)(m))
+}
+
+func (m money) MarshalJSON() ([]byte, error) {
+	type plain money
+	return std.Marshal(plain(m))
+}
+
+func (money) MarshalText() ([]byte, error) { return nil, nil }
+func (*money) UnmarshalText([]byte) error  { return nil }
+
 func TestOneStructMeansTheSameEverywhere(t *testing.T) {
 	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		survives(t, c, outer{Middle: Middle{innermost{Second: 2}}})
@@ -150,6 +166,7 @@ func TestOneStructMeansTheSameEverywhere(t *testing.T) {
 		survives(t, c, box[*bool]{new(false)})
 		survives(t, c, box[[]*int]{[]*int{nil, new(0)}})
 		survives(t, c, box[testkit.Decimal]{testkit.NewDecimal("19.90")})
+		survives(t, c, box[money]{money{[]testkit.Decimal{testkit.NewDecimal("99999999999999.999"), testkit.NewDecimal("1.50")}}})
 		survives(t, c, box[*big.Int]{new(big.Int).Lsh(big.NewInt(-3), 200)})
 		survives(t, c, box[map[netip.Addr]testkit.ID]{map[netip.Addr]testkit.ID{netip.IPv6Loopback(): {1, 2, 3, 4}}})
 		survives(t, c, box[float64]{math.Copysign(0, -1)})

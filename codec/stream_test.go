@@ -110,6 +110,12 @@ func TestADecoderGoesOnWhereTheFramingAllows(t *testing.T) {
 			t.Errorf("%s: whole %q, cut short %q", name, whole, cut)
 		}
 	}
+	for name, s := range streams {
+		d := s.decoder(iotest.ErrReader(fmt.Errorf("lost: %w", io.EOF)))
+		if d.Decode(new(any)) == nil || d.Err() == nil {
+			t.Errorf("%s took a wrapped io.EOF for the end", name)
+		}
+	}
 	small := must(json.New(codec.Options{Limits: codec.Limits{MaxSize: 20}}))
 	for want, d := range map[string]*json.RecordDecoder{
 		"1 bad2 bad3 4 end": small.NewLineDecoder(strings.NewReader("\ufeff{\"v\":1}\r\n\n{\"v\n" + strings.Repeat("x", 9000) + "\n{\"v\":4}")),

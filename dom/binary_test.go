@@ -69,7 +69,7 @@ func TestTheCorpusConverts(t *testing.T) {
 }
 
 func TestEveryDigitSurvivesConversion(t *testing.T) {
-	const text = `{"n":9007199254740993,"big":-123456789012345678901234567890,"long":0.12345678901234567890123,"f":2.0,"z":-0.0}`
+	const text = `{"n":9007199254740993,"big":-123456789012345678901234567890,"long":0.12345678901234567890123,"near":99999999999999.999,"odd":9007199254740993.0,"f":2.0,"z":-0.0}`
 	out, err := parse(t, text).AppendCBOR(nil)
 	must(t, err)
 	back, _ := dom.ParseCBOR(nil, out)

@@ -62,7 +62,9 @@ func TestPythonReadsOurBytesAndWeReadItsBytes(t *testing.T) {
 				t.Fatalf("%v\n%s", err, reports.Bytes()[max(reports.Len()-1000, 0):])
 			}
 			understood, back := json.NewDecoder(&reports), stream.decoder(&out)
-			summary := func(s *shapes.Sink) string { return fmt.Sprint(s.Text, s.Unsigned, s.Double, s.Blob, s.When, s.Grid) }
+			summary := func(s *shapes.Sink) string {
+				return fmt.Sprintf("%q %v %v %x %v %v", s.Text, s.Unsigned, s.Double, s.Blob, s.When, s.Grid)
+			}
 			for _, want := range sent {
 				var seen, got shapes.Sink
 				check(t, understood.Decode(&seen))

@@ -89,7 +89,11 @@ func TestConvertGoesThroughAllFourFormats(t *testing.T) {
 		"<stdin>:1:6: the number 1e999 in /a":         {`{"a":1e999}`, "json", "msgpack"},
 		"<stdin>: record 2, offset 1: +Inf in /0":     {"\x01\x81\xf9\x7c\x00", "cbor", "json"},
 		"record 1, offset 2: unexpected end of input": {"\x92\x01", "msgpack", "cbor"},
-		"empty input": {"", "cbor", "json"},
+		"a second value for one field":                {`{"order_id":0,"order_id":5}`, "json", "protobuf"},
+		"half of a surrogate pair in /weights":        {`{"weights":{"\ud800":1}}`, "json", "protobuf"},
+		"2000000000 nanoseconds in /at":               {"\x08\x2a\x06\x10\x80\xa8\xd6\xb9\x07", "protobuf", "json"},
+		"the number 99999999999999.999 in /0":         {"[99999999999999.999]", "json", "msgpack"},
+		"empty input":                                 {"", "cbor", "json"},
 	} {
 		if status, _, stderr := convert(c[0], c[1], c[2]); status != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("status %d, %q; want %s", status, stderr, want)

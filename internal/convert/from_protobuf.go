@@ -95,8 +95,12 @@ func (r *messageReader) json(text []byte) bool {
 func (r *messageReader) secondsAndNanos(m protoreflect.Message) bool {
 	fields := m.Descriptor().Fields()
 	seconds, nanos := m.Get(fields.ByNumber(1)).Int(), m.Get(fields.ByNumber(2)).Int()
+	isTime := m.Descriptor().FullName() == timestampName
+	if nanos <= -1e9 || nanos >= 1e9 || isTime && nanos < 0 {
+		return r.fail(fault.ErrRange, fmt.Sprint(nanos, " nanoseconds"), "they must be a fraction of a second")
+	}
 	var err *fault.Error
-	if m.Descriptor().FullName() == timestampName {
+	if isTime {
 		r.out, err = cbor.AppendTime(r.out, time.Unix(seconds, nanos).UTC(), false)
 	} else {
 		total := new(big.Int).Mul(big.NewInt(seconds), big.NewInt(1e9))

@@ -66,7 +66,7 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 		switch {
 		case err == nil:
 			continue
-		case errors.Is(err, io.EOF) && n == 0:
+		case errors.Is(err, io.EOF) && n == 0 && c.From != Protobuf:
 			err = fault.New(string(c.From), fault.ErrSyntax, "empty input", "expected a value")
 		case errors.Is(err, io.EOF):
 			return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/typed"
 	engine "github.com/marshalyard/yard/internal/typed/protobuf"
 )
 
@@ -60,19 +60,23 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 		text, err := v.AppendJSON(nil)
 		m.Set(only, protoreflect.ValueOfString(string(text)))
 		return err == nil || w.unfit(v, "JSON text")
+	case only != nil && v.Kind() == dom.Null && !only.HasPresence() && !only.IsList() && !only.IsMap():
+		return w.unfit(v, string(d.FullName()))
 	case only != nil:
 		return w.field(m, only, v)
 	case v.Kind() != dom.Object:
 		return w.unfit(v, string(d.FullName()))
 	}
+	seen := map[protoreflect.FieldDescriptor]bool{}
 	for name, member := range v.Members() {
 		f := cmp.Or(d.Fields().ByJSONName(string(name)), d.Fields().ByTextName(string(name)))
 		switch {
 		case f == nil:
 			w.fail(fault.ErrUnknown, "unknown field", fmt.Sprintf("%s does not have it, so converting would drop it", d.FullName()))
-		case m.Has(f) || member.Kind() != dom.Null && f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil:
+		case seen[f] || member.Kind() != dom.Null && f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil:
 			w.fail(fault.ErrUnsupported, "a second value for one field or oneof", "Protobuf keeps only one")
 		case w.field(m, f, member):
+			seen[f] = true
 			continue
 		}
 		return w.Key(string(name)) > 0
@@ -95,7 +99,7 @@ func (w *messageWriter) fitsDoubles(v dom.Value) bool {
 		}
 	}
 	text, notNumber := v.Numeral()
-	_, fits := toFloat(string(text), 64)
+	_, fits := binary.AsFloat(string(text), 64)
 	return notNumber != nil || fits || w.unfit(v, "a double")
 }
 
@@ -142,6 +146,9 @@ func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescri
 			list.Append(x)
 		}
 	case f.IsMap():
+		if _, err := v.AppendCBOR(nil); err != nil {
+			return w.Fail(typed.Nested(string(Protobuf), err)) > 0 // a key has half of a surrogate pair
+		}
 		entries := m.Mutable(f).Map()
 		for name, member := range v.Members() {
 			key, ok := parseScalar(f.MapKey().Kind(), string(name))
@@ -204,10 +211,10 @@ func parseScalar(kind protoreflect.Kind, text string) (protoreflect.Value, bool)
 	case protoreflect.BoolKind:
 		return protoreflect.ValueOfBool(text == "true"), text == "true" || text == "false"
 	case protoreflect.FloatKind:
-		f, ok := toFloat(text, 32)
+		f, ok := binary.AsFloat(text, 32)
 		return protoreflect.ValueOfFloat32(float32(f)), ok
 	case protoreflect.DoubleKind:
-		f, ok := toFloat(text, 64)
+		f, ok := binary.AsFloat(text, 64)
 		return protoreflect.ValueOfFloat64(f), ok
 	default:
 	}
@@ -231,19 +238,4 @@ func parseScalar(kind protoreflect.Kind, text string) (protoreflect.Value, bool)
 		n, err := strconv.ParseInt(text, 10, 32)
 		return protoreflect.ValueOfInt32(int32(n)), err == nil
 	}
-}
-
-// toFloat returns the float of the given size that text stands for, and false if digits would be lost.
-func toFloat(text string, size int) (float64, bool) {
-	f, err := strconv.ParseFloat(text, size)
-	if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
-		return f, err == nil
-	}
-	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
-	digits := strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")
-	if size == 64 && strings.ContainsAny(text, ".eE") && len(digits) <= binary.FloatDigits && binary.IsNormal(f) {
-		return f, true
-	}
-	printed, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(f), 'e', max(min(len(digits), 800)-1, 0), 64), "e")
-	return f, strings.Trim(strings.Replace(printed, ".", "", 1), "0") == digits
 }

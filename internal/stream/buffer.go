@@ -2,7 +2,6 @@
 package stream
 
 import (
-	"errors"
 	"io"
 )
 
@@ -44,5 +43,6 @@ func (b *Buffer) More() bool {
 	return false
 }
 
-// Ended reports whether the reader has reached its end, rather than failed.
-func (b *Buffer) Ended() bool { return errors.Is(b.Err, io.EOF) }
+// Ended reports whether the reader has reached its end, rather than failed. An error
+// that only wraps io.EOF, such as a lost connection, is a failure.
+func (b *Buffer) Ended() bool { return b.Err == io.EOF }

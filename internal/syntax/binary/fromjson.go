@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/syntax/json"
@@ -64,8 +65,7 @@ func (f Format) AppendTape(dst []byte, d *json.Document, at int, care Care) ([]b
 					n = f.PutHead(out, n, Kind(sign), magnitude-uint64(sign))
 					continue
 				}
-			} else if length-sign <= FloatDigits+1 && care < Digits {
-				x, _ := d.Float(e)
+			} else if x, _ := d.Float(e); care < Digits && (length-sign <= safeDigits+1 || roundsTo(d, e, x)) {
 				out.Put(n, f.Float64())
 				out.PutUint64(n+1, bits.ReverseBytes64(math.Float64bits(x)))
 				n += 9
@@ -97,22 +97,31 @@ func grown(buffer []byte, n, more int) []byte {
 	return buffer[:cap(buffer)]
 }
 
-// plainFloat is the part of AppendNumber that needs no allocation: a float with an
-// exponent or with leading zeros, and not too many digits.
-func plainFloat(d *json.Document, e tape.Entry) (float64, bool) {
-	text := bytes.TrimLeft(d.Text[e.Offset():e.End()], "-0.")
-	digits, integer := 0, len(text)+1 >= e.End()-e.Offset()
-	for _, c := range text {
-		if c < '0' || c > '9' {
-			if integer = false; c != '.' {
-				break
-			}
-			continue
-		}
-		digits++
+// roundsTo is the part of AsFloat that a long ShortNumber with a point commonly
+// needs: whether x, scaled to an integer, is within half a unit of its digits.
+func roundsTo(d *json.Document, e tape.Entry, x float64) bool {
+	length, fraction, sign := e.Shape()
+	if e.Offset() < decimal.Lead || length-sign > tape.ShortDigits {
+		return false
 	}
+	in, end, scale := mem.View(d.Text), e.Offset()+length, math.Pow10(fraction)
+	digits := decimal.Digits(in, end-fraction-1, length-sign-fraction-1)*uint64(scale) + decimal.Digits(in, end, fraction)
+	// The conversion keeps the product from being fused, and FMA gives what rounding it has lost.
+	product := float64(math.Abs(x) * scale)
+	lost, whole := math.FMA(math.Abs(x), scale, -product), math.Floor(product)
+	return math.Abs(float64(int64(digits)-int64(whole))-(product-whole)-lost) < 0.499
+}
+
+// plainFloat is the part of AppendNumber that needs no allocation: a float with an
+// exponent or with leading zeros, in its shortest form or with few digits.
+func plainFloat(d *json.Document, e tape.Entry) (float64, bool) {
+	text := d.Text[e.Offset():e.End()]
 	x, ok := d.Float(e)
-	return x, ok && !integer && digits <= FloatDigits && IsNormal(x)
+	if !ok || math.Abs(x) < 0x1p-1022 || !bytes.ContainsAny(text, ".eE") {
+		return 0, false
+	}
+	var room [32]byte
+	return x, len(text) <= safeDigits || bytes.Equal(json.AppendFloat(room[:0], x, 64), text)
 }
 
 // AppendEscaped appends the value of a checked JSON string, given without its quotes.

@@ -21,9 +21,8 @@ const (
 	Digits               // its trailing zeros too, which a decimal type may count
 )
 
-// FloatDigits is the most digits that programs print for a float64. A fraction with no
-// more is taken to stand for the nearest one.
-const FloatDigits = 17
+// safeDigits is the most digits that every normal float64 gives back.
+const safeDigits = 15
 
 // maxDigits bounds conversions between decimal and binary, which take more than linear time.
 const maxDigits = 100_000
@@ -41,7 +40,7 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
 			return f.AppendInt(dst, n), nil
 		}
-	} else if x, ok := asFloat(text, strings.Trim(whole+fraction, "-0")); ok &&
+	} else if x, ok := AsFloat(string(text), 64); ok &&
 		(care < Digits || x == 0 && whole[0] == '-' || bytes.Equal(AppendJSONFloat(nil, x), text)) {
 		return f.AppendFloat64(dst, x), nil
 	}
@@ -75,18 +74,22 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 	return f.AppendBytes(f.AppendHead(dst, Tag, TagBignum+uint64(kind)), n.Bytes()), nil
 }
 
-// asFloat returns the float that text stands for, if it does for one.
-func asFloat(text []byte, significant string) (float64, bool) {
-	x, ok := json.ParseFloat(text, 0, len(text))
-	if !ok || significant == "" || len(significant) <= FloatDigits && IsNormal(x) {
-		return x, ok
+// AsFloat returns the float of a size in bits that a number stands for: one whose
+// shortest form, or whose value rounded to as many digits, has the number's digits.
+func AsFloat(text string, size int) (float64, bool) {
+	x, err := strconv.ParseFloat(text, size)
+	if err != nil || x-x != 0 {
+		return x, err == nil
 	}
-	printed, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', min(len(significant), 800)-1, 64), "e")
-	return x, strings.Replace(printed, ".", "", 1) == significant
+	digits := significant(text)
+	prints := func(precision int) bool { return significant(strconv.FormatFloat(x, 'e', precision, size)) == digits }
+	return x, prints(-1) || digits != "" && prints(min(len(digits), 800)-1)
 }
 
-// IsNormal reports whether x is large enough to have a float64's full precision.
-func IsNormal(x float64) bool { return math.Abs(x) >= 0x1p-1022 }
+func significant(number string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")
+}
 
 // AppendJSONFloat appends a finite float as JSON that does not look like an integer.
 func AppendJSONFloat(dst []byte, x float64) []byte {

@@ -162,11 +162,13 @@ func SuspectLogPrefix(data []byte, err *fault.Error) *fault.Error {
 	if cause, _ := foreign(data[start:]); cause != "" || data[start] == '{' || data[start] == '"' {
 		return err
 	}
-	for i := int(err.Offset); i < len(data); i++ {
+	// Each try reads the rest of data, so a run of brackets must not get one each.
+	for i, tries := int(err.Offset), 8; i < len(data) && tries > 0; i++ {
 		c, prefix := data[i], data[start:i]
 		if c != '{' && c != '[' {
 			continue
 		}
+		tries--
 		// A prefix such as "[INFO]" has closed its brackets, and holds no JSON string.
 		if len(prefix) == 0 || data[start] == '[' &&
 			(bytes.Count(prefix, []byte("[")) != bytes.Count(prefix, []byte("]")) || bytes.ContainsAny(prefix, "\"\n")) {

@@ -62,3 +62,11 @@ func TestErrorsSayWhereAndWhy(t *testing.T) {
 		}
 	}
 }
+
+func TestLookingForALogPrefixTakesAFewTries(t *testing.T) {
+	data := []byte("s" + strings.Repeat("[", 4000) + "x")
+	// Each try allocates a path of up to 4,000 steps.
+	if allocs := testing.AllocsPerRun(1, func() { _ = Validate(data) }); allocs > 100_000 {
+		t.Errorf("%v allocations", allocs)
+	}
+}

@@ -2,6 +2,7 @@ package binary
 
 import (
 	"encoding"
+	std "encoding/json"
 	"sync"
 
 	"github.com/marshalyard/yard/arena"
@@ -81,10 +82,10 @@ func (e *encoder) throughJSON(t *plan.Type, r mem.Ref, n int) int {
 	if err != nil {
 		return e.Fail(typed.Nested(e.format.String(), err))
 	}
-	// A type that is one number is a decimal, whose trailing zeros may matter.
-	care := binary.Value
-	if !d.Tape[0].Wide() {
-		care = binary.Digits
+	// Any number may be a decimal, whose trailing zeros matter. A raw document's are only spelling.
+	care := binary.Digits
+	if _, raw := t.Receiver(r).(*std.RawMessage); raw && d.Tape[0].Wide() {
+		care = binary.Value
 	}
 	out, failure := e.format.AppendTape(e.Buffer[:n], &d, 0, care)
 	if failure != nil {

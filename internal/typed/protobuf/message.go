@@ -271,7 +271,7 @@ func (c *compiler) value(f *field, t *plan.Type) {
 		f.kind = kindTimeText
 	case kind == plan.Time:
 		f.kind = kindTimestamp
-	case kind == plan.Custom && t.Methods.Has(plan.MarshalText|plan.UnmarshalText) && !embedsText(t):
+	case kind == plan.Custom && t.Methods.Has(plan.MarshalText|plan.UnmarshalText) && t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON) == 0:
 		f.kind = kindText
 	case kind == plan.Custom || kind == plan.Interface || kind == plan.Number:
 		f.kind = kindJSON
@@ -280,20 +280,6 @@ func (c *compiler) value(f *field, t *plan.Type) {
 	default:
 		f.kind, f.message = kindMessage, c.message(t)
 	}
-}
-
-// embedsText reports whether a struct with JSON methods may owe its text methods to an
-// embedded field. They would then cover only that field.
-func embedsText(t *plan.Type) bool {
-	if t.Go.Kind() != reflect.Struct || !t.Methods.Has(plan.MarshalJSON) {
-		return false
-	}
-	for f := range t.Go.Fields() {
-		if f.Anonymous {
-			return true
-		}
-	}
-	return false
 }
 
 // find returns the field with a number, or nil.
