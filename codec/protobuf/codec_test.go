@@ -116,3 +116,16 @@ func TestEverySpellingDecodes(t *testing.T) {
 		t.Errorf("a nil element gave %v", err)
 	}
 }
+
+func TestAnOverlongPackedVarintIsAnErrorOnEveryKernel(t *testing.T) {
+	testkit.EachKernel(t, func(t *testing.T) {
+		for _, last := range []string{"\x02", "\x81\x00", "\x80"} {
+			for pad := range 70 {
+				packed := strings.Repeat("\x01", pad) + strings.Repeat("\xff", 9) + last
+				if err := protobuf.Unmarshal(append([]byte{0x0a, byte(len(packed))}, packed...), new([]int64)); !errors.Is(err, codec.ErrSyntax) {
+					t.Fatalf("%x gave %v", packed, err)
+				}
+			}
+		}
+	})
+}

@@ -3,7 +3,6 @@
 package mem
 
 import (
-	"encoding/binary"
 	"reflect"
 	"unsafe"
 )
@@ -103,17 +102,12 @@ func (r Ref) Value(t *Type) reflect.Value { return reflect.ValueOf(r.Pointer(t))
 // Clear sets the value to zero.
 func (r Ref) Clear(t *Type) {
 	// Reading it costs less than the runtime's clearing, and a target is often new.
-	if t.Size%8 == 0 && t.Size <= 1024 {
-		var all uint64
-		for _, w := range unsafe.Slice((*[8]byte)(r.p), t.Size/8) {
-			all |= binary.LittleEndian.Uint64(w[:])
-		}
-		if all == 0 {
-			return
-		}
+	if t.Size > uintptr(len(zeros)) || unsafe.String((*byte)(r.p), t.Size) != unsafe.String(&zeros[0], t.Size) {
+		r.Value(t).SetZero()
 	}
-	r.Value(t).SetZero()
 }
+
+var zeros [2048]byte
 
 // An Offset leads from a struct to a field. The zero Offset stays at the struct.
 type Offset uintptr

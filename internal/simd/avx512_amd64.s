@@ -2438,3 +2438,65 @@ done:
 	MOVQ DI, written+40(FP)
 	VZEROUPPER
 	RET
+
+// func varintsAVX512(dst *byte, src []byte) (read int, written int)
+// Requires: AVX, AVX512BW, AVX512F, BMI, BMI2, CMOV
+TEXT ·varintsAVX512(SB), $80-48
+	LEAQ ·tables+0(SB), AX
+	MOVQ dst+0(FP), CX
+	MOVQ src_base+8(FP), DX
+	MOVQ src_len+16(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	XORL R8, R8
+
+block:
+	ADDQ       R8, SI
+	XORL       R8, R8
+	MOVQ       BX, R9
+	MOVQ       $+64, R10
+	SUBQ       SI, R9
+	JZ         done
+	CMPQ       R9, R10
+	CMOVQGT    R10, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVQ      R10, K1
+	VMOVDQU8.Z (DX)(SI*1), K1, Z0
+	VMOVDQU64  Z0, (SP)
+	VPMOVB2M   Z0, K1
+	KMOVQ      K1, R10
+	NOTQ       R10
+	BZHIQ      R9, R10, R10
+	JZ         done
+
+varint:
+	MOVQ    (SP)(R8*1), R12
+	MOVWLZX 8(SP)(R8*1), R11
+	TZCNTQ  R10, R9
+	INCQ    R9
+	SUBQ    R8, R9
+	CMPL    R11, $+512
+	MOVQ    $+9, R13
+	ADCQ    $0x00, R13
+	CMPQ    R9, R13
+	JA      done
+	ADDQ    R9, R8
+	PEXTQ   512(AX), R12, R12
+	PEXTQ   512(AX), R11, R11
+	SHLQ    $0x38, R11
+	ORQ     R11, R12
+	IMUL3Q  $+7, R9, R9
+	BZHIQ   R9, R12, R12
+	MOVQ    R12, (CX)(DI*8)
+	INCQ    DI
+	BLSRQ   R10, R10
+	JNZ     varint
+	JMP     block
+
+done:
+	ADDQ R8, SI
+	MOVQ SI, read+32(FP)
+	MOVQ DI, written+40(FP)
+	VZEROUPPER
+	RET

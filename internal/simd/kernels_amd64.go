@@ -80,3 +80,6 @@ func copyUnescapedAVX2(dst *byte, src string) int
 
 //go:noescape
 func copyUnescapedAVX512(dst *byte, src string) int
+
+//go:noescape
+func varintsAVX512(dst *byte, src []byte) (read, written int)

@@ -14,6 +14,7 @@ const noKernels = "simd: this build has only the Plain level"
 func parseBatch([]byte, *tape.Builder, *carry) tape.Status    { panic(noKernels) }
 func validateBatch([]byte, *tape.Builder, *carry) tape.Status { panic(noKernels) }
 func minifyBlocks(*byte, []byte, *carry) int                  { panic(noKernels) }
+func varintsAVX512(*byte, []byte) (read, written int)         { panic(noKernels) }
 func unescapeAVX512(*byte, []byte) (read, written int)        { panic(noKernels) }
 func checkTextAVX2(*byte, string) int                         { panic(noKernels) }
 func checkTextAVX512(*byte, string) int                       { panic(noKernels) }

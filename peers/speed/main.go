@@ -11,8 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/pprof"
-	"strings"
 	"time"
 
 	"github.com/marshalyard/yard/lab"
@@ -36,26 +36,16 @@ func main() {
 		check(pprof.StartCPUProfile(file))
 		defer pprof.StopCPUProfile()
 	}
+	fmt.Print("Times as fast as the peer (and yard's ns, allocations).\n\n| Set | Format | Against | Encode | Decode |\n|---|---|---|--:|--:|\n")
 	orders, err := shapes.Orders(2000)
 	check(err)
-	sets := [][]match{matches[shapes.Order, pb.Order]("Order", orders)}
+	measure[shapes.Order, pb.Order]("Order", orders)
 	if *data != "" {
 		repos, err := shapes.Repos(filepath.Join(*data, "corpus/github_repos.json"))
 		check(err)
-		sets = append(sets, matches[shapes.Repo, pb.Repo]("Repo", repos))
+		measure[shapes.Repo, pb.Repo]("Repo", repos)
 	}
-	sets = append(sets, matches[shapes.Record, pb.Record]("Record", shapes.Records(1000)))
-
-	fmt.Print("Times as fast as the peer (and yard's ns, allocations).\n\n| Format | Against | Set | Encode | Decode |\n|---|---|---|--:|--:|\n")
-	for format := range sets[0] {
-		for _, set := range sets {
-			m := set[format]
-			encode, decode := cell(m.format+"/"+m.set+"/encode", m.encode), cell(m.format+"/"+m.set+"/decode", m.decode)
-			if encode+decode != "" {
-				fmt.Println("| " + strings.Join([]string{m.format, m.peer, m.set, encode, decode}, " | ") + " |")
-			}
-		}
-	}
+	measure[shapes.Record, pb.Record]("Record", shapes.Records(1000))
 	if *data != "" && selected("dom") {
 		transcoding(*data)
 	}
@@ -83,6 +73,17 @@ func race(contenders []lab.Contender) (*lab.Timing, float64) {
 		}
 	}
 	return results[0].Timing, speedup
+}
+
+// report measures the match and lets go of its messages. The live heap then stays
+// small, so that every turn has many collections, and none decides a round by itself.
+func (m *match) report() {
+	runtime.GC()
+	name := m.format + "/" + m.set
+	if encode, decode := cell(name+"/encode", m.encode), cell(name+"/decode", m.decode); encode+decode != "" {
+		fmt.Printf("| %s | %s | %s | %s | %s |\n", m.set, m.format, m.peer, encode, decode)
+	}
+	m.encode, m.decode = nil, nil
 }
 
 func cell(name string, contenders []lab.Contender) string {

@@ -82,7 +82,7 @@ type generatedVT[T any] interface {
 	UnmarshalVT([]byte) error
 }
 
-func matches[T, Twin any, M generatedMsgp[T], V generatedVT[Twin]](set string, values []T) []match {
+func measure[T, Twin any, M generatedMsgp[T], V generatedVT[Twin]](set string, values []T) {
 	all := []match{
 		{format: "JSON", peer: "goccy or sonic"}, {format: "CBOR", peer: "fxamacker/cbor"},
 		{format: "MessagePack", peer: "msgp"}, {format: "Protobuf", peer: "vtprotobuf"},
@@ -103,6 +103,7 @@ func matches[T, Twin any, M generatedMsgp[T], V generatedVT[Twin]](set string, v
 		err := sonicencoder.EncodeInto(&b, v, sonicencoder.CompatibleWithStd|sonicencoder.ValidateString)
 		return b, err
 	}, sonic.ConfigStd.Unmarshal))
+	all[0].report()
 
 	enter(&all[1], values, byInterface[T]("yard/cbor", cbor.Append, cbor.Unmarshal))
 	enter(&all[1], values, byInterface[T]("fxamacker/cbor", func(_ []byte, v any) ([]byte, error) {
@@ -110,12 +111,14 @@ func matches[T, Twin any, M generatedMsgp[T], V generatedVT[Twin]](set string, v
 		err := fxamacker.MarshalToBuffer(v, &buffer)
 		return buffer.Bytes(), err
 	}, fxamacker.Unmarshal))
+	all[1].report()
 
 	enter(&all[2], values, byInterface[T]("yard/msgpack", msgpack.Append, msgpack.Unmarshal))
 	enter(&all[2], values, player[T]{"msgp",
 		func(b []byte, v *T) ([]byte, error) { return M(v).MarshalMsg(b) },
 		func(b []byte, v *T) error { _, err := M(v).UnmarshalMsg(b); return err },
 	})
+	all[2].report()
 
 	twins := make([]Twin, len(values))
 	for i := range values {
@@ -135,5 +138,5 @@ func matches[T, Twin any, M generatedMsgp[T], V generatedVT[Twin]](set string, v
 		},
 		func(b []byte, v *Twin) error { return V(v).UnmarshalVT(b) },
 	})
-	return all
+	all[3].report()
 }

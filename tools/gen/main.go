@@ -43,6 +43,7 @@ func run(root string) error {
 		"avx512_amd64.s": func() {
 			kernels(layout, tables, "AVX512", newAVX512)
 			unescapeKernel("unescapeAVX512", tables)
+			varintsKernel("varintsAVX512", tables)
 		},
 	}
 	for name, emit := range files {

@@ -12,6 +12,7 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/simd"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -74,10 +75,15 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 		} else if f == nil {
 			continue
 		}
-		if seen |= f.required; f.op != kindShaped {
-			i = d.value(f, r.Field(f.offset), i, end)
-		} else {
+		switch seen |= f.required; f.op {
+		case kindString:
+			i = d.string(r.Field(f.offset), i, end)
+		case kindMessage:
+			i = d.nested(f.message, r.Field(f.offset), i, end)
+		case kindShaped:
 			i = d.other(f, r, i, end, &arrays)
+		default:
+			i = d.value(f, r.Field(f.offset), i, end)
 		}
 		if i < 0 {
 			return f.within(&d.Trail)
@@ -127,23 +133,25 @@ func (d *decoder) pastEnd(i int) int { return d.Fail(wire.Malformed(i, "a value 
 
 // delimited returns where the length-delimited value at i starts and ends, or -1 twice.
 func (d *decoder) delimited(i, end int) (from, to int) {
-	if from, to = readLength(d.data, i, end); from < 0 {
+	if from, to = shortLength(d.data, i, end); to <= end {
+		return from, to
+	}
+	if from, to = wire.ReadLength(d.data[:end], i); from < 0 {
 		d.pastEnd(i)
 	}
 	return from, to
 }
 
-// readLength takes a length of one or two bytes without a branch between them.
-func readLength(data []byte, i, end int) (from, to int) {
-	if i+2 <= end {
-		first, second := int(data[i]), int(data[i+1])
-		second &= -(first >> 7)
-		from = i + 1 + first>>7
-		if to = from + first&0x7F + second<<7; second < 0x80 && to <= end {
-			return from, to
-		}
+// shortLength is delimited for a length of one or two bytes, with no call and no
+// branch between them. For any other, to is past the end.
+func shortLength(data []byte, i, end int) (from, to int) {
+	if i+2 > end {
+		return i, end + 1
 	}
-	return wire.ReadLength(data[:end], i)
+	first := int(data[i])
+	second := int(data[i+1]) & -(first >> 7)
+	from = i + 1 + first>>7
+	return from, (from + first&0x7F + second<<7) | second>>7*math.MaxInt
 }
 
 func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
@@ -170,6 +178,9 @@ func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int
 func (d *decoder) repeats(f *field, i, end int) bool {
 	if i+int(f.tagLen) >= end {
 		return false
+	}
+	if f.tagLen == 1 {
+		return d.data[i] == byte(f.tag)
 	}
 	for k := range int(f.tagLen) {
 		if d.data[i+k] != byte(f.tag>>(8*k)) {
@@ -202,7 +213,9 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 		return 1
 	}
 	for n = 1; i < end; n++ {
-		if _, i = readLength(d.data, i, end); i < 0 {
+		if _, to := shortLength(d.data, i, end); to <= end {
+			i = to
+		} else if _, i = wire.ReadLength(d.data[:end], i); i < 0 {
 			break
 		}
 		if !d.repeats(f, i, end) {
@@ -255,6 +268,9 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 
 	k := first
 	switch {
+	case packed && (f.kind == kindInt || f.kind == kindUint) && f.size == 8 && count > 0 && simd.HasVarints():
+		read, written := simd.Varints(r.Index(first, 8).ByteArray(8*count), d.data[i:end])
+		k, i = first+written, i+read
 	case packed && (f.kind == kindInt || f.kind == kindUint):
 		k, i = d.packedIntegers(f.t, r, first, first+count, i)
 	case packed && f.kind == kindFloat64:
@@ -270,7 +286,14 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		if f.indirect {
 			p = t.Elem.Pointee(p)
 		}
-		i = d.value(f, p, i, end)
+		switch f.kind {
+		case kindMessage:
+			i = d.nested(f.message, p, i, end)
+		case kindString:
+			i = d.string(p, i, end)
+		default:
+			i = d.value(f, p, i, end)
+		}
 		if i < 0 {
 			return d.Index(k)
 		}
@@ -294,34 +317,58 @@ func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
 		return i + 4
 	case f.wire != wire.Delimited:
 		return d.pastEnd(i)
+	case f.kind == kindMessage:
+		return d.nested(f.message, r, i, end)
+	case f.kind == kindString:
+		return d.string(r, i, end)
 	}
 	from, to := d.delimited(i, end)
-	switch {
-	case from < 0:
-	case f.kind == kindMessage:
-		if d.levels--; d.levels < 0 {
-			return d.Fail(fault.TooDeep(wire.Format, d.options.Limits.Depth()).Near(i))
-		}
-		to = d.fields(f.message, r, from, to)
-		d.levels++
-	case f.kind == kindString:
-		text, ok := d.text(from, to)
-		if !ok {
-			return -1
-		}
-		r.SetText(text)
-	default:
-		return d.rare(f, r, from, to)
+	if from < 0 {
+		return from
 	}
+	return d.rare(f, r, from, to)
+}
+
+func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
+	from, to := shortLength(d.data, i, end)
+	if to > end {
+		if from, to = d.delimited(i, end); from < 0 {
+			return from
+		}
+	}
+	if d.levels == 0 {
+		return d.Fail(fault.TooDeep(wire.Format, d.options.Limits.Depth()).Near(i))
+	}
+	// Most small messages have nothing but scalars.
+	if m.t.Required == 0 {
+		if _, from = d.scalars(m, r, from, to); from == to {
+			return to
+		}
+	}
+	d.levels--
+	to = d.fields(m, r, from, to)
+	d.levels++
 	return to
 }
 
-func (d *decoder) text(from, to int) (string, bool) {
+func (d *decoder) string(r mem.Ref, i, end int) int {
+	text, next := d.text(i, end)
+	r.SetText(text)
+	return next
+}
+
+func (d *decoder) text(i, end int) (string, int) {
+	from, to := shortLength(d.data, i, end)
+	if to > end {
+		if from, to = d.delimited(i, end); from < 0 {
+			return "", from
+		}
+	}
 	text, valid := d.slab.CheckedText(d.data[from:to])
 	if !valid {
-		d.Fail(fault.InvalidUTF8(wire.Format, fault.ErrSyntax).Near(from))
+		return "", d.Fail(fault.InvalidUTF8(wire.Format, fault.ErrSyntax).Near(from))
 	}
-	return text, valid
+	return text, to
 }
 
 func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {

@@ -48,13 +48,8 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		case keyField.kind != kindString:
 			return d.value(keyField, key, i, end)
 		}
-		from, to := d.delimited(i, end)
-		if ok := from >= 0; ok {
-			if text, ok = d.text(from, to); ok {
-				return to
-			}
-		}
-		return -1
+		text, i = d.text(i, end)
+		return i
 	})
 	if end >= 0 && keyField.kind == kindString {
 		if err := t.SetKey(key, text); err != nil {

@@ -16,7 +16,17 @@ import (
 const lookahead = 16
 
 // Past longestInline bytes, the vector kernel repays its call.
-const longestInline = 64
+const longestInline = 96
+
+// byteMasks selects the first bytes of two words.
+var byteMasks = func() (masks [32][2]uint64) {
+	for n := range 17 {
+		for i := range n {
+			masks[n][i/8] |= 0xFF << (i % 8 * 8)
+		}
+	}
+	return masks
+}()
 
 // scalars decodes fields until it meets one that it cannot. It returns that field
 // too, if the tag is as expected.
@@ -34,10 +44,24 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 		switch op := f.quick; {
 		case op == kindString:
 			to := at + 1 + first
-			if first > longestInline || to > end || !d.slab.CanCopy(first, to, len(d.data)) || !typed.IsASCII(in, at+1, first) {
+			if first > longestInline || to > end || !d.slab.CanCopy(first, to, len(d.data)) {
 				return f, i
 			}
-			r.Field(f.offset).SetText(mem.String(d.slab.Copy(in, at+1, first)))
+			// One loop copies and checks. The last 16 bytes may overlap what follows, so they are masked.
+			out, used := mem.View(d.slab.Chunk), d.slab.Used
+			var all uint64
+			k := 0
+			for ; k+16 < first; k += 16 {
+				out.Put16(used+k, in.Sixteen(at+1+k))
+				all |= in.Uint64(at+1+k) | in.Uint64(at+9+k)
+			}
+			out.Put16(used+k, in.Sixteen(at+1+k))
+			masks := &byteMasks[(first-k)&31]
+			if (all|in.Uint64(at+1+k)&masks[0]|in.Uint64(at+9+k)&masks[1])&topBits != 0 {
+				return f, i
+			}
+			d.slab.Used += first
+			r.Field(f.offset).SetText(mem.String(mem.Slice(d.slab.Chunk, uint64(used), uint64(first))))
 			i = to
 		case op == kindFloat64 && at+8 <= end:
 			r.Field(f.offset).SetFloat64(math.Float64frombits(in.Uint64(at)))
