@@ -9,7 +9,8 @@ import (
 )
 
 // SlabSize bounds how much memory one retained string or slice can keep alive, beyond its own.
-const SlabSize = 4 << 10
+// Go puts seven of this size in a span, against two of 4 KiB, so there are far fewer spans to sweep.
+const SlabSize = 3456
 
 // LongestInSlab is the most bytes that are cut from a slab. More get an allocation of their own.
 const LongestInSlab = SlabSize / 4
