@@ -16,7 +16,7 @@ import (
 const lookahead = 16
 
 // Past longestInline bytes, the vector kernel repays its call.
-const longestInline = 96
+const longestInline = 56
 
 // byteMasks selects the first bytes of two words.
 var byteMasks = func() (masks [32][2]uint64) {
