@@ -45,4 +45,4 @@ func (b *Buffer) More() bool {
 
 // Ended reports whether the reader has reached its end, rather than failed. An error
 // that only wraps io.EOF, such as a lost connection, is a failure.
-func (b *Buffer) Ended() bool { return b.Err == io.EOF }
+func (b *Buffer) Ended() bool { return b.Err == io.EOF } //nolint:errorlint // see above

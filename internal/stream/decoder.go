@@ -79,7 +79,7 @@ func (d *Decoder) Locate(err error) error {
 // Err returns nil while Decode can go on to another record, or has reached the end.
 // Otherwise it returns the error that lost the boundary between records.
 func (d *Decoder) Err() error {
-	if d.err == io.EOF {
+	if d.err == io.EOF { //nolint:errorlint // an error that wraps io.EOF is a failure
 		return nil
 	}
 	return d.err
