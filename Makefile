@@ -68,7 +68,7 @@ bench-documents:
 	go run ./internal/speed $(BENCH_FLAGS) $(BENCH_FILES)
 
 bench-codecs:
-	cd peers && go run ./speed
+	cd peers && go run ./speed -time 2s
 	@echo; echo "With -tags purego:"
 	cd peers && go run -tags purego ./speed -time 400ms -only code
 	@echo; echo "With -tags nounsafe:"
