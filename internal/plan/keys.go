@@ -43,6 +43,17 @@ func newKey(text []byte) Key {
 	return k
 }
 
+// Put writes the key at n of buffer, of which out is the view. It may write ShortKey bytes for a shorter key.
+func (k *Key) Put(out mem.Bytes, buffer []byte, n int) {
+	out.Put16(n, &k.Padded[0])
+	if k.Len > 16 {
+		out.Put16(n+16, &k.Padded[1])
+		if k.Len > ShortKey {
+			copy(buffer[n:], k.Text)
+		}
+	}
+}
+
 // StartsAt reports whether the 16 bytes at i start like the key.
 func (k *Key) StartsAt(in mem.Bytes, i int) bool {
 	return (in.Uint64(i)&k.Masks[0]^k.Words[0])|(in.Uint64(i+8)&k.Masks[1]^k.Words[1]) == 0

@@ -9,8 +9,6 @@ import (
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 // Lines frames JSON Lines. It passes over blank lines and a byte-order mark.
 type Lines struct {
 	number   int
@@ -47,9 +45,9 @@ func (f *Lines) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 			b.Consume(end)
 			continue
 		}
-		if f.number++; f.number == 1 && bytes.HasPrefix(b.Unread(), []byte(byteOrderMark)) {
-			b.Consume(len(byteOrderMark))
-			end -= len(byteOrderMark)
+		if f.number++; f.number == 1 && bytes.HasPrefix(b.Unread(), []byte(json.ByteOrderMark)) {
+			b.Consume(len(json.ByteOrderMark))
+			end -= len(json.ByteOrderMark)
 		}
 		line := b.Unread()[:end]
 		switch {

@@ -17,6 +17,9 @@ import (
 // Format is the name that errors carry.
 const Format = "json"
 
+// ByteOrderMark is U+FEFF in UTF-8. The parser refuses it, and readers of files and streams pass over it.
+const ByteOrderMark = "\xef\xbb\xbf"
+
 // A Document is a parsed input.
 type Document struct {
 	Text    []byte // the input without the white space around it; the tape's offsets count from here

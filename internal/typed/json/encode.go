@@ -108,13 +108,7 @@ func (e *encoder) values(t *plan.Type, array mem.Ref, count, n int, addressable,
 			key := &f.Keys[e.keyForm&3]
 			e.Reserve(n + key.Len)
 			out := mem.View(e.Buffer)
-			out.Put16(n, &key.Padded[0])
-			if key.Len > 16 {
-				out.Put16(n+16, &key.Padded[1])
-				if key.Len > plan.ShortKey {
-					copy(e.Buffer[n:], key.Text)
-				}
-			}
+			key.Put(out, e.Buffer, n)
 			n += key.Len
 
 			kind := f.Kind
