@@ -1,0 +1,76 @@
+// Package fxamacker is github.com/fxamacker/cbor as a codec.Codec.
+package fxamacker
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"reflect"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+var (
+	encoding = must(cbor.EncOptions{
+		Time: cbor.TimeRFC3339Nano, TimeTag: cbor.EncTagRequired, OmitEmpty: cbor.OmitEmptyGoValue,
+		TextMarshaler:           cbor.TextMarshalerTextString,
+		JSONMarshalerTranscoder: transcoder{dom.ParseJSON, dom.Value.AppendCBOR},
+	}.UserBufferEncMode())
+	decoding = must(cbor.DecOptions{
+		MaxNestedLevels: codec.MaxDepth, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32,
+		DefaultMapType: reflect.TypeFor[map[string]any](), TextUnmarshaler: cbor.TextUnmarshalerTextString,
+		JSONUnmarshalerTranscoder: transcoder{dom.ParseCBOR, dom.Value.AppendJSON},
+	}.DecMode())
+)
+
+var shared = &adapt.Codec{
+	ID: "fxamacker/cbor", Format: adapt.CBOR,
+	Fresh: encoding.Marshal,
+	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+		return func(v any) error { return encoding.MarshalToBuffer(v, b) }
+	}),
+	Decode: decoding.Unmarshal,
+}
+
+// Codec returns the codec named "fxamacker/cbor". Unlike the library's defaults, it keeps
+// a time's fraction and offset, honours text and JSON marshalers, and reads back
+// whatever it writes.
+func Codec() codec.Codec { return shared }
+
+func must[Mode any](mode Mode, err error) Mode {
+	if err != nil {
+		panic(err) // the options are constant
+	}
+	return mode
+}
+
+var arenas arena.Pool
+
+// A transcoder carries a type that has only JSON methods. The library has none of its own.
+type transcoder struct {
+	parse func(*arena.Arena, []byte) (dom.Value, error)
+	write func(dom.Value, []byte) ([]byte, error)
+}
+
+func (t transcoder) Transcode(w io.Writer, r io.Reader) error {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	a := arenas.Get()
+	defer a.Release()
+	v, err := t.parse(a, data)
+	if err != nil {
+		return err
+	}
+	if data, err = t.write(v, nil); err != nil {
+		return err
+	}
+	_, err = w.Write(data)
+	return err
+}

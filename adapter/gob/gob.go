@@ -1,0 +1,35 @@
+// Package gob is encoding/gob as a codec.Codec.
+package gob
+
+import (
+	"bytes"
+	library "encoding/gob"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+// These are what encoding/json puts into an interface.
+func init() {
+	library.Register(map[string]any{})
+	library.Register([]any{})
+}
+
+var shared = &adapt.Codec{
+	ID: "gob", Format: "application/x-gob",
+	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+		return func(v any) error { return library.NewEncoder(b).Encode(v) }
+	}),
+	Decode: func(data []byte, v any) error {
+		r := bytes.NewReader(data)
+		if err := library.NewDecoder(r).Decode(v); err != nil {
+			return err
+		}
+		return adapt.Leftover("gob", data, r.Len())
+	},
+}
+
+// Codec returns the codec named "gob". Each message stands alone, and so repeats the
+// description of its type; a long-lived gob stream is much smaller and faster. gob
+// knows no tags, so it writes fields that are marked json:"-".
+func Codec() codec.Codec { return shared }

@@ -1,0 +1,34 @@
+// Package jsoniter is github.com/json-iterator/go as a codec.Codec.
+package jsoniter
+
+import (
+	library "github.com/json-iterator/go"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+var (
+	compatible = with("jsoniter/compatible", library.ConfigCompatibleWithStandardLibrary)
+	fastest    = with("jsoniter/fastest", library.ConfigFastest)
+)
+
+// Compatible returns the codec named "jsoniter/compatible".
+func Compatible() codec.Codec { return compatible }
+
+// Fastest returns the codec named "jsoniter/fastest", which cuts floats to six decimals.
+func Fastest() codec.Codec { return fastest }
+
+func with(name string, api library.API) *adapt.Codec {
+	onto := func(dst []byte, v any) ([]byte, error) {
+		stream := api.BorrowStream(nil)
+		own := stream.Buffer()
+		stream.SetBuffer(dst)
+		stream.WriteVal(v)
+		dst, err := stream.Buffer(), stream.Error
+		stream.SetBuffer(own)
+		api.ReturnStream(stream)
+		return dst, err
+	}
+	return &adapt.Codec{ID: name, Format: adapt.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+}

@@ -1,0 +1,37 @@
+// Package msgp is github.com/tinylib/msgp as a codec.Codec, for types that have its
+// generated methods.
+package msgp
+
+import (
+	library "github.com/tinylib/msgp/msgp"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+const name = "msgp"
+
+var shared = &adapt.Codec{
+	ID: name, Format: adapt.MsgPack,
+	Onto: func(dst []byte, v any) ([]byte, error) {
+		m, err := adapt.Generated[library.Marshaler](v, name)
+		if err != nil {
+			return nil, err
+		}
+		return m.MarshalMsg(dst)
+	},
+	Decode: func(data []byte, v any) error {
+		u, err := adapt.Generated[library.Unmarshaler](v, name)
+		if err != nil {
+			return err
+		}
+		rest, err := u.UnmarshalMsg(data)
+		if err != nil {
+			return err
+		}
+		return adapt.Leftover(name, data, len(rest))
+	},
+}
+
+// Codec returns the codec named "msgp".
+func Codec() codec.Codec { return shared }

@@ -1,0 +1,32 @@
+// Package protobufgo is google.golang.org/protobuf as a codec.Codec, for generated messages.
+package protobufgo
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+const name = "protobuf-go"
+
+var shared = &adapt.Codec{
+	ID: name, Format: adapt.Protobuf,
+	Onto: func(dst []byte, v any) ([]byte, error) {
+		m, err := adapt.Generated[proto.Message](v, name)
+		if err != nil {
+			return nil, err
+		}
+		return proto.MarshalOptions{}.MarshalAppend(dst, m)
+	},
+	Decode: func(data []byte, v any) error {
+		m, err := adapt.Generated[proto.Message](v, name)
+		if err != nil {
+			return err
+		}
+		return proto.Unmarshal(data, m)
+	},
+}
+
+// Codec returns the codec named "protobuf-go".
+func Codec() codec.Codec { return shared }

@@ -1,0 +1,46 @@
+//go:build amd64 || arm64
+
+// Package sonic is github.com/bytedance/sonic as a codec.Codec.
+package sonic
+
+import (
+	"sync"
+
+	library "github.com/bytedance/sonic"
+	"github.com/bytedance/sonic/encoder"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+var (
+	standard = with("sonic/std", library.ConfigStd, encoder.CompatibleWithStd|encoder.ValidateString)
+	plain    = with("sonic/default", library.ConfigDefault, 0)
+)
+
+// Std returns the codec named "sonic/std", which follows encoding/json.
+func Std() codec.Codec { return standard }
+
+// Default returns the codec named "sonic/default". It neither sorts keys nor escapes
+// HTML, and lets invalid UTF-8 and control characters through.
+func Default() codec.Codec { return plain }
+
+// Native reports whether sonic runs its own code. On a Go release that it does not
+// know, it calls encoding/json instead.
+func Native() bool { return library.APIKind == library.UseSonicJSON }
+
+// EncodeInto's argument escapes, so a local variable would cost an allocation.
+var tails = sync.Pool{New: func() any { return new([]byte) }}
+
+func with(name string, api library.API, options encoder.Options) *adapt.Codec {
+	onto := func(dst []byte, v any) ([]byte, error) {
+		// EncodeInto escapes the whole buffer, so it must not see what is already there.
+		tail := tails.Get().(*[]byte)
+		*tail = dst[len(dst):]
+		err := encoder.EncodeInto(tail, v, options)
+		dst, *tail = append(dst, *tail...), nil
+		tails.Put(tail)
+		return dst, err
+	}
+	return &adapt.Codec{ID: name, Format: adapt.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+}

@@ -1,0 +1,50 @@
+// Package vtprotobuf is github.com/planetscale/vtprotobuf as a codec.Codec, for messages
+// that were generated with its features marshal, unmarshal and size.
+package vtprotobuf
+
+import (
+	"slices"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+const name = "vtprotobuf"
+
+type message interface {
+	SizeVT() int
+	MarshalVT() ([]byte, error)
+	MarshalToSizedBufferVT([]byte) (int, error)
+	UnmarshalVT([]byte) error
+}
+
+var shared = &adapt.Codec{
+	ID: name, Format: adapt.Protobuf,
+	Fresh: func(v any) ([]byte, error) {
+		m, err := adapt.Generated[message](v, name)
+		if err != nil {
+			return nil, err
+		}
+		return m.MarshalVT()
+	},
+	Onto: func(dst []byte, v any) ([]byte, error) {
+		m, err := adapt.Generated[message](v, name)
+		if err != nil {
+			return nil, err
+		}
+		start, size := len(dst), m.SizeVT()
+		dst = slices.Grow(dst, size)[:start+size]
+		_, err = m.MarshalToSizedBufferVT(dst[start:])
+		return dst, err
+	},
+	Decode: func(data []byte, v any) error {
+		m, err := adapt.Generated[message](v, name)
+		if err != nil {
+			return err
+		}
+		return m.UnmarshalVT(data)
+	},
+}
+
+// Codec returns the codec named "vtprotobuf". Decoding merges into the target, so pass an empty one.
+func Codec() codec.Codec { return shared }

@@ -1,0 +1,78 @@
+// Package schema is one model of a message's shape. It comes from samples or from a
+// Go type, and goes out as Go source or a .proto file.
+//
+//	var samples schema.Samples
+//	err := samples.Add(message) // for each one
+//	s, notes := samples.Infer("Event")
+//	source, err := s.Go(schema.GoStyle{Package: "events"})
+package schema
+
+import "github.com/marshalyard/yard/internal/plan"
+
+// A Schema is a root type and the structs that it reaches. It holds no cycle of
+// pointers, so it can travel as JSON.
+type Schema struct {
+	Name    string // of the root type; if that is a struct, it is the struct's name too
+	Root    *Type
+	Structs []*Struct // the root's first, if it is one
+}
+
+// A Kind is a class of Go types.
+type Kind string
+
+// The kinds.
+const (
+	Basic   Kind = "basic"  // Name is bool, string, or a built-in number type
+	Bytes   Kind = "bytes"  // []byte
+	Time    Kind = "time"   // time.Time
+	Number  Kind = "number" // json.Number
+	Raw     Kind = "raw"    // json.RawMessage
+	Any     Kind = "any"
+	Custom  Kind = "custom" // Name is the type with whole import paths, such as net/netip.Addr
+	Pointer Kind = "pointer"
+	Slice   Kind = "slice"
+	Array   Kind = "array"
+	Map     Kind = "map"
+	Object  Kind = "struct" // Name is that of one of the schema's Structs
+)
+
+// Duration is the Name of the Basic type that is a time.Duration.
+const Duration = "time.Duration"
+
+// A Type is the shape of one value.
+type Type struct {
+	Kind      Kind
+	Name      string
+	Elem, Key *Type
+	Len       int // of an array
+
+	Times   plan.TimeFormat
+	Methods plan.Methods // of a custom type
+	Binary  bool         // whether a custom type has MarshalBinary and UnmarshalBinary
+}
+
+// A Struct has the fields that encoding/json sees, with those of embedded structs among its own.
+type Struct struct {
+	Name   string // an exported Go identifier
+	Fields []Field
+}
+
+// A Field is one member of a struct.
+type Field struct {
+	Name   string // an exported Go identifier
+	Key    string // in JSON; always one that a json tag can hold
+	Number int    // in Protobuf
+	Type   *Type
+
+	OmitEmpty, OmitZero, Quoted bool
+}
+
+// Struct returns the struct with the name, or nil.
+func (s *Schema) Struct(name string) *Struct {
+	for _, candidate := range s.Structs {
+		if candidate.Name == name {
+			return candidate
+		}
+	}
+	return nil
+}
