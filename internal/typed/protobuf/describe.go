@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -28,6 +29,12 @@ var (
 
 // Describe returns a proto3 file whose first message is that of t.
 func Describe(t reflect.Type, protoPackage string) (string, error) {
+	return DescribeNamed(t, protoPackage, nil)
+}
+
+// DescribeNamed is Describe for types that were built at run time, and so have no names
+// of their own. Their messages get the given ones, which must be distinct ASCII identifiers.
+func DescribeNamed(t reflect.Type, protoPackage string, given map[reflect.Type]string) (string, error) {
 	switch {
 	case t == nil:
 		return "", fault.New(wire.Format, fault.ErrType, "no type to describe", "")
@@ -42,7 +49,10 @@ func Describe(t reflect.Type, protoPackage string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	d := describer{prefix: "." + protoPackage + ".", names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
+	d := describer{prefix: "." + protoPackage + ".", given: given, names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
+	for _, name := range given {
+		d.taken[squeezed(name)] = true
+	}
 	d.name(root, "Message")
 	var body strings.Builder
 	for ; len(d.queue) > 0; d.queue = d.queue[1:] {
@@ -60,6 +70,7 @@ func Describe(t reflect.Type, protoPackage string) (string, error) {
 
 type describer struct {
 	prefix  string
+	given   map[reflect.Type]string
 	queue   []*message
 	names   map[*message]string
 	taken   map[string]bool
@@ -97,20 +108,26 @@ func identifier(text string) string {
 // name returns a message's name, and queues it the first time. hint names a type that has none.
 func (d *describer) name(m *message, hint string) string {
 	if _, ok := d.names[m]; !ok {
-		var name string
-		switch {
-		case m == jsonText:
-			name = "JSON"
-		case !m.wrapper || m.t.Kind >= plan.Slice && m.t.Kind <= plan.Map:
-			name = identifier(importPath.ReplaceAllString(m.t.Go.Name(), ""))
-		}
-		if name == "" {
-			name = hint + map[plan.Kind]string{plan.Slice: "List", plan.Array: "List", plan.Map: "Map", plan.Pointer: "Value"}[m.t.Kind]
-		}
-		d.names[m], d.queue = unique(strings.ToUpper(name[:1])+name[1:], d.taken), append(d.queue, m)
+		d.names[m], d.queue = d.newName(m, hint), append(d.queue, m)
 	}
 	// A full name cannot be hidden by a nearer one.
 	return d.prefix + d.names[m]
+}
+
+func (d *describer) newName(m *message, hint string) string {
+	var name string
+	switch {
+	case m == jsonText:
+		name = "JSON"
+	case d.given[m.t.Go] != "":
+		return d.given[m.t.Go]
+	case !m.wrapper || m.t.Kind >= plan.Slice && m.t.Kind <= plan.Map:
+		name = identifier(importPath.ReplaceAllString(m.t.Go.Name(), ""))
+	}
+	if name == "" {
+		name = hint + map[plan.Kind]string{plan.Slice: "List", plan.Array: "List", plan.Map: "Map", plan.Pointer: "Value"}[m.t.Kind]
+	}
+	return unique(strings.ToUpper(name[:1])+name[1:], d.taken)
 }
 
 func (d *describer) write(b *strings.Builder, m *message) {
@@ -120,21 +137,16 @@ func (d *describer) write(b *strings.Builder, m *message) {
 		fmt.Fprintf(b, "  string %s = 1;\n", JSONTextField)
 		return
 	}
-	taken := map[string]bool{}
-	if !m.wrapper && len(m.fields) == 1 {
-		unique(WrappedField, taken)
-		unique(JSONTextField, taken)
+	names, owners := fieldNames(m), map[string]int{}
+	for i, name := range names {
+		owners[squeezed(name)] = i
 	}
-	for i := range m.fields {
-		f, name, hint, option := &m.fields[i], WrappedField, d.names[m], ""
+	for i, name := range names {
+		f, hint, option := &m.fields[i], d.names[m], ""
 		if s := f.source; s != nil {
-			goName := identifier(s.GoPath[len(s.GoPath)-1])
-			name = unique(slices.DeleteFunc([]string{identifier(s.Name), goName, "field"}, func(s string) bool { return s == "" })[0], taken)
 			// protoc refuses a JSON name that is in brackets, or that another field has by default.
-			clashes := slices.ContainsFunc(m.fields, func(other field) bool {
-				return other.source != s && squeezed(other.source.Name) == strings.ToLower(s.Name)
-			})
-			if hint += goName; name != s.Name && !clashes && !strings.HasPrefix(s.Name, "[") {
+			owner, owned := owners[strings.ToLower(s.Name)]
+			if hint += goName(s); name != s.Name && (!owned || owner == i) && !strings.HasPrefix(s.Name, "[") {
 				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
 			}
 		}
@@ -144,6 +156,25 @@ func (d *describer) write(b *strings.Builder, m *message) {
 		fmt.Fprintf(b, "  reserved %s;\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(reserved), "[]"), " ", ", "))
 	}
 }
+
+func fieldNames(m *message) []string {
+	if m.wrapper {
+		return []string{WrappedField}
+	}
+	taken := map[string]bool{}
+	if len(m.fields) == 1 {
+		unique(WrappedField, taken)
+		unique(JSONTextField, taken)
+	}
+	names := make([]string, len(m.fields))
+	for i := range m.fields {
+		s := m.fields[i].source
+		names[i] = unique(cmp.Or(identifier(s.Name), goName(s), "field"), taken)
+	}
+	return names
+}
+
+func goName(f *plan.Field) string { return identifier(f.GoPath[len(f.GoPath)-1]) }
 
 func (d *describer) declaration(f *field, hint string) string {
 	if f.shape == mapping {
