@@ -1,0 +1,107 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// shapes gives one Struct to all the objects that have the same fields, in any order.
+type shapes struct {
+	bySignature map[string]*shape
+	byType      map[*Type]*shape
+}
+
+type shape struct {
+	declared Struct
+	t        *Type // every use shares it, so that naming it once names them all
+	sites    []site
+}
+
+// intern returns the type of the struct with the fields. It has only a stand-in for a name until declare.
+func (s *shapes) intern(fields []Field, at site) *Type {
+	if s.bySignature == nil {
+		s.bySignature, s.byType = map[string]*shape{}, map[*Type]*shape{}
+	}
+	lines, imports := make([]string, len(fields)), map[string]bool{}
+	for i, f := range fields {
+		lines[i] = f.JSONTag() + "\t" + f.Type.Go(GoStyle{}, imports)
+	}
+	slices.Sort(lines)
+	signature := strings.Join(lines, "\n")
+	found := s.bySignature[signature]
+	if found == nil {
+		found = &shape{declared: Struct{Fields: fields}, t: &Type{Kind: Object, Name: strconv.Itoa(len(s.byType))}}
+		s.bySignature[signature], s.byType[found.t] = found, found
+	}
+	found.sites = append(found.sites, at)
+	return found.t
+}
+
+// declare names the structs and returns them. The outermost come first, and so get the plainest names.
+func (s *shapes) declare(schema *Schema) []*Struct {
+	var structs []*Struct
+	names := nameSet{}
+	names.unique(schema.Name)
+	for queue := []*Type{schema.Root}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		for t.Elem != nil {
+			t = t.Elem
+		}
+		found := s.byType[t]
+		if found == nil || found.declared.Name != "" {
+			continue
+		}
+		if t.Name = schema.Name; t != schema.Root {
+			t.Name = found.name(names, schema.Name)
+		}
+		found.declared.Name = t.Name
+		structs = append(structs, &found.declared)
+		for _, f := range found.declared.Fields {
+			queue = append(queue, f.Type)
+		}
+	}
+	return structs
+}
+
+// name takes a name after the key under which the shape is most often found. If another
+// shape has that, the key around it tells them apart.
+func (s *shape) name(names nameSet, root string) string {
+	best, uses := s.sites[0], map[string]int{}
+	for _, at := range s.sites {
+		uses[at.noun(root)]++
+	}
+	for _, at := range s.sites {
+		if uses[at.noun(root)] > uses[best.noun(root)] {
+			best = at
+		}
+	}
+	name := best.noun(root)
+	// The small, medium and large in sizes are each a Size.
+	if outer := typeName(best.outer, root); len(uses) > 2 && best.outer != "" && singular(outer) != outer &&
+		!slices.ContainsFunc(s.sites, func(at site) bool { return at.outer != best.outer }) {
+		name = singular(outer)
+	}
+	if !names.has(name) {
+		return names.unique(name)
+	}
+	if best.key == "" {
+		return names.unique(name + "Item")
+	}
+	if outer := singular(typeName(best.outer, root)); !strings.HasSuffix(outer, name) && len(outer+name) <= maxTypeName {
+		name = outer + name
+	}
+	return names.unique(name)
+}
+
+// noun returns what to call one value at the site.
+func (s site) noun(root string) string {
+	name := root
+	if s.key != "" {
+		name = typeName(s.key, "Object")
+	}
+	if s.element {
+		return singular(name)
+	}
+	return name
+}
