@@ -25,6 +25,8 @@ type Field struct {
 	Name   string
 	GoPath []string // the Go names of the embedded structs, and then its own
 	Number int      // for Protobuf; 0 if it has none
+	// Declared is the field itself, with its Index from the outer struct.
+	Declared *reflect.StructField
 
 	via                 []hop
 	omitEmpty, omitZero bool

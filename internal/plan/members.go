@@ -26,8 +26,9 @@ func (c candidate) name() string {
 
 // members returns the fields of t by the rules of encoding/json: of those with one
 // name the shallowest wins, then the one with a tag, and a tie hides them all.
-// It also returns the blank fields, whose tags may reserve numbers.
-func members(t reflect.Type) (winners []candidate, blanks []reflect.StructField) {
+// It also returns the blank fields, whose tags may reserve numbers, and the exported
+// ones that are tagged json:"-".
+func members(t reflect.Type) (winners []candidate, blanks, withheld []reflect.StructField) {
 	type embedding struct {
 		t     reflect.Type
 		index []int
@@ -45,6 +46,8 @@ func members(t reflect.Type) (winners []candidate, blanks []reflect.StructField)
 				switch {
 				case f.Name == "_":
 					blanks = append(blanks, f)
+				case tag.skip && f.IsExported():
+					withheld = append(withheld, f)
 				case tag.skip || !f.IsExported() && !embedsStruct:
 				case !embedsStruct || tag.name != "":
 					c := candidate{f, tag, e.twice}
@@ -71,7 +74,7 @@ func members(t reflect.Type) (winners []candidate, blanks []reflect.StructField)
 		level = deeper
 	}
 	slices.SortFunc(winners, func(x, y candidate) int { return slices.Compare(x.Index, y.Index) })
-	return winners, blanks
+	return winners, blanks, withheld
 }
 
 func withoutPointer(t reflect.Type) reflect.Type {
@@ -86,7 +89,8 @@ func (b *builder) fillStruct(p *Type) {
 	refuse := func(f reflect.StructField, err error) {
 		p.Kind, p.Problem = Unsupported, fmt.Sprintf("field %s: %v", f.Name, err)
 	}
-	winners, blanks := members(p.Go)
+	winners, blanks, withheld := members(p.Go)
+	p.Withheld = withheld
 	for _, f := range blanks {
 		reserved, err := parseReserved(f.Tag)
 		if p.Reserved = append(p.Reserved, reserved...); err != nil {
@@ -98,7 +102,7 @@ func (b *builder) fillStruct(p *Type) {
 		if err != nil {
 			refuse(c.StructField, err)
 		}
-		f := Field{Name: c.name(), Number: tag.number, Type: b.build(c.Type, tag.times)}
+		f := Field{Name: c.name(), Number: tag.number, Type: b.build(c.Type, tag.times), Declared: &c.StructField}
 		if !c.IsExported() && c.Type.Kind() == reflect.Struct {
 			f.Type = f.Type.Plain // reflection cannot call its methods, so neither does encoding/json
 		}
@@ -116,6 +120,33 @@ func (b *builder) fillStruct(p *Type) {
 		f.Conditional = f.Indirect || f.omitEmpty || f.omitZero
 		p.Optional = p.Optional || f.Conditional
 		p.Steps = append(p.Steps, f)
+	}
+	if NumberInOrder {
+		p.numberInOrder()
+	}
+}
+
+// NumberInOrder gives each field without a Protobuf number the lowest that is free. It
+// is for a program that only measures, since adding a field would change the others'
+// numbers, and must be set before any plan is made.
+var NumberInOrder bool
+
+func (t *Type) numberInOrder() {
+	taken := map[int]bool{0: true}
+	for _, n := range t.Reserved {
+		taken[n] = true
+	}
+	for i := range t.Steps {
+		taken[t.Steps[i].Number] = true
+	}
+	next := 0
+	for i := range t.Steps {
+		if f := &t.Steps[i]; f.Number == 0 {
+			for taken[next] {
+				next++
+			}
+			f.Number, taken[next], t.Renumbered = next, true, true
+		}
 	}
 }
 

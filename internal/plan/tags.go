@@ -84,7 +84,18 @@ func holdsTimes(t reflect.Type) bool {
 // to the codec that the user chose.
 func generatedNumber(f reflect.StructField) int {
 	parts := strings.Split(f.Tag.Get("protobuf"), ",")
-	if len(parts) < 2 || parts[0] != "varint" && parts[0] != "bytes" || f.Type.Kind() == reflect.Map {
+	if len(parts) < 2 {
+		return 0
+	}
+	travelsAlike := func(tag string, t reflect.Type) bool {
+		if t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		encoding, _, _ := strings.Cut(f.Tag.Get(tag), ",")
+		return encoding == "varint" || encoding == "bytes" || t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64
+	}
+	if t := f.Type; !travelsAlike("protobuf", t) ||
+		t.Kind() == reflect.Map && (!travelsAlike("protobuf_key", t.Key()) || !travelsAlike("protobuf_val", t.Elem())) {
 		return 0
 	}
 	number, _ := strconv.Atoi(parts[1])

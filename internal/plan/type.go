@@ -122,11 +122,14 @@ type Type struct {
 	Problem string
 
 	// For a struct:
-	Quick       [binaryForms][]QuickField
-	Sorted      []Field // in the order of deterministic CBOR
-	Optional    bool    // whether any field is Conditional
-	Required    uint64  // the fields' Required bits
-	Reserved    []int   // Protobuf numbers
+	Quick      [binaryForms][]QuickField
+	Sorted     []Field // in the order of deterministic CBOR
+	Optional   bool    // whether any field is Conditional
+	Required   uint64  // the fields' Required bits
+	Reserved   []int   // Protobuf numbers
+	Renumbered bool    // whether NumberInOrder gave any field its number
+	// Withheld is the exported fields that are tagged json:"-".
+	Withheld    []reflect.StructField
 	conditional []*Field
 	names       nameTable
 

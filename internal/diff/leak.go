@@ -1,0 +1,54 @@
+package diff
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/plan"
+)
+
+// Leaks calls report for each field of a decoded value that is tagged json:"-" and
+// is not zero. The last step of its path is the field's Go name.
+func Leaks(got any, report func(Difference)) {
+	if v := reflect.ValueOf(got); v.IsValid() {
+		(&comparison{report: report}).leaks(plan.For(v.Type()), v)
+	}
+}
+
+func (c *comparison) leaks(t *plan.Type, v reflect.Value) {
+	within := func(s step, t *plan.Type, v reflect.Value) {
+		c.enter(s)
+		c.leaks(t, v)
+		c.leave()
+	}
+	switch t = t.Plain; t.Kind {
+	case plan.Pointer:
+		if !v.IsNil() {
+			c.leaks(t.Elem, v.Elem())
+		}
+	case plan.Slice, plan.Array:
+		for i := 0; i < v.Len() && t.Elem.Kind >= plan.Slice; i++ {
+			within(element(i), t.Elem, v.Index(i))
+		}
+	case plan.Map:
+		byText := entries(v)
+		for _, key := range slices.Sorted(maps.Keys(byText)) {
+			within(entry(key), t.Elem, byText[key])
+		}
+	case plan.Struct:
+		for _, f := range t.Withheld {
+			if secret, err := v.FieldByIndexErr(f.Index); err == nil && !secret.IsZero() {
+				c.enter(member(f.Name))
+				c.differ(Leaked, "nothing", show(secret))
+				c.leave()
+			}
+		}
+		for i := range t.Steps {
+			if inner, err := v.FieldByIndexErr(t.Steps[i].Declared.Index); err == nil {
+				within(member(t.Steps[i].Name), t.Steps[i].Type, inner)
+			}
+		}
+	default:
+	}
+}
