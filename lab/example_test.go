@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/adapter/jsoniter"
 	"github.com/marshalyard/yard/lab"
 )
 
@@ -27,4 +28,12 @@ func ExampleRace() {
 	// Output:
 	// encoding/json ok
 	// yard/dom ok
+}
+
+func ExampleCheck() {
+	type Point struct{ Latitude float64 }
+	r := lab.Check(jsoniter.Fastest(), []Point{{48.8583701}}, lab.CheckOptions{})
+	d := r.Differences[0]
+	fmt.Println(r.Fidelity, d.Path, d.Want, d.Got)
+	// Output: lossy /Latitude 48.8583701 48.85837
 }

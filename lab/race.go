@@ -3,10 +3,10 @@ package lab
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
-	"runtime/debug"
+	"slices"
 	"time"
 )
 
@@ -18,6 +18,8 @@ type Contender struct {
 	Run   func() error
 	Ops   int // operations in one Run, such as messages; 0 means 1
 	Bytes int // bytes that one Run gets through
+
+	turn func(runs int) (Cost, error) // in Run's place, for a Subject
 }
 
 // Options control a race.
@@ -43,6 +45,10 @@ const (
 	defaultLength = time.Second
 )
 
+// A contender waits, and is not just interrupted, if three of four turns are this
+// much longer for its CPU time than another's are.
+const waitingStretch = 4
+
 // Race measures the contenders and returns their results in the same order. Its
 // only error is the context's.
 //
@@ -57,6 +63,9 @@ func Race(ctx context.Context, contenders []Contender, options Options) ([]Resul
 	for i, c := range contenders {
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if c.turn == nil {
+			c.turn = func(runs int) (Cost, error) { return spend(c.Run, runs) }
 		}
 		runners[i] = &runner{Contender: c}
 		runners[i].calibrate(turn)
@@ -91,8 +100,14 @@ func anyRunning(runners []*runner) bool {
 func results(runners []*runner, baseline string) []Result {
 	all := make([]Result, len(runners))
 	baselines := map[string]*Timing{}
+	usual := math.Inf(1) // how much longer than its CPU time this machine takes over any work
+	for _, r := range runners {
+		if r.err == nil {
+			usual = min(usual, estimate(r.stretches()).Median)
+		}
+	}
 	for i, r := range runners {
-		all[i] = r.result()
+		all[i] = r.result(usual)
 		if r.Codec == baseline && baselines[r.Task] == nil {
 			baselines[r.Task] = all[i].Timing
 		}
@@ -107,77 +122,70 @@ func results(runners []*runner, baseline string) []Result {
 
 type runner struct {
 	Contender
-	runs int // in one turn
-	err  error
-
-	ns, allocs, bytes []float64 // for one operation, in each round
+	runs  int // in one turn
+	err   error
+	turns []Cost
 }
 
 // calibrate finds how many runs fill a turn, and so warms the contender's buffers.
 func (r *runner) calibrate(turn time.Duration) {
+	// The first run may compile or cache something, so it says little.
+	if _, r.err = r.turn(1); r.err != nil {
+		return
+	}
 	for r.runs = 1; ; r.runs *= 2 {
-		start := time.Now()
-		if r.run(); r.err != nil {
+		var cost Cost
+		if cost, r.err = r.turn(r.runs); r.err != nil {
 			return
 		}
-		if took := time.Since(start); took >= turn/2 {
-			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(took)))
+		if cost.Wall >= turn/2 {
+			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(cost.Wall)))
 			return
 		}
 	}
-}
-
-func (r *runner) run() {
-	r.err = Safely(func() error {
-		for range r.runs {
-			if err := r.Run(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 func (r *runner) takeTurn() {
-	if r.err != nil {
-		return
+	if r.err == nil {
+		var cost Cost
+		cost, r.err = r.turn(r.runs)
+		r.turns = append(r.turns, cost)
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	start := cpuTime()
-	r.run()
-	// Switching the collector off waits for a cycle in progress, so whoever started
-	// the cycle pays for it and the next contender does not.
-	debug.SetGCPercent(debug.SetGCPercent(-1))
-	took := max(cpuTime()-start, 1)
-	runtime.ReadMemStats(&after)
-
-	ops := float64(r.runs) * float64(max(r.Ops, 1))
-	r.ns = append(r.ns, float64(took)/ops)
-	r.allocs = append(r.allocs, float64(after.Mallocs-before.Mallocs)/ops)
-	r.bytes = append(r.bytes, float64(after.TotalAlloc-before.TotalAlloc)/ops)
 }
 
-func (r *runner) result() Result {
+func (r *runner) each(figure func(Cost) float64) []float64 {
+	figures := make([]float64, len(r.turns))
+	for i, cost := range r.turns {
+		figures[i] = figure(cost)
+	}
+	return figures
+}
+
+func (r *runner) stretches() []float64 {
+	return r.each(func(c Cost) float64 { return max(float64(c.Wall)/float64(c.CPU), 1) })
+}
+
+func (r *runner) result(usualStretch float64) Result {
 	if r.err != nil {
 		return Result{Codec: r.Codec, Task: r.Task, Status: Failed, Error: r.err.Error()}
 	}
-	ns := estimate(r.ns).Median
-	return Result{Codec: r.Codec, Task: r.Task, Status: OK, Timing: &Timing{
-		NsPerOp:     ns,
-		MBPerSecond: float64(r.Bytes) / float64(max(r.Ops, 1)) / ns * 1e3,
-		AllocsPerOp: estimate(r.allocs).Median,
-		BytesPerOp:  estimate(r.bytes).Median,
-		Rounds:      r.ns,
-	}}
-}
-
-// Safely calls fn and returns a panic in it as an error.
-func Safely(fn func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	return fn()
+	// Only some turns have a collection, and a median would miss them. So the
+	// collector's time is taken out, and spread over all turns.
+	var all, own time.Duration
+	for _, cost := range r.turns {
+		all, own = all+cost.CPU, own+cost.CPU-cost.GC
+	}
+	ops := float64(r.runs) * float64(max(r.Ops, 1))
+	t := &Timing{
+		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(all) / float64(own) / ops }),
+		AllocsPerOp: estimate(r.each(func(c Cost) float64 { return float64(c.Allocs) / ops })).Median,
+		BytesPerOp:  estimate(r.each(func(c Cost) float64 { return float64(c.Bytes) / ops })).Median,
+		Waits:       slices.Sorted(slices.Values(r.stretches()))[len(r.turns)/4] > waitingStretch*usualStretch,
+	}
+	if t.Waits {
+		t.Rounds = r.each(func(c Cost) float64 { return float64(c.Wall) / ops })
+	}
+	t.NsPerOp = estimate(t.Rounds).Median
+	t.MBPerSecond = float64(r.Bytes) / float64(max(r.Ops, 1)) / t.NsPerOp * 1e3
+	return Result{Codec: r.Codec, Task: r.Task, Status: OK, Timing: t}
 }

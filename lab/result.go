@@ -1,14 +1,3 @@
-// Package lab measures codecs against each other on a machine that is doing other
-// things too.
-//
-// A contender is a function that does a fixed piece of work. Race runs the
-// contenders in turn, in many short rounds, so that whatever slows the machine slows
-// them all, and compares them round by round:
-//
-//	results, err := lab.Race(ctx, []lab.Contender{
-//		{Codec: "encoding/json", Ops: len(messages), Run: decodeAllWithStd},
-//		{Codec: "mine", Ops: len(messages), Run: decodeAllWithMine},
-//	}, lab.Options{Time: time.Second, Baseline: "encoding/json"})
 package lab
 
 import (
@@ -38,29 +27,57 @@ const (
 	Lossy      Fidelity = "lossy"
 )
 
-// A Difference is one way in which a codec changed the data.
+// A Match says how a codec's bytes compare with the reference's, in the same format.
+type Match string
+
+// The matches, best first.
+const (
+	SameBytes   Match = "identical"
+	SameMeaning Match = "equivalent" // each reads the other's; only order or spelling differs
+	OtherBytes  Match = "different"
+)
+
+// A Difference is one way in which a codec changed the data, with its first example.
 type Difference struct {
-	Path  string `json:"path"` // a JSON Pointer, to the first place where it was seen
+	Path  string `json:"path"`            // a JSON Pointer, to the first place where it was seen
+	Field string `json:"field,omitempty"` // all the places, with * for any index or map key
 	What  string `json:"what"`
+	Lossy bool   `json:"lossy"`
 	Count int    `json:"count"`
 	Want  string `json:"want,omitempty"`
 	Got   string `json:"got,omitempty"`
 }
 
-// A Result is how one codec did at one task.
+// A Result is how one codec did at one task, or at a check alone.
 type Result struct {
-	Codec  string `json:"codec"`
-	Task   string `json:"task,omitempty"`
-	Status Status `json:"status"`
-	Error  string `json:"error,omitempty"` // why it failed or was skipped
+	Codec       string `json:"codec"`
+	ContentType string `json:"content_type,omitempty"`
+	Task        string `json:"task,omitempty"`
+	Status      Status `json:"status"`
+	Error       string `json:"error,omitempty"` // why it failed or was skipped
 
-	// Timing is nil unless the status is OK.
+	// Timing is nil unless there is a task and the status is OK. So is Size, which only Measure fills.
 	*Timing
+	*Size
 
 	Fidelity    Fidelity     `json:"fidelity,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
-	// Caveats are faults that the data did not show but a probe did.
-	Caveats []string `json:"caveats,omitempty"`
+	// Caveats are faults that the data did not show but a probe did. Probes has their examples.
+	Caveats []string     `json:"caveats,omitempty"`
+	Probes  []Difference `json:"probes,omitempty"`
+	// Bytes is empty for a codec of another format than the reference's. Mismatch is an example of OtherBytes.
+	Bytes    Match  `json:"bytes_match,omitempty"`
+	Mismatch string `json:"bytes_mismatch,omitempty"`
+}
+
+// Faithful reports whether the codec ran and lost nothing.
+func (r Result) Faithful() bool { return r.Status == OK && r.Fidelity != Lossy }
+
+// A Size is the mean of the messages' sizes in bytes, each compressed alone.
+type Size struct {
+	Wire int `json:"wire_bytes"`
+	Gzip int `json:"gzip_bytes"`
+	Zstd int `json:"zstd_bytes"`
 }
 
 // A Timing holds medians over the rounds of a race.
@@ -73,6 +90,8 @@ type Timing struct {
 	Speedup *Estimate `json:"speedup,omitempty"`
 	// Rounds holds the nanoseconds for one operation in each round.
 	Rounds []float64 `json:"rounds_ns"`
+	// Waits is whether the contender was mostly asleep or blocked, and so was timed by the wall clock.
+	Waits bool `json:"waits,omitempty"`
 }
 
 // An Estimate is a median with its 95% confidence interval. From fewer than six
@@ -82,6 +101,12 @@ type Estimate struct {
 	Low    float64 `json:"low"`
 	High   float64 `json:"high"`
 }
+
+// margin is the least difference in speed that counts.
+const margin = 1.05
+
+// Tie reports whether a ratio cannot be told from 1: its interval comes within 5% of it.
+func (e Estimate) Tie() bool { return e.Low <= margin && e.High >= 1/margin }
 
 // SpeedupOver returns how many times as fast t was as another Timing of the same
 // race. It divides round by round, which cancels the machine's drift.

@@ -45,6 +45,9 @@ type Difference struct {
 	Want, Got string
 }
 
+// Absent is the Want or Got of a value that is not there.
+const Absent = "nothing"
+
 // A step leads to a member, or to an element if its index is not negative.
 type step struct {
 	key   string

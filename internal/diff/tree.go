@@ -92,7 +92,7 @@ func (c *comparison) subtrees(s step, want, got any) {
 func describe(v any) string {
 	switch v := v.(type) {
 	case absent:
-		return "nothing"
+		return Absent
 	case nil:
 		return "null"
 	case map[string]any:

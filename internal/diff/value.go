@@ -221,7 +221,7 @@ func (c *comparison) unequal(kind Kind, want, got reflect.Value) {
 
 func show(v reflect.Value) string {
 	if !v.IsValid() {
-		return "nothing"
+		return Absent
 	}
 	switch kind := v.Kind(); {
 	case numberText(v) != "":

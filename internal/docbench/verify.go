@@ -28,6 +28,7 @@ type findings []lab.Difference
 func (f *findings) add(d lab.Difference) {
 	i := slices.IndexFunc(*f, func(seen lab.Difference) bool { return seen.What == d.What })
 	if i < 0 {
+		d.Lossy = d.What != respellsNumbers
 		i, *f = len(*f), append(*f, d)
 	}
 	(*f)[i].Count++

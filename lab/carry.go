@@ -1,0 +1,78 @@
+package lab
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/marshalyard/yard/codec"
+)
+
+// A Mirrored codec works on a type of its own, such as a generated Protobuf message.
+// The lab converts each value to that type and back, and does not time the conversion.
+type Mirrored interface {
+	codec.Codec
+	// Mirror returns a pointer to the codec's own form of what v points at.
+	Mirror(v any) (any, error)
+	// Restore fills what v points at from such a form.
+	Restore(mirror, v any) error
+}
+
+// message returns what a codec is given for a value, which is always one pointer.
+func message[T any](v *T) any {
+	if reflect.TypeFor[T]().Kind() == reflect.Pointer {
+		return *v
+	}
+	return v
+}
+
+// messageType returns the type that message points at.
+func messageType[T any]() reflect.Type { return reflect.TypeOf(message(new(T))).Elem() }
+
+func newLike(v any) any { return reflect.New(reflect.TypeOf(v).Elem()).Interface() }
+
+func ownForm(c codec.Codec, v any) (any, error) {
+	if m, ok := c.(Mirrored); ok {
+		return m.Mirror(v)
+	}
+	return v, nil
+}
+
+// A trip is one message on its way through a codec.
+type trip struct {
+	codec         codec.Codec
+	original, own any
+	data          []byte
+}
+
+func setOut(c codec.Codec, v any) (trip, error) {
+	t := trip{codec: c, original: v}
+	err := Safely(func() (err error) {
+		if t.own, err = ownForm(c, v); err == nil {
+			t.data, err = c.Marshal(t.own)
+		}
+		return err
+	})
+	return t, during("encoding", err)
+}
+
+// decode returns data as a value of the original's type.
+func (t trip) decode(data []byte) (got any, err error) {
+	got = newLike(t.own)
+	err = Safely(func() error {
+		m, mirrored := t.codec.(Mirrored)
+		if err := t.codec.Unmarshal(data, got); err != nil || !mirrored {
+			return err
+		}
+		own := got
+		got = newLike(t.original)
+		return m.Restore(own, got)
+	})
+	return got, during("decoding", err)
+}
+
+func during(step string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", step, err)
+	}
+	return nil
+}

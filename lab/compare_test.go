@@ -1,0 +1,169 @@
+package lab
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/marshalyard/yard/adapter/stdjson"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/internal/adapt"
+)
+
+func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
+	lossy := &adapt.Codec{
+		ID: "lossy", Format: adapt.JSON, Decode: func([]byte, any) error { return nil },
+		Onto: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
+	}
+	busy := altered("busy", func(r *reading) {
+		for range 100 {
+			sink, _ = stdjson.Codec().Marshal(r)
+		}
+	})
+	asleep := altered("asleep", func(*reading) { time.Sleep(2 * time.Millisecond) })
+	c, err := Compare(t.Context(), []codec.Codec{lossy, busy, asleep, cbor.Default(), cbor.Default()}, readings,
+		CompareOptions{MeasureOptions: MeasureOptions{Time: 2 * time.Second}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Standing("lossy").Rank != 0 || c.Result("lossy", Decode).Fidelity != Lossy || c.SameFormat != "encoding/json" {
+		t.Errorf("%s is recommended of %+v", c.SameFormat, c.Standings)
+	}
+	for _, slow := range []string{"busy", "asleep"} {
+		if s := c.Standing(slow); s.Rank <= c.Standing("encoding/json").Rank || s.Speedup.Median >= 1 {
+			t.Errorf("got %+v", s)
+		}
+	}
+	if !c.Result("asleep", Decode).Waits || c.Result("busy", Decode).Waits {
+		t.Error("waiting is not told from working")
+	}
+	if first, twin := c.Standing("yard/cbor"), c.Standing("yard/cbor #2"); first.Rank != twin.Rank || !slices.Contains(first.Ties, twin.Codec) {
+		t.Errorf("%+v does not tie with %+v", first, twin)
+	}
+}
+
+func TestFreshAndReusedBuffersAreBothMeasuredAndLabelled(t *testing.T) {
+	wasteful := altered("wasteful", func(*reading) {})
+	wasteful.Onto = func(dst []byte, v any) ([]byte, error) {
+		data, err := stdjson.Codec().Marshal(v)
+		return append(dst, data...), err
+	}
+	values := [][]int{{1, 2, 3}}
+	c, err := Compare(t.Context(), []codec.Codec{cbor.Default(), wasteful}, values,
+		CompareOptions{Untyped: true, MeasureOptions: MeasureOptions{Time: time.Millisecond, Goroutines: []int{4, 1}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []struct {
+		codec, task string
+		allocates   bool
+	}{{"yard/cbor", Encode, true}, {"yard/cbor", EncodeReuse, false}, {"wasteful", EncodeReuse, true}} {
+		if r := c.Result(want.codec, want.task); (r.BytesPerOp >= 3) != want.allocates {
+			t.Errorf("%+v: got %+v", want, r.Timing)
+		}
+	}
+	if len(c.Results) != 8+5+5 || c.Result("yard/cbor", Decode).Wire != 4 || c.Result("encoding/json", WritePool).Gzip <= 7 {
+		t.Errorf("got %+v", c.Results)
+	}
+	for i, l := range c.Loads {
+		if l.Goroutines != []int{1, 4}[i%2] || l.Operations < 3 || l.Latency.P50 <= 0 || l.Latency.P99 < l.Latency.P50 || l.HeapInUse == 0 {
+			t.Errorf("got %+v", l)
+		}
+	}
+	if len(c.Loads) != 6 || c.Control == nil {
+		t.Errorf("%d loads, control %v", len(c.Loads), c.Control)
+	}
+}
+
+// A scripted subject takes the times that it is given, in microseconds.
+type scripted struct {
+	encode, decode, size int
+	collects             bool
+	turns                int
+	err                  error
+}
+
+func (s *scripted) Prepare() (Work, error) {
+	return Work{Tasks: []string{Encode, Decode}, Messages: 1, Bytes: s.size, Size: Size{Wire: s.size}}, nil
+}
+
+func (s *scripted) Time(task string, runs int) (Cost, error) {
+	took := time.Duration(runs*map[string]int{Encode: s.encode, Decode: s.decode}[task]) * time.Microsecond
+	cost := Cost{Wall: took, CPU: took}
+	if s.turns++; s.collects && s.turns%5 == 0 {
+		cost = Cost{Wall: 6 * took, CPU: 6 * took, GC: 5 * took}
+	}
+	return cost, s.err
+}
+
+func (s *scripted) Stress(goroutines int, _ time.Duration) (Burst, error) {
+	return Burst{Elapsed: time.Second, Latencies: map[time.Duration]int64{100: int64(100 * min(goroutines, 4))}, Collections: 1, Pauses: []time.Duration{7}, Paused: 7}, nil
+}
+
+func measureScripts(t *testing.T, control Subject, options MeasureOptions) *Comparison {
+	t.Helper()
+	entry := func(name string, match Match, s *scripted) Entry {
+		return Entry{Check: Result{Codec: name, Status: OK, Fidelity: Exact, Bytes: match}, Subject: s}
+	}
+	options.Time = 20 * time.Millisecond
+	c, err := Measure(t.Context(), []Entry{
+		entry("base", SameBytes, &scripted{encode: 100, decode: 100, size: 100}),
+		entry("writer", SameMeaning, &scripted{encode: 10, decode: 80, size: 100}),
+		entry("reader", SameBytes, &scripted{encode: 80, decode: 20, size: 100}),
+		entry("unlike", OtherBytes, &scripted{encode: 10, decode: 78, size: 100}),
+		entry("small", "", &scripted{encode: 200, decode: 200, size: 40}),
+		entry("littering", "", &scripted{encode: 40, decode: 40, size: 100, collects: true}),
+		entry("crashes", "", &scripted{encode: 1, decode: 1, err: errors.New("crashed")}),
+	}, control, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestTheMixAndTheGoalDecideTheAnswer(t *testing.T) {
+	for ranking, want := range map[Ranking][2]string{
+		{}:                {"writer", "writer"}, // "unlike" is no drop-in, and only ties
+		{Mix: Mix{1, 9}}:  {"reader", "reader"},
+		{Goal: LeastSize}: {"writer", "small"},
+	} {
+		if c := measureScripts(t, nil, MeasureOptions{Ranking: ranking}); [2]string{c.SameFormat, c.AnyFormat} != want {
+			t.Errorf("%+v: got %s and %s of %+v", ranking, c.SameFormat, c.AnyFormat, c.Standings)
+		}
+	}
+}
+
+func TestCollectionsCountEvenIfMostTurnsHaveNone(t *testing.T) {
+	c := measureScripts(t, nil, MeasureOptions{})
+	if ns := c.Standing("littering").NsPerOp; ns < 60_000 || ns > 100_000 {
+		t.Errorf("got %v ns for 40 us of work and 40 us of collection", ns)
+	}
+	if r := c.Result("crashes", Decode); r.Status != Failed || r.Error != "crashed" || c.Standing("crashes").Codec != "" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAControlThatDisagreesMeansNoise(t *testing.T) {
+	for micros, want := range map[int]bool{102: false, 120: true} {
+		if c := measureScripts(t, &scripted{encode: micros, decode: micros}, MeasureOptions{}); c.Noisy() != want {
+			t.Errorf("control %+v", c.Control)
+		}
+	}
+}
+
+func TestLoadsShowWhereThroughputStopsRising(t *testing.T) {
+	loads := measureScripts(t, nil, MeasureOptions{Goroutines: []int{1, 4, 16}}).Loads[:3]
+	if loads[0].Saturated || !loads[1].Saturated || loads[2].Saturated || loads[1].OpsPerSecond != 400 || loads[1].Paused != 21 || loads[1].Pause.Max != 7 {
+		t.Errorf("got %+v", loads)
+	}
+}
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	for _, options := range []MeasureOptions{{Goroutines: []int{0}}, {Ranking: Ranking{Goal: "speed"}}, {Ranking: Ranking{Mix: Mix{-1, 2}}}} {
+		if _, err := Compare(t.Context(), nil, tame, CompareOptions{MeasureOptions: options}); err == nil {
+			t.Errorf("%+v is accepted", options)
+		}
+	}
+}

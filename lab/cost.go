@@ -1,0 +1,59 @@
+package lab
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// A Cost is what one turn took.
+type Cost struct {
+	Wall, CPU     time.Duration
+	GC            time.Duration // the collector's part of CPU
+	Allocs, Bytes uint64
+}
+
+func spend(run func() error, runs int) (Cost, error) {
+	var before, after runtime.MemStats
+	collected := collectorTime()
+	runtime.ReadMemStats(&before)
+	wall, cpu := time.Now(), cpuTime()
+	err := Safely(func() error {
+		for range runs {
+			if err := run(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	// Switching the collector off waits for a cycle in progress, so whoever started
+	// the cycle pays for it and the next contender does not.
+	debug.SetGCPercent(debug.SetGCPercent(-1))
+	cost := Cost{CPU: max(cpuTime()-cpu, 1), Wall: max(time.Since(wall), 1)}
+	runtime.ReadMemStats(&after)
+	cost.Allocs, cost.Bytes = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
+
+	// The runtime counts the collector's time by the wall clock.
+	const mostShare = 0.95
+	share := min((collectorTime()-collected)/cost.Wall.Seconds(), mostShare)
+	cost.GC = time.Duration(share * float64(cost.CPU))
+	return cost, err
+}
+
+func collectorTime() (seconds float64) {
+	sample := []metrics.Sample{{Name: "/cpu/classes/gc/total:cpu-seconds"}}
+	metrics.Read(sample)
+	return sample[0].Value.Float64()
+}
+
+// Safely calls fn and returns a panic in it as an error.
+func Safely(fn func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return fn()
+}

@@ -1,0 +1,54 @@
+package lab
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Findings counts differences by field and kind. The zero value is ready.
+type Findings struct {
+	list  []Difference
+	index map[[2]string]int
+}
+
+// Past mostFindings, differences are counted by kind alone, under the field otherFields.
+const (
+	mostFindings = 50
+	otherFields  = "(other fields)"
+)
+
+// Add counts a difference, and keeps it as the example if it is the first of its sort.
+func (f *Findings) Add(d Difference) {
+	i, seen := f.index[[2]string{d.Field, d.What}]
+	if !seen && len(f.list) >= mostFindings {
+		d.Field = otherFields
+		i, seen = f.index[[2]string{d.Field, d.What}]
+	}
+	if !seen {
+		if f.index == nil {
+			f.index = map[[2]string]int{}
+		}
+		i, d.Count = len(f.list), 0
+		f.index[[2]string{d.Field, d.What}], f.list = i, append(f.list, d)
+	}
+	f.list[i].Count++
+}
+
+// List returns the losses and then the rest, the commonest first.
+func (f *Findings) List() []Difference {
+	weight := map[bool]int{true: -1}
+	return slices.SortedStableFunc(slices.Values(f.list), func(x, y Difference) int {
+		return cmp.Or(weight[x.Lossy]-weight[y.Lossy], y.Count-x.Count)
+	})
+}
+
+// Fidelity returns the grade that the differences earn.
+func (f *Findings) Fidelity() Fidelity {
+	switch {
+	case slices.ContainsFunc(f.list, func(d Difference) bool { return d.Lossy }):
+		return Lossy
+	case len(f.list) > 0:
+		return Equivalent
+	}
+	return Exact
+}

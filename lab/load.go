@@ -1,0 +1,185 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+)
+
+// A Burst is a short spell of work on many goroutines. An operation encodes a message
+// into new memory and decodes it.
+type Burst struct {
+	Elapsed     time.Duration
+	Latencies   map[time.Duration]int64 // how many operations took about so long
+	Collections int
+	Paused      time.Duration   // by them all
+	Pauses      []time.Duration // by each of the last 256
+	HeapInUse   uint64          // at the end
+}
+
+// A Load is how a codec did on a number of goroutines, with every core in use.
+type Load struct {
+	Codec        string  `json:"codec"`
+	Goroutines   int     `json:"goroutines"`
+	Error        string  `json:"error,omitempty"`
+	Operations   int64   `json:"operations"`
+	Seconds      float64 `json:"seconds"`
+	OpsPerSecond float64 `json:"ops_per_s"` // the median of the bursts
+	// Saturated marks the count past which more goroutines added less than a tenth.
+	Saturated   bool          `json:"saturated,omitempty"`
+	Latency     Percentiles   `json:"latency_ns"`
+	Collections int           `json:"collections"`
+	Pause       Percentiles   `json:"pause_ns"` // for one collection
+	Paused      time.Duration `json:"pause_total_ns"`
+	HeapInUse   uint64        `json:"heap_in_use_bytes"` // the most at the end of a burst
+}
+
+// Percentiles describe a distribution of times, to two significant digits.
+type Percentiles struct {
+	P50 time.Duration `json:"p50"`
+	P95 time.Duration `json:"p95"`
+	P99 time.Duration `json:"p99"`
+	Max time.Duration `json:"max"`
+}
+
+// A Histogram collects times, in memory that does not grow.
+type Histogram struct{ counts *hdrhistogram.Histogram }
+
+const longestLatency = time.Hour
+
+// NewHistogram returns an empty histogram, for one goroutine at a time.
+func NewHistogram() Histogram { return Histogram{hdrhistogram.New(1, int64(longestLatency), 2)} }
+
+// Add counts n times of the length.
+func (h Histogram) Add(length time.Duration, n int64) {
+	_ = h.counts.RecordValues(int64(min(max(length, 0), longestLatency)), n) // it fails only out of that range
+}
+
+// Percentiles returns zeros if nothing was added.
+func (h Histogram) Percentiles() Percentiles {
+	at := func(p float64) time.Duration { return time.Duration(h.counts.ValueAtPercentile(p)) }
+	return Percentiles{at(50), at(95), at(99), at(100)}
+}
+
+func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	runtime.SetDefaultGOMAXPROCS()
+	histograms, errs := make([]Histogram, goroutines), make([]error, goroutines)
+	for i := range histograms {
+		histograms[i] = NewHistogram()
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	var running sync.WaitGroup
+	start := time.Now()
+	for g := range goroutines {
+		running.Go(func() {
+			errs[g] = Safely(func() error { return s.roundTrips(g*len(s.values)/goroutines, start, length, histograms[g]) })
+		})
+	}
+	running.Wait()
+	b := Burst{Elapsed: time.Since(start), Latencies: map[time.Duration]int64{}}
+	runtime.ReadMemStats(&after)
+
+	b.Collections, b.Paused, b.HeapInUse = int(after.NumGC-before.NumGC), time.Duration(after.PauseTotalNs-before.PauseTotalNs), after.HeapInuse
+	for i := range min(b.Collections, len(after.PauseNs)) {
+		b.Pauses = append(b.Pauses, time.Duration(after.PauseNs[(int(after.NumGC)-1-i)%len(after.PauseNs)]))
+	}
+	for _, h := range histograms {
+		for _, bar := range h.counts.Distribution() {
+			if bar.Count > 0 {
+				b.Latencies[time.Duration(bar.To)] += bar.Count
+			}
+		}
+	}
+	return b, errors.Join(slices.CompactFunc(errs, func(x, y error) bool { return (x == nil) == (y == nil) })...)
+}
+
+func (s *subject) roundTrips(first int, start time.Time, length time.Duration, h Histogram) error {
+	decode := s.decoder()
+	for i, last := first, time.Since(start); ; i++ {
+		data, err := s.codec.Marshal(s.values[i%len(s.values)])
+		if err == nil {
+			err = decode(data)
+		}
+		now := time.Since(start)
+		if h.Add(now-last, 1); err != nil || now >= length {
+			return err
+		}
+		last = now
+	}
+}
+
+const (
+	loadRounds    = 3
+	shortestBurst = 10 * time.Millisecond
+	leastGain     = 1.1
+)
+
+// stress gives each entry its bursts in turn, like a race.
+func stress(ctx context.Context, entries []Entry, goroutines []int, total time.Duration, progress func(float64)) ([]Load, error) {
+	goroutines = slices.Compact(slices.Sorted(slices.Values(goroutines)))
+	loads := make([]Load, len(entries)*len(goroutines))
+	bursts, steps := make([][]Burst, len(loads)), loadRounds*len(loads)
+	for step := range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		i := step % len(loads)
+		e, l := entries[i/len(goroutines)], &loads[i]
+		if l.Codec, l.Goroutines = e.Check.Codec, goroutines[i%len(goroutines)]; l.Error != "" {
+			continue
+		}
+		b, err := e.Subject.Stress(l.Goroutines, max(total/time.Duration(steps), shortestBurst))
+		if bursts[i] = append(bursts[i], b); err != nil {
+			l.Error = err.Error()
+		}
+		progress(float64(step+1) / float64(steps))
+	}
+	for i := range loads {
+		if loads[i].Error == "" {
+			loads[i].sum(bursts[i])
+		}
+	}
+	for codec := range slices.Chunk(loads, max(len(goroutines), 1)) {
+		markSaturation(codec)
+	}
+	return loads, nil
+}
+
+func (l *Load) sum(bursts []Burst) {
+	latencies, pauses := NewHistogram(), NewHistogram()
+	var rates []float64
+	for _, b := range bursts {
+		var operations int64
+		for length, n := range b.Latencies {
+			latencies.Add(length, n)
+			operations += n
+		}
+		for _, pause := range b.Pauses {
+			pauses.Add(pause, 1)
+		}
+		rates = append(rates, float64(operations)/b.Elapsed.Seconds())
+		l.Operations += operations
+		l.Seconds += b.Elapsed.Seconds()
+		l.Collections += b.Collections
+		l.Paused += b.Paused
+		l.HeapInUse = max(l.HeapInUse, b.HeapInUse)
+	}
+	l.OpsPerSecond, l.Latency, l.Pause = estimate(rates).Median, latencies.Percentiles(), pauses.Percentiles()
+}
+
+// markSaturation leaves one codec's loads unmarked if it still gains at the last.
+func markSaturation(loads []Load) {
+	for i := range len(loads) - 1 {
+		if loads[i].Error == "" && !slices.ContainsFunc(loads[i+1:], func(more Load) bool { return more.OpsPerSecond >= leastGain*loads[i].OpsPerSecond }) {
+			loads[i].Saturated = true
+			return
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package lab
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fault"
+)
+
+// compareBytes finds out whether a peer that keeps the reference codec would notice this one.
+func (c *check) compareBytes(out trip, ref reference) {
+	theirs, err := ref.trip()
+	if err != nil {
+		return
+	}
+	if c.match = cmp.Or(c.match, SameBytes); bytes.Equal(out.data, theirs.data) {
+		return
+	}
+	c.match = SameMeaning
+	mismatch := func(format string, args ...any) {
+		if c.match != OtherBytes {
+			c.match, c.mismatch = OtherBytes, fault.Printable(fmt.Sprintf(format, args...))
+		}
+	}
+	if c.codec.ContentType() == adapt.JSON {
+		want, _ := diff.Tree(theirs.data)
+		got, err := diff.Tree(out.data)
+		if err != nil {
+			mismatch("it writes malformed JSON: %v", err)
+		}
+		diff.Trees(want, got, func(d diff.Difference) {
+			if d.Kind.Lossy() {
+				mismatch("it writes %s, not %s, at %s", d.Got, d.Want, place(d.Path))
+			}
+		})
+	}
+	if _, ok := ref.value(); !ok {
+		return
+	}
+	for _, pair := range [][2]trip{{out, theirs}, {theirs, out}} {
+		writer, reader := pair[0], pair[1]
+		got, err := reader.decode(writer.data)
+		if err != nil {
+			mismatch("%s cannot read what %s writes: %v", reader.codec.Name(), writer.codec.Name(), err)
+			continue
+		}
+		c.compare(out.original, got, ref, func(d diff.Difference) {
+			if c.lossy(d.Kind) {
+				mismatch("%s reads %s, not %s, at %s of what %s writes", reader.codec.Name(), d.Got, d.Want, place(d.Path), writer.codec.Name())
+			}
+		})
+	}
+}
+
+func place(path string) string { return cmp.Or(fault.Excerpt(path), "the top") }

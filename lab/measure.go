@@ -1,0 +1,161 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// An Entry is one contender of Measure.
+type Entry struct {
+	// Check is the result of its fidelity check, which also names it. Entries with the
+	// same name, such as a typed and an untyped one, must have different tasks.
+	Check Result
+	// Subject is not used if the check did not end with the status OK.
+	Subject Subject
+	// Untyped marks an entry for EncodeAny and DecodeAny. It is left out of the ranking and the loads.
+	Untyped bool
+}
+
+// MeasureOptions say how to measure and rank.
+type MeasureOptions struct {
+	// Time is how long to measure; 0 means a second. The loads take a third as long again.
+	Time time.Duration
+	// Goroutines lists the loads to try.
+	Goroutines []int
+	Ranking
+	// Progress, if set, is told the step and the share of it that is done.
+	Progress func(step string, done float64)
+}
+
+// A Comparison is the outcome of Measure.
+type Comparison struct {
+	Baseline string `json:"baseline"`
+	// Results has one for each entry and task, with the entry's fidelity.
+	Results []Result `json:"-"`
+	// Standings has the entries that were measured, best first.
+	Standings []Standing `json:"standings"`
+	// SameFormat is the best faithful codec that can replace the baseline at one end
+	// alone, and AnyFormat the best of all. Each is empty if none qualifies. In a tie,
+	// the choice that changes less wins.
+	SameFormat string `json:"-"`
+	AnyFormat  string `json:"-"`
+	// Control is the baseline's speed over its own, entered a second time.
+	Control *Estimate `json:"control,omitempty"`
+	Loads   []Load    `json:"loads,omitempty"`
+}
+
+// Noisy reports whether the control was more than 5% off, or its interval reached past 15%.
+func (c *Comparison) Noisy() bool {
+	const widest = 1.15
+	e := c.Control
+	return e != nil && (e.Median > margin || e.Median < 1/margin || e.High > widest || e.Low < 1/widest)
+}
+
+// Result returns a codec's result at a task, or the zero value.
+func (c *Comparison) Result(codec, task string) Result {
+	if i := slices.IndexFunc(c.Results, func(r Result) bool { return r.Codec == codec && r.Task == task }); i >= 0 {
+		return c.Results[i]
+	}
+	return Result{}
+}
+
+// The name is no codec's, so no entry is taken for the baseline by mistake.
+const controlName = "\x00control"
+
+// Measure races the entries at all their tasks and ranks them. The first is the baseline,
+// and control is a second subject like it, or nil. A subject that fails gets results that
+// say so. The notes on Race apply.
+func Measure(ctx context.Context, entries []Entry, control Subject, options MeasureOptions) (*Comparison, error) {
+	if err := options.check(entries); err != nil {
+		return nil, err
+	}
+	progress := func(step string) func(float64) {
+		return func(done float64) {
+			if options.Progress != nil {
+				options.Progress(step, done)
+			}
+		}
+	}
+	c := &Comparison{Baseline: entries[0].Check.Codec}
+	if entries = slices.Clone(entries); control != nil && entries[0].Check.Status == OK {
+		entries = append(entries, Entry{Check: Result{Codec: controlName, Status: OK}, Subject: control})
+	}
+	var (
+		racers []Contender
+		places []int // of each racer in c.Results
+	)
+	for i := range entries {
+		if progress("Preparing")(float64(i) / float64(len(entries))); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		e := &entries[i]
+		work := e.prepare()
+		for _, task := range work.Tasks {
+			if e.Check.Codec == controlName && task != Encode && task != Decode {
+				continue
+			}
+			r := e.Check
+			if r.Task = task; r.Status == OK {
+				r.Size, places = &work.Size, append(places, len(c.Results))
+				racers = append(racers, Contender{
+					Codec: r.Codec, Task: task, Ops: work.Messages, Bytes: work.Bytes,
+					turn: func(runs int) (Cost, error) { return e.Subject.Time(task, runs) },
+				})
+			}
+			c.Results = append(c.Results, r)
+		}
+	}
+	timed, err := Race(ctx, racers, Options{Time: options.Time, Baseline: c.Baseline, Progress: progress("Measuring")})
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range timed {
+		r := &c.Results[places[i]]
+		if r.Status, r.Error, r.Timing = t.Status, t.Error, t.Timing; t.Status != OK {
+			r.Size = nil
+		}
+	}
+
+	if first, second := c.mixed(c.Baseline, options.Mix), c.mixed(controlName, options.Mix); first != nil && second != nil {
+		c.Control = new(second.SpeedupOver(first))
+	}
+	c.Results = slices.DeleteFunc(c.Results, func(r Result) bool { return r.Codec == controlName })
+	c.rank(options.Ranking)
+
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Untyped || c.mixed(e.Check.Codec, options.Mix) == nil })
+	c.Loads, err = stress(ctx, entries, options.Goroutines, cmp.Or(options.Time, defaultLength)/3, progress("Loading"))
+	return c, err
+}
+
+func (o MeasureOptions) check(entries []Entry) error {
+	switch {
+	case len(entries) == 0:
+		return errors.New("lab: nothing to measure")
+	case slices.ContainsFunc(o.Goroutines, func(n int) bool { return n < 1 }):
+		return fmt.Errorf("lab: Goroutines is %v: each must be 1 or more", o.Goroutines)
+	case !(o.Mix.Encode >= 0 && o.Mix.Decode >= 0):
+		return fmt.Errorf("lab: Mix is %v: a weight cannot be negative", o.Mix)
+	case o.Goal != "" && o.Goal != LeastCPU && o.Goal != LeastSize:
+		return fmt.Errorf("lab: Goal is %q: use LeastCPU or LeastSize", o.Goal)
+	}
+	return nil
+}
+
+// prepare returns the entry's work. If it cannot do any, it returns the tasks to report that for.
+func (e *Entry) prepare() Work {
+	if e.Check.Status == OK {
+		work, err := e.Subject.Prepare()
+		if err == nil {
+			return work
+		}
+		e.Check.Status, e.Check.Error = Failed, err.Error()
+	}
+	if e.Untyped {
+		return Work{Tasks: []string{EncodeAny, DecodeAny}}
+	}
+	return Work{Tasks: []string{Encode, EncodeReuse, Decode}}
+}

@@ -1,0 +1,145 @@
+package lab
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/fill"
+)
+
+// A probe is a style of value, what to call it, and what to say of a codec that changes it.
+type probe struct {
+	style           fill.Style
+	subject, caveat string
+}
+
+var probes = []probe{
+	{fill.Plain, "a value with every field set", "changes a value with every field set"},
+	{fill.Unset, "the zero value", "changes the zero value"},
+	{fill.Zeros, "zeros", "loses false or 0 behind a pointer"},
+	{fill.Empty, "empty collections", "loses empty collections"},
+	{fill.EmptyAtTop, "empty collections", "loses empty collections"},
+	{fill.Offsets, "time offsets", diff.Offset.String()},
+	{fill.Nanoseconds, "nanoseconds", "cuts nanoseconds"},
+	{fill.Largest, "extreme integers", "changes extreme integers"},
+	{fill.Smallest, "extreme integers", "changes extreme integers"},
+	{fill.LongFloats, "long floats", "cuts floats"},
+	{fill.NegativeZero, "-0", "turns -0 into 0"},
+	{fill.OddText, "unusual text", "changes unusual text"},
+}
+
+const sharesInput = "results share the input's memory"
+
+// probe adds to r what values of the type show, beyond what the samples did.
+func (c *check) probe(r *Result) {
+	type finding struct{ field, what string }
+	known := map[finding]bool{}
+	for _, d := range r.Differences {
+		known[finding{d.Field, d.What}] = true
+	}
+	// isNew keeps a fault that every probe shows from being put down to each one's style.
+	isNew := func(field, what string) bool {
+		defer func() { known[finding{field, what}] = true }()
+		return !known[finding{field, what}] && !known[finding{otherFields, what}]
+	}
+	for _, p := range probes {
+		v := fill.New(c.t, p.style, 1)
+		if _, ok := c.reference(v).value(); !ok {
+			continue
+		}
+		trial := newCheck(c.codec, c.t, c.CheckOptions)
+		if err := Safely(func() error { return trial.roundTrip(v) }); err != nil {
+			if isNew("", err.Error()) {
+				r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: fault.Excerpt(err.Error())})
+			}
+			continue
+		}
+		for _, d := range trial.found.List() {
+			switch emptied := d.What == diff.Emptied.String(); {
+			case !d.Lossy && !emptied || !isNew(d.Field, d.What):
+			case emptied:
+				r.addCaveat(d.What, d)
+			default:
+				r.addCaveat(p.caveat, d)
+			}
+		}
+		if trial.match == OtherBytes && r.Bytes != OtherBytes && trial.found.Fidelity() != Lossy && isNew("", trial.mismatch) {
+			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
+		}
+	}
+	if Safely(func() error { c.probeMemory(r); c.probeSecrets(r); return nil }) != nil {
+		r.addCaveat("fails on a probe", Difference{})
+	}
+}
+
+func (r *Result) addCaveat(caveat string, example Difference) {
+	if example.What, example.Count = caveat, max(example.Count, 1); !slices.Contains(r.Caveats, caveat) {
+		r.Caveats, r.Probes = append(r.Caveats, caveat), append(r.Probes, example)
+	}
+}
+
+// probeMemory decodes twice, and overwrites the input of one.
+func (c *check) probeMemory(r *Result) {
+	out, err := setOut(c.codec, fill.New(c.t, fill.Plain, 1))
+	if err != nil {
+		return
+	}
+	kept, err1 := out.decode(bytes.Clone(out.data))
+	exposed, err2 := out.decode(out.data)
+	if clear(out.data); err1 == nil && err2 == nil {
+		diff.Values(kept, exposed, func(d diff.Difference) {
+			r.addCaveat(sharesInput, Difference{Path: d.Path, Field: d.Field, Lossy: true, Want: d.Want, Got: d.Got})
+		})
+	}
+}
+
+// probeSecrets rules a codec out if it leaks a field of the type. If the type has none
+// to leak, it finds out whether the codec would.
+func (c *check) probeSecrets(r *Result) {
+	found := c.leaks(c.t)
+	if len(found) > 0 {
+		r.Fidelity, r.Differences = Lossy, append(found, r.Differences...)
+		return
+	}
+	type account struct {
+		Name     string `json:"name" yard:"1"`
+		Password string `json:"-"`
+	}
+	if _, mirrored := c.codec.(Mirrored); !mirrored {
+		for _, d := range c.leaks(reflect.TypeFor[account]()) {
+			r.addCaveat(d.What, d)
+		}
+	}
+}
+
+func (c *check) leaks(t reflect.Type) []Difference {
+	v := fill.New(t, fill.Secrets, 1)
+	out, err := setOut(c.codec, v)
+	if err != nil {
+		return nil
+	}
+	// A type's own marshaler may write such a field on purpose.
+	ref := c.reference(v)
+	intended := map[string]bool{}
+	if usual, ok := ref.value(); ok {
+		diff.Leaks(usual, func(d diff.Difference) { intended[d.Path] = true })
+	}
+	trial := newCheck(c.codec, t, c.CheckOptions)
+	record := func(d diff.Difference) {
+		if !intended[d.Path] {
+			trial.record(d)
+		}
+	}
+	if got, err := out.decode(out.data); err == nil {
+		diff.Leaks(got, record)
+	}
+	// The codec may write what it does not read back.
+	theirs, _ := ref.trip()
+	if secret := []byte(fill.Secret); len(trial.found.list) == 0 && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
+		diff.Leaks(v, record)
+	}
+	return trial.found.List()
+}

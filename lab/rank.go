@@ -1,0 +1,154 @@
+package lab
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Goal is what a ranking minimises.
+type Goal string
+
+// The goals.
+const (
+	LeastCPU  Goal = "cpu"
+	LeastSize Goal = "size" // before compression; CPU decides between sizes within 1%
+)
+
+// A Mix says how many messages are encoded for so many that are decoded. The zero value is one for one.
+type Mix struct {
+	Encode float64 `json:"encode"`
+	Decode float64 `json:"decode"`
+}
+
+// A Ranking says what makes a codec better.
+type Ranking struct {
+	Goal Goal `json:"goal"` // "" means LeastCPU
+	Mix  Mix  `json:"mix"`
+}
+
+// A Standing is a codec's place, by the tasks Encode and Decode in their mix.
+type Standing struct {
+	Codec string `json:"codec"`
+	// Rank counts from 1, and is shared with the codecs that tie with the first to hold it.
+	// It is 0 for a lossy codec.
+	Rank    int     `json:"rank"`
+	NsPerOp float64 `json:"ns_per_op"`
+	// Speedup is over the baseline, and nil if that was not measured.
+	Speedup *Estimate `json:"speedup,omitempty"`
+	// Ties names every faithful codec that this one cannot be told from.
+	Ties []string `json:"ties,omitempty"`
+	// DropIn is whether a peer that keeps the baseline can read and write the same messages.
+	DropIn bool `json:"drop_in"`
+}
+
+// Standing returns a codec's standing, or the zero value.
+func (c *Comparison) Standing(codec string) Standing {
+	if i := slices.IndexFunc(c.Standings, func(s Standing) bool { return s.Codec == codec }); i >= 0 {
+		return c.Standings[i]
+	}
+	return Standing{}
+}
+
+// mixed returns a codec's time for an average operation, or nil if a task failed.
+func (c *Comparison) mixed(codec string, mix Mix) *Timing {
+	encode, decode := c.Result(codec, Encode).Timing, c.Result(codec, Decode).Timing
+	if encode == nil || decode == nil || c.Result(codec, EncodeReuse).Status == Failed {
+		return nil
+	}
+	share := 0.5
+	if mix != (Mix{}) {
+		share = mix.Encode / (mix.Encode + mix.Decode)
+	}
+	t := &Timing{Rounds: make([]float64, len(encode.Rounds))}
+	for i := range t.Rounds {
+		t.Rounds[i] = share*encode.Rounds[i] + (1-share)*decode.Rounds[i]
+	}
+	t.NsPerOp = estimate(t.Rounds).Median
+	return t
+}
+
+type rival struct {
+	Standing
+	timing   *Timing
+	size     float64
+	faithful bool
+}
+
+func (r Ranking) sameSize(x, y *rival) bool {
+	const tolerance = 0.01
+	return r.Goal != LeastSize || math.Abs(x.size-y.size) <= tolerance*min(x.size, y.size)
+}
+
+func (r Ranking) tie(x, y *rival) bool {
+	return r.sameSize(x, y) && x.timing.SpeedupOver(y.timing).Tie()
+}
+
+func (c *Comparison) rank(by Ranking) {
+	rivals := c.rivals(by)
+	var leader *rival
+	place := 0
+	for _, r := range rivals {
+		for _, other := range rivals {
+			if other != r && other.faithful && by.tie(r, other) {
+				r.Ties = append(r.Ties, other.Codec)
+			}
+		}
+		if r.faithful {
+			if place++; leader == nil || !by.tie(r, leader) {
+				leader, r.Rank = r, place
+			}
+			r.Rank = leader.Rank
+		}
+		c.Standings = append(c.Standings, r.Standing)
+	}
+	c.SameFormat = c.best(func(s Standing) bool { return s.DropIn }, c.Baseline)
+	c.AnyFormat = c.best(func(Standing) bool { return true }, c.SameFormat)
+}
+
+// rivals returns the measured codecs in order, the lossy ones among them.
+func (c *Comparison) rivals(by Ranking) []*rival {
+	var rivals []*rival
+	base := c.mixed(c.Baseline, by.Mix)
+	for _, r := range c.Results {
+		if t := c.mixed(r.Codec, by.Mix); r.Task == Encode && t != nil {
+			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: r.Bytes == SameBytes || r.Bytes == SameMeaning}
+			if base != nil {
+				s.Speedup = new(t.SpeedupOver(base))
+			}
+			rivals = append(rivals, &rival{s, t, float64(r.Wire), r.Faithful()})
+		}
+	}
+	byCPU := func(x, y *rival) int {
+		if base != nil {
+			return cmp.Compare(y.Speedup.Median, x.Speedup.Median)
+		}
+		return cmp.Compare(x.NsPerOp, y.NsPerOp)
+	}
+	if by.Goal == LeastSize {
+		slices.SortStableFunc(rivals, func(x, y *rival) int { return cmp.Compare(x.size, y.size) })
+	}
+	for rest := rivals; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && by.sameSize(rest[0], rest[n]) {
+			n++
+		}
+		slices.SortStableFunc(rest[:n], byCPU)
+		rest = rest[n:]
+	}
+	return rivals
+}
+
+// best returns the first faithful codec that qualifies, or incumbent if that ties with it.
+func (c *Comparison) best(qualifies func(Standing) bool, incumbent string) string {
+	for _, s := range c.Standings {
+		switch {
+		case s.Rank == 0 || !qualifies(s):
+		case slices.Contains(s.Ties, incumbent):
+			return incumbent
+		default:
+			return s.Codec
+		}
+	}
+	return ""
+}

@@ -1,0 +1,207 @@
+package lab
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/marshalyard/yard/adapter/stdjson"
+	"github.com/marshalyard/yard/codec"
+)
+
+// The tasks of Measure. An operation is one message.
+const (
+	Encode      = "encode"       // Marshal, into new memory
+	EncodeReuse = "encode-reuse" // Append, onto a buffer that is kept
+	Decode      = "decode"       // Unmarshal, into a value that is zeroed first
+	EncodeAny   = "encode-any"   // Marshal, of the maps and slices that encoding/json decodes into an any
+	DecodeAny   = "decode-any"   // Unmarshal, into an any
+
+	// Three ways for encoding/json to put a message on an io.Writer:
+	WritePrint   = "write-print"   // Marshal, and Fprintln of it as a string
+	WriteEncoder = "write-encoder" // a new Encoder
+	WritePool    = "write-pool"    // an Encoder on a pooled buffer, and one Write
+)
+
+// A Subject is a codec with its messages. NewSubject makes one that runs in this
+// process; another implementation can pass the calls on to a process of its own.
+type Subject interface {
+	// Prepare is called first, and once.
+	Prepare() (Work, error)
+	// Time does a task on all the messages, runs times over, on one core.
+	Time(task string, runs int) (Cost, error)
+	// Stress encodes and decodes messages on many goroutines, for about so long.
+	Stress(goroutines int, length time.Duration) (Burst, error)
+}
+
+// Work says what a subject does.
+type Work struct {
+	Tasks    []string
+	Messages int
+	Bytes    int // of them all, encoded
+	Size     Size
+}
+
+// NewSubject returns a subject for Encode, EncodeReuse and Decode, and for the Write
+// tasks if the codec is named encoding/json.
+func NewSubject[T any](c codec.Codec, values []T) Subject {
+	s := &subject{codec: c, tasks: []string{Encode, EncodeReuse, Decode}}
+	if c.Name() == stdjson.Codec().Name() {
+		s.tasks = append(s.tasks, WritePrint, WriteEncoder, WritePool)
+	}
+	for i := range values {
+		s.values = append(s.values, message(&values[i]))
+	}
+	return s
+}
+
+// NewUntypedSubject returns a subject for EncodeAny and DecodeAny, from the result of Untyped.
+func NewUntypedSubject(c codec.Codec, trees []any) Subject {
+	s := NewSubject(c, trees).(*subject)
+	s.tasks = []string{EncodeAny, DecodeAny}
+	return s
+}
+
+// Untyped returns the values as encoding/json decodes them into an any.
+func Untyped[T any](values []T) ([]any, error) {
+	trees := make([]any, len(values))
+	for i := range values {
+		data, err := json.Marshal(&values[i])
+		if err == nil {
+			err = json.Unmarshal(data, &trees[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+	}
+	return trees, nil
+}
+
+type subject struct {
+	codec   codec.Codec
+	tasks   []string
+	values  []any // in the codec's own form, once prepared
+	encoded [][]byte
+	buffer  []byte
+}
+
+func (s *subject) Prepare() (Work, error) {
+	if len(s.values) == 0 {
+		return Work{}, errors.New("no values to measure")
+	}
+	work := Work{Tasks: s.tasks, Messages: len(s.values)}
+	for i, v := range s.values {
+		out, err := setOut(s.codec, v)
+		if err != nil {
+			return work, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		s.values[i], s.encoded = out.own, append(s.encoded, bytes.Clone(out.data))
+		work.Bytes += len(out.data)
+	}
+	var err error
+	work.Size, err = sizeOf(s.encoded)
+	return work, err
+}
+
+func sizeOf(messages [][]byte) (Size, error) {
+	zstdWriter, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return Size{}, err
+	}
+	var (
+		total      Size
+		packed     bytes.Buffer
+		gzipWriter = gzip.NewWriter(&packed)
+	)
+	for _, m := range messages {
+		packed.Reset()
+		gzipWriter.Reset(&packed)
+		_, err := gzipWriter.Write(m)
+		if err := errors.Join(err, gzipWriter.Close()); err != nil {
+			return Size{}, err
+		}
+		total.Wire += len(m)
+		total.Gzip += packed.Len()
+		total.Zstd += len(zstdWriter.EncodeAll(m, packed.Bytes()[:0]))
+	}
+	mean := func(sum int) int { return (sum + len(messages)/2) / len(messages) }
+	return Size{mean(total.Wire), mean(total.Gzip), mean(total.Zstd)}, zstdWriter.Close()
+}
+
+func (s *subject) Time(task string, runs int) (Cost, error) {
+	operation := s.operation(task)
+	if operation == nil {
+		return Cost{}, fmt.Errorf("no task %q", task)
+	}
+	return spend(func() error {
+		for i := range s.values {
+			if err := operation(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, runs)
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// operation returns what does the task on the message with an index, or nil.
+func (s *subject) operation(task string) func(i int) error {
+	c, values := s.codec, s.values
+	switch task {
+	case Encode, EncodeAny:
+		return func(i int) error {
+			_, err := c.Marshal(values[i])
+			return err
+		}
+	case EncodeReuse:
+		return func(i int) (err error) {
+			s.buffer, err = c.Append(s.buffer[:0], values[i])
+			return err
+		}
+	case Decode, DecodeAny:
+		decode := s.decoder()
+		return func(i int) error { return decode(s.encoded[i]) }
+	case WritePrint:
+		return func(i int) error {
+			data, err := json.Marshal(values[i])
+			if err == nil {
+				_, err = fmt.Fprintln(io.Discard, string(data))
+			}
+			return err
+		}
+	case WriteEncoder:
+		return func(i int) error { return json.NewEncoder(io.Discard).Encode(values[i]) }
+	case WritePool:
+		return func(i int) error {
+			b := buffers.Get().(*bytes.Buffer)
+			b.Reset()
+			err := json.NewEncoder(b).Encode(values[i])
+			if err == nil {
+				_, err = io.Discard.Write(b.Bytes())
+			}
+			buffers.Put(b)
+			return err
+		}
+	}
+	return nil
+}
+
+// decoder returns a function for one goroutine. It zeroes its target, so that no codec
+// can reuse the last message's memory.
+func (s *subject) decoder() func(data []byte) error {
+	target := newLike(s.values[0])
+	content := reflect.ValueOf(target).Elem()
+	return func(data []byte) error {
+		content.SetZero()
+		return s.codec.Unmarshal(data, target)
+	}
+}
