@@ -1,13 +1,19 @@
-// Command yard measures JSON libraries on your own data, and converts it without changing it.
+// Command yard finds the best codec for your own data, and converts between formats without changing it.
 package main
 
 import (
 	"context"
+	"embed"
 	"os"
 
 	"github.com/marshalyard/yard/internal/cli"
 )
 
+// sources lets an installed command compile measuring programs with no checkout.
+//
+//go:embed go.mod go.sum adapter arena codec dom internal lab
+var sources embed.FS
+
 func main() {
-	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Run(context.Background(), sources, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

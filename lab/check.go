@@ -152,4 +152,3 @@ func (c *check) result() Result {
 	r.Fidelity, r.Differences, r.Bytes, r.Mismatch = c.found.Fidelity(), c.found.List(), c.match, c.mismatch
 	return r
 }
-

@@ -7,8 +7,8 @@ import (
 	"log"
 	"time"
 
-	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/adapter/jsoniter"
+	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/lab"
 )
 

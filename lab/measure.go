@@ -33,7 +33,9 @@ type MeasureOptions struct {
 
 // A Comparison is the outcome of Measure.
 type Comparison struct {
-	Baseline string `json:"baseline"`
+	Baseline string `json:"-"`
+	// Messages is how many each entry was timed on.
+	Messages int `json:"-"`
 	// Results has one for each entry and task, with the entry's fidelity.
 	Results []Result `json:"-"`
 	// Standings has the entries that were measured, best first.
@@ -94,6 +96,7 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 		}
 		e := &entries[i]
 		work := e.prepare()
+		c.Messages = max(c.Messages, work.Messages)
 		for _, task := range work.Tasks {
 			if e.Check.Codec == controlName && task != Encode && task != Decode {
 				continue

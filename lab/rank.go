@@ -23,8 +23,8 @@ type Mix struct {
 
 // A Ranking says what makes a codec better.
 type Ranking struct {
-	Goal Goal `json:"goal"` // "" means LeastCPU
-	Mix  Mix  `json:"mix"`
+	Goal Goal `json:"goal,omitempty"` // "" means LeastCPU
+	Mix  Mix  `json:"mix,omitzero"`
 }
 
 // A Standing is a codec's place, by the tasks Encode and Decode in their mix.

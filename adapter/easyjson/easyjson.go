@@ -3,9 +3,10 @@
 package easyjson
 
 import (
-	"bytes"
+	"sync"
 
 	library "github.com/mailru/easyjson"
+	"github.com/mailru/easyjson/jwriter"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
@@ -22,15 +23,7 @@ var shared = &adapt.Codec{
 		}
 		return library.Marshal(m)
 	},
-	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
-		return func(v any) error {
-			m, err := adapt.Generated[library.Marshaler](v, name)
-			if err == nil {
-				_, err = library.MarshalToWriter(m, b)
-			}
-			return err
-		}
-	}),
+	Onto: onto,
 	Decode: func(data []byte, v any) error {
 		u, err := adapt.Generated[library.Unmarshaler](v, name)
 		if err != nil {
@@ -42,3 +35,22 @@ var shared = &adapt.Codec{
 
 // Codec returns the codec named "easyjson".
 func Codec() codec.Codec { return shared }
+
+var writers = sync.Pool{New: func() any { return new(jwriter.Writer) }}
+
+// onto cannot let the library write into dst, since it puts a buffer that fills up into its own pool.
+func onto(dst []byte, v any) ([]byte, error) {
+	m, err := adapt.Generated[library.Marshaler](v, name)
+	if err != nil {
+		return nil, err
+	}
+	w := writers.Get().(*jwriter.Writer)
+	m.MarshalEasyJSON(w)
+	data, err := w.BuildBytes()
+	if err != nil {
+		return nil, err
+	}
+	dst, w.Buffer.Buf = append(dst, data...), data[:0]
+	writers.Put(w)
+	return dst, nil
+}

@@ -55,25 +55,33 @@ func (c *Codec) Unmarshal(data []byte, v any) error { return c.Decode(data, v) }
 // Buffered makes an append function of a library that writes to a buffer. bind is
 // called once for each pooled buffer, and returns what encodes into it.
 func Buffered(bind func(*bytes.Buffer) func(v any) error) func([]byte, any) ([]byte, error) {
-	type writer struct {
-		buffer bytes.Buffer
-		encode func(v any) error
-	}
-	pool := sync.Pool{New: func() any {
+	writers := new(writers)
+	writers.pool.New = func() any {
 		w := new(writer)
 		w.encode = bind(&w.buffer)
 		return w
-	}}
-	return func(dst []byte, v any) ([]byte, error) {
-		w := pool.Get().(*writer)
-		w.buffer = *bytes.NewBuffer(dst)
-		if err := w.encode(v); err != nil {
-			return nil, err // an encoder may keep its error, so this one is dropped
-		}
-		dst, w.buffer = w.buffer.Bytes(), bytes.Buffer{}
-		pool.Put(w)
-		return dst, nil
 	}
+	return writers.append
+}
+
+type writer struct {
+	buffer bytes.Buffer
+	encode func(v any) error
+}
+
+type writers struct{ pool sync.Pool }
+
+// append is a method because in a closure that is copied into a package's
+// initialisation, NewBuffer is not inlined, and allocates.
+func (ws *writers) append(dst []byte, v any) ([]byte, error) {
+	w := ws.pool.Get().(*writer)
+	w.buffer = *bytes.NewBuffer(dst)
+	if err := w.encode(v); err != nil {
+		return nil, err // an encoder may keep its error, so this one is dropped
+	}
+	dst, w.buffer = w.buffer.Bytes(), bytes.Buffer{}
+	ws.pool.Put(w)
+	return dst, nil
 }
 
 // Lines is Buffered for a JSON library's Encoder, which ends each value with a newline.

@@ -1,143 +1,161 @@
-// Package bench is the work behind `yard bench`: it samples the input, runs the
-// contenders and puts the report together.
+// Package bench is the work behind `yard bench` and `yard check`: it gathers the
+// messages, runs each mode's contenders and puts the report together.
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"io/fs"
 	"time"
 
-	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/docbench"
-	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/lab"
 )
 
-// DocumentMode measures libraries that need no Go type.
-const DocumentMode = "document"
-
-// DefaultSampleSize is as much as the slowest contender gets through in a tenth of a second.
+// DefaultSampleSize is as much as the slowest library gets through in a tenth of a second.
 const DefaultSampleSize = 4 << 20
 
-// A message cannot be sampled, and the contenders' trees and the checks of them
+// A message cannot be sampled, and the libraries' trees and the checks of them
 // take up to memoryFactor times its size. Hence a lower limit than convert's.
 const (
 	DefaultMaxSize = 64 << 20
 	memoryFactor   = 90
 )
 
-// bytesPerMessage bounds the number of sampled messages, each of which also holds its paths.
-const bytesPerMessage = 128
+// defaultTimes is how long each mode measures. Options.Time is shared out in the same proportion.
+var defaultTimes = map[report.Mode]time.Duration{report.TypedMode: 32 * time.Second, report.DocumentMode: 8 * time.Second}
 
-// Options say what to measure.
-type Options struct {
+// A Source says where the messages and their type come from.
+type Source struct {
+	Files      []string
 	Input      input.Options
-	Codecs     []string // names or parts of names; none means all
-	Time       time.Duration
+	Type       string // such as ./internal/order.Order
+	Workload   string
+	Seed       uint64
 	SampleSize int
+}
+
+// A Host is what a run needs from the command.
+type Host struct {
+	// Sources is yard's own module, and Timeout how long a contender may be silent.
+	Sources fs.FS
+	Timeout time.Duration
 	// Warn is told what the user should know before a long run.
 	Warn func(string)
 	// Progress is told what is under way and the share that is done, or a negative one if that is unknown.
 	Progress func(what string, done float64)
+	// Building is told each step of a build, which may be long, and any detail.
+	Building func(step, detail string)
 }
 
-// Run measures the messages in the named inputs.
-func Run(ctx context.Context, names []string, options Options) (*report.Report, error) {
-	codecs, err := docbench.Select(options.Codecs)
-	if err != nil {
-		return nil, err
-	}
-	sample := input.NewSample(options.SampleSize, options.SampleSize/bytesPerMessage)
-	options.Input.BeforeRead = func() error {
-		options.Progress("Reading", -1)
-		return ctx.Err()
-	}
-	summary, err := input.Read(names, options.Input, func(m input.Message) error {
-		sample.Add(m.Data)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	messages := sample.Messages()
-	if len(messages) == 0 {
-		return nil, errors.New("no messages to measure: the array is empty")
-	}
-	notes := inputNotes(summary, messages[0], options.Input)
-	if size := int64(sample.Bytes()); size > max(int64(options.SampleSize), DefaultSampleSize) {
-		options.Warn(strings.Join(append([]string{fmt.Sprintf(
-			"One message of %s cannot be sampled. Measuring it takes up to %s of memory, and about %d seconds.",
-			fault.Size(size), fault.Size(memoryFactor*size), 2*size>>20)}, notes...), " "))
-	}
-	results, err := docbench.Run(ctx, messages, docbench.Options{Codecs: codecs, Time: options.Time, Progress: options.Progress})
-	if err != nil {
-		return nil, err
-	}
+// Options say what to check and measure.
+type Options struct {
+	Source
+	Host
+	Mode         report.Mode // "" means all that apply
+	Codecs       []string    // names or parts of names; none means all
+	AllowOffsets bool
 
-	best := docbench.Recommend(results)
-	r := &report.Report{
-		Version: report.Version, Mode: DocumentMode, Machine: report.ThisMachine(), Baseline: docbench.Baseline,
-		Input: report.Input{
-			Summary: summary, Sampled: len(messages) < summary.Messages,
-			MeasuredMessages: len(messages), MeasuredBytes: sample.Bytes(),
-		},
-		Results:        results,
-		Recommendation: report.Recommendation{SameFormat: best, AnyFormat: best},
-		Notes:          slices.Concat(notes, resultNotes(results)),
-	}
-	for _, task := range docbench.Tasks {
-		r.Tasks = append(r.Tasks, report.Task{Name: string(task), Title: task.Title()})
-	}
-	return r, nil
+	// Only Run uses these:
+	Time time.Duration
+	lab.Ranking
+	CPUShare   float64
+	Goroutines []int
+	Profiles   string // the folder for them, or ""
 }
 
-// inputNotes points out the other way to read the input.
-func inputNotes(summary input.Summary, first []byte, options input.Options) []string {
-	if options.Split != input.SplitAuto {
-		return nil
+type run struct {
+	Options
+	checkOnly bool
+	field     field
+	report    *report.Report
+}
+
+// Run checks and measures the contenders.
+func Run(ctx context.Context, options Options) (*report.Report, error) {
+	r := run{Options: options}
+	if err := r.run(ctx); err != nil {
+		return nil, err
 	}
-	if slices.ContainsFunc(summary.Files, func(f input.File) bool { return f.Split }) {
-		return []string{"To measure the array as one message, add --split never."}
+	r.report.Notes = append(r.report.Notes, roundsNotes(r.report.Results)...)
+	return r.report, nil
+}
+
+// Check only checks them. It also reports whether every codec in options.Codecs kept the data.
+func Check(ctx context.Context, options Options) (_ *report.Report, passed bool, err error) {
+	r := run{Options: options, checkOnly: true}
+	if err := r.run(ctx); err != nil {
+		return nil, false, err
 	}
-	root, err := dom.ParseJSON(nil, first)
-	if err != nil || summary.Messages > 1 || options.At != "" {
-		return nil
-	}
-	if root.Kind() == dom.Array && root.Len() > 1 {
-		return []string{"To measure each element as a message, add --split always."}
-	}
-	half := len(root.String()) / 2
-	for key, member := range root.Members() {
-		if member.Index(0).Kind() == dom.Object && member.Len() > 1 && len(member.String()) > half {
-			return []string{fmt.Sprintf("To measure the %d elements of its largest array as messages, add --at %s.",
-				member.Len(), fault.Excerpt(dom.Pointer(string(key))))}
+	passed = true
+	for _, result := range r.report.Results {
+		if len(r.Codecs) > 0 && r.field.has(result.Mode, result.Codec) && result.Status != lab.Skipped {
+			passed = passed && result.Faithful()
 		}
 	}
-	return nil
+	return r.report, passed, nil
 }
 
-// fewRounds is where a 95% interval stops being possible.
-const fewRounds = 6
+func (r *run) run(ctx context.Context) (err error) {
+	if err := r.Source.check(); err != nil {
+		return err
+	}
+	if r.field, err = r.choose(); err != nil {
+		return err
+	}
+	r.report = &report.Report{
+		Version: report.Version, Mode: r.field.mode(), Machine: report.ThisMachine(), Versions: map[string]string{},
+		Options: report.Options{Codecs: r.Codecs, AllowOffsets: r.AllowOffsets, Seed: r.Seed},
+	}
+	if !r.checkOnly {
+		r.report.Recommendation = new(report.Recommendation)
+		o := &r.report.Options
+		o.Ranking, o.CPUShare, o.Goroutines = r.Ranking, r.CPUShare, r.Goroutines
+		o.Seconds = (r.timeFor(report.TypedMode) + r.timeFor(report.DocumentMode)).Seconds()
+	}
 
-func resultNotes(results []lab.Result) []string {
-	var notes []string
-	for _, r := range results {
-		i := slices.IndexFunc(r.Differences, func(d lab.Difference) bool { return d.Want != "" && d.What == docbench.RoundsNumbers })
-		if i >= 0 && len(notes) == 0 {
-			d, place := r.Differences[i], ""
-			if d.Path != "" {
-				place = " at " + fault.Excerpt(d.Path)
-			}
-			notes = append(notes, fmt.Sprintf("An example of rounding: %s made %s of %s%s. --json lists more.", r.Codec, d.Got, d.Want, place))
+	var documents [][]byte
+	if r.field[report.TypedMode] != nil {
+		documents, err = r.typed(ctx)
+	} else {
+		documents, err = r.gather(ctx, func([]byte) error { return nil })
+	}
+	if err == nil && r.field[report.DocumentMode] != nil {
+		err = r.documents(ctx, documents)
+	}
+	return cmp.Or(ctx.Err(), err)
+}
+
+// choose settles the modes and their contenders.
+func (r *run) choose() (field, error) {
+	modes := []report.Mode{report.TypedMode, report.DocumentMode}
+	switch {
+	case r.Mode == report.DocumentMode && r.Type != "":
+		return nil, errors.New("--mode document uses no Go type: leave out --type")
+	case r.Mode == report.TypedMode || r.Mode == report.DocumentMode:
+		modes = []report.Mode{r.Mode}
+	case r.seeded():
+		modes = modes[:1]
+	}
+	chosen, err := choose(modes, r.Codecs)
+	if r.checkOnly && r.Mode == "" && chosen[report.TypedMode] != nil {
+		// Unless they are asked for by name, a check is not about the document libraries.
+		if _, err := choose(modes[:1], r.Codecs); err == nil {
+			delete(chosen, report.DocumentMode)
 		}
 	}
-	if slices.ContainsFunc(results, func(r lab.Result) bool { return r.Timing != nil && len(r.Rounds) < fewRounds }) {
-		notes = append(notes, "There were too few rounds for a 95% interval, so the spread is their range. Raise --time.")
+	return chosen, err
+}
+
+func (r *run) timeFor(mode report.Mode) time.Duration {
+	if r.field[mode] == nil {
+		return 0
 	}
-	return notes
+	var all time.Duration
+	for each := range r.field {
+		all += defaultTimes[each]
+	}
+	return max(time.Duration(float64(cmp.Or(r.Time, all))*float64(defaultTimes[mode])/float64(all)), 1)
 }

@@ -2,65 +2,86 @@ package cli
 
 import (
 	"errors"
+	"io/fs"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/marshalyard/yard/internal/bench"
-	"github.com/marshalyard/yard/internal/docbench"
-	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/report"
+	"github.com/marshalyard/yard/lab"
 )
 
-func benchCommand() *cobra.Command {
+const mostGoroutines = 4096
+
+func benchCommand(sources fs.FS) *cobra.Command {
 	var (
-		options = bench.Options{Input: input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}, SampleSize: bench.DefaultSampleSize}
-		mode    = bench.DocumentMode
-		asJSON  bool
+		options         = bench.Options{Ranking: lab.Ranking{Goal: lab.LeastCPU, Mix: lab.Mix{Encode: 1, Decode: 1}}}
+		out             string
+		asJSON, profile bool
 	)
 	c := &cobra.Command{
 		Use:   "bench [FILE...]",
-		Short: "Race JSON libraries on your messages",
-		Long: `Race JSON libraries on your messages, at four tasks: validate, read every value, read a few
-paths, and edit. Every answer is checked before it is timed.
+		Short: "Find the best codec for your messages or Go type",
+		Long: `Check and race codecs on your messages, and say which to adopt. The typed mode compiles a
+program for your Go type, or for one inferred from the messages, and so needs Go. The document
+mode races libraries that need no type. Both run unless --mode picks one.
 
-` + inputHelp + `
-A top-level array of objects or arrays counts as many messages.
-
-Codecs: ` + strings.Join(docbench.Names(), ", "),
+` + sourceHelp() + `
+Document libraries: ` + strings.Join(bench.Names(report.DocumentMode), ", "),
 		Example: `  yard bench events.ndjson
-  yard bench --at data.items --codecs yard,fastjson response.json
-  yard bench --json --time 30s samples/ > report.json`,
+  yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
+  yard bench --workload profile --goroutines 1,4,16 --out report --profile
+  yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
 		RunE: func(c *cobra.Command, args []string) error {
-			if options.Time <= 0 {
+			switch {
+			case c.Flags().Changed("time") && options.Time <= 0:
 				return errors.New("--time must be above zero, such as 30s")
+			case !(options.CPUShare >= 0 && options.CPUShare <= 100):
+				return errors.New("--cpu-share is a percentage, from 0 to 100")
+			case slices.ContainsFunc(options.Goroutines, func(n int) bool { return n < 1 || n > mostGoroutines }):
+				return errors.New("--goroutines takes numbers from 1 to 4096, such as 1,4,16")
+			case profile && out == "":
+				return errors.New("--profile writes files: add --out DIR")
+			case options.Mode == report.DocumentMode && (profile || len(options.Goroutines) > 0):
+				return errors.New("--profile and --goroutines are for the typed mode")
 			}
-			names, err := inputNames(c, args, &options.Input)
+			folder := bench.Folder(out)
+			if profile {
+				options.Profiles = folder.Profiles()
+			}
+			if out != "" && len(options.Goroutines) == 0 {
+				options.Goroutines = []int{1} // for the page's charts of latency and pauses
+			}
+			ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
 			if err != nil {
 				return err
 			}
-			line := newProgress(c.ErrOrStderr())
-			options.Progress = line.show
-			options.Warn = func(warning string) {
-				line.clear()
-				c.PrintErrln("yard: warning:", warning)
+			if out != "" {
+				err = folder.Prepare()
 			}
-			result, err := bench.Run(c.Context(), names, options)
-			line.clear()
-			switch {
-			case err != nil:
+			var result *report.Report
+			if err == nil {
+				result, err = bench.Run(ctx, options)
+			}
+			if done(); err != nil {
 				return err
-			case asJSON:
-				return result.WriteJSON(c.OutOrStdout())
 			}
-			return result.WriteText(c.OutOrStdout())
+			if out != "" {
+				err = folder.Write(result)
+			}
+			return errors.Join(show(c, result, asJSON), err)
 		},
 	}
-	addInputFlags(c, &options.Input)
-	c.Flags().Var(choice(&mode, bench.DocumentMode), "mode", "what to measure")
-	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "race only these `names`, or parts of names, against encoding/json")
-	c.Flags().DurationVar(&options.Time, "time", 8*time.Second, "how long to measure in all")
-	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "measure an even sample of this size from a larger input")
-	c.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	addCheckFlags(c, &options, &asJSON)
+	flags := c.Flags()
+	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")
+	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")
+	flags.Var(choice(&options.Goal, lab.LeastCPU, lab.LeastSize), "goal", "what to minimise")
+	flags.Float64Var(&options.CPUShare, "cpu-share", 0, "project the saving for a service that spends this `percentage` of its CPU on the codec")
+	flags.IntSliceVar(&options.Goroutines, "goroutines", nil, "also measure throughput, latency and pauses on these `numbers` of goroutines")
+	flags.StringVar(&out, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
+	flags.BoolVar(&profile, "profile", false, "add a CPU and a heap profile of each codec to --out")
 	return c
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/lab"
 )
 
 const inputHelp = `Input is a file, several files, a folder, or standard input ("-" or no name). It may be one
@@ -89,5 +90,35 @@ func (s *size) Set(text string) error {
 		return errors.New("it must be between 1 byte and 1GiB")
 	}
 	*s = size(n)
+	return nil
+}
+
+// A mix is a flag such as 1:4.
+type mix lab.Mix
+
+func (m *mix) String() string { return fmt.Sprintf("%v:%v", m.Encode, m.Decode) }
+func (m *mix) Type() string   { return "encode:decode" }
+
+func (m *mix) Set(text string) error {
+	left, right, _ := strings.Cut(text, ":")
+	encode, err1 := strconv.ParseFloat(left, 64)
+	decode, err2 := strconv.ParseFloat(right, 64)
+	if sum := encode + decode; err1 != nil || err2 != nil || min(encode, decode) < 0 || !(sum > 0) || math.IsInf(sum, 0) {
+		return errors.New("write two weights, such as 1:4 for a service that decodes four messages for each that it encodes")
+	}
+	*m = mix{encode, decode}
+	return nil
+}
+
+// An allowance is the flag --allow, which has one value so far.
+type allowance bool
+
+func (a *allowance) String() string { return map[allowance]string{true: a.Type()}[*a] }
+func (a *allowance) Type() string   { return "offsets" }
+
+func (a *allowance) Set(text string) error {
+	if *a = allowance(text == "offsets"); !*a {
+		return errors.New("choose from: offsets")
+	}
 	return nil
 }

@@ -3,14 +3,19 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
-// A progress is one line on a terminal that is rewritten in place. Elsewhere it prints nothing.
+// A progress is one line on a terminal that is rewritten in place. Elsewhere it tells
+// only of builds that have something to compile, with a plain line for each.
 type progress struct {
-	to    io.Writer
-	shown time.Time
-	what  string
+	to, log io.Writer
+	shown   time.Time
+	what    string
+	logged  string
 }
 
 const (
@@ -19,10 +24,20 @@ const (
 )
 
 func newProgress(stderr io.Writer) *progress {
-	if _, ok := terminal(stderr); !ok {
-		stderr = io.Discard
+	if _, ok := terminal(stderr); ok {
+		return &progress{to: stderr, log: io.Discard}
 	}
-	return &progress{to: stderr}
+	return &progress{to: io.Discard, log: stderr}
+}
+
+// building displays a step of a build.
+func (p *progress) building(step, detail string) {
+	if detail != "" && step != p.logged {
+		p.logged = step
+		_, _ = fmt.Fprintf(p.log, "yard: %s; later runs use the cache\n", step)
+	}
+	const widest = 78
+	p.show(ansi.Truncate(strings.TrimSuffix(step+": "+detail, ": "), widest, "…"), -1)
 }
 
 // show displays what is under way, with the share that is done unless that is negative.

@@ -3,28 +3,36 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 )
 
 // The exit statuses.
 const (
-	exitOK    = 0
-	exitUsage = 2 // bad usage or input
+	exitOK          = 0
+	exitFound       = 1 // a check found a loss or a break
+	exitUsage       = 2 // bad usage or input
+	exitInterrupted = 130
 )
 
-// Run runs the command with the given arguments and returns its exit status.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// errFound ends a command that has said what it found.
+var errFound = errors.New("a check failed")
+
+// Run runs the command with the given arguments and returns its exit status. sources
+// is yard's own module, against which measuring programs are compiled.
+func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "yard",
-		Short:         "Measure JSON libraries on your own data, and convert it to and from binary formats",
+		Short:         "Find the best codec for your own data, and convert between formats",
 		Example:       "  yard bench events.ndjson\n  yard convert --pretty response.json",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(benchCommand(), convertCommand())
+	root.AddCommand(benchCommand(sources), checkCommand(sources), convertCommand())
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())
 	})
@@ -32,9 +40,16 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFound):
+		return exitFound
+	case errors.Is(err, context.Canceled):
+		_, _ = fmt.Fprintln(stderr, "yard: interrupted")
+		return exitInterrupted
+	default:
 		_, _ = fmt.Fprintln(stderr, "yard:", err)
 		return exitUsage
 	}
-	return exitOK
 }

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
+var module, _ = filepath.Abs("../..")
+
 func yard(t *testing.T, stdin string, args ...string) (status int, stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	status = Run(t.Context(), args, strings.NewReader(stdin), &out, &errs)
+	status = Run(t.Context(), os.DirFS(module), args, strings.NewReader(stdin), &out, &errs)
 	return status, out.String(), errs.String()
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/marshalyard/yard/arena"
@@ -20,26 +19,6 @@ type Options struct {
 	Time   time.Duration
 	// Progress, if set, is told what is under way and the share of the run that is done.
 	Progress func(what string, done float64)
-}
-
-// Select returns the contenders that the user's words name, with the baseline. A
-// word is a name or part of one.
-func Select(words []string) ([]string, error) {
-	if len(words) == 0 {
-		return Names(), nil
-	}
-	chosen := map[string]bool{Baseline: true}
-	for _, word := range words {
-		word = strings.ToLower(strings.TrimSpace(word))
-		matches := slices.DeleteFunc(Names(), func(name string) bool { return word == "" || !strings.Contains(name, word) })
-		if len(matches) == 0 {
-			return nil, fmt.Errorf("unknown codec %q: choose from %s", word, strings.Join(Names(), ", "))
-		}
-		for _, name := range matches {
-			chosen[name] = true
-		}
-	}
-	return slices.DeleteFunc(Names(), func(name string) bool { return !chosen[name] }), nil
 }
 
 // Run returns a result for each task and contender. The inputs must be valid JSON.

@@ -102,12 +102,3 @@ func TestTasksWithPathsAreSkippedWhenThereAreNone(t *testing.T) {
 		t.Errorf("%+v", results)
 	}
 }
-
-func TestCodecsAreSelectedByPartOfTheirName(t *testing.T) {
-	if got, err := Select([]string{"GJSON", " yard"}); err != nil || !slices.Equal(got, []string{Yard, Baseline, GjsonMap, GjsonEdit}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if _, err := Select([]string{"nope"}); err == nil || !strings.Contains(err.Error(), Fastjson) {
-		t.Errorf("got %v", err)
-	}
-}

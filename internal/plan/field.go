@@ -155,3 +155,6 @@ func (t *Type) Missing(seen uint64) *Field {
 	}
 	return nil
 }
+
+// Omits returns the field's omitempty and omitzero options, as far as they apply.
+func (f *Field) Omits() (empty, zero bool) { return f.omitEmpty, f.omitZero }

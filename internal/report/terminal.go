@@ -1,18 +1,13 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/lipgloss/table"
-
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	grid "github.com/charmbracelet/lipgloss/table"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // width is the most columns that a line takes.
@@ -20,26 +15,37 @@ const width = 100
 
 // WriteText writes the report for a person. It uses bold type only on a terminal.
 func (r *Report) WriteText(w io.Writer) error {
-	p := page{plain: lipgloss.NewRenderer(w).NewStyle()}
-	p.bold = p.plain.Bold(true)
-
-	for _, line := range r.Input.describe() {
-		p.paragraph(p.plain, line)
-	}
-	p.paragraph(p.plain, fmt.Sprintf("Measured on one core with %s on %s; yard's kernel is %s.", r.Machine.Go, r.Machine.Platform, r.Machine.Kernel))
-	p.WriteString("\n")
-	p.paragraph(p.bold, r.answer())
-	for _, task := range r.Tasks {
+	p := newPage(w)
+	for _, a := range r.answers() {
+		p.paragraph(p.bold, "", a.Headline)
+		p.paragraph(p.plain, "  ", a.Detail)
+		if a.Code != "" {
+			p.WriteString("\n")
+			p.paragraph(p.plain, "    ", a.Code)
+		}
 		p.WriteString("\n")
-		p.paragraph(p.bold, task.Title)
-		p.table(r.ranked(task.Name), r.Baseline)
 	}
-	p.WriteString("\n")
-	p.paragraph(p.plain, "Times and allocations are for one message. Each figure is a median over interleaved rounds, "+
-		"and the spread is the ratio's 95% interval. A note with ! was seen on your data; the others, on probes.")
-	for _, note := range r.Notes {
-		p.paragraph(p.plain, note)
+	for _, warning := range r.Warnings {
+		p.paragraph(p.bold, "", "Warning: "+warning)
 	}
+	p.paragraph(p.plain, "", strings.Join(r.context(), "\n"))
+	p.tables(r.overview())
+
+	most := 3
+	if r.Recommendation == nil {
+		most = allExamples
+	}
+	for i, f := range r.findings(most) {
+		if i == 0 {
+			p.heading("Findings")
+		}
+		p.paragraph(p.plain, "  ", f.Name+": "+f.Grade)
+		for _, line := range f.Lines {
+			p.item("    ", line)
+		}
+	}
+	p.tables(r.details())
+	p.notes(r.Notes)
 	_, err := io.WriteString(w, p.String())
 	return err
 }
@@ -49,117 +55,84 @@ type page struct {
 	plain, bold lipgloss.Style
 }
 
-func (p *page) paragraph(style lipgloss.Style, text string) {
-	for line := range strings.Lines(p.plain.Width(width).Render(text)) {
-		p.WriteString(style.Render(strings.TrimRight(line, " \n")) + "\n")
+func newPage(w io.Writer) *page {
+	plain := lipgloss.NewRenderer(w).NewStyle()
+	return &page{plain: plain, bold: plain.Bold(true)}
+}
+
+func wrap(text string, indent int) []string {
+	// Wrap breaks at hyphens, which would cut flags and names in two.
+	const hyphen, standIn = "-", "\ue000"
+	text = ansi.Wrap(strings.ReplaceAll(strings.TrimSpace(text), hyphen, standIn), width-indent, "")
+	return slices.Collect(strings.Lines(strings.ReplaceAll(text, standIn, hyphen)))
+}
+
+func (p *page) paragraph(style lipgloss.Style, indent, text string) {
+	for _, line := range wrap(text, len(indent)) {
+		p.WriteString(strings.TrimRight(indent+style.Render(strings.TrimRight(line, " \n")), " ") + "\n")
 	}
 }
 
-func (in Input) describe() []string {
-	const mostFiles = 5
-	var lines []string
-	for _, f := range in.Files[:min(len(in.Files), mostFiles)] {
-		line := fmt.Sprintf("Read %s as %s: %s", fault.Printable(f.Name), f.Layout, counted(f.Messages, "message"))
-		if len(in.Files) == 1 {
-			line += ", " + fault.Size(in.Bytes)
-		}
-		if len(f.Encoding) > 0 {
-			line += " (" + strings.Join(f.Encoding, ", ") + ")"
-		}
-		lines = append(lines, line+".")
+func (p *page) item(indent, text string) {
+	bullet := "- "
+	for _, line := range wrap(text, len(indent+bullet)) {
+		p.WriteString(indent + bullet + strings.TrimRight(line, " \n") + "\n")
+		bullet = "  "
 	}
-	if len(in.Files) > 1 {
-		lines = append(lines, fmt.Sprintf("In all: %s, %s, %s.", counted(len(in.Files), "file"), counted(in.Messages, "message"), fault.Size(in.Bytes)))
-	}
-	if len(in.Ignored) > 0 {
-		lines = append(lines, fmt.Sprintf("Ignored %s not named as JSON, such as %s.", counted(len(in.Ignored), "file"), fault.Printable(in.Ignored[0])))
-	}
-	if in.Sampled {
-		lines = append(lines, fmt.Sprintf("Sampled %s (%s) evenly from the whole input; --sample-size changes that.",
-			counted(in.MeasuredMessages, "message"), fault.Size(int64(in.MeasuredBytes))))
-	}
-	return lines
 }
 
-func (r *Report) answer() string {
-	best := r.Recommendation.SameFormat
-	if best == "" {
-		return "No codec is recommended: each failed a task, changed your data or accepts malformed JSON."
-	}
-	answer := best + " is the fastest that keeps your data and refuses malformed JSON"
-	logs, tasks := 0.0, 0
-	for _, result := range r.Results {
-		if result.Codec == best && result.Timing != nil && result.Speedup != nil {
-			logs += math.Log(result.Speedup.Median)
-			tasks++
-		}
-	}
-	if best == r.Baseline || tasks == 0 {
-		return answer + "."
-	}
-	return fmt.Sprintf("%s: %sx %s overall.", answer, ratio(math.Exp(logs/float64(tasks))), r.Baseline)
+func (p *page) heading(text string) {
+	p.WriteString("\n")
+	p.paragraph(p.bold, "", text)
 }
 
-// ranked returns a task's results, fastest first.
-func (r *Report) ranked(task string) []lab.Result {
-	results := slices.DeleteFunc(slices.Clone(r.Results), func(result lab.Result) bool { return result.Task != task })
-	cost := func(result lab.Result) float64 {
-		switch {
-		case result.Timing == nil:
-			return math.Inf(1)
-		case result.Speedup != nil:
-			return 1 / result.Speedup.Median
+func (p *page) notes(notes []string) {
+	for i, note := range notes {
+		if i == 0 {
+			p.heading("Notes")
 		}
-		return result.NsPerOp
+		p.item("  ", note)
 	}
-	slices.SortStableFunc(results, func(x, y lab.Result) int { return cmp.Compare(cost(x), cost(y)) })
-	return results
 }
 
-func (p *page) table(results []lab.Result, baseline string) {
-	const notesColumn = 6
-	rows := [][]string{{"codec", "MB/s", "ns", "allocs", "ratio", "spread", "notes"}}
-	for _, r := range results {
-		rows = append(rows, row(r, baseline))
+func (p *page) tables(tables []table) {
+	for _, t := range tables {
+		p.heading(t.Title)
+		p.table(t)
+		p.paragraph(p.plain, "  ", t.Note)
 	}
-	taken := 0
-	for column := range notesColumn {
-		widest := slices.MaxFunc(rows, func(x, y []string) int { return lipgloss.Width(x[column]) - lipgloss.Width(y[column]) })
-		taken += 2 + lipgloss.Width(widest[column])
+}
+
+// table wraps its last column if that holds words, and otherwise narrows its gaps to fit.
+func (p *page) table(t table) {
+	rows, last := append([][]string{nil}, t.Rows...), len(t.Columns)-1
+	widths, total := make([]int, len(t.Columns)), 0
+	for i, c := range t.Columns {
+		rows[0] = append(rows[0], c.Name)
+		for _, row := range rows {
+			widths[i] = max(widths[i], lipgloss.Width(row[i]))
+		}
+		total += widths[i]
 	}
-	t := table.New().Rows(rows...).
+	gap := 2
+	if !t.Columns[last].Text && total+gap*len(widths) > width {
+		gap = 1
+	}
+	drawn := grid.New().Rows(rows...).
 		BorderTop(false).BorderBottom(false).BorderLeft(false).BorderRight(false).BorderColumn(false).
-		StyleFunc(func(_, column int) lipgloss.Style {
-			style := p.plain.PaddingLeft(2)
-			switch column {
-			case 0:
+		StyleFunc(func(_, i int) lipgloss.Style {
+			switch style := p.plain.PaddingLeft(gap); {
+			case i == 0 && t.Columns[i].Text:
+				return style.PaddingLeft(2)
+			case i == last && t.Columns[i].Text:
+				return style.Width(width - (total - widths[last] + gap*last))
+			case t.Columns[i].Text:
 				return style
-			case notesColumn:
-				return style.Width(width - taken)
+			default:
+				return style.Align(lipgloss.Right)
 			}
-			return style.Align(lipgloss.Right)
 		})
-	for line := range strings.Lines(t.String()) {
+	for line := range strings.Lines(drawn.String()) {
 		p.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-}
-
-func row(r lab.Result, baseline string) []string {
-	if r.Timing == nil {
-		return []string{r.Codec, "", "", "", "", "", string(r.Status) + ": " + fault.Printable(r.Error)}
-	}
-	speedup, spread := "", ""
-	if s := r.Speedup; s != nil {
-		if speedup = ratio(s.Median) + "x"; r.Codec != baseline {
-			spread = ratio(s.Low) + "-" + ratio(s.High)
-		}
-	}
-	var notes []string
-	for _, d := range r.Differences {
-		notes = append(notes, "! "+d.What)
-	}
-	return []string{
-		r.Codec, figure(r.MBPerSecond), figure(r.NsPerOp), figure(r.AllocsPerOp), speedup, spread,
-		strings.Join(append(notes, r.Caveats...), "; "),
 	}
 }

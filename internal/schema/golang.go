@@ -12,8 +12,9 @@ import (
 // A GoStyle says how to write a schema as Go.
 type GoStyle struct {
 	Package string
-	// Custom names a custom type, which the caller declares. Only a schema from a Go type has any.
-	Custom func(*Type) string
+	// Rename, if set, returns what to write for a type, or "" for the usual. A schema
+	// with custom types needs it, and the caller declares them.
+	Rename func(*Type) string
 	// Tag gives a field's tag; nil means Field.Tag.
 	Tag func(Field) string
 }
@@ -72,6 +73,11 @@ func (s *Schema) Go(style GoStyle) ([]byte, error) {
 
 // Go returns the type as an expression, and adds the packages that it needs to imports.
 func (t *Type) Go(style GoStyle, imports map[string]bool) string {
+	if style.Rename != nil {
+		if name := style.Rename(t); name != "" {
+			return name
+		}
+	}
 	switch t.Kind {
 	case Bytes:
 		return "[]byte"
@@ -86,8 +92,6 @@ func (t *Type) Go(style GoStyle, imports map[string]bool) string {
 		return "json.RawMessage"
 	case Any:
 		return "any"
-	case Custom:
-		return style.Custom(t)
 	case Pointer:
 		return "*" + t.Elem.Go(style, imports)
 	case Slice:

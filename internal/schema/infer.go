@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -15,7 +16,9 @@ import (
 func (s *Samples) Infer(name string) (*Schema, []string) {
 	var in inference
 	schema := &Schema{Name: typeName(name, "Message")}
-	schema.Root = in.element(&s.root, site{})
+	if schema.Root = in.element(&s.root, site{}); schema.Root.Kind == Object {
+		schema.Name = cmp.Or(singular(schema.Name), schema.Name) // orders.ndjson holds values of Order
+	}
 	schema.Structs = in.shapes.declare(schema)
 	return schema, in.remarks.notes()
 }

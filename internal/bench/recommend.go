@@ -1,0 +1,75 @@
+package bench
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/report"
+	"github.com/marshalyard/yard/internal/worker"
+	"github.com/marshalyard/yard/lab"
+)
+
+func (r *run) recommend(c *lab.Comparison, t *harness.Target) *report.Recommendation {
+	best := &report.Recommendation{SameFormat: c.SameFormat, AnyFormat: c.AnyFormat}
+	for _, name := range slices.Compact([]string{c.SameFormat, c.AnyFormat}) {
+		if name != "" {
+			best.Advice = append(best.Advice, r.advise(c, t, harness.Lookup(name)))
+		}
+	}
+	return best
+}
+
+func (r *run) advise(c *lab.Comparison, t *harness.Target, contender harness.Contender) report.Advice {
+	name := contender.Name
+	standing, encode, decode := c.Standing(name), c.Result(name, lab.Encode), c.Result(name, lab.Decode)
+	a := report.Advice{Codec: name, Ties: standing.Ties}
+	if name == c.SameFormat && name != c.AnyFormat {
+		a.Ties = slices.DeleteFunc(slices.Clone(a.Ties), func(other string) bool { return !c.Standing(other).DropIn })
+	}
+	if standing.Speedup != nil {
+		a.Speedup, a.EncodeSpeedup, a.DecodeSpeedup = standing.Speedup.Median, encode.Speedup.Median, decode.Speedup.Median
+		a.SizeRatio = float64(encode.Wire) / float64(max(c.Result(c.Baseline, lab.Encode).Wire, 1))
+		a.ServiceSaving = r.CPUShare * (1 - 1/a.Speedup)
+	}
+	for _, d := range encode.Differences {
+		a.Caveats = append(a.Caveats, d.What)
+	}
+	a.Caveats = append(a.Caveats, encode.Caveats...)
+	if needsMessages(contender, t) && !strings.HasSuffix(name, worker.ConvertSuffix) {
+		a.Caveats = append(a.Caveats, "the gain needs the generated types throughout, and "+name+worker.ConvertSuffix+" shows it without")
+	}
+	if a.Caveats = slices.Compact(slices.Sorted(slices.Values(a.Caveats))); name != c.Baseline {
+		a.Code = code(contender, t)
+	}
+	return a
+}
+
+func needsMessages(c harness.Contender, t *harness.Target) bool {
+	return strings.HasPrefix(c.Generator, "protoc") && !t.IsMessage()
+}
+
+// code returns what to paste to get the configuration that was measured.
+func code(c harness.Contender, t *harness.Target) string {
+	lines, receiver := []string{fmt.Sprintf("import %q", c.Import())}, c.Expression()
+	if strings.HasPrefix(c.Package, "codec/") {
+		receiver = path.Base(c.Package)
+	}
+	switch {
+	case c.Name == "yard/json":
+		lines[0] += " // in place of encoding/json"
+	case c.Name == "yard/protobuf" && t.Source != nil:
+		lines = append(lines, `// Number each field, as in yard:"1". --out writes types that have numbers.`)
+	case c.Name == "yard/protobuf" && t.Renumbered:
+		lines = append(lines, `// First give each field a number, as in yard:"1".`)
+	case needsMessages(c, t):
+		lines = append(lines, "// Generate v's type with "+c.Generator+", from the .proto that --out writes.")
+	case c.Name == "msgp":
+		lines = append(lines, `//go:generate msgp -io=false -d "tag json" -d "`+strings.Join(harness.MsgpDirectives, `" -d "`)+`"`)
+	case c.Generator != "":
+		lines = append(lines, "// First run "+c.Generator+" for v's type.")
+	}
+	return strings.Join(append(lines, "", "data, err := "+receiver+".Marshal(&v)", "err = "+receiver+".Unmarshal(data, &v)"), "\n")
+}

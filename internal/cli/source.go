@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marshalyard/yard/internal/bench"
+	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/report"
+)
+
+func sourceHelp() string {
+	return inputHelp + `
+A top-level array of objects or arrays counts as many messages. With --type and no file, the
+values are filled from a seed.
+
+Workloads: ` + strings.Join(bench.Workloads(), ", ") + `
+Codecs: ` + strings.Join(bench.Names(report.TypedMode), ", ")
+}
+
+// addSourceFlags adds the flags of every command that runs codecs on a type.
+func addSourceFlags(c *cobra.Command, source *bench.Source, host *bench.Host) {
+	source.Input, source.SampleSize = input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}, bench.DefaultSampleSize
+	addInputFlags(c, &source.Input)
+	flags := c.Flags()
+	flags.StringVar(&source.Type, "type", "", "use this Go `type` of your module, such as ./internal/order.Order")
+	flags.StringVar(&source.Workload, "workload", "", "use the built-in messages of this `name`")
+	flags.Uint64Var(&source.Seed, "seed", 1, "the `number` from which to make values that are not read")
+	flags.Var((*size)(&source.SampleSize), "sample-size", "time an even sample of a larger input; a typed one is a quarter of this")
+	flags.DurationVar(&host.Timeout, "timeout", time.Minute, "give up on a codec that is silent for this long")
+}
+
+// prepare completes the source and the host. Until done is called, a signal ends the
+// context instead of the process, so that the run can clean up.
+func prepare(c *cobra.Command, args []string, source *bench.Source, host *bench.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
+	if host.Timeout <= 0 {
+		return nil, nil, errors.New("--timeout must be above zero, such as 1m")
+	}
+	if len(args) > 0 || source.Type == "" && source.Workload == "" {
+		if source.Files, err = inputNames(c, args, &source.Input); err != nil {
+			return nil, nil, err
+		}
+	}
+	line := newProgress(c.ErrOrStderr())
+	host.Sources, host.Progress, host.Building = sources, line.show, line.building
+	host.Warn = func(warning string) {
+		line.clear()
+		c.PrintErrln("yard: warning:", warning)
+	}
+	ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	return ctx, func() { stop(); line.clear() }, nil
+}
+
+type printable interface {
+	WriteText(io.Writer) error
+	WriteJSON(io.Writer) error
+}
+
+func show(c *cobra.Command, result printable, asJSON bool) error {
+	if asJSON {
+		return result.WriteJSON(c.OutOrStdout())
+	}
+	return result.WriteText(c.OutOrStdout())
+}

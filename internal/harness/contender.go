@@ -1,0 +1,128 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/worker"
+)
+
+// The contenders that can be the baseline.
+const (
+	Standard   = "encoding/json"
+	ProtobufGo = "protobuf-go"
+)
+
+// A Contender is a row of the typed mode.
+type Contender struct {
+	Name string
+	// Package is yard's package for the codec, and Call is the function there that returns it.
+	Package, Call string
+	// Module is the library's, or "" for Go's and yard's own.
+	Module string
+	// Generator is the tool that must be run on the user's types, if any.
+	Generator string
+}
+
+var contenders = []Contender{
+	{Standard, "adapter/stdjson", "Codec", "", ""},
+	{"json/v2", "adapter/jsonv2", "Codec", "github.com/go-json-experiment/json", ""},
+	{"jsoniter/compatible", "adapter/jsoniter", "Compatible", "github.com/json-iterator/go", ""},
+	{"jsoniter/fastest", "adapter/jsoniter", "Fastest", "github.com/json-iterator/go", ""},
+	{"goccy/go-json", "adapter/goccy", "Codec", "github.com/goccy/go-json", ""},
+	{"sonic/std", sonicPackage, "Std", "github.com/bytedance/sonic", ""},
+	{"sonic/default", sonicPackage, "Default", "github.com/bytedance/sonic", ""},
+	{"easyjson", "adapter/easyjson", "Codec", "github.com/mailru/easyjson", easyjsonTool},
+	{"fxamacker/cbor", "adapter/fxamacker", "Codec", "github.com/fxamacker/cbor/v2", ""},
+	{"vmihailenco/msgpack", "adapter/vmihailenco", "Codec", "github.com/vmihailenco/msgpack/v5", ""},
+	{"msgp", "adapter/msgp", "Codec", "github.com/tinylib/msgp", msgpTool},
+	{ProtobufGo, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
+	{ProtobufGo + worker.ConvertSuffix, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
+	{"vtprotobuf", "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
+	{"vtprotobuf" + worker.ConvertSuffix, "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
+	{"gob", "adapter/gob", "Codec", "", ""},
+	{"yard/json", "codec/json", "Default", "", ""},
+	{"yard/cbor", "codec/cbor", "Default", "", ""},
+	{"yard/msgpack", "codec/msgpack", "Default", "", ""},
+	{"yard/protobuf", "codec/protobuf", "Default", "", ""},
+}
+
+const (
+	sonicPackage = "adapter/sonic"
+	easyjsonTool = "easyjson"
+	msgpTool     = "msgp"
+	protoTool    = "protoc-gen-go"
+	vtTool       = "protoc-gen-go-vtproto"
+)
+
+// Names lists the contenders.
+func Names() []string {
+	names := make([]string, len(contenders))
+	for i, c := range contenders {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Lookup returns the contender with one of those names.
+func Lookup(name string) Contender { return contenders[slices.Index(Names(), name)] }
+
+// Import returns the import path of the contender's package.
+func (c Contender) Import() string { return yardModule + "/" + c.Package }
+
+// Expression returns Go that gives the codec.
+func (c Contender) Expression() string { return path.Base(c.Package) + "." + c.Call + "()" }
+
+// A unit is a generated package that lists the codecs of one library. Each is compiled
+// apart, so one that fails takes no other with it.
+type unit struct {
+	members []Contender
+	files   files
+}
+
+// codecsName is a unit's list. No type from a schema can have the name.
+const codecsName = exportPrefix + "Codecs"
+
+func (u *unit) folder() string { return path.Base(u.members[0].Package) }
+
+// add puts a file into the unit's package. Its source starts after the package clause.
+func (u *unit) add(name, format string, args ...any) {
+	u.files[u.folder()+"/"+name] = fmt.Appendf([]byte("package unit\n\n"), format, args...)
+}
+
+// list adds the file that lists the codecs.
+func (u *unit) list(expression string) {
+	u.add("codecs.go", "import (\n\t%q\n\t%q\n)\n\nvar %s yardbridge.Codecs = %s\n", u.members[0].Import(), bridgePackage, codecsName, expression)
+}
+
+// A skip is a reason why a contender does not apply, which is no fault of its own.
+type skip string
+
+func (s skip) Error() string { return string(s) }
+
+// generate writes the unit's files.
+func (h *Harness) generate(ctx context.Context, t *Target, u *unit) error {
+	c := u.members[0]
+	switch has := func(method string) bool { return slices.Contains(t.Methods, method) }; {
+	case c.Generator == easyjsonTool && !has("UnmarshalEasyJSON"):
+		return h.generateEasyJSON(ctx, t, u)
+	case c.Generator == msgpTool && !has("UnmarshalMsg"):
+		return h.generateMsgp(t, u)
+	case (c.Generator == protoTool || c.Generator == vtTool) && !t.IsMessage():
+		return generateProtobuf(ctx, t, u)
+	case c.Generator == vtTool && !has("UnmarshalVT"):
+		if err := h.addVTMethods(ctx, t); err != nil {
+			return err
+		}
+	case c.Package == sonicPackage:
+		u.add("native.go", "import %q\n\nfunc init() {\n\tif !sonic.Native() {\n\t\t%s = nil\n\t}\n}\n", c.Import(), codecsName)
+	}
+	list := ""
+	for _, member := range u.members {
+		list += member.Expression() + ", "
+	}
+	u.list("yardbridge.Codecs{" + list + "}")
+	return nil
+}

@@ -1,0 +1,112 @@
+package harness
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/tinylib/msgp/gen"
+	"github.com/tinylib/msgp/parse"
+
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/schema"
+)
+
+// MsgpDirectives give msgp the standard timestamp, and maps with any key.
+var MsgpDirectives = []string{"newtime", "timezone utc", "maps binkeys"}
+
+// msgpImports uses each package, since the generated code may not.
+const msgpImports = `import (
+	"encoding/json"
+	"time"
+
+	"github.com/tinylib/msgp/msgp"
+)
+
+var _, _, _ = json.Valid, time.Now, msgp.NilSize
+
+`
+
+// msgpLeaf is what a user would write for a custom type: its own bytes, in a bin or a str.
+const msgpLeaf = `
+func (v *LEAF) MarshalMsg(b []byte) ([]byte, error) {
+	data, err := ENCODE
+	return msgp.APPEND(b, data), err
+}
+
+func (v *LEAF) UnmarshalMsg(b []byte) ([]byte, error) {
+	data, rest, err := msgp.READ(b)
+	if err != nil {
+		return rest, err
+	}
+	return rest, DECODE
+}
+
+func (*LEAF) Msgsize() int { return 40 }
+`
+
+// msgpMu guards the generator's global state.
+var msgpMu sync.Mutex
+
+func (h *Harness) generateMsgp(t *Target, u *unit) error {
+	m, err := withMethods(t)
+	if err != nil {
+		return err
+	}
+	style := m.style()
+	style.Tag, style.Rename = msgpTag, func(t *schema.Type) string {
+		if t.Kind == schema.Raw {
+			return "[]byte"
+		}
+		return m.rename(t)
+	}
+	source, err := m.write(u, style)
+	if err != nil {
+		return err
+	}
+	if err := writeFile(h.Temp("msgp.go"), source); err != nil {
+		return err
+	}
+
+	msgpMu.Lock()
+	defer msgpMu.Unlock()
+	var code bytes.Buffer
+	types, err := parse.File(h.Temp("msgp.go"), false, MsgpDirectives)
+	if err == nil {
+		err = types.PrintTo(gen.NewPrinter(gen.Marshal|gen.Unmarshal|gen.Size, &code, nil))
+	}
+	if err != nil {
+		return fmt.Errorf("its generator failed: %w", err)
+	}
+	for i, leaf := range m.leaves {
+		code.WriteString(msgpMethods(leafName(i), leaf))
+	}
+	u.add("generated.go", "%s%s", msgpImports, &code)
+	m.listMirrored(u)
+	return nil
+}
+
+func msgpTag(f schema.Field) string {
+	tag := f.Key
+	if tag == "-" { // which would leave the field out
+		tag = f.Name
+	}
+	if f.OmitEmpty || f.OmitZero {
+		tag += ",omitempty"
+	}
+	return fmt.Sprintf(`msg:"%s,allownil" json:"%s"`, tag, f.JSONTag())
+}
+
+func msgpMethods(name string, leaf *schema.Type) string {
+	encode, decode, write, read := "json.Marshal(v)", "json.Unmarshal(data, v)", "AppendStringFromBytes", "ReadStringZC"
+	switch {
+	case leaf.Binary:
+		encode, decode, write, read = "v.MarshalBinary()", "v.UnmarshalBinary(data)", "AppendBytes", "ReadBytesZC"
+	case leaf.Methods.Has(plan.MarshalText | plan.UnmarshalText):
+		encode, decode = "v.MarshalText()", "v.UnmarshalText(data)"
+	case leaf.Methods.Has(plan.MarshalJSON | plan.UnmarshalJSON):
+		encode, decode = "v.MarshalJSON()", "v.UnmarshalJSON(data)"
+	}
+	return strings.NewReplacer("LEAF", name, "ENCODE", encode, "DECODE", decode, "APPEND", write, "READ", read).Replace(msgpLeaf)
+}

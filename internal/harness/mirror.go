@@ -1,0 +1,114 @@
+package harness
+
+import (
+	"fmt"
+	"go/token"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/schema"
+)
+
+// A mirror is the target's type written out afresh, for a generator that could not
+// work on foreign, embedded or generic types. Each custom type becomes a leaf: a new
+// type with the same memory, whose methods call the real ones.
+type mirror struct {
+	*schema.Schema
+	target  *Target
+	leaves  []*schema.Type
+	imports map[string]string // the names of the leaves' packages, by path
+}
+
+func newMirror(t *Target) (*mirror, error) {
+	if t.Schema == nil {
+		return nil, fmt.Errorf("nothing to generate from: %s", t.SchemaProblem)
+	}
+	return &mirror{Schema: t.Schema, target: t, imports: map[string]string{}}, nil
+}
+
+// withMethods is newMirror for a generator that adds methods to the root.
+func withMethods(t *Target) (*mirror, error) {
+	m, err := newMirror(t)
+	if err == nil && !slices.Contains([]schema.Kind{schema.Object, schema.Slice, schema.Array, schema.Map}, m.Root.Kind) {
+		return nil, skip("its generator needs a struct, slice or map, with no marshaler of its own")
+	}
+	return m, err
+}
+
+func leafName(i int) string { return exportPrefix + "Leaf" + strconv.Itoa(i) }
+
+// rename is for schema.GoStyle.
+func (m *mirror) rename(t *schema.Type) string {
+	if t.Kind != schema.Custom {
+		return ""
+	}
+	i := slices.IndexFunc(m.leaves, func(leaf *schema.Type) bool { return leaf.Name == t.Name })
+	if i < 0 {
+		i, m.leaves = len(m.leaves), append(m.leaves, t)
+	}
+	return leafName(i)
+}
+
+func (m *mirror) style() schema.GoStyle { return schema.GoStyle{Package: "unit", Rename: m.rename} }
+
+// write adds the types and their leaves to a unit.
+func (m *mirror) write(u *unit, style schema.GoStyle) (source []byte, err error) {
+	if source, err = m.Go(style); err != nil {
+		return nil, err
+	}
+	u.files[u.folder()+"/types.go"] = source
+	var body, head strings.Builder
+	for i, leaf := range m.leaves {
+		body.WriteString(strings.NewReplacer("LEAF", leafName(i), "REAL", m.qualify(leaf.Name)).Replace(leafSource(leaf)))
+	}
+	for _, path := range slices.Sorted(maps.Keys(m.imports)) {
+		fmt.Fprintf(&head, "import %s %q\n", m.imports[path], path)
+	}
+	u.add("leaves.go", "%s\n%s", &head, &body)
+	return source, nil
+}
+
+func leafSource(t *schema.Type) string {
+	source := "type LEAF REAL\n"
+	for _, method := range []struct {
+		has  bool
+		name string
+	}{
+		{t.Methods.Has(plan.MarshalJSON), "MarshalJSON"}, {t.Methods.Has(plan.UnmarshalJSON), "UnmarshalJSON"},
+		{t.Methods.Has(plan.MarshalText), "MarshalText"}, {t.Methods.Has(plan.UnmarshalText), "UnmarshalText"},
+		{t.Binary, "MarshalBinary"}, {t.Binary, "UnmarshalBinary"},
+	} {
+		if method.has && strings.HasPrefix(method.name, "Un") {
+			source += fmt.Sprintf("func (v *LEAF) %s(data []byte) error { return (*REAL)(v).%[1]s(data) }\n", method.name)
+		} else if method.has {
+			source += fmt.Sprintf("func (v LEAF) %s() ([]byte, error) { return (*REAL)(&v).%[1]s() }\n", method.name)
+		}
+	}
+	return source
+}
+
+var qualified = regexp.MustCompile(`([\w./%~-]+)\.([\pL_][\pL\d_]*)(\[?)`)
+
+// qualify turns reflection's name for a type, with its whole import paths, into Go.
+func (m *mirror) qualify(name string) string {
+	return qualified.ReplaceAllStringFunc(name, func(match string) string {
+		parts := qualified.FindStringSubmatch(match)
+		path, identifier, bracket := strings.ReplaceAll(parts[1], "%2e", "."), parts[2], parts[3]
+		if !token.IsExported(identifier) && path == m.target.pkg && m.target.pkgDir != "" && bracket == "" {
+			identifier = m.target.export(identifier, identifier)
+		}
+		if m.imports[path] == "" {
+			m.imports[path] = "real" + strconv.Itoa(len(m.imports))
+		}
+		return m.imports[path] + "." + identifier + bracket
+	})
+}
+
+// listMirrored lists the unit's one codec, which works on the mirror.
+func (m *mirror) listMirrored(u *unit) {
+	u.list(fmt.Sprintf("yardbridge.Codecs{yardbridge.Mirror[%s](%s)}", m.Name, u.members[0].Expression()))
+}

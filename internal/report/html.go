@@ -1,0 +1,62 @@
+package report
+
+import (
+	_ "embed"
+	"encoding/json"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+// A webPage is what the template shows.
+type webPage struct {
+	Title             string
+	Answers           []answer
+	Warnings, Context []string
+	Overview          []table
+	Charts            []chart
+	Findings          []finding
+	Details           []table
+	Notes             []string
+	Setup             []table
+}
+
+// WriteHTML writes one page that loads nothing and runs no script.
+func (r *Report) WriteHTML(w io.Writer) error {
+	charts, err := r.charts()
+	if err != nil {
+		return err
+	}
+	return pageTemplate.Execute(w, webPage{
+		Title: "yard bench", Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
+		Charts: charts, Findings: r.findings(allExamples), Details: r.details(), Notes: r.Notes,
+		Setup: setup(r.Machine, r.Options, r.Versions),
+	})
+}
+
+func setup[Settings any](m Machine, settings Settings, versions map[string]string) []table {
+	machine := table{Title: "Machine", Columns: columns("<what", "<value"), Rows: [][]string{
+		{"Go", m.Go}, {"platform", m.Platform}, {"processor", m.CPU}, {"cores", strconv.Itoa(m.Cores)}, {"yard's kernel", m.Kernel},
+	}}
+	// The options appear under their names in the JSON report.
+	options := table{Title: "Options", Columns: columns("<option", "<value")}
+	var values map[string]json.RawMessage
+	data, _ := json.Marshal(settings)
+	_ = json.Unmarshal(data, &values)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		options.add(name, strings.NewReplacer(`"`, "", ",", ", ", ":", " ").Replace(strings.Trim(string(values[name]), "[]{}")))
+	}
+	libraries := table{Title: "Versions", Columns: columns("<module", "<version")}
+	for _, module := range slices.Sorted(maps.Keys(versions)) {
+		libraries.add(module, versions[module])
+	}
+	return []table{libraries, options, machine}
+}

@@ -1,0 +1,124 @@
+package schema
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"time"
+
+	"github.com/marshalyard/yard/internal/plan"
+)
+
+// FromGo returns the shape of a Go type. Named scalars and collections lose their
+// names, and a generic struct becomes an ordinary one.
+func FromGo(t reflect.Type) (*Schema, error) {
+	r := reader{schema: new(Schema), names: nameSet{}, structs: map[*plan.Type]string{}, open: map[*plan.Type]bool{}}
+	root := r.shape(plan.For(t), "Message")
+	if r.schema.Root, r.schema.Name = root, root.Name; root.Kind != Object {
+		r.schema.Name = r.names.unique(typeName(packagePath.ReplaceAllString(t.Name(), " "), "Message"))
+	}
+	return r.schema, r.err
+}
+
+// packagePath matches what qualifies a type's argument in reflection's name for it.
+var packagePath = regexp.MustCompile(`[\w./%~-]*\.`)
+
+type reader struct {
+	schema  *Schema
+	names   nameSet
+	structs map[*plan.Type]string
+	open    map[*plan.Type]bool // the collections since the last struct
+	err     error
+}
+
+func (r *reader) refuse(t *plan.Type, why string) *Type {
+	r.err = cmp.Or(r.err, fmt.Errorf("type %v: %s", t.Go, why))
+	return &Type{Kind: Any}
+}
+
+// shape takes a name for the struct that t may hold, in case that has none.
+func (r *reader) shape(t *plan.Type, hint string) *Type {
+	switch kind := t.Kind; {
+	case t.Go == reflect.TypeFor[time.Duration]():
+		return &Type{Kind: Basic, Name: Duration}
+	case t.Go == reflect.TypeFor[json.RawMessage]():
+		return &Type{Kind: Raw}
+	case t.Go.Kind() == reflect.Interface:
+		return &Type{Kind: Any}
+	case kind == plan.Custom:
+		return r.custom(t, hint)
+	case kind == plan.Unsupported:
+		return r.refuse(t, cmp.Or(t.Problem, "no format can carry it"))
+	case kind == plan.Number:
+		return &Type{Kind: Number}
+	case kind == plan.Bytes:
+		return &Type{Kind: Bytes}
+	case kind == plan.Time:
+		return &Type{Kind: Time, Times: t.TimeFormat}
+	case kind == plan.Struct:
+		return r.object(t, hint)
+	case kind < plan.Slice:
+		return &Type{Kind: Basic, Name: t.Go.Kind().String()}
+	case r.open[t]:
+		return r.refuse(t, "it holds itself with no struct in between")
+	}
+	r.open[t] = true
+	defer delete(r.open, t)
+	kinds := map[plan.Kind]Kind{plan.Slice: Slice, plan.Array: Array, plan.Map: Map, plan.Pointer: Pointer}
+	shape := &Type{Kind: kinds[t.Kind], Len: t.Len, Elem: r.shape(t.Elem, hint)}
+	if t.Kind == plan.Map && t.KeyKind() == plan.Custom {
+		shape.Key = r.shape(t.Key, hint)
+	} else if t.Kind == plan.Map {
+		shape.Key = &Type{Kind: Basic, Name: t.Key.Go.Kind().String()}
+	}
+	return shape
+}
+
+func (r *reader) custom(t *plan.Type, hint string) *Type {
+	switch {
+	case t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON|plan.MarshalText|plan.UnmarshalText) == 0:
+		return r.shape(t.Plain, hint)
+	case t.Go.Name() == "":
+		return r.refuse(t, "it has a marshaler but no name")
+	}
+	type binary interface {
+		encoding.BinaryMarshaler
+		encoding.BinaryUnmarshaler
+	}
+	return &Type{
+		Kind: Custom, Name: t.Go.PkgPath() + "." + t.Go.Name(), Methods: t.Methods,
+		Binary: reflect.PointerTo(t.Go).Implements(reflect.TypeFor[binary]()),
+	}
+}
+
+func (r *reader) object(t *plan.Type, hint string) *Type {
+	if name, ok := r.structs[t]; ok {
+		return &Type{Kind: Object, Name: name}
+	}
+	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint))}
+	r.structs[t], r.schema.Structs = s.Name, append(r.schema.Structs, s)
+	outer, names := r.open, newFieldNames()
+	r.open = map[*plan.Type]bool{}
+	for i := range t.Steps {
+		source := &t.Steps[i]
+		f := Field{Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: source.Number, Quoted: source.Quoted}
+		f.Type = r.shape(source.Type, typeName(s.Name+" "+f.Name, "Message"))
+		f.OmitEmpty, f.OmitZero = source.Omits()
+		// Such a field is absent when its embedded struct is nil, which takes a type that can be nil.
+		if source.Indirect {
+			if f.OmitZero = true; !f.Type.nilable() {
+				f.Type = &Type{Kind: Pointer, Elem: f.Type}
+			}
+		}
+		s.Fields = append(s.Fields, f)
+	}
+	r.open = outer
+	return &Type{Kind: Object, Name: s.Name}
+}
+
+func (t *Type) nilable() bool {
+	return t.Kind == Pointer || t.Kind == Slice || t.Kind == Map || t.Kind == Bytes || t.Kind == Any || t.Kind == Raw
+}

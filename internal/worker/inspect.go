@@ -1,0 +1,86 @@
+package worker
+
+import (
+	"encoding/json"
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/lab"
+)
+
+func (s *server[T]) inspect(job Job) (*Inspection, error) {
+	found := &Inspection{Go: runtime.Version(), Modules: map[string]string{}}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range build.Deps {
+			found.Modules[module.Path] = module.Version
+		}
+	}
+	var losses lab.Findings
+	err := s.each(job, func(v *T, sample []byte) {
+		if found.Messages++; sample == nil {
+			found.Bytes += int64(jsonSize(v))
+		} else if found.Bytes += int64(len(sample)); !isMessage[T]() {
+			compareWithSample(sample, v, &losses)
+		}
+	})
+	if m, ok := errors.AsType[misfit](err); ok {
+		found.Misfit, found.Why, err = m.number, m.Error(), nil
+	}
+	found.Losses = losses.List()
+	return found, err
+}
+
+// compareWithSample looks past the Go value, where no comparison of values can.
+func compareWithSample[T any](sample []byte, v *T, losses *lab.Findings) {
+	written, err := json.Marshal(v)
+	if err != nil {
+		return // the baseline's own check reports it
+	}
+	want, _ := diff.Tree(sample)
+	got, _ := diff.Tree(written)
+	diff.Trees(want, got, func(d diff.Difference) {
+		what := d.Kind.String()
+		switch {
+		case !d.Kind.Lossy():
+			return
+		case d.Got == diff.Absent && d.Want == "null":
+			what = "turns null into absent"
+		case d.Got == diff.Absent:
+			what = "drops fields"
+		case d.Want == diff.Absent:
+			what = "adds fields"
+		}
+		losses.Add(lab.Difference{Path: d.Path, Field: d.Field, What: what, Lossy: true, Want: d.Want, Got: d.Got})
+	})
+	if root, err := dom.ParseJSON(nil, sample); err == nil {
+		findRepeats(root, want, func() string { return "" }, losses)
+	}
+}
+
+// findRepeats reports the objects that have more members than their maps in the tree.
+func findRepeats(v dom.Value, tree any, path func() string, losses *lab.Findings) {
+	switch tree := tree.(type) {
+	case map[string]any:
+		if v.Len() > len(tree) {
+			losses.Add(lab.Difference{
+				Path: path(), What: "drops repeated keys", Lossy: true,
+				Want: strconv.Itoa(v.Len()) + " members", Got: strconv.Itoa(len(tree)),
+			})
+			return
+		}
+		for key, member := range v.Members() {
+			findRepeats(member, tree[string(key)], func() string { return path() + fault.PointerStep(string(key)) }, losses)
+		}
+	case []any:
+		i := 0
+		for element := range v.Elements() {
+			findRepeats(element, tree[i], func() string { return path() + "/" + strconv.Itoa(i) }, losses)
+			i++
+		}
+	}
+}

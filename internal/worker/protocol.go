@@ -1,0 +1,94 @@
+// Package worker is the inside of a measuring program: one process, which checks or
+// times one codec on one type for the command that started it.
+//
+// It reads one Request a line from standard input. Each gets a Reply on standard
+// output, on a line that starts with Mark. It exits when its input ends, and so does
+// not outlive the command.
+package worker
+
+import (
+	"time"
+
+	"github.com/marshalyard/yard/internal/schema"
+	"github.com/marshalyard/yard/lab"
+)
+
+// Mark sets a reply apart from what the user's init functions print.
+const Mark = "\x1eyard "
+
+// An Op is a kind of request.
+type Op string
+
+// The requests. Inspect, Check, Prepare and Profile take a Job; Time and Stress follow a Prepare.
+const (
+	Inspect Op = "inspect" // see that the samples fit the type
+	Check   Op = "check"
+	Prepare Op = "prepare"
+	Time    Op = "time"
+	Stress  Op = "stress"
+	Profile Op = "profile"
+)
+
+// A Job is a codec and its messages.
+type Job struct {
+	Codec string
+	// Samples is a file that a Spool wrote. Without it the values come from Workload, or else from Seed alone.
+	Samples      string
+	Workload     string
+	Seed         uint64
+	Untyped      bool // whether to work on the messages as maps and slices
+	AllowOffsets bool
+}
+
+// A Request has the fields that its Op needs.
+type Request struct {
+	Op         Op
+	Job        Job
+	Task       string
+	Runs       int
+	Goroutines int
+	Length     time.Duration
+	CPU, Heap  string // the files for Profile
+}
+
+// A Reply has the field for its request, or Error. One with Alive is not the answer,
+// but says that the work goes on.
+type Reply struct {
+	Alive      bool        `json:",omitempty"`
+	Error      string      `json:",omitempty"`
+	Inspection *Inspection `json:",omitempty"`
+	Check      *lab.Result `json:",omitempty"`
+	Work       *lab.Work   `json:",omitempty"`
+	Cost       *lab.Cost   `json:",omitempty"`
+	Burst      *lab.Burst  `json:",omitempty"`
+}
+
+// An Inspection says what the messages are, and what the program is made of.
+type Inspection struct {
+	Messages int
+	Bytes    int64 // as JSON
+	// Losses is what the samples lose by becoming values of the type, before any codec.
+	Losses []lab.Difference
+	// Misfit is the number, from 1, of a sample that the type cannot take, or 0. Why is the reason.
+	Misfit int
+	Why    string
+
+	Go      string
+	Modules map[string]string // their versions
+}
+
+// A Survey is what the generators need to know about a type.
+type Survey struct {
+	// Schema and Proto are empty if the type has none, and the problems say why.
+	Schema                      *schema.Schema
+	Proto                       string
+	SchemaProblem, ProtoProblem string
+	// Renumbered is whether any field got its Protobuf number by its place.
+	Renumbered bool
+	Methods    []string // of a pointer to the type
+	// Descriptors is the FileDescriptorSet of a generated Protobuf message, with its own file last.
+	Descriptors []byte
+}
+
+// ProtoPackage is the package of a survey's .proto file.
+const ProtoPackage = "yard.bench"

@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/marshalyard/yard/adapter/protobufgo"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/lab"
+)
+
+// Main serves the command until it closes standard input.
+func Main[T any](codecs ...[]codec.Codec) {
+	plan.NumberInOrder = true
+	runtime.GOMAXPROCS(1)
+	runtime.MemProfileRate = 0
+	s := server[T]{codecs: slices.Concat(codecs...), out: os.Stdout}
+	os.Stdout = os.Stderr
+
+	// Reading apart from the work lets a process whose codec hangs see its input end.
+	requests := make(chan Request)
+	go func() {
+		for in := json.NewDecoder(os.Stdin); ; {
+			var r Request
+			if in.Decode(&r) != nil {
+				os.Exit(0)
+			}
+			requests <- r
+		}
+	}()
+	for r := range requests {
+		var reply Reply
+		if err := lab.Safely(func() error { return s.answer(r, &reply) }); err != nil {
+			reply = Reply{Error: err.Error()}
+		}
+		s.send(reply)
+	}
+}
+
+type server[T any] struct {
+	codecs  []codec.Codec
+	out     io.Writer
+	sent    time.Time
+	subject lab.Subject
+}
+
+func (s *server[T]) send(reply Reply) {
+	writeMarked(s.out, reply)
+	s.sent = time.Now()
+}
+
+func writeMarked[Answer any](out io.Writer, answer Answer) {
+	data, err := json.Marshal(answer)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "\n%s%s\n", Mark, data)
+	}
+	if err != nil {
+		panic(err)
+	}
+}
+
+// alive keeps a long input from being taken for a hang.
+func (s *server[T]) alive() {
+	if time.Since(s.sent) > time.Second {
+		s.send(Reply{Alive: true})
+	}
+}
+
+func (s *server[T]) answer(r Request, reply *Reply) (err error) {
+	switch r.Op {
+	case Inspect:
+		reply.Inspection, err = s.inspect(r.Job)
+	case Check:
+		reply.Check, err = s.check(r.Job)
+	case Prepare:
+		reply.Work, err = s.prepare(r.Job)
+	case Time:
+		reply.Cost = new(lab.Cost)
+		*reply.Cost, err = s.subject.Time(r.Task, r.Runs)
+	case Stress:
+		reply.Burst = new(lab.Burst)
+		*reply.Burst, err = s.subject.Stress(r.Goroutines, r.Length)
+	case Profile:
+		if _, err = s.prepare(r.Job); err == nil {
+			err = profile(s.subject, r)
+		}
+	default:
+		err = fmt.Errorf("no request %q", r.Op)
+	}
+	return err
+}
+
+func (s *server[T]) codec(name string) codec.Codec {
+	if i := slices.IndexFunc(s.codecs, func(c codec.Codec) bool { return c.Name() == name }); i >= 0 {
+		return s.codecs[i]
+	}
+	return nil
+}
+
+func (s *server[T]) check(job Job) (*lab.Result, error) {
+	c := s.codec(job.Codec)
+	if c == nil {
+		return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: "it has no code of its own for this Go release or processor"}, nil
+	}
+	if job.Untyped {
+		trees, err := s.trees(job)
+		if err != nil {
+			return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: err.Error()}, nil
+		}
+		return new(lab.CheckUntyped(c, trees)), nil
+	}
+	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets}
+	if isMessage[T]() {
+		options.Reference = protobufgo.Codec()
+		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }
+	}
+	checker := lab.NewChecker[*T](c, options)
+	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
+	return new(checker.Result()), err
+}
+
+func (s *server[T]) values(job Job) (values []*T, err error) {
+	err = s.each(job, func(v *T, _ []byte) { values = append(values, v) })
+	return values, err
+}
+
+func (s *server[T]) trees(job Job) ([]any, error) {
+	values, err := s.values(job)
+	if err != nil {
+		return nil, err
+	}
+	return lab.Untyped(values)
+}
+
+func (s *server[T]) prepare(job Job) (*lab.Work, error) {
+	if job.Untyped {
+		trees, err := s.trees(job)
+		if err != nil {
+			return nil, err
+		}
+		s.subject = lab.NewUntypedSubject(s.codec(job.Codec), trees)
+	} else {
+		values, err := s.values(job)
+		if err != nil {
+			return nil, err
+		}
+		s.subject = lab.NewSubject(s.codec(job.Codec), values)
+	}
+	work, err := s.subject.Prepare()
+	runtime.GC() // so that no turn pays for the loading
+	return &work, err
+}

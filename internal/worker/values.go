@@ -1,0 +1,96 @@
+package worker
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/marshalyard/yard/internal/fill"
+	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/lab"
+)
+
+// Values are filled from a seed until there are this many, or this much JSON.
+const (
+	seededValues = 500
+	seededBytes  = 1 << 20
+)
+
+// A misfit is a sample that the type cannot take.
+type misfit struct {
+	error
+	number int
+}
+
+// each calls visit for every message of the job, with its sample if it has one.
+func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
+	if job.Samples != "" {
+		number := 0
+		return readSpool(job.Samples, func(sample []byte) error {
+			number++
+			v := new(T)
+			if err := lab.Safely(func() error { return decodeSample(sample, v) }); err != nil {
+				return misfit{err, number}
+			}
+			visit(v, sample)
+			s.alive()
+			return nil
+		})
+	}
+	if w, ok := workload.Find(job.Workload); ok {
+		for _, v := range w.Values(job.Seed) {
+			visit(v.(*T), nil)
+		}
+		return nil
+	}
+	for i, size := uint64(0), 0; i < seededValues && size < seededBytes; i++ {
+		v := seeded[T](job.Seed*seededValues + i)
+		size += jsonSize(v)
+		visit(v, nil)
+	}
+	return nil
+}
+
+func jsonSize[T any](v *T) int {
+	data, _ := json.Marshal(v) // a failure is for the check to report
+	return len(data)
+}
+
+func isMessage[T any]() bool {
+	m, ok := any(new(T)).(proto.Message)
+	// A struct that embeds a message has its methods too.
+	return ok && lab.Safely(func() error {
+		ok = reflect.TypeOf(m.ProtoReflect().Interface()) == reflect.TypeFor[*T]()
+		return nil
+	}) == nil && ok
+}
+
+func decodeSample[T any](sample []byte, v *T) error {
+	if !isMessage[T]() {
+		return json.Unmarshal(sample, v)
+	}
+	m := any(v).(proto.Message)
+	err := protojson.Unmarshal(sample, m)
+	if err == nil {
+		return nil
+	}
+	// Services also write generated messages with encoding/json.
+	plain := json.NewDecoder(bytes.NewReader(sample))
+	plain.DisallowUnknownFields()
+	if proto.Reset(m); plain.Decode(v) == nil {
+		return nil
+	}
+	return err
+}
+
+func seeded[T any](seed uint64) *T {
+	if !isMessage[T]() {
+		return fill.New(reflect.TypeFor[T](), fill.Varied, seed).(*T)
+	}
+	v := new(T)
+	fillMessage(any(v).(proto.Message), seed)
+	return v
+}
