@@ -4,9 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/marshalyard/yard/internal/testkit"
 )
@@ -46,20 +48,72 @@ func TestTheTagsRemoveAssemblyAndUnsafe(t *testing.T) {
 	}
 }
 
-func TestTheInstalledCommandNeedsNeitherTheCheckoutNorGo(t *testing.T) {
+// install returns the command, in a folder outside the checkout that also has in.ndjson.
+func install(t *testing.T) func(args ...string) *exec.Cmd {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("builds the command")
 	}
 	folder := t.TempDir()
-	install := exec.Command("go", "install", ".")
-	install.Env = append(os.Environ(), "GOBIN="+folder)
-	output(t, install)
+	build := exec.Command("go", "install", ".")
+	build.Env = append(os.Environ(), "GOBIN="+folder)
+	output(t, build)
 	if err := os.WriteFile(filepath.Join(folder, "in.ndjson"), testkit.ReadFile(t, "examples/orders.ndjson"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	bench := exec.Command(filepath.Join(folder, "yard"), "bench", "--mode", "document", "--time", "1ms", "--codecs", "yard", "in.ndjson")
-	bench.Dir, bench.Env = folder, []string{"PATH="}
-	if out := output(t, bench); !strings.Contains(out, "500 messages") || strings.Contains(out, "failed") {
-		t.Errorf("got:\n%s", out)
+	return func(args ...string) *exec.Cmd {
+		c := exec.Command(filepath.Join(folder, "yard"), args...)
+		c.Dir = folder
+		return c
+	}
+}
+
+func TestTheInstalledCommandNeedsNoCheckoutAndGoOnlyForTypes(t *testing.T) {
+	yard := install(t)
+	documents := yard("bench", "--mode", "document", "--time", "1ms", "--codecs", "yard", "in.ndjson")
+	documents.Env = []string{"PATH="}
+	both := yard("bench", "--time", "1ms", "--codecs", "yard,msgp", "in.ndjson")
+	both.Env = append(os.Environ(), "YARD_CACHE="+t.TempDir())
+	for want, c := range map[string]*exec.Cmd{"Without a Go type: use": documents, "To keep JSON: ": both} {
+		if out := output(t, c); !strings.HasPrefix(out, want) || !strings.Contains(out, "500 messages") || strings.Contains(out, "failed") {
+			t.Errorf("got:\n%s", out)
+		}
+	}
+}
+
+func TestAnInterruptLeavesNoProcessAndNoFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("finds processes through /proc")
+	}
+	yard := install(t)
+	for name, sign := range map[string]string{"building": "\x00build\x00", "measuring": "yard-worker"} {
+		cache, temp := t.TempDir(), t.TempDir()
+		children := func(sign string) (n int) {
+			commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+			for _, file := range commands {
+				if line, _ := os.ReadFile(file); strings.Contains(string(line), cache) && strings.Contains(string(line), sign) {
+					n++
+				}
+			}
+			return n
+		}
+		c := yard("bench", "--time", "1h", "--codecs", "yard/json,gob", "in.ndjson")
+		c.Env = append(os.Environ(), "YARD_CACHE="+cache, "TMPDIR="+temp)
+		if err := c.Start(); err != nil {
+			t.Fatal(err)
+		}
+		enough := map[string]int{"building": 1, "measuring": 6}[name]
+		for start := time.Now(); children(sign) < enough && time.Since(start) < 5*time.Minute; {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err := c.Process.Signal(os.Interrupt); err != nil {
+			t.Fatal(err)
+		}
+		_ = c.Wait()
+		left, _ := filepath.Glob(filepath.Join(cache, "yard", "running", "*"))
+		more, _ := filepath.Glob(filepath.Join(temp, "*"))
+		if status := c.ProcessState.ExitCode(); status != 130 || len(left)+len(more) > 0 || children("") > 0 {
+			t.Errorf("while %s: status %d, %d processes, files %v %v", name, status, children(""), left, more)
+		}
 	}
 }

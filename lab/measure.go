@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // An Entry is one contender of Measure.
@@ -90,12 +93,12 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 		racers []Contender
 		places []int // of each racer in c.Results
 	)
-	for i := range entries {
-		if progress("Preparing")(float64(i) / float64(len(entries))); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+	works, err := prepareAll(ctx, entries, progress("Preparing"))
+	if err != nil {
+		return nil, err
+	}
+	for i, work := range works {
 		e := &entries[i]
-		work := e.prepare()
 		c.Messages = max(c.Messages, work.Messages)
 		for _, task := range work.Tasks {
 			if e.Check.Codec == controlName && task != Encode && task != Decode {
@@ -146,6 +149,20 @@ func (o MeasureOptions) check(entries []Entry) error {
 		return fmt.Errorf("lab: Goal is %q: use LeastCPU or LeastSize", o.Goal)
 	}
 	return nil
+}
+
+func prepareAll(ctx context.Context, entries []Entry, progress func(float64)) ([]Work, error) {
+	works := make([]Work, len(entries))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(entries) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			works[i] = entries[i].prepare()
+			return nil
+		})
+		progress(float64(i) / float64(len(entries)))
+	}
+	return works, cmp.Or(group.Wait(), ctx.Err())
 }
 
 // prepare returns the entry's work. If it cannot do any, it returns the tasks to report that for.

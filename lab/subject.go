@@ -34,7 +34,7 @@ const (
 // A Subject is a codec with its messages. NewSubject makes one that runs in this
 // process; another implementation can pass the calls on to a process of its own.
 type Subject interface {
-	// Prepare is called first, and once.
+	// Prepare is called first, once, and at the same time as other subjects'.
 	Prepare() (Work, error)
 	// Time does a task on all the messages, runs times over, on one core.
 	Time(task string, runs int) (Cost, error)

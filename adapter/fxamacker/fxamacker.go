@@ -18,6 +18,8 @@ import (
 var (
 	encoding = must(cbor.EncOptions{
 		Time: cbor.TimeRFC3339Nano, TimeTag: cbor.EncTagRequired, OmitEmpty: cbor.OmitEmptyGoValue,
+		// With a transcoder it decodes through UnmarshalJSON, even what MarshalBinary wrote.
+		BinaryMarshaler:         cbor.BinaryMarshalerNone,
 		TextMarshaler:           cbor.TextMarshalerTextString,
 		JSONMarshalerTranscoder: transcoder{dom.ParseJSON, dom.Value.AppendCBOR},
 	}.UserBufferEncMode())
@@ -63,7 +65,7 @@ func (t transcoder) Transcode(w io.Writer, r io.Reader) error {
 		return err
 	}
 	a := arenas.Get()
-	defer a.Release()
+	defer a.Release() //nolint:errcheck // It fails only for a second release.
 	v, err := t.parse(a, data)
 	if err != nil {
 		return err

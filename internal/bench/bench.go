@@ -99,7 +99,7 @@ func Check(ctx context.Context, options Options) (_ *report.Report, passed bool,
 }
 
 func (r *run) run(ctx context.Context) (err error) {
-	if err := r.Source.check(); err != nil {
+	if err := r.validate(); err != nil {
 		return err
 	}
 	if r.field, err = r.choose(); err != nil {

@@ -26,7 +26,7 @@ func Workloads() []string {
 	return names
 }
 
-func (s Source) check() error {
+func (s Source) validate() error {
 	_, known := workload.Find(s.Workload)
 	switch {
 	case s.Workload == "":

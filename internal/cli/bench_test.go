@@ -19,7 +19,7 @@ func benchReport(t *testing.T, stdin string, args ...string) (r report.Report) {
 	return r
 }
 
-func TestBenchRunsOnTheCorpus(t *testing.T) {
+func TestDocumentModeRunsOnTheCorpus(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs every contender on 9 MB")
 	}

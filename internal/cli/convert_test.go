@@ -31,7 +31,7 @@ func TestConvertAnswersEachLineBeforeTheNextArrives(t *testing.T) {
 	stdin, feed := io.Pipe()
 	answers, stdout := io.Pipe()
 	done := make(chan int)
-	go func() { done <- Run(t.Context(), []string{"convert"}, stdin, stdout, io.Discard) }()
+	go func() { done <- Run(t.Context(), nil, []string{"convert"}, stdin, stdout, io.Discard) }()
 	lines := bufio.NewReader(answers)
 	for range 3 {
 		_, _ = io.WriteString(feed, "{\"a\": 1}\n")

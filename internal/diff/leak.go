@@ -40,7 +40,7 @@ func (c *comparison) leaks(t *plan.Type, v reflect.Value) {
 		for _, f := range t.Withheld {
 			if secret, err := v.FieldByIndexErr(f.Index); err == nil && !secret.IsZero() {
 				c.enter(member(f.Name))
-				c.differ(Leaked, Absent, show(secret))
+				c.differ(Leaked, "", show(secret))
 				c.leave()
 			}
 		}

@@ -72,7 +72,7 @@ func TestLeaksAreFoundAtAnyDepth(t *testing.T) {
 	Leaks(&message{hidden: 1, ByUser: map[string]message{"a": {}, "b": {Secret: "s"}}}, func(d Difference) {
 		found = append(found, finding{d.Kind, d.Path, d.Want, d.Got})
 	})
-	if !slices.Equal(found, []finding{{Leaked, "/by~1user/b/Secret", "nothing", `"s"`}}) {
+	if !slices.Equal(found, []finding{{Leaked, "/by~1user/b/Secret", "", `"s"`}}) {
 		t.Errorf("got %+v", found)
 	}
 }

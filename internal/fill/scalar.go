@@ -25,11 +25,13 @@ func (f *filler) scalar(t *plan.Type, v reflect.Value) {
 	case plan.Bool:
 		v.SetBool(f.style != Varied || f.random.IntN(2) == 0)
 	case plan.Int:
-		v.SetInt(int64(f.count(bits)))
-		if f.style == Largest {
+		switch f.style {
+		case Largest:
 			v.SetInt(math.MaxInt64 >> (64 - bits))
-		} else if f.style == Smallest {
+		case Smallest:
 			v.SetInt(math.MinInt64 >> (64 - bits))
+		default:
+			v.SetInt(int64(f.count(bits)))
 		}
 	case plan.Uint:
 		if v.SetUint(f.count(bits)); f.style == Largest {

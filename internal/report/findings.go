@@ -10,7 +10,7 @@ import (
 	"github.com/marshalyard/yard/lab"
 )
 
-// A finding is all that there is to say against one codec, or against the type.
+// A finding is all that there is to say against some codecs, or against the type.
 type finding struct {
 	Name, Grade string
 	Lines       []string
@@ -57,7 +57,10 @@ func (r *Report) findings(most int) []finding {
 				f.Lines = append(f.Lines, "on a probe: "+probe.What+example(probe))
 			}
 		}
-		if len(f.Lines) > 0 {
+		alike := slices.IndexFunc(all, func(other finding) bool { return other.Grade == f.Grade && slices.Equal(other.Lines, f.Lines) })
+		if alike >= 0 {
+			all[alike].Name += ", " + f.Name
+		} else if len(f.Lines) > 0 {
 			all = append(all, f)
 		}
 	}
@@ -87,6 +90,8 @@ func example(d lab.Difference) string {
 	switch {
 	case d.Want != "":
 		return fault.Printable(fmt.Sprintf(": %s became %s at %s", d.Want, d.Got, cmp.Or(fault.Excerpt(d.Path), "the top")))
+	case d.Got != "" && d.Path != "":
+		return fault.Printable(fmt.Sprintf(": %s at %s", d.Got, fault.Excerpt(d.Path)))
 	case d.Got != "":
 		return ": " + fault.Printable(d.Got)
 	}

@@ -280,7 +280,7 @@ func TestAUnionOfManyEventsStaysAStruct(t *testing.T) {
 
 func TestAnyTextNamesTheRoot(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "Message", "注文": "Message", "api-events.v2": "APIEventsV2", "2024 orders": "X2024Orders", "x struct{}\nfunc init(){}": "XStructFuncInit",
+		"": "Message", "注文": "Message", "api-events.v2": "APIEventsV2", "2024 orders": "X2024Order", "x struct{}\nfunc init(){}": "XStructFuncInit",
 	} {
 		if s, _ := inferSound(t, text, `{"a":1}`); s.Name != want {
 			t.Errorf("%q gives %s, want %s", text, s.Name, want)

@@ -1,0 +1,3 @@
+package broken
+
+type Order struct{ ID Missing }
