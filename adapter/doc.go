@@ -4,5 +4,5 @@
 //
 //	data, err := fxamacker.Codec().Marshal(&order)
 //
-// An adapter adds no protection against hostile input.
+// An adapter adds no protection against hostile input; codec.Guard does.
 package adapter

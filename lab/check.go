@@ -3,6 +3,8 @@ package lab
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/fill"
 )
 
 // CheckOptions say what counts as a loss.
@@ -23,12 +26,17 @@ type CheckOptions struct {
 	// Equal, if set, is asked about each pair in which nothing else found a difference.
 	// It is for types whose data encoding/json cannot see. Its arguments are pointers.
 	Equal func(want, got any) bool
+	// Probes are pointers to more values to probe with, for what the lab cannot fill, such as an interface.
+	Probes []any
 }
 
 // Check sends every value through the codec and compares what comes back. It then
 // probes the type with values that these may lack. Codecs are given pointers: to the
 // values, or the values themselves if T is a pointer.
 func Check[T any](c codec.Codec, values []T, options CheckOptions) Result {
+	if c == nil {
+		return Result{Status: Failed, Error: "the codec is nil"}
+	}
 	checker := NewChecker[T](c, options)
 	for i := range values {
 		checker.Add(&values[i])
@@ -65,11 +73,12 @@ type check struct {
 	found    Findings
 	match    Match
 	mismatch string
+	examples fill.Examples
 }
 
 func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
 	options.Reference = cmp.Or(options.Reference, stdjson.Codec())
-	return &check{CheckOptions: options, codec: c, t: t}
+	return &check{CheckOptions: options, codec: c, t: t, examples: fill.Examples{}}
 }
 
 func (c *check) add(v any) {
@@ -78,35 +87,60 @@ func (c *check) add(v any) {
 	}
 	if err := Safely(func() error { return c.roundTrip(v) }); err != nil {
 		c.err = fmt.Errorf("message %d: %w", c.messages, err)
+	} else if c.messages <= closelyWatched {
+		c.examples.Learn(v)
 	}
 }
 
+// closelyWatched is how many messages get the checks that are about the codec more than the data.
+const closelyWatched = 200
+
 func (c *check) roundTrip(v any) error {
+	portrait := func() (data []byte) {
+		if c.messages <= closelyWatched {
+			_ = Safely(func() (err error) { data, err = json.Marshal(v); return err })
+		}
+		return data
+	}
+	before := portrait()
 	out, err := setOut(c.codec, v)
 	if err != nil {
 		return err
 	}
-	ref := c.reference(v)
-	differs := false
-	judge := func(data []byte) error {
-		got, err := out.decode(data)
-		if err == nil {
-			c.compare(v, got, ref, func(d diff.Difference) { differs = true; c.record(d) })
-		}
-		return err
-	}
-	if err := judge(out.data); err != nil {
-		return err
-	}
 	// Append is timed too, and may be other code than Marshal.
-	appended, err := c.codec.Append(nil, out.own)
-	if err == nil && !differs && !bytes.Equal(appended, out.data) {
-		err = judge(appended)
+	const prefix = "kept"
+	out.data = bytes.Clone(out.data)
+	appended, err := c.codec.Append([]byte(prefix), out.own)
+	appended, kept := bytes.CutPrefix(appended, []byte(prefix))
+	switch {
+	case err != nil:
+		return during("appending", err)
+	case !kept:
+		return errors.New("appending: it overwrote what was in the buffer")
+	case !bytes.Equal(before, portrait()) && bytes.Equal(portrait(), portrait()): // and not just a marshaler that never repeats itself
+		return errors.New("encoding: it changed the value that it was given")
 	}
-	if err == nil && c.codec.ContentType() == c.Reference.ContentType() && c.match != OtherBytes {
+
+	ref, lost := c.reference(v), false
+	got, err := out.decode(out.data)
+	if err != nil {
+		return err
+	}
+	c.compare(v, got, ref, func(d diff.Difference) { lost = lost || c.lossy(d.Kind); c.record(d) })
+	if !lost && !bytes.Equal(appended, out.data) {
+		if got, err = out.decode(appended); err != nil {
+			return during("appending", err)
+		}
+		c.compare(v, got, ref, func(d diff.Difference) {
+			if c.lossy(d.Kind) {
+				c.record(d)
+			}
+		})
+	}
+	if c.codec.ContentType() == c.Reference.ContentType() && c.match != OtherBytes {
 		c.compareBytes(out, ref)
 	}
-	return during("appending", err)
+	return nil
 }
 
 // A reference is what the reference codec makes of a message, worked out on demand.

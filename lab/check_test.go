@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	yardjson "github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 type reading struct {
@@ -35,7 +37,7 @@ var (
 // altered is encoding/json with a change to what it decodes.
 func altered(name string, change func(*reading)) *adapt.Codec {
 	std := stdjson.Codec()
-	return &adapt.Codec{ID: name, Format: adapt.JSON, Onto: std.Append, Decode: func(data []byte, v any) error {
+	return &adapt.Codec{ID: name, Format: media.JSON, Onto: std.Append, Decode: func(data []byte, v any) error {
 		err := std.Unmarshal(data, v)
 		if r, ok := v.(*reading); ok {
 			change(r)
@@ -55,7 +57,7 @@ func TestALossOnTheSamplesHasItsPathCountAndExample(t *testing.T) {
 func TestWhatOnlyAProbeFindsIsACaveat(t *testing.T) {
 	for want, c := range map[string]codec.Codec{
 		"cuts floats": jsoniter.Fastest(), "writes the zero value unlike encoding/json": jsoniter.Compatible(), "drops time offsets": msgpack.Default(),
-		"loses false or 0 behind a pointer": gob.Codec(), "swaps nil and empty": gob.Codec(), `leaks json:"-" fields`: gob.Codec(),
+		"loses false or 0 behind a pointer": gob.Codec(), "swaps nil and empty": gob.Codec(), `would leak a json:"-" field`: gob.Codec(),
 		"changes extreme integers": altered("narrow", func(r *reading) { r.Count = int64(int32(r.Count)) }),
 		"cuts nanoseconds":         altered("coarse", func(r *reading) { r.At = r.At.Truncate(time.Millisecond) }),
 		"fails on unusual text": altered("fragile", func(r *reading) {
@@ -89,9 +91,9 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 		User  string
 		Token string `json:"-"`
 	}
-	writesOnly := &adapt.Codec{ID: "writes only", Format: "text/x", Decode: json.Unmarshal, Onto: func(_ []byte, v any) ([]byte, error) {
+	writesOnly := &adapt.Codec{ID: "writes only", Format: "text/x", Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
 		l, _ := v.(*login)
-		return json.Marshal(map[string]string{"User": l.User, "debug": l.Token})
+		return stdjson.Codec().Append(dst, map[string]string{"User": l.User, "debug": l.Token})
 	}}
 	for _, c := range []codec.Codec{gob.Codec(), writesOnly} {
 		if r := Check(c, []login{{User: "u"}}, CheckOptions{}); r.Fidelity != Lossy || r.Differences[0].Path != "/Token" {
@@ -105,9 +107,9 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 
 func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 	rewriting := func(old, with string) codec.Codec {
-		return &adapt.Codec{ID: "rewrites", Format: adapt.JSON, Decode: json.Unmarshal, Onto: func(_ []byte, v any) ([]byte, error) {
+		return &adapt.Codec{ID: "rewrites", Format: media.JSON, Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
 			data, err := json.Marshal(v)
-			return bytes.ReplaceAll(data, []byte(old), []byte(with)), err
+			return append(dst, bytes.ReplaceAll(data, []byte(old), []byte(with))...), err
 		}}
 	}
 	for want, c := range map[Match]codec.Codec{
@@ -121,7 +123,7 @@ func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 
 func TestAppendIsCheckedAsWellAsMarshal(t *testing.T) {
 	c := altered("two-faced", func(*reading) {})
-	c.Fresh, c.Onto = json.Marshal, func([]byte, any) ([]byte, error) { return []byte("{}"), nil }
+	c.Fresh, c.Onto = json.Marshal, func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil }
 	if r := Check(c, tame, CheckOptions{}); r.Fidelity != Lossy {
 		t.Errorf("got %+v", r)
 	}
@@ -145,6 +147,62 @@ func TestAFailureNamesItsMessage(t *testing.T) {
 		}
 	})
 	if r := Check(c, readings, CheckOptions{}); r.Status != Failed || r.Error != `message 2: decoding: panic: no \x1b[2J` || r.Faithful() {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestABreachOfTheCodecContractIsAFailure(t *testing.T) {
+	var shared []byte
+	overwrites, reuses, mutates := altered("a", func(*reading) {}), altered("b", func(*reading) {}), altered("c", func(*reading) {})
+	overwrites.Onto = func(dst []byte, v any) ([]byte, error) { return stdjson.Codec().Append(dst[:0], v) }
+	reuses.Fresh = func(v any) (_ []byte, err error) {
+		shared, err = stdjson.Codec().Append(shared[:0], v)
+		return shared, err
+	}
+	mutates.Fresh = func(v any) ([]byte, error) {
+		v.(*reading).Name = ""
+		return json.Marshal(v)
+	}
+	for want, c := range map[string]codec.Codec{"overwrote": overwrites, "next call overwrites": reuses, "changed the value": mutates, "is nil": nil} {
+		if r := Check(c, slices.Clone(tame), CheckOptions{}); r.Status != Failed || !strings.Contains(r.Error, want) {
+			t.Errorf("no %q in %+v", want, r)
+		}
+	}
+}
+
+type currency string
+
+func (c *currency) UnmarshalText(text []byte) error {
+	if *c = currency(text); *c != "EUR" {
+		return errors.New("unknown currency")
+	}
+	return nil
+}
+
+type token string
+
+func (token) MarshalJSON() ([]byte, error) { return []byte(`"redacted"`), nil }
+
+func TestProbesCopeWithTypesThatValidateOrRedact(t *testing.T) {
+	type payment struct {
+		Currency currency
+		Amount   float64
+		Token    token
+	}
+	samples := []payment{{Currency: "EUR", Amount: 1, Token: "redacted"}}
+	for want, r := range map[string]Result{
+		"cuts floats": Check(jsoniter.Fastest(), samples, CheckOptions{}),
+		"not fully probed, since the type refuses made-up values": Check(jsoniter.Fastest(), samples[:0], CheckOptions{}),
+		"writes text that a type's own marshaler hides":           Check(gob.Codec(), samples, CheckOptions{}),
+		"fails on a value with every field set": Check(stdjson.Codec(), []struct{ Body any }{{}}, CheckOptions{
+			Reference: gob.Codec(), Probes: []any{&struct{ Body any }{complex(1, 2)}},
+		}),
+	} {
+		if !slices.Contains(r.Caveats, want) {
+			t.Errorf("no %q in %+v", want, r)
+		}
+	}
+	if r := Check(cbor.Default(), samples, CheckOptions{}); r.Caveats != nil {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -31,7 +31,8 @@ func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, optio
 	baseline := cmp.Or(options.Reference, stdjson.Codec())
 	codecs = slices.Clone(codecs)
 	if i := slices.IndexFunc(codecs, func(c codec.Codec) bool { return c.Name() == baseline.Name() }); i >= 0 {
-		baseline, codecs = codecs[i], slices.Delete(codecs, i, i+1)
+		baseline = codecs[i]
+		codecs = slices.Delete(codecs, i, i+1)
 	}
 	var trees []any
 	if options.Untyped {

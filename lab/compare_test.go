@@ -10,11 +10,12 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
 	lossy := &adapt.Codec{
-		ID: "lossy", Format: adapt.JSON, Decode: func([]byte, any) error { return nil },
+		ID: "lossy", Format: media.JSON, Decode: func([]byte, any) error { return nil },
 		Onto: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
 	}
 	busy := altered("busy", func(r *reading) {
@@ -164,6 +165,15 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	for _, options := range []MeasureOptions{{Goroutines: []int{0}}, {Ranking: Ranking{Goal: "speed"}}, {Ranking: Ranking{Mix: Mix{-1, 2}}}} {
 		if _, err := Compare(t.Context(), nil, tame, CompareOptions{MeasureOptions: options}); err == nil {
 			t.Errorf("%+v is accepted", options)
+		}
+	}
+}
+
+func TestTheReferenceIsTheBaselineWhereverItIsListed(t *testing.T) {
+	for _, codecs := range [][]codec.Codec{{stdjson.Codec(), cbor.Default()}, {cbor.Default(), stdjson.Codec()}} {
+		c, err := Compare(t.Context(), codecs, tame, CompareOptions{MeasureOptions: MeasureOptions{Time: time.Millisecond}})
+		if err != nil || c.Baseline != "encoding/json" || len(c.Standings) != 2 || c.Standing("yard/cbor").Rank == 0 {
+			t.Errorf("got %+v, %v", c, err)
 		}
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/adapt"
 	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 // compareBytes finds out whether a peer that keeps the reference codec would notice this one.
@@ -25,7 +25,7 @@ func (c *check) compareBytes(out trip, ref reference) {
 			c.match, c.mismatch = OtherBytes, fault.Printable(fmt.Sprintf(format, args...))
 		}
 	}
-	if c.codec.ContentType() == adapt.JSON {
+	if c.codec.ContentType() == media.JSON {
 		want, _ := diff.Tree(theirs.data)
 		got, err := diff.Tree(out.data)
 		if err != nil {

@@ -45,9 +45,18 @@ func (c *check) probe(r *Result) {
 		defer func() { known[finding{field, what}] = true }()
 		return !known[finding{field, what}] && !known[finding{otherFields, what}]
 	}
-	for _, p := range probes {
-		v := fill.New(c.t, p.style, 1)
+	for i := range len(probes) + len(c.Probes) {
+		p, v := probes[0], any(nil)
+		if i < len(probes) {
+			p = probes[i]
+			v = c.examples.New(c.t, p.style, 1)
+		} else {
+			v = c.Probes[i-len(probes)]
+		}
 		if _, ok := c.reference(v).value(); !ok {
+			if i == 0 {
+				r.addCaveat("not fully probed, since the type refuses made-up values", Difference{})
+			}
 			continue
 		}
 		trial := newCheck(c.codec, c.t, c.CheckOptions)
@@ -70,7 +79,7 @@ func (c *check) probe(r *Result) {
 			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
 		}
 	}
-	if Safely(func() error { c.probeMemory(r); c.probeSecrets(r); return nil }) != nil {
+	if Safely(func() error { c.probeMemory(r); c.probeSecrets(r); c.probeMasks(r); return nil }) != nil {
 		r.addCaveat("fails on a probe", Difference{})
 	}
 }
@@ -81,11 +90,18 @@ func (r *Result) addCaveat(caveat string, example Difference) {
 	}
 }
 
-// probeMemory decodes twice, and overwrites the input of one.
+// probeMemory looks for memory that is shared between calls, or with the input.
 func (c *check) probeMemory(r *Result) {
-	out, err := setOut(c.codec, fill.New(c.t, fill.Plain, 1))
+	out, err := setOut(c.codec, c.examples.New(c.t, fill.Plain, 1))
 	if err != nil {
 		return
+	}
+	first := bytes.Clone(out.data)
+	for _, style := range []fill.Style{fill.Zeros, fill.Varied} {
+		if _, _ = setOut(c.codec, c.examples.New(c.t, style, 1)); !bytes.Equal(first, out.data) {
+			r.Status, r.Error = Failed, "Marshal returns memory that its next call overwrites"
+			return
+		}
 	}
 	kept, err1 := out.decode(bytes.Clone(out.data))
 	exposed, err2 := out.decode(out.data)
@@ -109,14 +125,24 @@ func (c *check) probeSecrets(r *Result) {
 		Password string `json:"-"`
 	}
 	if _, mirrored := c.codec.(Mirrored); !mirrored {
-		for _, d := range c.leaks(reflect.TypeFor[account]()) {
-			r.addCaveat(d.What, d)
+		if len(c.leaks(reflect.TypeFor[account]())) > 0 {
+			r.addCaveat(`would leak a json:"-" field`, Difference{Lossy: true})
 		}
 	}
 }
 
+// probeMasks finds a codec that goes round a marshaler that redacts.
+func (c *check) probeMasks(r *Result) {
+	v, secret := c.examples.New(c.t, fill.Masked, 1), []byte(fill.Secret)
+	out, err1 := setOut(c.codec, v)
+	theirs, err2 := c.reference(v).trip()
+	if err1 == nil && err2 == nil && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
+		r.addCaveat("writes text that a type's own marshaler hides", Difference{Lossy: true})
+	}
+}
+
 func (c *check) leaks(t reflect.Type) []Difference {
-	v := fill.New(t, fill.Secrets, 1)
+	v := c.examples.New(t, fill.Secrets, 1)
 	out, err := setOut(c.codec, v)
 	if err != nil {
 		return nil

@@ -10,12 +10,13 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 const name = "easyjson"
 
 var shared = &adapt.Codec{
-	ID: name, Format: adapt.JSON,
+	ID: name, Format: media.JSON,
 	Fresh: func(v any) ([]byte, error) {
 		m, err := adapt.Generated[library.Marshaler](v, name)
 		if err != nil {

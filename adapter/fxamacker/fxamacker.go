@@ -13,6 +13,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 var (
@@ -31,7 +32,7 @@ var (
 )
 
 var shared = &adapt.Codec{
-	ID: "fxamacker/cbor", Format: adapt.CBOR,
+	ID: "fxamacker/cbor", Format: media.CBOR,
 	Fresh: encoding.Marshal,
 	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return encoding.MarshalToBuffer(v, b) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 var (
@@ -30,5 +31,5 @@ func with(name string, api library.API) *adapt.Codec {
 		api.ReturnStream(stream)
 		return dst, err
 	}
-	return &adapt.Codec{ID: name, Format: adapt.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapt.Codec{ID: name, Format: media.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
 }

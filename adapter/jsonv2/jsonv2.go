@@ -10,6 +10,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 // These keep a struct's meaning. The other options of v1 only sort, escape or reword.
@@ -20,7 +21,7 @@ var options = []json.Options{json.JoinOptions(
 )}
 
 var shared = &adapt.Codec{
-	ID: "json/v2", Format: adapt.JSON,
+	ID: "json/v2", Format: media.JSON,
 	Fresh: func(v any) ([]byte, error) { return json.Marshal(v, options...) },
 	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return json.MarshalWrite(b, v, options...) }

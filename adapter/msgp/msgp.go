@@ -7,12 +7,13 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 const name = "msgp"
 
 var shared = &adapt.Codec{
-	ID: name, Format: adapt.MsgPack,
+	ID: name, Format: media.MsgPack,
 	Onto: func(dst []byte, v any) ([]byte, error) {
 		m, err := adapt.Generated[library.Marshaler](v, name)
 		if err != nil {

@@ -6,12 +6,13 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 const name = "protobuf-go"
 
 var shared = &adapt.Codec{
-	ID: name, Format: adapt.Protobuf,
+	ID: name, Format: media.Protobuf,
 	Onto: func(dst []byte, v any) ([]byte, error) {
 		m, err := adapt.Generated[proto.Message](v, name)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 var (
@@ -42,5 +43,5 @@ func with(name string, api library.API, options encoder.Options) *adapt.Codec {
 		tails.Put(tail)
 		return dst, err
 	}
-	return &adapt.Codec{ID: name, Format: adapt.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapt.Codec{ID: name, Format: media.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 var shared = &adapt.Codec{
-	ID: "encoding/json", Format: adapt.JSON,
+	ID: "encoding/json", Format: media.JSON,
 	Fresh: json.Marshal, Onto: adapt.Lines(json.NewEncoder), Decode: json.Unmarshal,
 }
 

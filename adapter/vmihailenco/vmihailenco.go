@@ -9,12 +9,13 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 const name = "vmihailenco/msgpack"
 
 var shared = &adapt.Codec{
-	ID: name, Format: adapt.MsgPack,
+	ID: name, Format: media.MsgPack,
 	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
 		encoder := msgpack.NewEncoder(b)
 		encoder.SetCustomStructTag("json")

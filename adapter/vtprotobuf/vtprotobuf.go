@@ -7,6 +7,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 )
 
 const name = "vtprotobuf"
@@ -19,7 +20,7 @@ type message interface {
 }
 
 var shared = &adapt.Codec{
-	ID: name, Format: adapt.Protobuf,
+	ID: name, Format: media.Protobuf,
 	Fresh: func(v any) ([]byte, error) {
 		m, err := adapt.Generated[message](v, name)
 		if err != nil {

@@ -8,6 +8,7 @@ package cbor
 
 import (
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/syntax/binary"
 	"github.com/marshalyard/yard/internal/typed"
 	engine "github.com/marshalyard/yard/internal/typed/binary"
@@ -47,7 +48,7 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/cbor" }
 
 // ContentType returns "application/cbor".
-func (*Codec) ContentType() string { return "application/cbor" }
+func (*Codec) ContentType() string { return media.CBOR }
 
 // Marshal is the package's function with c's options.
 func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }

@@ -10,6 +10,7 @@ package json
 
 import (
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/typed"
 	engine "github.com/marshalyard/yard/internal/typed/json"
 )
@@ -48,7 +49,7 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/json" }
 
 // ContentType returns "application/json".
-func (*Codec) ContentType() string { return "application/json" }
+func (*Codec) ContentType() string { return media.JSON }
 
 // Marshal is the package's function with c's options.
 func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }

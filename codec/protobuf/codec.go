@@ -12,6 +12,7 @@ import (
 	"errors"
 
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/typed"
 	engine "github.com/marshalyard/yard/internal/typed/protobuf"
 )
@@ -53,7 +54,7 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/protobuf" }
 
 // ContentType returns "application/x-protobuf".
-func (*Codec) ContentType() string { return "application/x-protobuf" }
+func (*Codec) ContentType() string { return media.Protobuf }
 
 // Marshal is the package's function with c's options.
 func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }

@@ -10,14 +10,6 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 )
 
-// The media types, as yard's own codecs give them.
-const (
-	JSON     = "application/json"
-	CBOR     = "application/cbor"
-	MsgPack  = "application/msgpack"
-	Protobuf = "application/x-protobuf"
-)
-
 // A Codec is a codec.Codec made of functions.
 type Codec struct {
 	ID, Format string

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/marshalyard/yard/internal/input"
@@ -89,13 +90,20 @@ func Check(ctx context.Context, options Options) (_ *report.Report, passed bool,
 	if err := r.run(ctx); err != nil {
 		return nil, false, err
 	}
-	passed = true
+	return r.report, !slices.ContainsFunc(r.Codecs, r.fails), nil
+}
+
+// fails reports whether a word of --codecs names a codec that lost data or failed, or only ones that were skipped.
+func (r *run) fails(word string) bool {
+	checked := false
 	for _, result := range r.report.Results {
-		if len(r.Codecs) > 0 && r.field.has(result.Mode, result.Codec) && result.Status != lab.Skipped {
-			passed = passed && result.Faithful()
+		if result.Status != lab.Skipped && slices.Contains(matches(Names(result.Mode), word), result.Codec) {
+			if checked = true; !result.Faithful() {
+				return true
+			}
 		}
 	}
-	return r.report, passed, nil
+	return !checked
 }
 
 func (r *run) run(ctx context.Context) (err error) {

@@ -61,6 +61,8 @@ func roundingNotes(results []lab.Result) []string {
 }
 
 const (
+	rawWarning = "No Go type holds these messages but json.RawMessage, so the codecs carried their values as JSON text. " +
+		"That says little of their speed or fidelity on real fields: write the type yourself, and name it with --type."
 	renumberedNote = "Fields without a yard number were numbered in order for this run. Give each a tag such as yard:\"1\" " +
 		"before you use Protobuf, or adding a field will change the others' meaning."
 	workspaceNote = "Your package was built in a private workspace with yard's libraries, and its init functions ran. " +

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/internal/harness"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
@@ -22,11 +23,24 @@ func (r *run) recommend(c *lab.Comparison, t *harness.Target) *report.Recommenda
 	return best
 }
 
+// offsetWarnings points out a codec that would win if offsets did not matter.
+func offsetWarnings(c *lab.Comparison) []string {
+	for _, s := range c.Standings {
+		if s.Rank > 0 {
+			break
+		}
+		if !slices.ContainsFunc(c.Result(s.Codec, lab.Encode).Differences, func(d lab.Difference) bool { return d.Lossy && d.What != diff.Offset.String() }) {
+			return []string{s.Codec + " is better, but drops time offsets. If only the instant matters to you, add --allow offsets."}
+		}
+	}
+	return nil
+}
+
 func (r *run) advise(c *lab.Comparison, t *harness.Target, contender harness.Contender) report.Advice {
 	name := contender.Name
 	standing, encode, decode := c.Standing(name), c.Result(name, lab.Encode), c.Result(name, lab.Decode)
 	a := report.Advice{Codec: name, Ties: standing.Ties}
-	if name == c.SameFormat && name != c.AnyFormat {
+	if name == c.SameFormat {
 		a.Ties = slices.DeleteFunc(slices.Clone(a.Ties), func(other string) bool { return !c.Standing(other).DropIn })
 	}
 	if standing.Speedup != nil {
@@ -67,7 +81,8 @@ func code(c harness.Contender, t *harness.Target) string {
 	case needsMessages(c, t):
 		lines = append(lines, "// Generate v's type with "+c.Generator+", from the .proto that --out writes.")
 	case c.Name == "msgp":
-		lines = append(lines, `//go:generate msgp -io=false -d "tag json" -d "`+strings.Join(harness.MsgpDirectives, `" -d "`)+`"`)
+		lines = append(lines, `//go:generate msgp -io=false -d "tag json" -d "`+strings.Join(harness.MsgpDirectives, `" -d "`)+`"`,
+			"// Add the option allownil to the tag of each slice and map.")
 	case c.Generator != "":
 		lines = append(lines, "// First run "+c.Generator+" for v's type.")
 	}

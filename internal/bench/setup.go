@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -13,6 +14,7 @@ import (
 	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/worker"
 	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/lab"
 )
 
 // A setup is a compiled program with its messages.
@@ -112,6 +114,9 @@ func (r *run) inspect(ctx context.Context, s *setup) error {
 		return fmt.Errorf("the measuring program could not make values of %s: %w", fault.Printable(s.target.Name), err)
 	}
 	found, out, t := reply.Inspection, r.report, s.target
+	if found.Misfit > 0 && r.seeded() {
+		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", fault.Printable(t.Name), fault.Excerpt(found.Why))
+	}
 	if found.Misfit > 0 {
 		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
 			locate(out.Input.Summary, found.Misfit), fault.Printable(t.Name), fault.Excerpt(found.Why))
@@ -133,7 +138,13 @@ func (r *run) inspect(ctx context.Context, s *setup) error {
 		generated = generated || c.Generator != ""
 	}
 	if r.Type == "" {
+		if t.Source != nil && onlyRaw(t.Schema.Root) {
+			out.Warnings = append(out.Warnings, rawWarning)
+		}
 		return nil
+	}
+	if slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields }) {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", fault.Printable(t.Name)))
 	}
 	if t.Renumbered {
 		out.Notes = append(out.Notes, renumberedNote)
@@ -144,3 +155,5 @@ func (r *run) inspect(ctx context.Context, s *setup) error {
 	out.Notes = append(out.Notes, workspaceNote)
 	return nil
 }
+
+func onlyRaw(t *schema.Type) bool { return t.Kind == schema.Raw || t.Elem != nil && onlyRaw(t.Elem) }

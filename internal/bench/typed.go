@@ -117,6 +117,7 @@ func (r *run) measure(ctx context.Context, s setup, jobs []worker.Job, checks []
 		out.Tasks = append(out.Tasks, report.Task{Mode: report.TypedMode, Name: task[0], Title: task[1]})
 	}
 	out.Recommendation = r.recommend(c, s.target)
+	out.Warnings = append(out.Warnings, offsetWarnings(c)...)
 	if e := c.Control; c.Noisy() {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("This machine is noisy: %s, entered twice, came out at %.2fx itself (%.2f to %.2f). "+
 			"Close other programs, or raise --time.", c.Baseline, e.Median, e.Low, e.High))

@@ -188,6 +188,9 @@ func TestAGeneratedMessageIsMeasuredAgainstProtobufGo(t *testing.T) {
 func TestCheckFailsOnlyForANamedCodec(t *testing.T) {
 	t.Parallel()
 	const sample = `{"x":0.123456789,"at":"2024-01-02T03:04:05+08:00"}`
+	if o := typed(t, "7", "check", "--codecs", "msgp"); o.status != 1 || o.codecs["msgp"].Status != lab.Skipped {
+		t.Errorf("status %d for %+v", o.status, o.codecs)
+	}
 	for args, want := range map[string]int{
 		"--codecs jsoniter/fastest": 1, "--codecs yard/msgpack": 1, "--codecs yard/msgpack --allow offsets": 0,
 	} {

@@ -3,7 +3,6 @@
 package fill
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"reflect"
 
@@ -30,9 +29,10 @@ const (
 	NegativeZero              // -0
 	OddText                   // escapes, HTML and characters of every length
 	Secrets                   // Secret in each field that is tagged json:"-"
+	Masked                    // Secret in each value whose own marshaler leaves it out
 )
 
-// Secret is the text that the style Secrets puts into strings that must not travel.
+// Secret is the text that the styles Secrets and Masked put into strings that must not travel.
 const Secret = "yard-probe-secret"
 
 // A recursive or very wide type is cut off at these.
@@ -42,22 +42,26 @@ const (
 )
 
 // New returns a pointer to a new value of type t. The same seed gives the same value.
-func New(t reflect.Type, style Style, seed uint64) any {
+func New(t reflect.Type, style Style, seed uint64) any { return Examples(nil).New(t, style, seed) }
+
+// New is the package's function, with the examples to fall back on.
+func (e Examples) New(t reflect.Type, style Style, seed uint64) any {
 	v := reflect.New(t)
 	if style != Unset {
-		f := filler{style: style, random: rand.New(rand.NewPCG(seed, 0)), within: map[*plan.Type]int{}}
+		f := filler{examples: e, style: style, random: rand.New(rand.NewPCG(seed, 0)), within: map[*plan.Type]int{}}
 		f.value(plan.For(t), v.Elem())
 	}
 	return v.Interface()
 }
 
 type filler struct {
-	style  Style
-	random *rand.Rand
-	within map[*plan.Type]int
-	values int
-	name   string // of the nearest field
-	secret bool   // whether that is tagged json:"-"
+	examples Examples
+	style    Style
+	random   *rand.Rand
+	within   map[*plan.Type]int
+	values   int
+	name     string // of the nearest field
+	secret   bool   // whether that is tagged json:"-"
 }
 
 func (f *filler) value(t *plan.Type, v reflect.Value) {
@@ -172,42 +176,4 @@ func (f *filler) entries(t *plan.Type, v reflect.Value) {
 		f.element(t.Elem, value)
 		v.SetMapIndex(key, value)
 	}
-}
-
-// custom looks for a value that the type's own methods accept: one made from its
-// parts, or else one read from JSON of the usual kinds.
-func (f *filler) custom(t *plan.Type, v reflect.Value) {
-	if t.Go.Kind() == reflect.Interface {
-		return
-	}
-	fromParts := func() { f.value(t.Plain, v) }
-	attempts := []func(){fromParts}
-	for _, text := range f.guesses() {
-		attempts = append(attempts, func() {
-			if json.Unmarshal([]byte(text), v.Addr().Interface()) != nil {
-				v.SetZero()
-			}
-		})
-	}
-	if t.Methods&(plan.MarshalJSON|plan.MarshalText) == 0 {
-		attempts = attempts[:1]
-	}
-	for _, attempt := range attempts {
-		if survives(v, attempt) {
-			return
-		}
-		v.SetZero()
-	}
-}
-
-// survives reports whether attempt leaves something in v that comes back from its own JSON.
-func survives(v reflect.Value, attempt func()) (ok bool) {
-	defer func() { ok = recover() == nil && ok }()
-	attempt()
-	data, err := json.Marshal(v.Addr().Interface())
-	back := reflect.New(v.Type())
-	if err != nil || v.IsZero() || json.Unmarshal(data, back.Interface()) != nil {
-		return false
-	}
-	return reflect.DeepEqual(back.Interface(), v.Addr().Interface())
 }

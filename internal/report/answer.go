@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/lab"
 )
 
@@ -22,12 +22,12 @@ func (r *Report) answers() []answer {
 	var answers []answer
 	if r.Typed != nil {
 		format := "JSON"
-		if r.typed(r.Baseline, lab.Encode).ContentType == adapt.Protobuf {
+		if r.typed(r.Baseline, lab.Encode).ContentType == media.Protobuf {
 			format = "Protobuf"
 		}
 		answers = append(answers, r.advise("To keep "+format, rec.SameFormat))
 		if rec.AnyFormat == rec.SameFormat && rec.AnyFormat != "" {
-			answers = append(answers, answer{Headline: "If both ends can change: no other format is better."})
+			answers = append(answers, answer{Headline: "If both ends can change: no other format that keeps your data is better."})
 		} else {
 			answers = append(answers, r.advise("If both ends can change", rec.AnyFormat))
 		}
@@ -51,7 +51,7 @@ func (r *Report) advise(when, codec string) answer {
 	case codec == r.Baseline && len(advice.Ties) > 0:
 		return answer{Headline: fmt.Sprintf("%s: stay with %s.", when, codec), Detail: "It ties with " + list(advice.Ties) + "."}
 	case codec == r.Baseline:
-		return answer{Headline: fmt.Sprintf("%s: stay with %s.", when, codec), Detail: "Nothing that keeps your data is better."}
+		return answer{Headline: fmt.Sprintf("%s: stay with %s.", when, codec), Detail: "Of the codecs that ran, none that qualifies is better."}
 	}
 	a := answer{Headline: fmt.Sprintf("%s: use %s.", when, codec), Code: advice.Code}
 	var details []string
@@ -108,7 +108,7 @@ func (r *Report) documentAnswer() answer {
 
 // verdict is the answer of a check.
 func (r *Report) verdict() answer {
-	var faithful, lossy, failed []string
+	var faithful, lossy, failed, skipped []string
 	for _, result := range r.checks() {
 		switch {
 		case result.Faithful():
@@ -117,6 +117,8 @@ func (r *Report) verdict() answer {
 			lossy = append(lossy, result.Codec)
 		case result.Status == lab.Failed:
 			failed = append(failed, result.Codec)
+		default:
+			skipped = append(skipped, result.Codec)
 		}
 	}
 	a := answer{Headline: fmt.Sprintf("%d of %s kept your data.", len(faithful), counted(len(faithful)+len(lossy)+len(failed), "codec"))}
@@ -124,7 +126,10 @@ func (r *Report) verdict() answer {
 		a.Detail = "Lossy: " + list(lossy) + ". "
 	}
 	if len(failed) > 0 {
-		a.Detail += "Failed: " + list(failed) + "."
+		a.Detail += "Failed: " + list(failed) + ". "
+	}
+	if len(skipped) > 0 {
+		a.Detail += "Not checked: " + list(skipped) + "."
 	}
 	return a
 }

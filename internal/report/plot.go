@@ -81,8 +81,10 @@ func setLogarithmic(axis *plot.Axis, unit func(float64) string) {
 	margin := max(0.04*(axis.Max-axis.Min), 0.1)
 	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
 	steps := []float64{1}
-	if axis.Max-axis.Min < 2 {
+	if axis.Max-axis.Min < 1.3 {
 		steps = []float64{1, 2, 5}
+	} else if axis.Max-axis.Min < 2.2 {
+		steps = []float64{1, 3}
 	}
 	ticks := plot.ConstantTicks{{Value: 0, Label: unit(0)}}
 	for power := 1.0; logarithmic(power) <= axis.Max; power *= 10 {

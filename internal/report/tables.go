@@ -64,7 +64,7 @@ func (r *Report) ranking() table {
 		Title:   english.Sprintf("Ranking by %s, at %v encoded to %v decoded", map[bool]string{true: "size", false: "CPU"}[r.Options.Goal == lab.LeastSize], mix.Encode, mix.Decode),
 		Columns: columns("#", "<codec", "speed", "spread", "bytes", "gzip", "zstd", "<fidelity", "<same bytes"),
 		Note: "Speed is against " + r.Baseline + ": the median of interleaved rounds, with its 95% interval as the spread. " +
-			"= marks a tie. A lossy codec has no rank. Sizes are means for one message.",
+			"= marks a tie with the first of that rank. A lossy codec has no rank. Sizes are means for one message.",
 	}
 	shared := map[int]int{}
 	for _, s := range r.Typed.Standings {

@@ -24,6 +24,9 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 	err := s.each(job, func(v *T, sample []byte) {
 		if found.Messages++; sample == nil {
 			found.Bytes += int64(jsonSize(v))
+			if err := refusal(v); err != nil && found.Misfit == 0 {
+				found.Misfit, found.Why = found.Messages, err.Error()
+			}
 		} else if found.Bytes += int64(len(sample)); !isMessage[T]() {
 			compareWithSample(sample, v, &losses)
 		}
@@ -33,6 +36,20 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 	}
 	found.Losses = losses.List()
 	return found, err
+}
+
+// refusal returns the error with which a type's own methods refuse a value that was made up for it.
+func refusal[T any](v *T) error {
+	if isMessage[T]() {
+		return nil
+	}
+	return lab.Safely(func() error {
+		data, err := json.Marshal(v)
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(data, new(T))
+	})
 }
 
 // compareWithSample looks past the Go value, where no comparison of values can.
@@ -51,7 +68,7 @@ func compareWithSample[T any](sample []byte, v *T, losses *lab.Findings) {
 		case d.Got == diff.Absent && d.Want == "null":
 			what = "turns null into absent"
 		case d.Got == diff.Absent:
-			what = "drops fields"
+			what = DropsFields
 		case d.Want == diff.Absent:
 			what = "adds fields"
 		}

@@ -69,13 +69,16 @@ type Inspection struct {
 	Bytes    int64 // as JSON
 	// Losses is what the samples lose by becoming values of the type, before any codec.
 	Losses []lab.Difference
-	// Misfit is the number, from 1, of a sample that the type cannot take, or 0. Why is the reason.
+	// Misfit is the number, from 1, of a message that the type cannot take, or 0. Why is the reason.
 	Misfit int
 	Why    string
 
 	Go      string
 	Modules map[string]string // their versions
 }
+
+// DropsFields is the What of a loss where the type has no place for a member.
+const DropsFields = "drops fields"
 
 // A Survey is what the generators need to know about a type.
 type Survey struct {

@@ -121,6 +121,10 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 	if isMessage[T]() {
 		options.Reference = protobufgo.Codec()
 		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }
+		const oneofProbes = 8
+		for seed := range uint64(oneofProbes) {
+			options.Probes = append(options.Probes, seeded[T](seed))
+		}
 	}
 	checker := lab.NewChecker[*T](c, options)
 	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
