@@ -24,11 +24,19 @@ test: test-native test-peers test-emulated
 test-native:
 	go test ./...
 	go test -short -race ./...
+	go test -race -run WhileThePolicyChanges ./transport/httpx
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
 
-test-peers: .bin/python/installed
-	cd peers && YARD_PYTHON=$(PYTHON) go test ./...
+test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
+	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
+
+.bin/promtool:
+	tools/promtool.sh $@
+
+peers/node/node_modules: peers/node/package.json
+	cd peers/node && npm install --silent --no-package-lock --omit=optional --ignore-scripts
+	touch $@
 
 .bin/python/installed: peers/python/requirements.txt
 	python3 -m venv .bin/python

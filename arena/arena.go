@@ -141,9 +141,10 @@ func (a *Arena) Release() error {
 	}
 	m := a.mem
 	a.mem = nil
-	m.reset()
 	if m.pool != nil {
 		m.pool.put(m)
+	} else {
+		m.reset()
 	}
 	return nil
 }

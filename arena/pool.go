@@ -3,6 +3,7 @@ package arena
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 )
 
 // DefaultMaxCapacity is the most that a pooled arena may hold if the Pool sets no limit.
@@ -18,13 +19,32 @@ type Pool struct {
 	// that one huge message does not pin its memory. Zero means DefaultMaxCapacity.
 	MaxCapacity int
 
-	idle sync.Pool
+	idle                                      sync.Pool
+	leased, released, created, dropped, bytes atomic.Uint64
+}
+
+// PoolStats counts a pool's use since it was made.
+type PoolStats struct {
+	Leased  uint64 // calls of Get
+	InUse   uint64 // of those, the arenas that are not yet released
+	Created uint64 // and those that found no memory to reuse
+	Dropped uint64 // released arenas that were past MaxCapacity
+	Bytes   uint64 // that the arenas had handed out when they were released
+}
+
+// Stats returns the counters. It is safe for concurrent use.
+func (p *Pool) Stats() PoolStats {
+	released := p.released.Load() // first, so that it cannot be the larger
+	leased := p.leased.Load()
+	return PoolStats{leased, leased - released, p.created.Load(), p.dropped.Load(), p.bytes.Load()}
 }
 
 // Get returns an empty arena with one holder. Its last Release gives the chunks back.
 func (p *Pool) Get() *Arena {
+	p.leased.Add(1)
 	m, ok := p.idle.Get().(*memory)
 	if !ok {
+		p.created.Add(1)
 		m = &memory{pool: p}
 	}
 	// No Arena value is handed out twice. Otherwise a stray second Release would
@@ -39,7 +59,11 @@ func (p *Pool) Get() *Arena {
 }
 
 func (p *Pool) put(m *memory) {
-	if m.stats().Capacity <= cmp.Or(p.MaxCapacity, DefaultMaxCapacity) {
-		p.idle.Put(m)
+	p.released.Add(1)
+	p.bytes.Add(uint64(m.stats().Used))
+	if m.reset(); m.stats().Capacity > cmp.Or(p.MaxCapacity, DefaultMaxCapacity) {
+		p.dropped.Add(1)
+		return
 	}
+	p.idle.Put(m)
 }

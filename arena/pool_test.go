@@ -48,3 +48,16 @@ func TestASecondReleaseDoesNotHarmTheNextOwner(t *testing.T) {
 		}
 	}
 }
+
+func TestAPoolCountsItsUse(t *testing.T) {
+	p := arena.Pool{MaxCapacity: 1 << 16}
+	small, large, kept := p.Get(), p.Get(), p.Get()
+	small.Alloc(100, 1)
+	large.Alloc(1<<20, 1)
+	for _, a := range []*arena.Arena{small, large, large} {
+		_ = a.Release()
+	}
+	if got := p.Stats(); got != (arena.PoolStats{Leased: 3, InUse: 1, Created: 3, Dropped: 1, Bytes: 100 + 1<<20}) || kept.Released() {
+		t.Errorf("got %+v", got)
+	}
+}

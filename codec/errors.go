@@ -18,4 +18,5 @@ var (
 	ErrRequired    = fault.ErrRequired    // a required field is missing
 	ErrUnsupported = fault.ErrUnsupported // the format cannot carry the value
 	ErrType        = fault.ErrType        // the Go type or its tags cannot be used
+	ErrPanic       = fault.ErrPanic       // a codec behind Guard or a rollout panicked
 )

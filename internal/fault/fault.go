@@ -31,6 +31,7 @@ var (
 	ErrType        = errors.New("Go type cannot be used") //nolint:staticcheck // Go is a name.
 	ErrUnknown     = errors.New("unknown field")
 	ErrRequired    = errors.New("required field is missing")
+	ErrPanic       = errors.New("codec panicked")
 )
 
 // NoOffset is the Offset of an error that has no place in any input.
@@ -142,4 +143,9 @@ func TooLarge(format string, limit int) *Error {
 		Cause: "document larger than " + Size(int64(limit)),
 		Hint:  "that is the limit; split it into smaller messages",
 	}
+}
+
+// Panicked returns the error for what recover gave.
+func Panicked(codec string, cause any) *Error {
+	return New(codec, ErrPanic, "panic", Excerpt(fmt.Sprint(cause)))
 }

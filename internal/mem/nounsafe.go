@@ -4,6 +4,7 @@ package mem
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 	"reflect"
 )
 
@@ -58,3 +59,6 @@ func String(b []byte) string { return string(b) }
 func FromString(s string) []byte { return []byte(s) }
 
 func address(b []byte) uintptr { return reflect.ValueOf(&b[0]).Pointer() }
+
+// Lane returns a number for spreading counters over cache lines.
+func Lane() uint32 { return rand.Uint32() }

@@ -76,3 +76,10 @@ func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 func FromString(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// Lane returns a number that tends to stay the same on one goroutine and to differ
+// between them, for spreading counters over cache lines. It comes from the stack's address.
+func Lane() uint32 {
+	var here byte
+	return uint32(uintptr(unsafe.Pointer(&here))>>11) * 0x9E3779B1 >> 16
+}

@@ -1,0 +1,162 @@
+package guard
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"sync"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/plan"
+)
+
+// A Walker finds values that are cyclic, or nest too deeply, along the ways that one codec goes.
+type Walker struct {
+	Name  string // for errors
+	Limit int
+	// Opaque is the marshalers that the codec calls, instead of looking inside their types.
+	Opaque plan.Methods
+	// Leaks reports whether the codec writes fields that are tagged json:"-". Such a field
+	// is the usual place for a pointer back to a parent.
+	Leaks func() bool
+}
+
+// Check returns an error with the path of the place where v goes too deep.
+func (w *Walker) Check(v any) error {
+	if v == nil || depthOf(plan.Of(v)) <= w.Limit {
+		return nil
+	}
+	walk := walk{Walker: w}
+	walk.value(plan.Of(v), reflect.ValueOf(v), w.Limit, 0)
+	return walk.Err()
+}
+
+const unbounded = math.MaxInt32
+
+var depths sync.Map // of *plan.Type to int
+
+// depthOf returns how deep any value of the type can nest.
+func depthOf(t *plan.Type) int {
+	if t.Plain.Kind < plan.Slice {
+		return 0
+	}
+	depth, ok := depths.Load(t)
+	if !ok {
+		depth = measure(t, map[*plan.Type]int{})
+		depths.Store(t, depth)
+	}
+	return depth.(int)
+}
+
+func measure(t *plan.Type, known map[*plan.Type]int) int {
+	if depth, ok := known[t]; ok {
+		return depth
+	}
+	known[t] = unbounded // if it is met again on the way down
+	depth := 0
+	switch plain := t.Plain; plain.Kind {
+	case plan.Interface:
+		depth = unbounded
+	case plan.Pointer:
+		depth = measure(plain.Elem, known)
+	case plan.Slice, plan.Array, plan.Map:
+		depth = min(measure(plain.Elem, known), unbounded-1) + 1
+	case plan.Struct:
+		for i := range plain.Steps {
+			depth = max(depth, measure(plain.Steps[i].Type, known))
+		}
+		for _, f := range plain.Withheld {
+			depth = max(depth, measure(plan.For(f.Type), known))
+		}
+		depth = min(depth, unbounded-1) + 1
+	default:
+	}
+	known[t] = depth
+	return depth
+}
+
+type walk struct {
+	*Walker
+	fault.Trail
+	onPath map[visit]bool
+}
+
+type visit struct {
+	t       *plan.Type
+	address uintptr
+	length  int
+}
+
+// Ordinary values are shallower than this, and so need no record of the path.
+const unwatchedSteps = 64
+
+// value reports whether v is sound. room is how many more levels may nest, and steps how far the walk has come.
+func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
+	if t.Methods&w.Opaque != 0 || depthOf(t) <= room {
+		return true
+	}
+	t = t.Plain
+	if t.Kind != plan.Struct && t.Kind != plan.Array && v.IsNil() {
+		return true
+	}
+	if steps++; steps > unwatchedSteps && (t.Kind == plan.Pointer || t.Kind == plan.Map || t.Kind == plan.Slice) {
+		here := visit{t: t, address: v.Pointer()}
+		if t.Kind == plan.Slice {
+			here.length = v.Len()
+		}
+		if w.onPath == nil {
+			w.onPath = map[visit]bool{}
+		}
+		if w.onPath[here] {
+			w.Fail(fault.New(w.Name, fault.ErrTooDeep, "a cycle through "+t.Go.String(), `break it, or tag the field that closes it json:"-"`))
+			return false
+		}
+		w.onPath[here] = true
+		defer delete(w.onPath, here)
+	}
+	switch {
+	case steps > 4*fault.MaxDepth || room == 0 && t.Kind != plan.Pointer && t.Kind != plan.Interface:
+		w.Fail(fault.TooDeep(w.Name, w.Limit))
+		return false
+	case t.Kind == plan.Pointer:
+		return w.value(t.Elem, v.Elem(), room, steps)
+	case t.Kind == plan.Interface:
+		return w.value(plan.For(v.Elem().Type()), v.Elem(), room, steps)
+	}
+	return w.children(t, v, room-1, steps)
+}
+
+func (w *walk) children(t *plan.Type, v reflect.Value, room, steps int) bool {
+	switch t.Kind {
+	case plan.Struct:
+		for i := range t.Steps {
+			f := &t.Steps[i]
+			if field, err := v.FieldByIndexErr(f.Declared.Index); err == nil && !w.value(f.Type, field, room, steps) {
+				w.Key(f.Name)
+				return false
+			}
+		}
+		for _, f := range t.Withheld {
+			field, err := v.FieldByIndexErr(f.Index)
+			if inner := plan.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.Leaks() && !w.value(inner, field, room, steps) {
+				w.Key(f.Name)
+				return false
+			}
+		}
+	case plan.Map:
+		for entries := v.MapRange(); entries.Next(); {
+			if !w.value(t.Elem, entries.Value(), room, steps) {
+				w.Key(fmt.Sprint(entries.Key()))
+				return false
+			}
+		}
+	default:
+		for i := range v.Len() {
+			if !w.value(t.Elem, v.Index(i), room, steps) {
+				w.Index(i)
+				return false
+			}
+		}
+	}
+	return true
+}

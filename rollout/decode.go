@@ -1,0 +1,82 @@
+package rollout
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/guard"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// Unmarshal decodes data, in any format that the switch has a codec for, into what v
+// points at. It zeroes that first, and again after a failure. The key matters only if the
+// stable codec and the candidate share the format, and is as for Marshal.
+func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
+	target := reflect.ValueOf(v)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return typed.BadTarget("rollout", v)
+	}
+	target = target.Elem()
+	target.SetZero()
+
+	r := s.route.Load()
+	f := r.format(contentType)
+	if f == nil {
+		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, fault.Excerpt(contentType), strings.Join(s.Readable(), ", "))
+	}
+	c := call{op: decoding, data: data, v: v}
+	reader, spare, contest := f.reader, f.spare, (*trial)(nil)
+	if t := r.trial; t != nil && reader == r.stable && t.sameFormat {
+		if contest = t; r.inCanary(decoding, key) {
+			reader, spare = t.candidate, r.stable
+		}
+	}
+	var err error
+	if reader == r.stable && r.shadow.drawn() {
+		err = s.shadowed(r, &c)
+	} else {
+		err = s.serve(&c, reader, contest)
+	}
+	if err != nil {
+		return s.decodeAgain(r, &c, target, reader, spare, err)
+	}
+	return nil
+}
+
+// decodeAgain falls back to spare, if there is one, and decides whose fault the first failure was.
+func (s *Switch) decodeAgain(r *route, c *call, target reflect.Value, reader, spare *member, first error) error {
+	target.SetZero()
+	err, ownFault := first, panicked(first)
+	if spare != nil {
+		if err = s.serve(c, spare, nil); err != nil {
+			target.SetZero()
+			s.failed(nil, spare, decoding, err, false)
+		}
+		// If both panic, it is the type's own method that does.
+		ownFault = err == nil || ownFault && !panicked(err)
+	}
+	s.failed(r.trial, reader, decoding, first, ownFault && guard.WellFormed(reader.format, c.data))
+	return err
+}
+
+// ReportFailure tells the writer's switch that a reader elsewhere could not use a message
+// that it wrote with the key, in the content type. If the candidate may have written it,
+// that counts as the candidate's error, and the result is true. Take reports only from
+// readers that you trust.
+func (s *Switch) ReportFailure(key, contentType string) bool {
+	r := s.route.Load()
+	t, f := r.trial, r.format(contentType)
+	switch {
+	case t == nil || f == nil || f.name != t.candidate.format:
+		return false
+	case f.writer != t.candidate && (r.canary[encoding] == 0 || key != "" && !r.inCanary(encoding, key)):
+		return false
+	}
+	t.candidate.meters[encoding].failures[readerReport].Add(1)
+	s.mu.Lock()
+	defer s.unlock()
+	s.review(t, s.now(), func() { t.counts[encoding].errors++ }) // the call was counted when it was served
+	return true
+}

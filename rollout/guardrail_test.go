@@ -1,0 +1,251 @@
+package rollout
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/workload"
+)
+
+var faults = map[string]func(){"errs": nil, "panics": func() { panic("on " + order.UserID) }}
+
+func breakCodec(p *puppet, how string) {
+	fail := func() error {
+		if faults[how] != nil {
+			faults[how]()
+		}
+		return errors.New("cannot handle " + order.UserID)
+	}
+	p.encodes = func(any) (any, error) { return nil, fail() }
+	p.decoded = func(any) error { return fail() }
+}
+
+func TestACandidateThatErrsOrPanicsIsRolledBackAndNoCallFails(t *testing.T) {
+	for how := range faults {
+		for _, c := range []struct {
+			format string
+			decode bool
+			policy Policy
+		}{
+			{media.CBOR, false, Policy{CanaryPercent: 10}}, {media.JSON, false, Policy{CanaryPercent: 100}},
+			{media.JSON, true, Policy{CanaryPercent: 10}}, {media.CBOR, false, Policy{ShadowPercent: 50, CanaryPercent: 10}},
+			{media.JSON, true, Policy{ShadowPercent: 50}},
+		} {
+			s := newStage(t, c.format, c.policy)
+			breakCodec(s.candidate, how)
+			call := map[bool]func(int) string{false: s.write, true: s.read}[c.decode]
+			if s.callsUntilRollback(call) == 0 || s.candidate.calls != 100 || s.rollbacks[0].Guardrail != Errors {
+				t.Fatalf("%s, %+v: %d calls to the candidate, and %+v", how, c, s.candidate.calls, s.rollbacks)
+			}
+			for i := range 500 {
+				call(i)
+			}
+			if logs := s.logs.String(); s.candidate.calls != 100 || len(s.rollbacks) != 1 || !strings.Contains(logs, "codec rolled back") || strings.Contains(logs, order.UserID) {
+				t.Errorf("%s, %+v: %d calls; logs:\n%s", how, c, s.candidate.calls, logs)
+			}
+		}
+	}
+}
+
+func TestACandidateThatChangesDataIsCaughtBeforeAnyCallerSeesIt(t *testing.T) {
+	cheapen := func(o workload.Order) *workload.Order {
+		o.Items = slices.Clone(o.Items)
+		o.Items[0].Price = math.Floor(o.Items[0].Price)
+		return &o
+	}
+	for _, format := range []string{media.JSON, media.CBOR} {
+		for _, decode := range []bool{false, true} {
+			s := newStage(t, format, Policy{ShadowPercent: 20, CanaryPercent: 100})
+			call := s.write
+			if s.candidate.encodes = func(v any) (any, error) { return cheapen(*v.(*workload.Order)), nil }; decode {
+				call, s.candidate.encodes = s.read, nil
+				s.candidate.decoded = func(v any) error { *v.(*workload.Order) = *cheapen(order); return nil }
+			}
+			if s.callsUntilRollback(call) == 0 {
+				t.Fatalf("%s: no rollback", format)
+			}
+			r, seen := s.rollbacks[0], s.codec("new")
+			if r.Guardrail != Mismatches || !slices.Equal(r.Paths, []string{"/items/*/price"}) || seen.Shadow.Mismatched != 100 || seen.Encode.Calls+seen.Decode.Calls != 0 {
+				t.Errorf("%s: got %+v after %+v", format, r, seen)
+			}
+		}
+	}
+}
+
+func TestASlowCandidateIsRolledBack(t *testing.T) {
+	for _, c := range []struct {
+		policy Policy
+		takes  time.Duration
+		within int
+	}{
+		{Policy{CanaryPercent: 50}, 2100, 230}, {Policy{ShadowPercent: 100}, 2100, 100},
+		{Policy{CanaryPercent: 50}, 1900, 0}, {Policy{CanaryPercent: 50, MaxSlowdown: 5}, 4000, 0},
+	} {
+		for _, format := range []string{media.JSON, media.CBOR} {
+			s := newStage(t, format, c.policy)
+			s.candidate.takes = c.takes
+			call := map[string]func(int) string{media.JSON: s.read, media.CBOR: s.write}[format]
+			if n := s.callsUntilRollback(call); n > c.within || c.within > 0 && (n == 0 || s.rollbacks[0].Guardrail != Slowdown) {
+				t.Errorf("%s, %+v: %+v after %d calls", format, c, s.rollbacks, n)
+			}
+		}
+	}
+}
+
+func TestASlowdownIsStillNoticedOnceTheCanaryHasEveryCall(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 100})
+	if s.callsUntilRollback(s.write) != 0 {
+		t.Fatal(s.rollbacks)
+	}
+	s.clock, s.candidate.takes = s.clock.Add(time.Hour), time.Millisecond
+	if n := s.callsUntilRollback(s.write); n == 0 || n > 250 {
+		t.Errorf("after %d calls", n)
+	}
+}
+
+func TestTheWindowSlidesAndNeedsItsMinimum(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100, MaxErrorPercent: new(10.0)})
+	burst := func(good, bad int) {
+		for i := range good + bad {
+			if s.candidate.encodes = nil; i >= good {
+				breakCodec(s.candidate, "errs")
+			}
+			s.write(i)
+		}
+	}
+	for range 3 {
+		burst(0, 99)
+		s.clock = s.clock.Add(61 * time.Second)
+	}
+	if burst(4000, 400); len(s.rollbacks) > 0 {
+		t.Fatal(s.rollbacks)
+	}
+	// Old successes do not hide new errors.
+	s.clock = s.clock.Add(61 * time.Second)
+	if burst(0, 100); len(s.rollbacks) != 1 || !strings.HasPrefix(s.rollbacks[0].Reason, "100 of 100 calls to encode") {
+		t.Error(s.rollbacks)
+	}
+}
+
+type explosive struct{}
+
+func (*explosive) UnmarshalJSON([]byte) error { panic("in the type's own method") }
+
+func TestWhatIsTheClientsFaultCausesNoRollback(t *testing.T) {
+	for _, format := range []string{media.JSON, media.CBOR} {
+		s := newStage(t, format, Policy{CanaryPercent: 50, ShadowPercent: 50, CleanComparisons: new(0), MinCalls: 5})
+		for i := range 3000 {
+			bad := [][2]string{
+				{media.JSON, `{"id":`}, {media.JSON, `{"id":7}`}, {media.CBOR, "\x9b\xff\xff"}, {media.CBOR, "\xa1\x62id\x07"}, {"text/plain", "x"},
+			}[i%5]
+			got := order
+			if s.Unmarshal("", bad[0], []byte(bad[1]), &got) == nil || got.ID != "" {
+				t.Fatalf("%q gave %+v", bad, got)
+			}
+			if _, _, err := s.Marshal("", make(chan int)); err == nil || s.Unmarshal("", media.JSON, []byte("{}"), new(explosive)) == nil {
+				t.Fatal("no error")
+			}
+		}
+		// The stable codec takes invalid UTF-8, but the candidate need not.
+		s.candidate.decoded = func(any) error { return errors.New("strict") }
+		for range 100 {
+			if err := s.Unmarshal("", media.JSON, []byte("\"\xff\""), new(string)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if len(s.rollbacks) > 0 || s.codec("new").Decode.BadInput == 0 {
+			t.Errorf("%s: %+v", format, s.rollbacks)
+		}
+	}
+}
+
+func TestAPanicOnWellFormedInputCountsInAnyFormat(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{CanaryPercent: 1})
+	breakCodec(s.candidate, "panics")
+	n := s.callsUntilRollback(func(int) string {
+		if got := order; s.Unmarshal("", media.CBOR, asCBOR, &got) == nil || got.ID != "" {
+			t.Fatalf("got %+v", got)
+		}
+		return ""
+	})
+	if n != 100 {
+		t.Errorf("after %d calls", n)
+	}
+}
+
+func TestReadersElsewhereCanRollTheWriterBack(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+	s.canaryShare(1000)
+	if s.ReportFailure("", media.JSON) || s.ReportFailure("", "text/plain") {
+		t.Error("a report about another format counted")
+	}
+	if n := s.callsUntilRollback(func(int) string { s.ReportFailure("", media.CBOR); return "" }); n != 11 {
+		t.Errorf("after %d reports on 1,000 messages", n)
+	}
+
+	s = newStage(t, media.JSON, Policy{CanaryPercent: 50})
+	for i := range 20 {
+		key, before := strings.Repeat("k", i+1), s.candidate.calls
+		if _, _, err := s.Marshal(key, 1); err != nil || s.ReportFailure(key, media.JSON) != (s.candidate.calls > before) {
+			t.Errorf("the report on %s went to the wrong codec", key)
+		}
+	}
+}
+
+func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
+	for name, clear := range map[string]func(*stage, Policy) error{
+		"Clear":   func(s *stage, _ Policy) error { s.Clear(); return nil },
+		"attempt": func(s *stage, p Policy) error { p.Attempt++; return s.Apply(p) },
+	} {
+		s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+		p := s.Status().Policy
+		breakCodec(s.candidate, "errs")
+		s.callsUntilRollback(s.write)
+		s.candidate.encodes, s.candidate.decoded = nil, nil
+
+		other := p
+		other.CanaryPercent = 50
+		for _, again := range []Policy{p, {Stable: "old"}, other, p} {
+			if err := s.Apply(again); err != nil || s.canaryShare(100) != 0 {
+				t.Errorf("%+v: %v", again, err)
+			}
+		}
+		var earlier workload.Order
+		if err := s.Unmarshal("", media.CBOR, asCBOR, &earlier); err != nil || earlier.ID != order.ID || slices.Contains(s.Writable(), media.CBOR) {
+			t.Errorf("what it wrote gives %v, and it writes %v", err, s.Writable())
+		}
+		if err := s.Apply(Policy{Stable: "new"}); !errors.Is(err, ErrPolicy) {
+			t.Errorf("made stable: %v", err)
+		}
+		if err := clear(s, p); err != nil || s.canaryShare(200) != 100 || len(s.Status().Rollbacks) != 0 {
+			t.Errorf("after %s: %v, %+v", name, err, s.Status())
+		}
+	}
+}
+
+func TestStepsNeedTimeAndCalls(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{CanaryPercent: 10, Steps: []float64{50, 100}, StepCalls: 300})
+	p := s.Status().Policy
+	for i, c := range []struct {
+		wait  time.Duration
+		calls int
+		want  float64
+	}{{0, 5000, 10}, {9 * time.Minute, 1000, 10}, {time.Minute, 1000, 50}, {time.Hour, 0, 50}, {time.Minute, 1000, 100}, {time.Hour, 1000, 100}} {
+		s.clock = s.clock.Add(c.wait)
+		s.canaryShare(c.calls)
+		if err := s.Apply(p); err != nil || s.Status().Encode.CanaryPercent != c.want {
+			t.Errorf("stage %d: %+v", i, s.Status().Encode)
+		}
+	}
+
+	quiet := newStage(t, media.CBOR, Policy{CanaryPercent: 50, Steps: []float64{100}, StepCalls: 300})
+	quiet.clock = quiet.clock.Add(time.Hour)
+	if quiet.canaryShare(400); quiet.Status().Encode.CanaryPercent != 50 {
+		t.Error("it rose on too few calls")
+	}
+}

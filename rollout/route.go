@@ -1,0 +1,143 @@
+package rollout
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/media"
+)
+
+// A route says where calls go under the policy and the state of its trial.
+type route struct {
+	stable *member
+	// trial is nil unless there is a candidate that has not been rolled back.
+	trial        *trial
+	canary       [operations]share
+	shadow       share
+	seed         uint64 // of the keys' hash
+	allowOffsets bool
+	// formats has the stable codec's first, and one that only the candidate has last.
+	formats []format
+}
+
+// A format is the codecs for one content type.
+type format struct {
+	name string
+	// reader decodes it. If that is the candidate, spare is another codec to fall back to, or nil.
+	reader, spare *member
+	// writer encodes it, outside the canary. It is nil if every such codec was rolled back.
+	writer *member
+}
+
+// A share is a fraction of 2^32.
+type share uint64
+
+func shareOf(percent float64) share { return share(percent / 100 * (1 << 32)) }
+
+func (s share) drawn() bool { return s != 0 && share(rand.Uint32()) < s }
+
+// inCanary puts a key in the same place on every machine, and keeps it in the canary as that grows.
+func (r *route) inCanary(op operation, key string) bool {
+	switch s := r.canary[op]; {
+	case s == 0:
+		return false
+	case key == "":
+		return s.drawn()
+	default:
+		return share(hash(r.seed, key)>>32) < s
+	}
+}
+
+// hash must never change, or keys would move during a deployment.
+func hash(seed uint64, key string) uint64 {
+	const odd1, odd2 = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93
+	fold := func(x, y uint64) uint64 {
+		high, low := bits.Mul64(x, y)
+		return high ^ low
+	}
+	h := seed + uint64(len(key))*odd2
+	var last uint64
+	if len(key) >= 8 {
+		last = binary.LittleEndian.Uint64([]byte(key[len(key)-8:]))
+		for ; len(key) > 8; key = key[8:] {
+			h = fold(h^binary.LittleEndian.Uint64([]byte(key[:8])), odd1)
+		}
+	} else {
+		for i := range len(key) {
+			last = last<<8 | uint64(key[i])
+		}
+	}
+	return fold(fold(h^last, odd1), odd2)
+}
+
+func (r *route) format(contentType string) *format {
+	for range 2 {
+		for i := range r.formats {
+			if r.formats[i].name == contentType {
+				return &r.formats[i]
+			}
+		}
+		contentType = media.Format(contentType)
+	}
+	return nil
+}
+
+// reroute publishes the route for the present state. mu must be held.
+func (s *Switch) reroute() {
+	p, t := s.policy, s.trial
+	r := &route{stable: s.member(p.Stable), trial: t, seed: hash(0, p.Candidate), allowOffsets: p.AllowOffsets}
+	if t != nil {
+		r.shadow = shareOf(p.ShadowPercent)
+		for op := range operations {
+			r.canary[op] = shareOf(t.percent(p, op))
+		}
+	}
+
+	rank := func(m *member) int {
+		switch _, held := s.held[m.name]; {
+		case m == r.stable:
+			return 0
+		case held:
+			return 3
+		case m.name == p.Candidate:
+			return 2
+		}
+		return 1
+	}
+	for _, m := range slices.SortedStableFunc(slices.Values(s.members), func(x, y *member) int { return rank(x) - rank(y) }) {
+		f := r.format(m.format)
+		if f == nil {
+			r.formats = append(r.formats, format{name: m.format, reader: m})
+			if f = &r.formats[len(r.formats)-1]; rank(m) < 3 {
+				f.writer = m
+			}
+		} else if m.name == p.Candidate && m.format != r.stable.format {
+			// The candidate reads what it writes, also after a rollback.
+			f.reader, f.spare = m, f.reader
+		}
+	}
+	s.route.Store(r)
+}
+
+// Readable lists the content types that the switch decodes, the stable codec's first.
+func (s *Switch) Readable() []string {
+	var names []string
+	for _, f := range s.route.Load().formats {
+		names = append(names, f.reader.contentType)
+	}
+	return names
+}
+
+// Writable is Readable, less the formats whose every codec was rolled back. One that
+// only the candidate has is last.
+func (s *Switch) Writable() []string {
+	var names []string
+	for _, f := range s.route.Load().formats {
+		if f.writer != nil {
+			names = append(names, f.writer.contentType)
+		}
+	}
+	return names
+}

@@ -1,0 +1,109 @@
+package rollout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/marshalyard/yard/adapter/gob"
+	"github.com/marshalyard/yard/adapter/stdjson"
+	"github.com/marshalyard/yard/adapter/vmihailenco"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/msgpack"
+	"github.com/marshalyard/yard/internal/media"
+)
+
+func TestTheCanaryWaitsForCleanComparisonsOfEachOperation(t *testing.T) {
+	s := newStage(t, media.JSON, Policy{ShadowPercent: 100, CanaryPercent: 30, CleanComparisons: new(10)})
+	for i := range 10 {
+		if s.Status().State != Shadowing {
+			t.Fatalf("the canary started after %d", i)
+		}
+		s.write(i)
+	}
+	if status := s.Status(); status.State != Canary || status.Encode.CanaryPercent != 30 || status.Decode.CanaryPercent != 0 {
+		t.Fatalf("got %+v", status)
+	}
+
+	// One mismatch is too few to roll back on, but enough to stop.
+	s.candidate.encodes = func(any) (any, error) { return 2, nil }
+	for i := 0; s.codec("new").Shadow.Mismatched == 0; i++ {
+		_, _, _ = s.Marshal(fmt.Sprint(i), 1)
+	}
+	if s.Status().State != Shadowing {
+		t.Errorf("got %+v", s.Status())
+	}
+}
+
+func TestTheShadowComparesValuesAndNotBytes(t *testing.T) {
+	type event struct {
+		At     time.Time
+		Tags   []string
+		Count  any
+		Secret string `json:"-"`
+	}
+	utc, zoned := event{At: time.Unix(1, 0).UTC(), Tags: []string{}, Count: 3, Secret: "s"}, event{At: time.Unix(1, 0).In(time.FixedZone("", 3600*5+60))}
+	for _, c := range []struct {
+		stable, candidate codec.Codec
+		v                 any
+		allow             bool
+		want              string
+	}{
+		{stdjson.Codec(), msgpack.Default(), utc, false, ""},
+		{stdjson.Codec(), msgpack.Default(), &zoned, false, "/At drops time offsets"},
+		{stdjson.Codec(), msgpack.Default(), &zoned, true, ""},
+		{stdjson.Codec(), gob.Codec(), &utc, false, `/Secret leaks json:"-" fields`},
+		{msgpack.Default(), vmihailenco.Codec(), map[string]any{"a": 1.0, "b": 2, "c": utc.Tags}, false, ""},
+	} {
+		s, err := New(Policy{Stable: c.stable.Name(), Candidate: c.candidate.Name(), ShadowPercent: 100, AllowOffsets: c.allow}, []codec.Codec{c.candidate, c.stable}, quiet)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, contentType, err := s.Marshal("", c.v)
+		seen, got := s.Status().Codecs[0], ""
+		for _, m := range seen.Mismatches {
+			got += m.Path + " " + m.What
+		}
+		if err != nil || contentType != c.stable.ContentType() || got != c.want || seen.Shadow.Clean+seen.Shadow.Mismatched != 1 {
+			t.Errorf("%s: got %q, %+v, %v", c.candidate.Name(), got, seen.Shadow, err)
+		}
+	}
+}
+
+func TestPathsHoldNoDataAndAreBounded(t *testing.T) {
+	type account struct {
+		Balances map[string]int `json:"balances"`
+		Next     *account       `json:"next"`
+	}
+	for _, format := range []string{media.JSON, media.CBOR} {
+		s := newStage(t, format, Policy{ShadowPercent: 100, MaxMismatchPercent: 100})
+		var want, changed *account
+		for i := range 100 {
+			want, changed = &account{map[string]int{"alice": 1234}, want}, &account{map[string]int{"alice": 5678 + i}, changed}
+			s.candidate.encodes = func(any) (any, error) { return changed, nil }
+			if _, _, err := s.Marshal("", want); err != nil {
+				t.Fatal(err)
+			}
+		}
+		seen := s.codec("new").Mismatches
+		text := fmt.Sprint(seen, s.logs.String())
+		if len(seen) > mostPaths+1 || seen[0] != (Mismatch{"/balances/*", "changes values", 100}) || strings.Contains(text, "alice") || strings.Contains(text, "=1234") {
+			t.Errorf("%s: got %s", format, text)
+		}
+	}
+}
+
+func TestTheShadowKeepsAwayFromTheCallersMemory(t *testing.T) {
+	s := newStage(t, media.JSON, Policy{ShadowPercent: 100})
+	s.candidate.decoded = func(v any) error { clear(*v.(*map[string]int)); return nil }
+	var got map[string]int
+	if err := s.Unmarshal("", media.JSON, []byte(`{"a":1}`), &got); err != nil || !slices.Equal(slices.Collect(maps.Keys(got)), []string{"a"}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if seen := s.codec("new"); seen.Shadow.Mismatched != 1 || seen.Shadow.CandidateTime != time.Microsecond {
+		t.Errorf("the comparison was not over when the call returned: %+v", seen.Shadow)
+	}
+}

@@ -1,0 +1,198 @@
+package rollout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/codec/msgpack"
+	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/media"
+)
+
+// Options are a switch's settings that no policy changes.
+type Options struct {
+	// Logger hears of policies, steps, new mismatches and rollbacks; nil means slog.Default.
+	Logger *slog.Logger
+	// OnRollback is called once for each rollback, by the call that caused it, which waits.
+	// It may use the switch.
+	OnRollback func(Rollback)
+	// Limits are those of codec.Guard, which is put around each third-party codec. If
+	// they are set, it is put around yard's own too.
+	Limits codec.Limits
+	// Now is the clock; nil means time.Now.
+	Now func() time.Time
+}
+
+// A Switch chooses the codec for each message. It is safe for concurrent use.
+type Switch struct {
+	options Options
+	members []*member
+	born    time.Time
+	// route is all that a call needs. It is replaced, under mu, and never changed.
+	route atomic.Pointer[route]
+
+	mu      sync.Mutex
+	policy  Policy // with its defaults
+	trial   *trial // nil without a candidate, and after a rollback
+	held    map[string]Rollback
+	refused uint64
+	// pending is what to log or call once mu is unlocked.
+	pending []func()
+}
+
+// A member is one of a switch's codecs.
+type member struct {
+	codec.Codec
+	name, contentType string
+	format            string // the content type's usual spelling
+	meters            [operations]meter
+	record            record // under the switch's mu
+}
+
+// New returns a switch over the codecs, which must have different names. Where several
+// of one format are neither stable nor candidate, the first is used.
+func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) {
+	if err := (codec.Options{Limits: options.Limits}).Check(); err != nil {
+		return nil, err
+	}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	s := &Switch{options: options, born: options.Now(), held: map[string]Rollback{}}
+	for i, c := range codecs {
+		switch {
+		case c == nil:
+			return nil, fmt.Errorf("rollout: codec %d is nil", i)
+		case c.Name() == "" || c.ContentType() == "":
+			return nil, fmt.Errorf("rollout: codec %d needs a name and a content type", i)
+		case s.member(c.Name()) != nil:
+			return nil, fmt.Errorf("rollout: two codecs are named %q", c.Name())
+		}
+		s.members = append(s.members, &member{Codec: guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: media.Format(c.ContentType())})
+	}
+	if err := s.check(policy.withDefaults()); err != nil {
+		return nil, fmt.Errorf("rollout: %w", err)
+	}
+	s.install(policy.withDefaults())
+	return s, nil
+}
+
+func guarded(c codec.Codec, limits codec.Limits) codec.Codec {
+	switch c.(type) {
+	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec:
+		if limits == (codec.Limits{}) {
+			return c
+		}
+	}
+	return codec.Guard(c, limits)
+}
+
+func (s *Switch) member(name string) *member {
+	if i := slices.IndexFunc(s.members, func(m *member) bool { return m.name == name }); i >= 0 {
+		return s.members[i]
+	}
+	return nil
+}
+
+func (s *Switch) now() time.Duration { return s.options.Now().Sub(s.born) }
+
+// unlock runs the user's code only after mu is free, so that it can use the switch.
+func (s *Switch) unlock() {
+	pending := s.pending
+	s.pending = nil
+	s.mu.Unlock()
+	for _, announce := range pending {
+		announce()
+	}
+}
+
+func (s *Switch) log(write func(*slog.Logger, string, ...any), message string, attributes ...any) {
+	s.pending = append(s.pending, func() { write(cmp.Or(s.options.Logger, slog.Default()), "yard: "+message, attributes...) })
+}
+
+// Apply replaces the policy. A bad one is refused with its reason, which is also logged,
+// and the last good one stays. The same policy again changes nothing.
+func (s *Switch) Apply(policy Policy) error { return s.apply(policy, nil) }
+
+// ErrPolicy is the class of Apply's errors.
+var ErrPolicy = errors.New("rollout: policy refused")
+
+// apply also takes the error from reading the policy.
+func (s *Switch) apply(policy Policy, err error) error {
+	s.mu.Lock()
+	defer s.unlock()
+	policy = policy.withDefaults()
+	if err == nil {
+		err = s.check(policy)
+	}
+	if err != nil {
+		s.refused++
+		s.log((*slog.Logger).Error, "policy refused; the last good one stays", "reason", err.Error())
+		return fmt.Errorf("%w: %w", ErrPolicy, err)
+	}
+	if !reflect.DeepEqual(policy, s.policy) {
+		s.install(policy)
+		s.log((*slog.Logger).Info, "policy applied", "stable", policy.Stable, "candidate", policy.Candidate,
+			"shadow_percent", policy.ShadowPercent, "canary_percent", policy.CanaryPercent, "state", string(s.state()))
+	}
+	return nil
+}
+
+func (s *Switch) check(p Policy) error {
+	names := make([]string, len(s.members))
+	for i, m := range s.members {
+		names[i] = m.name
+	}
+	if rollback, ok := s.held[p.Stable]; ok && p.Attempt <= rollback.Attempt {
+		return fmt.Errorf("stable is %q, which was rolled back: raise attempt to %d to use it all the same", p.Stable, rollback.Attempt+1)
+	}
+	return p.check(names)
+}
+
+func (s *Switch) install(p Policy) {
+	for _, name := range []string{p.Stable, p.Candidate} {
+		if rollback, ok := s.held[name]; ok && p.Attempt > rollback.Attempt {
+			s.release(name)
+		}
+	}
+	old := s.policy
+	s.policy = p
+	switch _, held := s.held[p.Candidate]; {
+	case held || p.Candidate == "":
+		s.trial = nil
+	// What was seen of a pair still holds when only its shares change.
+	case s.trial == nil || p.Stable != old.Stable || p.Candidate != old.Candidate || p.AllowOffsets != old.AllowOffsets:
+		s.trial = newTrial(s.member(p.Stable), s.member(p.Candidate), s.now())
+	case !slices.Equal(p.percents(), old.percents()):
+		s.trial.startStep(0, s.now())
+	}
+	if s.trial != nil {
+		s.trial.nextTick.Store(0) // the window may have changed
+	}
+	s.reroute()
+}
+
+func (s *Switch) release(name string) {
+	delete(s.held, name)
+	s.log((*slog.Logger).Info, "rollback cleared", "candidate", name)
+}
+
+// Clear ends every rollback. If the policy's candidate was among them, its rollout starts from the beginning.
+func (s *Switch) Clear() {
+	s.mu.Lock()
+	defer s.unlock()
+	for name := range s.held {
+		s.release(name)
+	}
+	s.install(s.policy)
+}

@@ -1,0 +1,118 @@
+package rollout
+
+import (
+	"errors"
+	"log/slog"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/marshalyard/yard/adapter/fxamacker"
+	"github.com/marshalyard/yard/adapter/stdjson"
+	"github.com/marshalyard/yard/adapter/vmihailenco"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/workload"
+)
+
+var quiet = Options{Logger: slog.New(slog.DiscardHandler)}
+
+func TestTheCanaryHasItsShareAndKeepsItsKeys(t *testing.T) {
+	s, before := newStage(t, media.CBOR, Policy{}), map[int]bool{}
+	for _, percent := range []float64{0, 0.5, 10, 50, 100} {
+		if err := s.Apply(Policy{Stable: "old", Candidate: "new", CanaryPercent: percent}); err != nil {
+			t.Fatal(err)
+		}
+		if got := s.canaryShare(20_000); math.Abs(got-percent) > 0.1*math.Sqrt(percent*(100-percent)/4) {
+			t.Errorf("%v%% gave %v%%", percent, got)
+		}
+		for key := range 300 {
+			if in := s.write(key) == media.CBOR; before[key] && !in || in != (s.write(key) == media.CBOR) {
+				t.Fatalf("key %d moved", key)
+			} else {
+				before[key] = in
+			}
+		}
+	}
+}
+
+func TestKeysFallTheSameWayInEveryRelease(t *testing.T) {
+	for key, want := range map[string]uint64{"a": 0x21496cd3d1dace3, "USER-123": 0x23c4bb80a3bf4292, "6ba7b810-9dad-11d1-80b4-00c04fd430c8": 0xc7580515d1b238ad} {
+		if got := hash(hash(0, "yard/cbor"), key); got != want {
+			t.Errorf("%q: got %#x", key, got)
+		}
+	}
+}
+
+func TestEveryFormatIsReadWhateverThePolicy(t *testing.T) {
+	all := []codec.Codec{stdjson.Codec(), cbor.Default(), vmihailenco.Codec(), protobuf.Default()}
+	s, err := New(Policy{Stable: "yard/protobuf"}, all, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, contentType := range []string{"Application/Problem+JSON; charset=utf-8", media.CBOR, "application/x-msgpack", "application/protobuf"} {
+		var got workload.Order
+		data, _ := all[i].Marshal(&order)
+		if err := s.Unmarshal("", contentType, data, &got); err != nil || got.Address != order.Address {
+			t.Errorf("%s: %v", contentType, err)
+		}
+	}
+	if err := s.Unmarshal("", media.MsgPack, []byte("\xdd\xff\xff\xff\xff"), new(any)); !errors.Is(err, codec.ErrSyntax) {
+		t.Errorf("the third-party codec has no guard: %v", err)
+	}
+	if err := s.Unmarshal("", "text/xml", nil, new(any)); !errors.Is(err, ErrContentType) || !strings.Contains(err.Error(), media.CBOR) {
+		t.Error(err)
+	}
+	if err := s.Unmarshal("", media.JSON, asJSON, order); !errors.Is(err, codec.ErrType) {
+		t.Error(err)
+	}
+}
+
+func TestAReadersPreferencesComeBeforeTheCanary(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+	for _, c := range []struct {
+		tiers        [][]string
+		want, broken string
+	}{
+		{[][]string{{media.JSON, media.CBOR}}, media.CBOR, media.JSON},
+		{[][]string{{media.JSON}, {media.CBOR}}, media.JSON, media.JSON},
+		{[][]string{{media.MsgPack, media.JSON}}, media.JSON, media.JSON},
+		{[][]string{{media.CBOR}, {media.MsgPack}}, media.CBOR, media.MsgPack},
+		{[][]string{{media.CBOR}}, media.CBOR, ""},
+		{[][]string{{"text/xml"}}, "", ""},
+	} {
+		for _, want := range []string{c.want, c.broken} {
+			if data, got, err := s.AppendOneOf([]byte("kept"), "", &order, c.tiers...); got != want || (err != nil) != (want == "") || (string(data) == "kept") != (want == "") {
+				t.Errorf("%v: got %q, %v", c.tiers, got, err)
+			}
+			breakCodec(s.candidate, "errs")
+		}
+		s.candidate.encodes = nil
+	}
+}
+
+func TestAnotherCodecOfTheFormatStandsInForTheCandidate(t *testing.T) {
+	broken := &puppet{Codec: cbor.Default(), name: "new", clock: &new(stage).clock}
+	breakCodec(broken, "errs")
+	s, err := New(Policy{Stable: "encoding/json", Candidate: "new", CanaryPercent: 100}, []codec.Codec{broken, stdjson.Codec(), fxamacker.Codec()}, quiet)
+	for i := 0; i < 200 && err == nil; i++ {
+		var data []byte
+		if data, _, err = s.AppendOneOf(nil, "", &order, []string{media.CBOR}); err == nil {
+			err = s.Unmarshal("", media.CBOR, data, new(workload.Order))
+		}
+	}
+	if err != nil || s.Status().State != RolledBack {
+		t.Errorf("%v in the state %s", err, s.Status().State)
+	}
+}
+
+func TestASwitchRefusesCodecsThatItCannotTellApart(t *testing.T) {
+	for _, codecs := range [][]codec.Codec{nil, {json.Default(), nil}, {json.Default(), json.Default()}} {
+		if _, err := New(Policy{Stable: "yard/json"}, codecs, quiet); err == nil {
+			t.Errorf("%v is accepted", codecs)
+		}
+	}
+}
