@@ -17,7 +17,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-emulated test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs fuzz
+.PHONY: test test-native test-emulated test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs bench-switch fuzz
 
 test: test-native test-peers test-emulated
 
@@ -70,7 +70,10 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs
+bench: bench-documents bench-codecs bench-switch
+
+bench-switch:
+	go test ./rollout -run '^$$' -bench Overhead -benchtime 2s
 
 bench-documents:
 	go run ./internal/speed $(BENCH_FLAGS) $(BENCH_FILES)

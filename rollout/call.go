@@ -25,15 +25,15 @@ type call struct {
 	data  []byte // the input, or what to append to
 	v     any
 	out   []byte
+	// stable, if set, is left to panic as it would with no switch.
+	stable *member
 }
 
-// on makes the call. yard's own codecs have no guard, but a type's method can panic in them too.
+// on makes the call. It recovers because yard's own codecs have no guard, and a candidate must not take a caller down.
 func (c *call) on(m *member) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fault.Panicked(m.name, cause)
-		}
-	}()
+	if m != c.stable {
+		defer m.recovered(&err)
+	}
 	switch {
 	case c.op == decoding:
 		return m.Unmarshal(c.data, c.v)
@@ -45,6 +45,26 @@ func (c *call) on(m *member) (err error) {
 	return err
 }
 
+// encode and decode are on without a call, for the candidate's commonest ones.
+func (m *member) encode(dst []byte, v any, fresh bool) (_ []byte, err error) {
+	defer m.recovered(&err)
+	if fresh {
+		return m.Marshal(v)
+	}
+	return m.Append(dst, v)
+}
+
+func (m *member) decode(data []byte, v any) (err error) {
+	defer m.recovered(&err)
+	return m.Unmarshal(data, v)
+}
+
+func (m *member) recovered(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fault.Panicked(m.name, cause)
+	}
+}
+
 func (c *call) size() int {
 	if c.op == decoding {
 		return len(c.data)
@@ -52,18 +72,24 @@ func (c *call) size() int {
 	return len(c.out) - len(c.data)
 }
 
-func (s *Switch) timed(c *call, m *member) (time.Duration, error) {
-	start := s.options.Now()
-	err := c.on(m)
-	return s.options.Now().Sub(start), err
+// timed also returns when the call ended.
+func (s *Switch) timed(c *call, m *member) (took, end time.Duration, err error) {
+	start := s.now()
+	err = c.on(m)
+	end = s.now()
+	return end - start, end, err
+}
+
+// wants reports whether the trial, which may be nil, is short of timings for a side.
+func (t *trial) wants(m *member, op operation) bool {
+	return t != nil && t.timing(m, op).wanted.Load() > 0
 }
 
 // serve makes a call for the caller, and counts it if it succeeds. t is nil unless the
 // call could have gone to either side of that trial, so that its time says something of them.
 func (s *Switch) serve(c *call, m *member, t *trial) error {
-	meter := &m.meters[c.op]
-	lane := meter.lane()
-	if lane.due() || t != nil && t.timing(m, c.op).wanted.Load() > 0 {
+	lane := m.meters[c.op].lane()
+	if lane.due() || t.wants(m, c.op) {
 		return s.serveTimed(c, m, t)
 	}
 	err := c.on(m)
@@ -74,17 +100,15 @@ func (s *Switch) serve(c *call, m *member, t *trial) error {
 }
 
 func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
-	took, err := s.timed(c, m)
+	took, now, err := s.timed(c, m)
 	if err != nil {
 		return err
 	}
-	m.meters[c.op].lane().count(c.size())
-	if m.meters[c.op].observe(took); t == nil {
+	if m.meters[c.op].observe(took, c.size()); t == nil {
 		return nil
 	}
 	// Whoever holds the lock is judging already, so no call need wait for it.
-	eager, now := t.timing(m, c.op).add(took), s.now()
-	if (eager || now >= time.Duration(t.nextTick.Load())) && s.mu.TryLock() {
+	if wanted := t.timing(m, c.op).add(took); (wanted || now >= time.Duration(t.nextTick.Load())) && s.mu.TryLock() {
 		defer s.unlock()
 		s.review(t, now, func() {})
 	}

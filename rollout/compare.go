@@ -61,7 +61,7 @@ func (x *comparison) run(served call) {
 }
 
 func (x *comparison) try(m *member, c *call) bool {
-	took, err := x.s.timed(c, m)
+	took, _, err := x.s.timed(c, m)
 	side := 0
 	if m == x.trial.candidate {
 		side = 1

@@ -14,19 +14,17 @@ import (
 // points at. It zeroes that first, and again after a failure. The key matters only if the
 // stable codec and the candidate share the format, and is as for Marshal.
 func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
-	target := reflect.ValueOf(v)
-	if target.Kind() != reflect.Pointer || target.IsNil() {
+	pointer, target := typed.Target(v)
+	if pointer == nil {
 		return typed.BadTarget("rollout", v)
 	}
-	target = target.Elem()
-	target.SetZero()
+	target.Clear(&pointer.Elem.Type)
 
 	r := s.route.Load()
 	f := r.format(contentType)
 	if f == nil {
 		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, fault.Excerpt(contentType), strings.Join(s.Readable(), ", "))
 	}
-	c := call{op: decoding, data: data, v: v}
 	reader, spare, contest := f.reader, f.spare, (*trial)(nil)
 	if t := r.trial; t != nil && reader == r.stable && t.sameFormat {
 		if contest = t; r.inCanary(decoding, key) {
@@ -34,19 +32,28 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 		}
 	}
 	var err error
-	if reader == r.stable && r.shadow.drawn() {
-		err = s.shadowed(r, &c)
-	} else {
-		err = s.serve(&c, reader, contest)
+	lane := reader.meters[decoding].lane()
+	plain := r.shadow == 0 && !lane.due() && !contest.wants(reader, decoding)
+	switch {
+	case !plain:
+		err = s.serveOrShadow(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, contest)
+	case reader == r.stable:
+		err = reader.Unmarshal(data, v)
+	default:
+		err = reader.decode(data, v)
 	}
 	if err != nil {
-		return s.decodeAgain(r, &c, target, reader, spare, err)
+		return s.decodeAgain(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, spare, err)
+	}
+	if plain {
+		lane.count(len(data))
 	}
 	return nil
 }
 
 // decodeAgain falls back to spare, if there is one, and decides whose fault the first failure was.
-func (s *Switch) decodeAgain(r *route, c *call, target reflect.Value, reader, spare *member, first error) error {
+func (s *Switch) decodeAgain(r *route, c *call, reader, spare *member, first error) error {
+	target := reflect.ValueOf(c.v).Elem()
 	target.SetZero()
 	err, ownFault := first, panicked(first)
 	if spare != nil {

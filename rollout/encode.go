@@ -15,50 +15,59 @@ var ErrContentType = errors.New("rollout: no codec for the content type")
 // canary; with "", each call is drawn at random. If the candidate fails, the stable codec
 // serves the call. The content type must travel with the bytes.
 func (s *Switch) Marshal(key string, v any) (data []byte, contentType string, err error) {
-	c := call{fresh: true, v: v}
-	return c.result(s.encode(s.route.Load(), &c, key))
+	return s.encode(nil, key, v, true)
 }
 
 // Append is Marshal onto dst, whose spare capacity it may use as scratch. On an error it returns dst as it was.
 func (s *Switch) Append(dst []byte, key string, v any) (data []byte, contentType string, err error) {
-	c := call{data: dst, v: v}
-	return c.result(s.encode(s.route.Load(), &c, key))
+	return s.encode(dst, key, v, false)
 }
 
-func (c *call) result(served *member, err error) ([]byte, string, error) {
-	if err != nil {
-		return c.data, "", err
+// encode has the commonest call written out, which halves the switch's cost.
+func (s *Switch) encode(dst []byte, key string, v any, fresh bool) (out []byte, contentType string, err error) {
+	r := s.route.Load()
+	m := r.stable
+	if r.inCanary(encoding, key) {
+		m = r.trial.candidate
 	}
-	return c.out, served.contentType, nil
-}
-
-func (s *Switch) encode(r *route, c *call, key string) (*member, error) {
-	if !r.inCanary(encoding, key) {
-		return r.stable, s.encodeStable(r, c, r.trial)
-	}
-	candidate := r.trial.candidate
-	err := s.serve(c, candidate, r.trial)
-	if err == nil {
-		return candidate, nil
-	}
-	// A value that neither can encode is the caller's fault.
-	second := s.serve(c, r.stable, nil)
-	if s.failed(r.trial, candidate, encoding, err, second == nil); second != nil {
-		s.failed(nil, r.stable, encoding, second, false)
-	}
-	return r.stable, second
-}
-
-func (s *Switch) encodeStable(r *route, c *call, t *trial) (err error) {
-	if r.shadow.drawn() {
-		err = s.shadowed(r, c)
-	} else {
-		err = s.serve(c, r.stable, t)
+	lane := m.meters[encoding].lane()
+	switch {
+	case r.shadow != 0 || lane.due() || r.trial.wants(m, encoding):
+		return s.encodeWith(r, &call{fresh: fresh, data: dst, v: v, stable: r.stable}, m, r.trial)
+	case m != r.stable:
+		out, err = m.encode(dst, v, fresh)
+	case fresh:
+		out, err = m.Marshal(v)
+	default:
+		out, err = m.Append(dst, v)
 	}
 	if err != nil {
-		s.failed(nil, r.stable, encoding, err, false)
+		return s.encodeAgain(r, &call{fresh: fresh, data: dst, v: v, stable: r.stable}, m, err)
 	}
-	return err
+	lane.count(len(out) - len(dst))
+	return out, m.contentType, nil
+}
+
+// encodeWith takes the stable codec or the candidate, and t as serve does.
+func (s *Switch) encodeWith(r *route, c *call, m *member, t *trial) ([]byte, string, error) {
+	if err := s.serveOrShadow(r, c, m, t); err != nil {
+		return s.encodeAgain(r, c, m, err)
+	}
+	return c.out, m.contentType, nil
+}
+
+// encodeAgain falls back to the stable codec, unless that is the one that failed.
+func (s *Switch) encodeAgain(r *route, c *call, failed *member, err error) ([]byte, string, error) {
+	if failed != r.stable {
+		first := err
+		err = s.serve(c, r.stable, nil)
+		// A value that neither can encode is the caller's fault.
+		if s.failed(r.trial, failed, encoding, first, err == nil); err == nil {
+			return c.out, r.stable.contentType, nil
+		}
+	}
+	s.failed(nil, r.stable, encoding, err, false)
+	return c.data, "", err
 }
 
 // AppendOneOf is Append for a reader that takes only some content types. Each tier lists
@@ -66,16 +75,20 @@ func (s *Switch) encodeStable(r *route, c *call, t *trial) (err error) {
 // between two formats only within a tier; otherwise the stable one wins a tie. If a
 // codec other than the stable one fails, the next acceptable format is tried.
 func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (data []byte, contentType string, err error) {
-	r, c := s.route.Load(), call{data: dst, v: v}
+	r := s.route.Load()
+	c := call{data: dst, v: v, stable: r.stable}
 	for _, tier := range tiers {
 		offers := func(m *member) bool {
 			return slices.ContainsFunc(tier, func(name string) bool { f := r.format(name); return f != nil && f.name == m.format })
 		}
-		switch {
-		case offers(r.stable) && r.trial != nil && offers(r.trial.candidate):
-			return c.result(s.encode(r, &c, key))
-		case offers(r.stable):
-			return c.result(r.stable, s.encodeStable(r, &c, nil))
+		switch contest := r.trial != nil && offers(r.trial.candidate); {
+		case !offers(r.stable):
+		case !contest:
+			return s.encodeWith(r, &c, r.stable, nil)
+		case r.inCanary(encoding, key):
+			return s.encodeWith(r, &c, r.trial.candidate, r.trial)
+		default:
+			return s.encodeWith(r, &c, r.stable, r.trial)
 		}
 		for _, f := range r.formats {
 			if f.writer == nil || !offers(f.writer) {
@@ -83,7 +96,7 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 			}
 			served, failure := s.encodeOther(r, &c, key, f.writer)
 			if failure == nil {
-				return c.result(served, nil)
+				return c.out, served.contentType, nil
 			}
 			err = cmp.Or(err, failure)
 		}

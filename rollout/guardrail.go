@@ -98,7 +98,7 @@ func (t *trial) judge(p Policy, span tally) (_ Guardrail, reason string) {
 
 func (s *Switch) rollBack(guardrail Guardrail, reason string) {
 	p, record := s.policy, &s.trial.candidate.record
-	rollback := Rollback{Stable: p.Stable, Candidate: p.Candidate, Attempt: p.Attempt, Guardrail: guardrail, Reason: reason, At: s.options.Now()}
+	rollback := Rollback{Stable: p.Stable, Candidate: p.Candidate, Attempt: p.Attempt, Guardrail: guardrail, Reason: reason, At: s.born.Add(s.now())}
 	for _, m := range record.mismatches {
 		rollback.Paths = append(rollback.Paths, m.Path)
 	}

@@ -40,17 +40,10 @@ func (s share) drawn() bool { return s != 0 && share(rand.Uint32()) < s }
 
 // inCanary puts a key in the same place on every machine, and keeps it in the canary as that grows.
 func (r *route) inCanary(op operation, key string) bool {
-	switch s := r.canary[op]; {
-	case s == 0:
-		return false
-	case key == "":
-		return s.drawn()
-	default:
-		return share(hash(r.seed, key)>>32) < s
-	}
+	return r.canary[op] != 0 && share(hash(r.seed, key)>>32) < r.canary[op]
 }
 
-// hash must never change, or keys would move during a deployment.
+// hash must never change, or keys would move during a deployment. It is random for no key.
 func hash(seed uint64, key string) uint64 {
 	const odd1, odd2 = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93
 	fold := func(x, y uint64) uint64 {
@@ -64,6 +57,8 @@ func hash(seed uint64, key string) uint64 {
 		for ; len(key) > 8; key = key[8:] {
 			h = fold(h^binary.LittleEndian.Uint64([]byte(key[:8])), odd1)
 		}
+	} else if key == "" {
+		return rand.Uint64()
 	} else {
 		for i := range len(key) {
 			last = last<<8 | uint64(key[i])

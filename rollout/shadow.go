@@ -8,16 +8,22 @@ import (
 	"github.com/marshalyard/yard/internal/guard"
 )
 
+// serveOrShadow is serve, with the shadow on its share of the stable codec's calls.
+func (s *Switch) serveOrShadow(r *route, c *call, m *member, t *trial) error {
+	if m == r.stable && r.shadow.drawn() {
+		return s.shadowed(r, c)
+	}
+	return s.serve(c, m, t)
+}
+
 // shadowed serves a call from the stable codec, and then tries the candidate on it. All of
 // that is done before it returns, so the caller's value is never touched afterwards.
 func (s *Switch) shadowed(r *route, c *call) error {
-	took, err := s.timed(c, r.stable)
+	took, _, err := s.timed(c, r.stable)
 	if err != nil {
 		return err
 	}
-	meter := &r.stable.meters[c.op]
-	meter.lane().count(c.size())
-	meter.observe(took)
+	r.stable.meters[c.op].observe(took, c.size())
 
 	t := r.trial
 	x := comparison{s: s, trial: t, allowOffsets: r.allowOffsets, op: c.op}

@@ -65,10 +65,10 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 	if err := (codec.Options{Limits: options.Limits}).Check(); err != nil {
 		return nil, err
 	}
-	if options.Now == nil {
-		options.Now = time.Now
+	s := &Switch{options: options, born: time.Now(), held: map[string]Rollback{}}
+	if options.Now != nil {
+		s.born = options.Now()
 	}
-	s := &Switch{options: options, born: options.Now(), held: map[string]Rollback{}}
 	for i, c := range codecs {
 		switch {
 		case c == nil:
@@ -104,7 +104,13 @@ func (s *Switch) member(name string) *member {
 	return nil
 }
 
-func (s *Switch) now() time.Duration { return s.options.Now().Sub(s.born) }
+// now returns the switch's age.
+func (s *Switch) now() time.Duration {
+	if s.options.Now != nil {
+		return s.options.Now().Sub(s.born)
+	}
+	return time.Since(s.born) // which reads one clock, where time.Now reads two
+}
 
 // unlock runs the user's code only after mu is free, so that it can use the switch.
 func (s *Switch) unlock() {
