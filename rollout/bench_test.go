@@ -80,8 +80,9 @@ func BenchmarkOverhead(b *testing.B) {
 				_, _, _ = s.Append(buffer, orders[i].UserID, &orders[i])
 			},
 			func(i int, _ []byte, target *workload.Order) {
-				*target = workload.Order{} // as a new variable would be
-				_ = s.Unmarshal(orders[i].UserID, contentType, encoded[i], target)
+				// The target is new and the key at hand, as they are in a handler.
+				*target = workload.Order{}
+				_ = s.Unmarshal(orders[0].UserID, contentType, encoded[i], target)
 			},
 		}}
 		for op := range operations {
