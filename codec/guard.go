@@ -10,13 +10,14 @@ import (
 	"github.com/marshalyard/yard/internal/plan"
 )
 
-// Guard makes a third-party codec safe to expose to any input and any value:
+// Guard makes a third-party codec safe to expose:
 //
 //   - Input past the size limit is refused. JSON, CBOR, MessagePack and Protobuf are then
 //     scanned, so the library sees only one whole value, with true lengths, within the limit on depth.
 //   - A value with a cycle, or past that limit, is refused before it is encoded.
 //   - A panic becomes an error that wraps ErrPanic.
 //
+// Input in any other format, such as gob, is held only to the size limit, and so is not safe.
 // A limit that is out of range means the default. yard's own codecs check their input themselves.
 func Guard(c Codec, limits Limits) Codec {
 	if limits.MaxDepth < 0 || limits.MaxDepth > MaxDepth {
@@ -29,9 +30,10 @@ func Guard(c Codec, limits Limits) Codec {
 		c, limits = g.Codec, Limits{min(g.limits.Depth(), limits.Depth()), min(g.limits.Size(), limits.Size())}
 	}
 	g := &guarded{Codec: c, limits: limits, format: media.Format(c.ContentType())}
-	g.walker = guard.Walker{Name: c.Name(), Limit: limits.Depth(), Leaks: sync.OnceValue(g.leaks), Opaque: map[string]plan.Methods{
-		media.JSON: plan.MarshalJSON | plan.MarshalText, media.CBOR: plan.MarshalCBOR, media.MsgPack: plan.MarshalMsgPack,
-	}[g.format]}
+	g.walker = guard.Walker{
+		Name: c.Name(), Limit: limits.Depth(), Habits: sync.OnceValue(g.habits),
+		Tags: map[string][]string{media.CBOR: {"cbor"}, media.MsgPack: {"msgpack", "msg"}}[g.format],
+	}
 	return g
 }
 
@@ -82,16 +84,35 @@ func (g *guarded) Unmarshal(data []byte, v any) (err error) {
 	return g.Codec.Unmarshal(data, v)
 }
 
-// leaks finds out whether the codec writes fields that are tagged json:"-". A codec
-// that cannot be asked, since it needs generated code, may well do so.
-func (g *guarded) leaks() bool {
+const probeText = "probe's text"
+
+type (
+	jsonProbe struct{ N int }
+	textProbe struct{ N int }
+)
+
+func (jsonProbe) MarshalJSON() ([]byte, error) { return []byte(`"` + probeText + `"`), nil }
+func (textProbe) MarshalText() ([]byte, error) { return []byte(probeText), nil }
+
+// habits tries the codec out. One that cannot be tried, since it needs generated code, is taken to look everywhere.
+func (g *guarded) habits() guard.Habits {
 	if g.format == media.JSON {
-		return false
+		return guard.Habits{Calls: plan.MarshalJSON | plan.MarshalText}
 	}
-	probe := struct {
-		Shown    string `yard:"1"`
+	writes := func(v any) (found, ok bool) {
+		defer func() { ok = recover() == nil && ok }()
+		data, err := g.Codec.Marshal(v)
+		return bytes.Contains(data, []byte(probeText)), err == nil
+	}
+	leaks, ok := writes(&struct {
+		Shown    int    `yard:"1"`
 		Withheld string `json:"-"`
-	}{"shown", "withheld value"}
-	data, err := g.Marshal(&probe)
-	return err != nil || bytes.Contains(data, []byte(probe.Withheld))
+	}{1, probeText})
+	h := guard.Habits{Leaks: leaks || !ok, Calls: map[string]plan.Methods{media.CBOR: plan.MarshalCBOR, media.MsgPack: plan.MarshalMsgPack}[g.format]}
+	for method, probe := range map[plan.Methods]any{plan.MarshalJSON: &jsonProbe{1}, plan.MarshalText: &textProbe{1}} {
+		if found, ok := writes(probe); found && ok {
+			h.Calls |= method
+		}
+	}
+	return h
 }

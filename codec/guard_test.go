@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tinylib/msgp/msgp"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/marshalyard/yard/adapter/fxamacker"
 	"github.com/marshalyard/yard/adapter/gob"
@@ -32,10 +33,12 @@ var untypedMsgp = &adapt.Codec{ID: "msgp", Format: "application/x-msgpack", Deco
 	return err
 }}
 
-func nestedMessages(levels int) []byte {
+func nestedMessages(levels int) []byte { return nestedUnder("\x0a", levels) }
+
+func nestedUnder(tag string, levels int) []byte {
 	var backwards []byte
 	for range levels {
-		head := binary.AppendUvarint([]byte{0x0A}, uint64(len(backwards)))
+		head := binary.AppendUvarint([]byte(tag), uint64(len(backwards)))
 		slices.Reverse(head)
 		backwards = append(backwards, head...)
 	}
@@ -62,6 +65,7 @@ func TestInputThatWouldKillTheProcessIsAnError(t *testing.T) {
 		{[]codec.Codec{trusting(media.CBOR)}, "\x9b\x00\x00\x00\xff\xff\xff\xff\xff", codec.ErrSyntax},
 		{[]codec.Codec{jsoniter.Fastest(), trusting("application/vnd.api+json; v=2")}, strings.Repeat("[", deep) + strings.Repeat("]", deep), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(media.Protobuf)}, string(nestedMessages(50_000)), codec.ErrTooDeep},
+		{[]codec.Codec{trusting(media.Protobuf)}, string(protowire.AppendBytes([]byte{0x0A}, nestedUnder("\x8a\x80\x80\x80\x80\x01", 50_000))), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(media.Protobuf)}, strings.Repeat("\x0b", deep), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(media.Protobuf)}, "\x0a\xff\xff\xff\x7f", codec.ErrSyntax},
 	} {
@@ -84,6 +88,16 @@ func TestAHugeMapCannotHideInAnExtension(t *testing.T) {
 	const hidden = "\xd7\xff\xdf\x7f\xff\xff\xff\x00\x00\x00" // a timestamp, to any scan
 	for _, data := range []string{"\x81\xa5Inner\x91\x81\xa5extra" + hidden, "\x92\xc0\x91\x91" + hidden} {
 		if err := g.Unmarshal([]byte(data), new(message)); !errors.Is(err, codec.ErrKind) {
+			t.Errorf("%q: got %v", data, err)
+		}
+	}
+	type Base struct{ Meta map[string]any }
+	type derived struct {
+		Skipped int `msgpack:"-"`
+		Base
+	}
+	for _, data := range []string{"\x81\xa4Base\x81\xa4Meta" + hidden, "\x91" + hidden} {
+		if err := g.Unmarshal([]byte(data), new(derived)); !errors.Is(err, codec.ErrKind) {
 			t.Errorf("%q: got %v", data, err)
 		}
 	}
@@ -168,6 +182,33 @@ func TestTheGuardPassesWhatIsSound(t *testing.T) {
 		data, err := g.Marshal(&want)
 		if err := errors.Join(err, g.Unmarshal(data, &got)); err != nil || !reflect.DeepEqual(got, want) || g.Name() != library.Name() {
 			t.Errorf("%s: got %+v, %v", g.Name(), got, err)
+		}
+	}
+}
+
+type (
+	tagged struct {
+		Shown  *tagged `json:"-" msgpack:"shown" cbor:"shown"`
+		Hidden *tagged `msgpack:"-" cbor:"-"`
+	}
+	ownJSON struct{ Loop map[string]ownJSON }
+)
+
+func (*ownJSON) MarshalJSON() ([]byte, error) { return []byte("1"), nil }
+
+func TestTheGuardGoesByALibrarysOwnTagsAndMethods(t *testing.T) {
+	shown, hidden, own := new(tagged), new(tagged), ownJSON{map[string]ownJSON{}}
+	shown.Shown, hidden.Hidden, own.Loop["a"] = shown, hidden, own
+	for _, c := range []struct {
+		library codec.Codec
+		v       any
+		want    error
+	}{
+		{vmihailenco.Codec(), shown, codec.ErrTooDeep}, {fxamacker.Codec(), shown, codec.ErrTooDeep}, {vmihailenco.Codec(), hidden, nil},
+		{fxamacker.Codec(), &own, nil}, {vmihailenco.Codec(), &own, codec.ErrTooDeep}, {jsoniter.Fastest(), own, codec.ErrTooDeep},
+	} {
+		if _, err := codec.Guard(c.library, codec.Limits{}).Marshal(c.v); !errors.Is(err, c.want) {
+			t.Errorf("%s on %T: got %.200v", c.library.Name(), c.v, err)
 		}
 	}
 }

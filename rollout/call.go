@@ -2,9 +2,11 @@ package rollout
 
 import (
 	"errors"
+	"reflect"
 	"time"
 
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/internal/fault"
 )
 
@@ -107,12 +109,37 @@ func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
 	if m.meters[c.op].observe(took, c.size()); t == nil {
 		return nil
 	}
+	if m == t.candidate && t.doubted[c.op].Load() > 0 {
+		s.repeat(*c, t, took)
+	}
 	// Whoever holds the lock is judging already, so no call need wait for it.
 	if wanted := t.timing(m, c.op).add(took); (wanted || now >= time.Duration(t.nextTick.Load())) && s.mu.TryLock() {
 		defer s.unlock()
 		s.review(t, now, func() {})
 	}
 	return nil
+}
+
+// repeat times the stable codec on a call that the candidate has served.
+func (s *Switch) repeat(c call, t *trial, candidate time.Duration) {
+	if c.stable = nil; c.op == decoding {
+		c.v = reflect.New(reflect.TypeOf(c.v).Elem()).Interface()
+	} else if !c.fresh {
+		c.data = make([]byte, 0, 2*c.size())
+	}
+	if took, now, err := s.timed(&c, t.stable); err == nil {
+		s.mu.Lock()
+		defer s.unlock()
+		s.review(t, now, func() { t.addPair(c.op, took, candidate) })
+	}
+}
+
+// spoilt reports whether a value has a string that is not UTF-8. A lenient decoder lets those in
+// from malformed input, so a candidate that refuses or repairs one is not to blame.
+func spoilt(v any) bool {
+	_, err := (&member{Codec: cbor.Default()}).encode(nil, v, true)
+	cause, ok := errors.AsType[*fault.Error](err)
+	return ok && cause.Cause == fault.InvalidUTF8("", nil).Cause
 }
 
 func panicked(err error) bool { return errors.Is(err, codec.ErrPanic) }

@@ -28,6 +28,8 @@ type comparison struct {
 	ran  [2][operations]bool
 }
 
+const unreadable = "writes what cannot be read"
+
 // run takes the call that the stable codec has served.
 func (x *comparison) run(served call) {
 	// Comparing calls the types' own marshalers.
@@ -103,10 +105,12 @@ func (x *comparison) compareRead(v any, stable, candidate []byte, reader *member
 		return
 	}
 	got, ok := x.decode(reader, candidate, v)
-	if x.failed = !ok; ok {
-		diff.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
-		x.findLeaks(got, usual)
+	if !ok { // no fallback would save such a message, so it is worse than an error
+		x.mismatches = []Mismatch{{What: unreadable}}
+		return
 	}
+	diff.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
+	x.findLeaks(got, usual)
 }
 
 // compareWritten is for one format, whose readers may still have the stable codec, or no Go type at all.
@@ -119,7 +123,9 @@ func (x *comparison) compareWritten(v any, stable []byte) {
 	default:
 		want, _ := diff.Tree(stable)
 		got, err := diff.Tree(data)
-		if x.failed = err != nil; err == nil {
+		if err != nil {
+			x.mismatches = []Mismatch{{What: unreadable}}
+		} else {
 			diff.Trees(want, got, func(d diff.Difference) {
 				d.Field = withoutData(plan.Of(v), d.Path)
 				x.differ(d)

@@ -62,7 +62,7 @@ func (s *Switch) encodeAgain(r *route, c *call, failed *member, err error) ([]by
 		first := err
 		err = s.serve(c, r.stable, nil)
 		// A value that neither can encode is the caller's fault.
-		if s.failed(r.trial, failed, encoding, first, err == nil); err == nil {
+		if s.failed(r.trial, failed, encoding, first, err == nil && (panicked(first) || !spoilt(c.v))); err == nil {
 			return c.out, r.stable.contentType, nil
 		}
 	}
@@ -117,7 +117,7 @@ func (s *Switch) encodeOther(r *route, c *call, key string, writer *member) (ser
 		if err = s.serve(c, served, nil); err == nil {
 			break
 		}
-		s.failed(r.trial, served, encoding, err, (&call{fresh: true, v: c.v}).on(r.stable) == nil)
+		s.failed(r.trial, served, encoding, err, (&call{fresh: true, v: c.v}).on(r.stable) == nil && (panicked(err) || !spoilt(c.v)))
 	}
 	return served, err
 }

@@ -44,19 +44,19 @@ func (s *Switch) review(t *trial, now time.Duration, count func()) {
 		return
 	}
 
-	step := present.since(t.stepStart)
-	switch {
-	case t.percent(p, encoding)+t.percent(p, decoding) == 0 && p.percents()[t.step] > 0:
-		t.startStep(t.step, now) // its interval starts with the canary
-	case t.step < len(p.Steps) && step.at >= time.Duration(p.StepInterval) && t.hasEnough(p, step):
-		// With little traffic, no window may have had the calls to judge by.
-		if guardrail, reason := t.judge(p, step); guardrail != "" {
-			s.rollBack(guardrail, reason)
-			return
-		}
-		t.startStep(t.step+1, now)
-	}
 	for op := range operations {
+		step := present.since(t.stepStart[op])
+		switch {
+		case p.ShadowPercent > 0 && t.clean[op] < *p.CleanComparisons:
+			t.stepStart[op] = present // its interval starts with the canary
+		case t.step[op] < len(p.Steps) && step.at >= time.Duration(p.StepInterval) && t.hasEnough(p, op, step):
+			// With little traffic, no window may have had the calls to judge by.
+			if guardrail, reason := t.judge(p, step); guardrail != "" {
+				s.rollBack(guardrail, reason)
+				return
+			}
+			t.step[op], t.stepStart[op] = t.step[op]+1, present
+		}
 		if percent := t.percent(p, op); shareOf(percent) != before[op] {
 			s.log((*slog.Logger).Info, "canary changed", "candidate", p.Candidate, "operation", op.String(), "percent", percent)
 			s.reroute()
@@ -64,11 +64,11 @@ func (s *Switch) review(t *trial, now time.Duration, count func()) {
 	}
 }
 
-func (t *trial) hasEnough(p Policy, step tally) bool {
-	if p.percents()[t.step] == 0 { // there is only the shadow to go by
-		step.served = step.counts[encoding].comparisons + step.counts[decoding].comparisons
+func (t *trial) hasEnough(p Policy, op operation, step tally) bool {
+	if p.percents()[t.step[op]] == 0 { // there is only the shadow to go by
+		return step.counts[op].comparisons >= uint64(p.StepCalls)
 	}
-	return step.served >= uint64(p.StepCalls)
+	return step.served[op] >= uint64(p.StepCalls)
 }
 
 // judge returns the guardrail that a span of time breaks, or "".
@@ -82,18 +82,39 @@ func (t *trial) judge(p Policy, span tally) (_ Guardrail, reason string) {
 		if calls := max(c.calls, c.errors); past(c.errors, calls, *p.MaxErrorPercent) {
 			return Errors, fmt.Sprintf("%d of %d calls to %v failed, and the limit is %v%%", c.errors, calls, op, *p.MaxErrorPercent)
 		}
+		if p.MaxMismatchPercent == 0 { // then none is ever forgotten, however thin the traffic
+			c = t.counts[op]
+		}
 		if past(c.mismatches, c.comparisons, p.MaxMismatchPercent) {
 			return Mismatches, fmt.Sprintf("%d of %d comparisons differed, and the limit is %v%%", c.mismatches, c.comparisons, p.MaxMismatchPercent)
 		}
-		stable, candidate := span.timings[0][op], span.timings[1][op]
-		if stable.count() >= p.MinCalls {
-			t.usual[op] = stable.level()
-		}
-		if candidate.count() >= p.MinCalls && t.usual[op] > 0 && candidate.level() > p.MaxSlowdown*t.usual[op] {
-			return Slowdown, fmt.Sprintf("it took %.1f times as long to %v, and the limit is %v", candidate.level()/t.usual[op], op, p.MaxSlowdown)
+		if slowdown := t.slowdown(p, op, span); slowdown > p.MaxSlowdown {
+			return Slowdown, fmt.Sprintf("it took %.1f times as long to %v the same messages, and the limit is %v", slowdown, op, p.MaxSlowdown)
 		}
 	}
 	return "", ""
+}
+
+// slowdown returns 0 unless enough messages were timed on both sides. If the canary's own
+// times give cause for doubt, it asks for such pairs.
+func (t *trial) slowdown(p Policy, op operation, span tally) float64 {
+	stable, candidate, paired := span.timings[0][op], span.timings[1][op], span.pairs[0][op].count()
+	if stable.count() >= p.MinCalls {
+		t.usual[op] = stable.level()
+	} else if paired >= p.MinCalls {
+		t.usual[op] = span.pairs[0][op].level()
+	}
+	if paired >= p.MinCalls {
+		t.doubted[op].Store(0)
+		return span.pairs[1][op].level() / span.pairs[0][op].level()
+	}
+	// The stable side may have had too few calls yet, or may get none at all.
+	unknown := t.usual[op] == 0 && t.percent(p, op) < 100
+	if candidate.count() >= p.MinCalls && !unknown && candidate.level() > p.MaxSlowdown*t.usual[op] {
+		t.doubted[op].Store(int64(p.MinCalls - paired))
+		t.timings[1][op].wanted.Store(int64(p.MinCalls - paired))
+	}
+	return 0
 }
 
 func (s *Switch) rollBack(guardrail Guardrail, reason string) {

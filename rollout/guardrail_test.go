@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -69,7 +70,7 @@ func TestACandidateThatChangesDataIsCaughtBeforeAnyCallerSeesIt(t *testing.T) {
 			if s.callsUntilRollback(call) == 0 {
 				t.Fatalf("%s: no rollback", format)
 			}
-			r, seen := s.rollbacks[0], s.codec("new")
+			r, seen := s.rollbacks[0], s.seen()
 			if r.Guardrail != Mismatches || !slices.Equal(r.Paths, []string{"/items/*/price"}) || seen.Shadow.Mismatched != 100 || seen.Encode.Calls+seen.Decode.Calls != 0 {
 				t.Errorf("%s: got %+v after %+v", format, r, seen)
 			}
@@ -83,7 +84,7 @@ func TestASlowCandidateIsRolledBack(t *testing.T) {
 		takes  time.Duration
 		within int
 	}{
-		{Policy{CanaryPercent: 50}, 2100, 230}, {Policy{ShadowPercent: 100}, 2100, 100},
+		{Policy{CanaryPercent: 50}, 2100, 430}, {Policy{CanaryPercent: 100}, 2100, 200}, {Policy{ShadowPercent: 100}, 2100, 100},
 		{Policy{CanaryPercent: 50}, 1900, 0}, {Policy{CanaryPercent: 50, MaxSlowdown: 5}, 4000, 0},
 	} {
 		for _, format := range []string{media.JSON, media.CBOR} {
@@ -103,7 +104,7 @@ func TestASlowdownIsStillNoticedOnceTheCanaryHasEveryCall(t *testing.T) {
 		t.Fatal(s.rollbacks)
 	}
 	s.clock, s.candidate.takes = s.clock.Add(time.Hour), time.Millisecond
-	if n := s.callsUntilRollback(s.write); n == 0 || n > 250 {
+	if n := s.callsUntilRollback(s.write); n == 0 || n > 350 {
 		t.Errorf("after %d calls", n)
 	}
 }
@@ -158,7 +159,7 @@ func TestWhatIsTheClientsFaultCausesNoRollback(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if len(s.rollbacks) > 0 || s.codec("new").Decode.BadInput == 0 {
+		if len(s.rollbacks) > 0 || s.seen().Decode.BadInput == 0 {
 			t.Errorf("%s: %+v", format, s.rollbacks)
 		}
 	}
@@ -198,7 +199,7 @@ func TestReadersElsewhereCanRollTheWriterBack(t *testing.T) {
 }
 
 func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
-	for name, clear := range map[string]func(*stage, Policy) error{
+	for name, release := range map[string]func(*stage, Policy) error{
 		"Clear":   func(s *stage, _ Policy) error { s.Clear(); return nil },
 		"attempt": func(s *stage, p Policy) error { p.Attempt++; return s.Apply(p) },
 	} {
@@ -222,7 +223,7 @@ func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
 		if err := s.Apply(Policy{Stable: "new"}); !errors.Is(err, ErrPolicy) {
 			t.Errorf("made stable: %v", err)
 		}
-		if err := clear(s, p); err != nil || s.canaryShare(200) != 100 || len(s.Status().Rollbacks) != 0 {
+		if err := release(s, p); err != nil || s.canaryShare(200) != 100 || len(s.Status().Rollbacks) != 0 {
 			t.Errorf("after %s: %v, %+v", name, err, s.Status())
 		}
 	}
@@ -247,5 +248,44 @@ func TestStepsNeedTimeAndCalls(t *testing.T) {
 	quiet.clock = quiet.clock.Add(time.Hour)
 	if quiet.canaryShare(400); quiet.Status().Encode.CanaryPercent != 50 {
 		t.Error("it rose on too few calls")
+	}
+}
+
+func TestLargerMessagesOnOneSideAreNoSlowdown(t *testing.T) {
+	s := newStage(t, media.JSON, Policy{CanaryPercent: 50})
+	for i := range 3000 {
+		key := strconv.Itoa(i % 20)
+		takes := map[bool]time.Duration{true: 50, false: 1}[s.route.Load().inCanary(decoding, key)] * time.Microsecond
+		s.stable.takes, s.candidate.takes = takes, takes
+		if err := s.Unmarshal(key, media.JSON, asJSON, new(workload.Order)); err != nil || s.rollbacks != nil {
+			t.Fatal(err, s.rollbacks)
+		}
+	}
+}
+
+func TestOneMismatchRollsBackHoweverThinTheTraffic(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 10})
+	s.candidate.decoded = func(any) error { s.candidate.decoded = nil; return errors.New("unreadable, once") }
+	n := s.callsUntilRollback(func(i int) string { s.clock = s.clock.Add(time.Hour); return s.write(i) })
+	if n != 100 || s.rollbacks[0].Guardrail != Mismatches || s.seen().Encode.Calls != 0 {
+		t.Errorf("%+v after %d calls", s.rollbacks, n)
+	}
+}
+
+func TestEachOperationClimbsItsOwnSteps(t *testing.T) {
+	s := newStage(t, media.JSON, Policy{CanaryPercent: 10, Steps: []float64{100}, StepCalls: 10})
+	s.clock = s.clock.Add(time.Hour)
+	s.callsUntilRollback(s.read)
+	if got := s.Status(); got.Decode.CanaryPercent != 100 || got.Encode.CanaryPercent != 10 {
+		t.Errorf("got %+v and %+v", got.Decode, got.Encode)
+	}
+}
+
+func TestAStringThatIsNotTextIsNotTheCandidatesFault(t *testing.T) {
+	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 50, CleanComparisons: new(0), MinCalls: 2})
+	for range 100 {
+		if _, _, err := s.Marshal("", "\xff"); err != nil || s.rollbacks != nil {
+			t.Fatal(err, s.rollbacks)
+		}
 	}
 }

@@ -125,11 +125,5 @@ func (s *stage) canaryShare(keys int) float64 {
 	return 100 * float64(n) / float64(keys)
 }
 
-func (s *stage) codec(name string) CodecStatus {
-	for _, c := range s.Status().Codecs {
-		if c.Name == name {
-			return c
-		}
-	}
-	return CodecStatus{}
-}
+// seen returns the candidate's counters.
+func (s *stage) seen() CodecStatus { return s.Status().Codecs[0] }

@@ -45,8 +45,8 @@ type Policy struct {
 	MinCalls int      `json:"min_calls,omitempty"`
 	// MaxErrorPercent (1) of the candidate's calls may fail.
 	MaxErrorPercent *float64 `json:"max_error_percent,omitempty"`
-	// MaxMismatchPercent (0) of the comparisons may differ. At 0, a mismatch also
-	// stops the canary until there have been CleanComparisons again.
+	// MaxMismatchPercent (0) of the comparisons may differ. At 0 there is no window: one
+	// mismatch stops the canary, and rolls back as soon as there have been MinCalls comparisons in all.
 	MaxMismatchPercent float64 `json:"max_mismatch_percent,omitempty"`
 	// MaxSlowdown (2) is how many times as long as the stable codec the candidate may take.
 	MaxSlowdown float64 `json:"max_slowdown,omitempty"`
@@ -76,14 +76,21 @@ func ParsePolicy(data []byte) (Policy, error) {
 	if err == nil {
 		err = strictJSON.Unmarshal(data, &p)
 	}
-	if err != nil {
+	if wrong, ok := errors.AsType[*codec.Error](err); ok && (wrong.Path == "/window" || wrong.Path == "/step_interval") {
+		return Policy{}, fmt.Errorf(`%w; write a time such as "90s"`, err)
+	} else if err != nil {
 		return Policy{}, err
 	}
 	seen := map[string]bool{}
-	for key := range root.Members() {
+	// In a Policy these are zero for their defaults.
+	zero := map[string]bool{"window": p.Window == 0, "step_interval": p.StepInterval == 0, "min_calls": p.MinCalls == 0, "step_calls": p.StepCalls == 0, "max_slowdown": p.MaxSlowdown == 0}
+	for key, value := range root.Members() {
 		name := strings.ToLower(string(key))
-		if seen[name] {
+		switch {
+		case seen[name]:
 			return Policy{}, fmt.Errorf("the field %q is there twice", key)
+		case value.Kind() == dom.Null || zero[name]:
+			return Policy{}, fmt.Errorf("%s cannot be %v: leave it out for its default", key, value)
 		}
 		seen[name] = true
 	}
@@ -118,6 +125,8 @@ func (p Policy) check(names []string) error {
 		return errors.New("steps would never start: set shadow_percent or canary_percent")
 	case p.Attempt < 0 || *p.CleanComparisons < 0 || p.StepInterval < 0 || p.StepCalls < 0 || p.Window < 0 || p.MinCalls < 0:
 		return errors.New("attempt, clean_comparisons, step_interval, step_calls, window and min_calls cannot be negative")
+	case p.Window < Duration(time.Second):
+		return fmt.Errorf("window is %v: use a second or more, or it would never hold min_calls", time.Duration(p.Window))
 	case !(p.MaxSlowdown >= 1) || math.IsInf(p.MaxSlowdown, 0):
 		return fmt.Errorf("max_slowdown is %v: use a ratio of 1 or more", p.MaxSlowdown)
 	}

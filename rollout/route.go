@@ -25,7 +25,7 @@ type route struct {
 // A format is the codecs for one content type.
 type format struct {
 	name string
-	// reader decodes it. If that is the candidate, spare is another codec to fall back to, or nil.
+	// reader decodes it. spare is a codec to fall back to, or nil; one of the two is or was a candidate.
 	reader, spare *member
 	// writer encodes it, outside the canary. It is nil if every such codec was rolled back.
 	writer *member
@@ -88,6 +88,7 @@ func (s *Switch) reroute() {
 		for op := range operations {
 			r.canary[op] = shareOf(t.percent(p, op))
 		}
+		t.candidate.mayHaveWritten = t.candidate.mayHaveWritten || r.canary[encoding] > 0
 	}
 
 	rank := func(m *member) int {
@@ -108,9 +109,11 @@ func (s *Switch) reroute() {
 			if f = &r.formats[len(r.formats)-1]; rank(m) < 3 {
 				f.writer = m
 			}
-		} else if m.name == p.Candidate && m.format != r.stable.format {
-			// The candidate reads what it writes, also after a rollback.
-			f.reader, f.spare = m, f.reader
+		} else if m.format != r.stable.format && m.mayHaveWritten {
+			// Two codecs of one format can differ in dialect, so a candidate reads what it may have written.
+			if f.spare = m; t != nil && m == t.candidate && r.canary[encoding] > 0 {
+				f.reader, f.spare = m, f.reader
+			}
 		}
 	}
 	s.route.Store(r)

@@ -33,7 +33,7 @@ func (s *Switch) shadowed(r *route, c *call) error {
 	}
 	x.run(*c)
 	// A lenient stable codec takes input that the candidate need not.
-	if c.op == decoding && (x.failed || len(x.mismatches) > 0) && !guard.WellFormed(r.stable.format, c.data) {
+	if (x.failed || len(x.mismatches) > 0) && (spoilt(c.v) || c.op == decoding && !guard.WellFormed(r.stable.format, c.data)) {
 		x = comparison{skipped: true}
 	}
 
@@ -50,7 +50,9 @@ func (t *trial) count(p Policy, x *comparison) {
 	}
 	c := &t.counts[x.op]
 	if c.calls++; x.failed {
-		c.errors++
+		if c.errors++; t.clean[x.op] < *p.CleanComparisons {
+			t.clean[x.op] = 0
+		}
 		return
 	}
 	if c.comparisons++; len(x.mismatches) == 0 {
@@ -60,8 +62,7 @@ func (t *trial) count(p Policy, x *comparison) {
 	}
 	for op := range operations {
 		if x.ran[0][op] && x.ran[1][op] {
-			t.timings[0][op].add(x.took[0][op])
-			t.timings[1][op].add(x.took[1][op])
+			t.addPair(op, x.took[0][op], x.took[1][op])
 		}
 	}
 }

@@ -30,7 +30,7 @@ func TestTheCanaryWaitsForCleanComparisonsOfEachOperation(t *testing.T) {
 
 	// One mismatch is too few to roll back on, but enough to stop.
 	s.candidate.encodes = func(any) (any, error) { return 2, nil }
-	for i := 0; s.codec("new").Shadow.Mismatched == 0; i++ {
+	for i := 0; s.seen().Shadow.Mismatched == 0; i++ {
 		_, _, _ = s.Marshal(fmt.Sprint(i), 1)
 	}
 	if s.Status().State != Shadowing {
@@ -88,7 +88,7 @@ func TestPathsHoldNoDataAndAreBounded(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		seen := s.codec("new").Mismatches
+		seen := s.seen().Mismatches
 		text := fmt.Sprint(seen, s.logs.String())
 		if len(seen) > mostPaths+1 || seen[0] != (Mismatch{"/balances/*", "changes values", 100}) || strings.Contains(text, "alice") || strings.Contains(text, "=1234") {
 			t.Errorf("%s: got %s", format, text)
@@ -103,7 +103,7 @@ func TestTheShadowKeepsAwayFromTheCallersMemory(t *testing.T) {
 	if err := s.Unmarshal("", media.JSON, []byte(`{"a":1}`), &got); err != nil || !slices.Equal(slices.Collect(maps.Keys(got)), []string{"a"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if seen := s.codec("new"); seen.Shadow.Mismatched != 1 || seen.Shadow.CandidateTime != time.Microsecond {
+	if seen := s.seen(); seen.Shadow.Mismatched != 1 || seen.Shadow.CandidateTime != time.Microsecond {
 		t.Errorf("the comparison was not over when the call returned: %+v", seen.Shadow)
 	}
 }

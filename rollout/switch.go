@@ -12,11 +12,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/codec/cbor"
-	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/codec/msgpack"
-	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/trust"
 )
 
 // Options are a switch's settings that no policy changes.
@@ -56,7 +53,9 @@ type member struct {
 	name, contentType string
 	format            string // the content type's usual spelling
 	meters            [operations]meter
-	record            record // under the switch's mu
+	// Under the switch's mu:
+	record         record
+	mayHaveWritten bool // in a canary
 }
 
 // New returns a switch over the codecs, which must have different names. Where several
@@ -78,23 +77,13 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		case s.member(c.Name()) != nil:
 			return nil, fmt.Errorf("rollout: two codecs are named %q", c.Name())
 		}
-		s.members = append(s.members, &member{Codec: guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: media.Format(c.ContentType())})
+		s.members = append(s.members, &member{Codec: trust.Guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: media.Format(c.ContentType())})
 	}
 	if err := s.check(policy.withDefaults()); err != nil {
 		return nil, fmt.Errorf("rollout: %w", err)
 	}
 	s.install(policy.withDefaults())
 	return s, nil
-}
-
-func guarded(c codec.Codec, limits codec.Limits) codec.Codec {
-	switch c.(type) {
-	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec:
-		if limits == (codec.Limits{}) {
-			return c
-		}
-	}
-	return codec.Guard(c, limits)
 }
 
 func (s *Switch) member(name string) *member {
@@ -180,7 +169,7 @@ func (s *Switch) install(p Policy) {
 	case s.trial == nil || p.Stable != old.Stable || p.Candidate != old.Candidate || p.AllowOffsets != old.AllowOffsets:
 		s.trial = newTrial(s.member(p.Stable), s.member(p.Candidate), s.now())
 	case !slices.Equal(p.percents(), old.percents()):
-		s.trial.startStep(0, s.now())
+		s.trial.restartSteps(s.now())
 	}
 	if s.trial != nil {
 		s.trial.nextTick.Store(0) // the window may have changed

@@ -13,6 +13,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/workload"
@@ -114,5 +115,16 @@ func TestASwitchRefusesCodecsThatItCannotTellApart(t *testing.T) {
 		if _, err := New(Policy{Stable: "yard/json"}, codecs, quiet); err == nil {
 			t.Errorf("%v is accepted", codecs)
 		}
+	}
+}
+
+func TestACandidateInTheShadowDecodesForNoCaller(t *testing.T) {
+	p := Policy{Stable: "yard/json", Candidate: "vmihailenco/msgpack", ShadowPercent: 5, CanaryPercent: 50}
+	s, err := New(p, []codec.Codec{json.Default(), vmihailenco.Codec(), msgpack.Default()}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Unmarshal("", media.MsgPack, []byte("\xcd\x01\x2c"), new(int8)); !errors.Is(err, codec.ErrRange) {
+		t.Errorf("300 into an int8 gave %v", err)
 	}
 }

@@ -16,6 +16,9 @@ type trial struct {
 	sameFormat        bool
 	timings           [2][operations]timing // the stable codec's first
 	nextTick          atomic.Int64
+	// doubted counts down the candidate's calls that the stable codec is to repeat. The two
+	// sides serve different messages, so only times for the same ones can show that it is slow.
+	doubted [operations]atomic.Int64
 
 	// The rest is under the switch's mu.
 	counts  [operations]counts
@@ -23,8 +26,9 @@ type trial struct {
 	// usual is the stable codec's last known level, for when the canary has taken all its calls.
 	usual     [operations]float64
 	clean     [operations]int // comparisons toward starting the canary
-	step      int
-	stepStart tally
+	step      [operations]int
+	stepStart [operations]tally
+	pairs     [2][operations]samples // of both sides on the same message
 }
 
 const ticksInWindow = 10
@@ -37,16 +41,16 @@ type counts struct {
 
 // A tally is a trial's counters at one time, or their growth over a span.
 type tally struct {
-	at      time.Duration
-	counts  [operations]counts
-	served  uint64
-	timings [2][operations]samples
+	at             time.Duration
+	counts         [operations]counts
+	served         [operations]uint64
+	timings, pairs [2][operations]samples
 }
 
 func newTrial(stable, candidate *member, now time.Duration) *trial {
 	t := &trial{stable: stable, candidate: candidate, sameFormat: stable.format == candidate.format}
-	t.startStep(0, now)
-	t.history = []tally{t.stepStart}
+	t.restartSteps(now)
+	t.history = []tally{t.tally(now)}
 	for side := range t.timings {
 		for op := range operations {
 			t.timings[side][op].wanted.Store(1) // which brings the first tick
@@ -55,14 +59,23 @@ func newTrial(stable, candidate *member, now time.Duration) *trial {
 	return t
 }
 
-func (t *trial) startStep(step int, now time.Duration) { t.step, t.stepStart = step, t.tally(now) }
+func (t *trial) restartSteps(now time.Duration) {
+	for op := range operations {
+		t.step[op], t.stepStart[op] = 0, t.tally(now)
+	}
+}
+
+func (t *trial) addPair(op operation, stable, candidate time.Duration) {
+	t.pairs[0][op] += sampleOf(stable)
+	t.pairs[1][op] += sampleOf(candidate)
+}
 
 func (t *trial) tally(now time.Duration) tally {
-	all := tally{at: now, counts: t.counts}
+	all := tally{at: now, counts: t.counts, pairs: t.pairs}
 	for op := range operations {
 		served, _ := t.candidate.meters[op].served()
 		all.counts[op].calls += served
-		all.served += served
+		all.served[op] = served
 		for side := range t.timings {
 			all.timings[side][op] = samples(t.timings[side][op].sum.Load())
 		}
@@ -71,12 +84,14 @@ func (t *trial) tally(now time.Duration) tally {
 }
 
 func (a tally) since(b tally) tally {
-	a.at, a.served = a.at-b.at, a.served-b.served
+	a.at -= b.at
 	for op := range operations {
+		a.served[op] -= b.served[op]
 		x, y := a.counts[op], b.counts[op]
 		a.counts[op] = counts{x.calls - y.calls, x.errors - y.errors, x.comparisons - y.comparisons, x.mismatches - y.mismatches}
 		for side := range a.timings {
 			a.timings[side][op] -= b.timings[side][op]
+			a.pairs[side][op] -= b.pairs[side][op]
 		}
 	}
 	return a
@@ -101,7 +116,7 @@ func (t *trial) percent(p Policy, op operation) float64 {
 	if op == decoding && !t.sameFormat || p.ShadowPercent > 0 && t.clean[op] < *p.CleanComparisons {
 		return 0
 	}
-	return p.percents()[t.step]
+	return p.percents()[t.step[op]]
 }
 
 // A timing collects the times of one side's calls.
@@ -119,7 +134,7 @@ func (t *trial) timing(m *member, op operation) *timing {
 
 // add reports whether the time was one of those wanted.
 func (t *timing) add(took time.Duration) bool {
-	t.sum.Add(1<<countShift + uint64(logScale*math.Log2(float64(max(took, 1)))))
+	t.sum.Add(uint64(sampleOf(took)))
 	return t.wanted.Load() > 0 && t.wanted.Add(-1) >= 0
 }
 
@@ -131,6 +146,10 @@ const (
 	countShift = 38
 	logScale   = 256
 )
+
+func sampleOf(took time.Duration) samples {
+	return 1<<countShift + samples(logScale*math.Log2(float64(max(took, 1))))
+}
 
 func (s samples) count() int { return int(s >> countShift) }
 

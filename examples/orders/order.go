@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 )
 
 // An Order is one struct for all four formats. The yard tags are its Protobuf field numbers.
@@ -31,6 +33,12 @@ type Address struct {
 	City     string `json:"city" yard:"2"`
 	Street   string `json:"street" yard:"3"`
 	Zipcode  string `json:"zipcode" yard:"4"`
+}
+
+// finite reports whether JSON can carry the prices. The binary formats also have NaN and infinities.
+func (o *Order) finite() bool {
+	bad := func(price float64) bool { return math.IsNaN(price) || math.IsInf(price, 0) }
+	return !bad(o.TotalPrice) && !slices.ContainsFunc(o.Items, func(item Item) bool { return bad(item.Price) })
 }
 
 // archive makes up n orders, in the place of a database's cursor.

@@ -85,6 +85,10 @@ func (s *service) create(w http.ResponseWriter, r *http.Request) error {
 	if err := s.Read(w, r, &order); err != nil {
 		return err
 	}
+	if !order.finite() {
+		http.Error(w, "a price must be a finite number", http.StatusBadRequest)
+		return nil
+	}
 	return s.Write(w, r, http.StatusOK, &order)
 }
 

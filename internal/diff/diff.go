@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -64,6 +65,32 @@ type comparison struct {
 	report func(Difference)
 	// opaque counts the custom types being looked into, whose JSON may have data for keys.
 	opaque int
+	seen   map[visit]bool
+}
+
+type visit struct {
+	t         reflect.Type
+	want, got uintptr
+	length    int
+}
+
+// again reports whether two pointers, maps or slices have been compared already, as they
+// will have been in a cycle. The first few levels go unrecorded, which spares most values the cost.
+func (c *comparison) again(want, got reflect.Value) bool {
+	const unrecorded = 3
+	if len(c.steps) < unrecorded && want.Kind() != reflect.Pointer {
+		return false
+	}
+	here := visit{t: want.Type(), want: want.Pointer(), got: got.Pointer()}
+	if want.Kind() == reflect.Slice {
+		here.length = want.Len()
+	}
+	if c.seen == nil {
+		c.seen = map[visit]bool{}
+	}
+	was := c.seen[here]
+	c.seen[here] = true
+	return was
 }
 
 func (c *comparison) enter(s step) {

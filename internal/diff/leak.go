@@ -22,7 +22,10 @@ func (c *comparison) leaks(t *plan.Type, v reflect.Value) {
 		c.leaks(t, v)
 		c.leave()
 	}
-	switch t = t.Plain; t.Kind {
+	if t = t.Plain; mayLoop(t) && !v.IsZero() && c.again(v, v) {
+		return
+	}
+	switch t.Kind {
 	case plan.Pointer:
 		if !v.IsNil() {
 			c.leaks(t.Elem, v.Elem())

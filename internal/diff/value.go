@@ -17,8 +17,7 @@ import (
 )
 
 // Values calls report for each difference between two Go values, in what encoding/json
-// can see of them. A type with its own marshaler is compared by its JSON. Neither
-// value may hold a cycle.
+// can see of them. A type with its own marshaler is compared by its JSON.
 func Values(want, got any, report func(Difference)) {
 	(&comparison{report: report}).dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
 }
@@ -42,7 +41,15 @@ func (c *comparison) dynamic(want, got reflect.Value) {
 	}
 }
 
+// mayLoop reports whether a cycle could pass through a value of the type.
+func mayLoop(t *plan.Type) bool {
+	return (t.Kind == plan.Pointer || t.Kind == plan.Map || t.Kind == plan.Slice) && t.Elem.Kind >= plan.Slice
+}
+
 func (c *comparison) values(t *plan.Type, want, got reflect.Value) {
+	if mayLoop(t) && !want.IsZero() && !got.IsZero() && c.again(want, got) {
+		return
+	}
 	switch t.Kind {
 	case plan.Float32, plan.Float64:
 		if w, g := want.Float(), got.Float(); math.Float64bits(w) != math.Float64bits(g) && (!math.IsNaN(w) || !math.IsNaN(g)) {

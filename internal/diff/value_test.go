@@ -98,3 +98,23 @@ func TestARoundTripIsJudgedAgainstTheOriginalAndTheReference(t *testing.T) {
 		}
 	}
 }
+
+func TestACycleEnds(t *testing.T) {
+	type node struct {
+		Parent *node
+		Kids   []*node
+		N      int
+		Secret int `json:"-"`
+	}
+	family := func(n int) *node {
+		root := new(node)
+		root.Kids = []*node{{Parent: root}, {Parent: root, N: n, Secret: n}}
+		return root
+	}
+	var paths []string
+	note := func(d Difference) { paths = append(paths, d.Path) }
+	Values(family(1), family(2), note)
+	if Leaks(family(2), note); !slices.Equal(paths, []string{"/Kids/1/N", "/Kids/1/Secret"}) {
+		t.Errorf("got %q", paths)
+	}
+}

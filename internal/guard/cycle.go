@@ -14,11 +14,28 @@ import (
 type Walker struct {
 	Name  string // for errors
 	Limit int
-	// Opaque is the marshalers that the codec calls, instead of looking inside their types.
-	Opaque plan.Methods
-	// Leaks reports whether the codec writes fields that are tagged json:"-". Such a field
-	// is the usual place for a pointer back to a parent.
-	Leaks func() bool
+	// Tags are the keys of the struct tags that a codec of its format may prefer to json.
+	Tags []string
+	// Habits is asked only when it matters, which is seldom.
+	Habits func() Habits
+}
+
+// Habits say where a codec looks.
+type Habits struct {
+	// Calls is the marshalers that it calls, instead of looking inside their types.
+	Calls plan.Methods
+	// Leaks is whether it writes fields that are tagged json:"-", the usual place for a pointer back to a parent.
+	Leaks bool
+}
+
+// follows reports whether the codec writes a field.
+func (w *Walker) follows(f *reflect.StructField, withheld bool) bool {
+	for _, key := range w.Tags {
+		if tag, ok := f.Tag.Lookup(key); ok {
+			return tag != "-"
+		}
+	}
+	return !withheld || w.Habits().Leaks
 }
 
 // Check returns an error with the path of the place where v goes too deep.
@@ -92,7 +109,11 @@ const unwatchedSteps = 64
 
 // value reports whether v is sound. room is how many more levels may nest, and steps how far the walk has come.
 func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
-	if t.Methods&w.Opaque != 0 || depthOf(t) <= room {
+	methods := t.ValueMethods
+	if v.CanAddr() {
+		methods = t.Methods
+	}
+	if depthOf(t) <= room || methods != 0 && methods&w.Habits().Calls != 0 {
 		return true
 	}
 	t = t.Plain
@@ -131,14 +152,14 @@ func (w *walk) children(t *plan.Type, v reflect.Value, room, steps int) bool {
 	case plan.Struct:
 		for i := range t.Steps {
 			f := &t.Steps[i]
-			if field, err := v.FieldByIndexErr(f.Declared.Index); err == nil && !w.value(f.Type, field, room, steps) {
+			if field, err := v.FieldByIndexErr(f.Declared.Index); err == nil && depthOf(f.Type) > room && w.follows(f.Declared, false) && !w.value(f.Type, field, room, steps) {
 				w.Key(f.Name)
 				return false
 			}
 		}
 		for _, f := range t.Withheld {
 			field, err := v.FieldByIndexErr(f.Index)
-			if inner := plan.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.Leaks() && !w.value(inner, field, room, steps) {
+			if inner := plan.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.follows(&f, true) && !w.value(inner, field, room, steps) {
 				w.Key(f.Name)
 				return false
 			}

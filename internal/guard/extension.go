@@ -2,104 +2,110 @@ package guard
 
 import (
 	"reflect"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/syntax/binary"
 )
 
+const msgpack = binary.MsgPack
+
 // Extensions returns an error if MessagePack that has passed Scan has an extension value
-// where the target has a map. vmihailenco/msgpack then reads the extension's content as
-// the map, so a huge length or deep nesting could hide there from any scan.
+// that may be read as a map. Where its target is a map, vmihailenco/msgpack passes over an
+// extension's head and goes on, so a huge length or deep nesting could hide there from any scan.
 func Extensions(data []byte, target any) error {
-	if target == nil {
-		return nil
-	}
-	var trail fault.Trail
-	extensions(&trail, data, 0, plan.Of(target))
-	return trail.Err()
-}
-
-var withMaps sync.Map // of *plan.Type to bool
-
-func holdsMaps(t *plan.Type) bool {
-	found, ok := withMaps.Load(t)
-	if !ok {
-		found = reachesMap(t, map[*plan.Type]bool{})
-		withMaps.Store(t, found)
-	}
-	return found.(bool)
-}
-
-func reachesMap(t *plan.Type, seen map[*plan.Type]bool) bool {
-	if t == nil || seen[t] {
-		return false
-	}
-	seen[t] = true
-	if t = t.Plain; t.Kind != plan.Struct {
-		return t.Kind == plan.Map || reachesMap(t.Elem, seen)
-	}
-	found := false
-	for i := range t.Steps {
-		found = found || reachesMap(t.Steps[i].Type, seen)
-	}
-	for _, f := range t.Withheld {
-		found = found || reachesMap(plan.For(f.Type), seen)
-	}
-	return found
-}
-
-// extensions returns the index after the value at i, or -1. t is nil where the type is not known.
-func extensions(trail *fault.Trail, data []byte, i int, t *plan.Type) int {
-	const f = binary.MsgPack
-	for t != nil && t.Kind == plan.Pointer {
-		t = t.Elem
-	}
-	h, next, _ := f.Head(data, i)
-	switch {
-	case t == nil || t.Methods.Has(plan.UnmarshalMsgPack) || !holdsMaps(t):
-	case h.Kind == binary.Extension && t.Plain.Kind == plan.Map:
-		return trail.Fail(fault.New(f.String(), fault.ErrKind, "an extension value where a map should be", "").Near(i))
-	case h.Kind == binary.Array || h.Kind == binary.Map:
-		for n := 0; n < int(h.N) && next >= 0; n++ {
-			child := t.Plain.Elem
-			if h.Kind == binary.Map {
-				key := next
-				if next = extensions(trail, data, key, nil); t.Plain.Kind == plan.Struct {
-					_, start, _ := f.Head(data, key)
-					child = fieldNamed(t.Plain, data[start:next])
-				}
-			} else if t.Plain.Kind == plan.Struct && n < len(t.Plain.Steps) {
-				child = t.Plain.Steps[n].Type
-			}
-			next = extensions(trail, data, next, child)
+	for i := 0; i < len(data) && target != nil; {
+		h, next, _ := msgpack.Head(data, i)
+		if passesForMap(data, h, next) { // as one timestamp in fifteen does
+			var trail fault.Trail
+			extensions(&trail, data, 0, []reflect.Type{reflect.TypeOf(target)})
+			return trail.Err()
 		}
-		return next
-	}
-	if i == 0 {
-		return len(data)
-	}
-	next, _ = f.Skip(data, i, fault.MaxDepth, fault.MaxDepth)
-	return next
-}
-
-// fieldNamed finds a field by any name that the library may know it by.
-func fieldNamed(t *plan.Type, key []byte) *plan.Type {
-	named := func(f *reflect.StructField) bool {
-		tag, _, _ := strings.Cut(f.Tag.Get("msgpack"), ",")
-		return f.Name == string(key) || tag != "" && tag == string(key)
-	}
-	for i := range t.Steps {
-		if f := &t.Steps[i]; f.Name == string(key) || named(f.Declared) {
-			return f.Type
-		}
-	}
-	for i := range t.Withheld {
-		if f := &t.Withheld[i]; named(f) {
-			return plan.For(f.Type)
+		if i = next; h.HasContent() {
+			i += int(h.N)
 		}
 	}
 	return nil
+}
+
+func passesForMap(data []byte, h binary.Head, next int) bool {
+	return h.Kind == binary.Extension && next < len(data) && (data[next]&0xF0 == 0x80 || data[next] == 0xC0 || data[next]&0xFE == 0xDE)
+}
+
+// extensions returns the index after the value at i, or -1. It is given every type that the value may go into.
+func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) int {
+	h, next, _ := msgpack.Head(data, i)
+	if len(types) == 0 || h.Kind != binary.Array && h.Kind != binary.Map {
+		if passesForMap(data, h, next) && slices.ContainsFunc(types, func(t reflect.Type) bool { return pointee(t).Kind() == reflect.Map }) {
+			return trail.Fail(fault.New(msgpack.String(), fault.ErrKind, "an extension value where a map should be", "").Near(i))
+		}
+		next, _ = msgpack.Skip(data, i, fault.MaxDepth, fault.MaxDepth)
+		return next
+	}
+	for n := 0; n < int(h.N) && next >= 0; n++ {
+		var key []byte
+		if h.Kind == binary.Map {
+			_, start, _ := msgpack.Head(data, next)
+			next = extensions(trail, data, next, nil)
+			key = data[start:next:next]
+		}
+		var children []reflect.Type
+		for _, t := range types {
+			for _, child := range childrenOf(pointee(t), h.Kind == binary.Map, key, n) {
+				if !slices.Contains(children, child) {
+					children = append(children, child)
+				}
+			}
+		}
+		next = extensions(trail, data, next, children)
+	}
+	return next
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	for hops := 0; t.Kind() == reflect.Pointer && hops < 100; hops++ { // a type can point at itself
+		t = t.Elem()
+	}
+	return t
+}
+
+// childrenOf returns the types that a key's value, or else the nth element, may go into under any of the library's options.
+func childrenOf(t reflect.Type, keyed bool, key []byte, n int) (types []reflect.Type) {
+	switch t.Kind() {
+	case reflect.Slice, reflect.Array, reflect.Map:
+		return []reflect.Type{t.Elem()}
+	case reflect.Struct:
+	default:
+		return nil
+	}
+	fields := allFields(t, map[reflect.Type]bool{})
+	positional := !slices.ContainsFunc(fields, func(f reflect.StructField) bool {
+		return f.Anonymous || !f.IsExported() || strings.Contains(string(f.Tag), `:"-`)
+	})
+	for i, f := range fields {
+		// The key may be the Go name, or a name or an alias in any tag.
+		if keyed && (f.Name == string(key) || mentions(f.Tag, string(key))) || !keyed && (i == n || !positional) {
+			types = append(types, f.Type)
+		}
+	}
+	return types
+}
+
+func mentions(tag reflect.StructTag, name string) bool {
+	return slices.ContainsFunc([]string{`"` + name + `"`, `"` + name + ",", ":" + name, "'" + name + "'"}, func(form string) bool {
+		return name != "" && strings.Contains(string(tag), form)
+	})
+}
+
+// allFields has embedded structs as well as their fields, hidden or not.
+func allFields(t reflect.Type, seen map[reflect.Type]bool) (fields []reflect.StructField) {
+	seen[t] = true
+	for f := range t.Fields() {
+		fields = append(fields, f)
+		if inner := pointee(f.Type); f.Anonymous && inner.Kind() == reflect.Struct && !seen[inner] {
+			fields = append(fields, allFields(inner, seen)...)
+		}
+	}
+	return fields
 }

@@ -25,7 +25,9 @@ func Scan(format string, data []byte, limit int) error {
 	case media.MsgPack:
 		err = scanBinary(binary.MsgPack, data, limit)
 	case media.Protobuf:
-		err = scanFields(data, 0, limit-1, limit)
+		if err = scanFields(data, limit); err == nil && !shallow(data, limit-1) {
+			err = fault.TooDeep(wire.Format, limit)
+		}
 	}
 	if err != nil {
 		return err
@@ -70,28 +72,57 @@ func scanBinary(f binary.Format, data []byte, limit int) *fault.Error {
 	return err
 }
 
-// scanFields checks the message that runs from i to the end of data. The wire does not
-// say which fields are messages, so it goes into any that is long enough to nest too
-// deeply, and there takes only depth for a fault.
-func scanFields(data []byte, i, room, limit int) *fault.Error {
-	const shortestLevel = 2 // a tag and a length
-	for i < len(data) {
-		number, kind, next, err := wire.ReadTag(data, i)
-		if err == nil {
-			i, err = wire.Skip(data, next, number, kind, max(room, 0), limit)
-		}
-		if err != nil {
-			return err
-		}
-		if room < 0 {
-			return fault.TooDeep(wire.Format, limit).Near(next)
-		}
-		if kind == wire.Delimited && i-next > shortestLevel*room {
-			start, end := wire.ReadLength(data, next)
-			if err := scanFields(data[:end], start, room-1, limit); err != nil && err.Err == fault.ErrTooDeep { //nolint:errorlint // A class is never wrapped.
-				return err
-			}
+// scanFields checks a message's own fields.
+func scanFields(data []byte, limit int) (err *fault.Error) {
+	for i := 0; i < len(data) && err == nil; {
+		number, kind, next, malformed := wire.ReadTag(data, i)
+		if err = malformed; err == nil {
+			i, err = wire.Skip(data, next, number, kind, limit-1, limit)
 		}
 	}
-	return nil
+	return err
+}
+
+// shallow reports whether no library could find more than room levels below a message.
+// The wire does not say which fields are messages, so it goes into any that is long
+// enough. It reads on wherever the most lenient library would.
+func shallow(data []byte, room int) bool {
+	for groups := 0; len(data) > room-groups; { // a level takes a byte at least
+		tag, rest, ok := lenientVarint(data)
+		size := uint64(0)
+		switch wire.WireType(tag & 7) {
+		case wire.Varint:
+			_, rest, ok = lenientVarint(rest)
+		case wire.Fixed64:
+			size = 8
+		case wire.Fixed32:
+			size = 4
+		case wire.Delimited:
+			size, rest, ok = lenientVarint(rest)
+		case wire.StartGroup:
+			groups++
+		case wire.EndGroup:
+			groups = max(groups-1, 0)
+		default:
+			return true
+		}
+		switch {
+		case !ok || size > uint64(len(rest)):
+			return true
+		case groups > room || wire.WireType(tag&7) == wire.Delimited && size > 0 && !shallow(rest[:size], room-groups-1):
+			return false
+		}
+		data = rest[size:]
+	}
+	return true
+}
+
+// lenientVarint drops the bits past 64, where a strict reader refuses them.
+func lenientVarint(data []byte) (x uint64, rest []byte, ok bool) {
+	for i := 0; i < len(data) && i < 10; i++ {
+		if x |= uint64(data[i]&0x7F) << (7 * i); data[i] < 0x80 {
+			return x, data[i+1:], true
+		}
+	}
+	return 0, nil, false
 }

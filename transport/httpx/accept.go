@@ -60,14 +60,15 @@ func parseRange(element string) (mediaRange, bool) {
 	if q, ok := parameters["q"]; ok && err == nil {
 		r.quality, err = strconv.ParseFloat(q, 64)
 	}
-	if !isUTF8(parameters) {
+	if !isUTF8(name, parameters) {
 		r.name = "" // it is well formed, but names nothing that is written here
 	}
 	return r, err == nil && strings.Contains(name, "/") && r.quality >= 0 && r.quality <= 1
 }
 
-func isUTF8(parameters map[string]string) bool {
-	return slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(parameters["charset"]))
+// isUTF8 passes any charset on a binary format, where it means nothing.
+func isUTF8(name string, parameters map[string]string) bool {
+	return media.Format(name) != media.JSON || slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(parameters["charset"]))
 }
 
 // How closely a range fits a content type. The closest range decides its quality.
@@ -91,9 +92,9 @@ func (r mediaRange) fit(contentType string) int {
 	case r.name == kind+"/*":
 		return anySubtype
 	// Refusing application/problem+json is not refusing JSON.
-	case media.Format(r.name) != media.Format(name) || r.quality == 0 && strings.Contains(r.name, "+"):
+	case media.Format(r.name) != media.Format(name) || !strings.HasPrefix(r.name, kind+"/") || r.quality == 0 && strings.Contains(r.name, "+"):
 		return noFit
-	case strings.Contains(r.name, "*"):
+	case strings.Contains(r.name, "*") || strings.Contains(r.name, "/problem+"): // which asks for errors in it
 		return bySuffix
 	}
 	return byOtherName

@@ -63,7 +63,7 @@ func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
 func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	contentType, readable := r.Header.Get("Content-Type"), s.Switch.Readable()
 	name, parameters, err := mime.ParseMediaType(contentType)
-	if err != nil || !isUTF8(parameters) || !slices.ContainsFunc(readable, func(known string) bool { return media.Format(known) == media.Format(name) }) {
+	if err != nil || !isUTF8(name, parameters) || !slices.ContainsFunc(readable, func(known string) bool { return media.Format(known) == media.Format(name) }) {
 		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Type is "%s": send one of %s, with any text in UTF-8`,
 			fault.Excerpt(contentType), strings.Join(readable, ", "))}
 	}

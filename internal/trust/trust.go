@@ -1,0 +1,22 @@
+// Package trust knows which codecs check their own input.
+package trust
+
+import (
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/codec/msgpack"
+	"github.com/marshalyard/yard/codec/protobuf"
+)
+
+// Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
+// It goes by the type, since a wrapper around such a codec has its methods and its name.
+func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
+	switch c.(type) {
+	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec:
+		if limits == (codec.Limits{}) {
+			return c
+		}
+	}
+	return codec.Guard(c, limits)
+}
