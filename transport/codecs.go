@@ -1,0 +1,84 @@
+package transport
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/trust"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// Codecs chooses the codec for each message. The methods are those of *rollout.Switch.
+type Codecs interface {
+	Append(dst []byte, key string, v any) (data []byte, contentType string, err error)
+	AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (data []byte, contentType string, err error)
+	Unmarshal(key, contentType string, data []byte, v any) error
+	Readable() []string
+}
+
+// Use returns Codecs that write with one codec, and read its format and the others'.
+// It puts codec.Guard around each third-party codec.
+func Use(write codec.Codec, alsoRead ...codec.Codec) Codecs {
+	f := new(fixed)
+	for _, c := range append([]codec.Codec{write}, alsoRead...) {
+		f.codecs, f.types = append(f.codecs, trust.Guarded(c, codec.Limits{})), append(f.types, c.ContentType())
+	}
+	return f
+}
+
+type fixed struct {
+	codecs []codec.Codec
+	types  []string
+}
+
+func (f *fixed) Readable() []string { return slices.Clone(f.types) }
+
+// find returns the index of a content type's codec, or -1.
+func (f *fixed) find(contentType string) int {
+	if i := slices.Index(f.types, contentType); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(f.types, func(known string) bool { return media.Format(known) == media.Format(contentType) })
+}
+
+func (f *fixed) unknown(contentType string) error {
+	return fmt.Errorf("%w \"%s\": it has %s", ErrContentType, fault.Excerpt(contentType), strings.Join(f.types, ", "))
+}
+
+func (f *fixed) Append(dst []byte, _ string, v any) ([]byte, string, error) {
+	data, err := f.codecs[0].Append(dst, v)
+	return data, f.types[0], err
+}
+
+func (f *fixed) AppendOneOf(dst []byte, _ string, v any, tiers ...[]string) ([]byte, string, error) {
+	for _, tier := range tiers {
+		for _, contentType := range tier {
+			if i := f.find(contentType); i >= 0 {
+				data, err := f.codecs[i].Append(dst, v)
+				return data, f.types[i], err
+			}
+		}
+	}
+	return dst, "", f.unknown(strings.Join(slices.Concat(tiers...), ", "))
+}
+
+func (f *fixed) Unmarshal(_, contentType string, data []byte, v any) error {
+	pointer, target := typed.Target(v)
+	if pointer == nil {
+		return typed.BadTarget("transport", v)
+	}
+	target.Clear(&pointer.Elem.Type)
+	i := f.find(contentType)
+	if i < 0 {
+		return f.unknown(contentType)
+	}
+	err := f.codecs[i].Unmarshal(data, v)
+	if err != nil {
+		target.Clear(&pointer.Elem.Type)
+	}
+	return err
+}

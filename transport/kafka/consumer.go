@@ -1,0 +1,175 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/marshalyard/yard/internal/envelope"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/transport"
+)
+
+// A Group says what to consume, and what becomes of a record that cannot be decoded. One of
+// OnBadRecord and DeadLetterTopic must be set, so that none is dropped unseen. If both are, both get it.
+type Group struct {
+	Name   string
+	Topics []string
+	// OnBadRecord gets the record as it came, and a *transport.MessageError. If it returns an error, Consume stops.
+	OnBadRecord func(context.Context, *kgo.Record, error) error
+	// DeadLetterTopic gets the record's key, value and headers, with ErrorHeader and SourceHeader.
+	DeadLetterTopic string
+}
+
+// ErrTombstone is the cause for a record with no value, which is a bad record here.
+var ErrTombstone = errors.New("the record is a tombstone, with no value")
+
+// A Handler owns the value. Its record must not be changed.
+type Handler[T any] func(context.Context, *T, *kgo.Record) error
+
+const (
+	// A rebalance waits for the records of one poll.
+	recordsInPoll  = 500
+	commitInterval = time.Second
+	lastCommit     = 10 * time.Second
+)
+
+// Consume joins the group and calls the handler for each record, one at a time, until ctx
+// ends or the handler fails, and returns that error. A record's offset is committed only
+// after the handler has succeeded, so each is handled at least once. A new group starts at the beginning.
+func Consume[T any](ctx context.Context, group Group, options Options, handler Handler[T]) (err error) {
+	c := consumer[T]{Group: group, handler: handler}
+	switch c.options, err = options.Resolve(); {
+	case err != nil:
+		return err
+	case group.Name == "" || len(group.Topics) == 0:
+		return errors.New("kafka: a group needs a name and a topic")
+	case group.OnBadRecord == nil && group.DeadLetterTopic == "":
+		return errors.New("kafka: set the group's OnBadRecord or DeadLetterTopic, for records that cannot be decoded")
+	case slices.Contains(group.Topics, group.DeadLetterTopic):
+		return errors.New("kafka: the dead-letter topic is one that the group consumes")
+	}
+	c.client, err = kgo.NewClient(slices.Concat([]kgo.Opt{kgo.AutoCommitInterval(commitInterval)}, options.Client, []kgo.Opt{
+		kgo.ConsumerGroup(group.Name), kgo.ConsumeTopics(group.Topics...), kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll(),
+	})...)
+	if err != nil {
+		return fmt.Errorf("kafka: %w", err)
+	}
+	defer c.client.CloseAllowingRebalance()
+	for err == nil {
+		c.client.AllowRebalance()
+		err = c.poll(ctx)
+	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCommit)
+	defer cancel()
+	if failure := c.client.CommitMarkedOffsets(last); failure != nil {
+		return errors.Join(err, fmt.Errorf("kafka: the last records will come again, since committing them failed: %w", failure))
+	}
+	return err
+}
+
+type consumer[T any] struct {
+	Group
+	client   *kgo.Client
+	options  transport.Options
+	handler  Handler[T]
+	lastType string // which spares most records an allocation
+}
+
+func (c *consumer[T]) poll(ctx context.Context) error {
+	fetches := c.client.PollRecords(ctx, recordsInPoll)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for _, failure := range fetches.Errors() {
+		err := fmt.Errorf("kafka: reading %s: %w", strings.Join(c.Topics, ", "), failure.Err)
+		if isFinal(failure.Err) {
+			return err
+		}
+		c.options.Report(err)
+	}
+	var err error
+	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		done := 0
+		for err == nil && done < len(p.Records) {
+			if err = c.handle(ctx, p.Records[done]); err == nil {
+				done++
+				err = ctx.Err()
+			}
+		}
+		if done > 0 {
+			c.client.MarkCommitRecords(p.Records[done-1])
+		}
+	})
+	return err
+}
+
+// isFinal reports whether trying again cannot help. franz-go goes on trying in any case.
+func isFinal(err error) bool {
+	return slices.ContainsFunc([]error{
+		kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed, kerr.SaslAuthenticationFailed,
+		kerr.UnsupportedSaslMechanism, kerr.InvalidTopicException, kerr.InvalidGroupID, kerr.InvalidSessionTimeout, kerr.FencedInstanceID,
+	}, func(final error) bool { return errors.Is(err, final) })
+}
+
+func (c *consumer[T]) handle(ctx context.Context, r *kgo.Record) error {
+	v := new(T)
+	if err := c.decode(r, v); err != nil {
+		return c.reject(ctx, r, err)
+	}
+	if err := c.handler(ctx, v, r); err != nil {
+		return fmt.Errorf("kafka: handling %s: %w", source(r), err)
+	}
+	return nil
+}
+
+func source(r *kgo.Record) string { return fmt.Sprintf("%s/%d/%d", r.Topic, r.Partition, r.Offset) }
+
+func (c *consumer[T]) decode(r *kgo.Record, v *T) (err error) {
+	p := envelope.Payload{Data: r.Value, ContentType: c.options.BareType}
+	for _, h := range r.Headers {
+		switch {
+		case h.Key == ContentTypeHeader || strings.EqualFold(h.Key, ContentTypeHeader):
+			if c.lastType != string(h.Value) {
+				c.lastType = string(h.Value)
+			}
+			p.ContentType = c.lastType
+		case strings.EqualFold(h.Key, ContentEncodingHeader) && !strings.EqualFold(string(h.Value), "identity"):
+			p.Compression = transport.Compression(strings.ToLower(string(h.Value)))
+		case strings.EqualFold(h.Key, VersionHeader) && string(h.Value) != "1":
+			err = fmt.Errorf(`%w: version "%s", and this program reads 1; upgrade readers first`, transport.ErrEnvelope, fault.Excerpt(string(h.Value)))
+		}
+	}
+	if err == nil && r.Value == nil {
+		err = ErrTombstone
+	}
+	if err != nil {
+		return envelope.Unusable(p.ContentType, err, v)
+	}
+	return envelope.Unpack(&c.options, string(r.Key), p, v)
+}
+
+func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (err error) {
+	if c.DeadLetterTopic != "" {
+		const longestError = 1000
+		text := cause.Error()
+		letter := &kgo.Record{Topic: c.DeadLetterTopic, Key: r.Key, Value: r.Value, Headers: append(slices.Clip(r.Headers),
+			kgo.RecordHeader{Key: ErrorHeader, Value: []byte(text[:min(len(text), longestError)])},
+			kgo.RecordHeader{Key: SourceHeader, Value: []byte(source(r))},
+		)}
+		err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+	}
+	if err == nil && c.OnBadRecord != nil {
+		err = c.OnBadRecord(ctx, r, cause)
+	}
+	if err != nil {
+		return fmt.Errorf("kafka: setting %s aside: %w", source(r), err)
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+//go:build zmq
+
+package zmq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/pebbe/zmq4"
+
+	"github.com/marshalyard/yard/internal/envelope"
+)
+
+var (
+	// ErrClosed is the error for a socket that has been closed.
+	ErrClosed = errors.New("zmq: the socket is closed")
+	// ErrPossibleLoss is the class of error for messages that may not have arrived, though it cannot be known.
+	ErrPossibleLoss = errors.New("zmq: messages may have been lost")
+)
+
+// defaultFlush is how long Close waits if its context has no deadline.
+const defaultFlush = 5 * time.Second
+
+// A socket has a libzmq context to itself, since only ending one waits for the queue to empty.
+type socket struct {
+	options   Options
+	endpoints []string
+	closed    atomic.Bool
+	sent      atomic.Uint64
+	// turn is held by the one call that may use the rest.
+	turn chan struct{}
+
+	context *zmq4.Context
+	zmq     *zmq4.Socket
+	watcher *watcher // nil if it never receives
+	packer  envelope.Packer
+	framer  envelope.Framer
+	parser  envelope.Parser
+	frames  [][]byte
+}
+
+func open(kind zmq4.Type, options Options, prepare func(*zmq4.Socket) error) (*socket, error) {
+	s := &socket{options: options, turn: make(chan struct{}, 1)}
+	if err := s.open(kind, prepare); err != nil {
+		s.end()
+		return nil, fmt.Errorf("zmq: %w", err)
+	}
+	return s, nil
+}
+
+func (s *socket) open(kind zmq4.Type, prepare func(*zmq4.Socket) error) (err error) {
+	if err := s.options.resolve(); err != nil {
+		return err
+	}
+	if s.context, err = zmq4.NewContext(); err != nil {
+		return err
+	}
+	if s.zmq, err = s.context.NewSocket(kind); err != nil {
+		return err
+	}
+	if err = s.options.configure(s.zmq); err == nil && prepare != nil {
+		err = prepare(s.zmq)
+	}
+	if err == nil && kind != zmq4.PUSH && kind != zmq4.PUB {
+		s.watcher, err = watch(s)
+	}
+	if err != nil {
+		return err
+	}
+	for _, endpoint := range s.options.Connect {
+		if err := s.zmq.Connect(endpoint); err != nil {
+			return fmt.Errorf("cannot connect to %q: %w", endpoint, err)
+		}
+		s.endpoints = append(s.endpoints, endpoint)
+	}
+	for _, endpoint := range s.options.Bind {
+		if err := s.zmq.Bind(endpoint); err != nil {
+			return fmt.Errorf("cannot bind to %q: %w", endpoint, err)
+		}
+		if endpoint, err = s.zmq.GetLastEndpoint(); err != nil {
+			return err
+		}
+		s.endpoints = append(s.endpoints, endpoint)
+	}
+	return nil
+}
+
+// Endpoints returns where the socket is bound or connected, with the port that a * was given.
+func (s *socket) Endpoints() []string { return append([]string(nil), s.endpoints...) }
+
+// BytesSent counts what has been queued, with ZeroMQ's own framing.
+func (s *socket) BytesSent() uint64 { return s.sent.Load() }
+
+func (s *socket) stopped(ctx context.Context) error {
+	if s.closed.Load() {
+		return ErrClosed
+	}
+	return ctx.Err()
+}
+
+func (s *socket) acquire(ctx context.Context) error {
+	select {
+	case s.turn <- struct{}{}: // on its own, since a select with two cases is slower
+	default:
+		select {
+		case s.turn <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	err := s.stopped(ctx)
+	if err != nil {
+		s.release()
+	}
+	return err
+}
+
+func (s *socket) release() { <-s.turn }
+
+// Close ends any call in progress, and then waits for queued messages to go out, until
+// ctx's deadline or else for 5 seconds. If they have not, its error wraps ErrPossibleLoss.
+func (s *socket) Close(ctx context.Context) error {
+	if s.closed.Swap(true) {
+		return nil
+	}
+	s.turn <- struct{}{}
+	defer s.release()
+	flush := defaultFlush
+	if deadline, ok := ctx.Deadline(); ok {
+		flush = max(time.Until(deadline), 0)
+	}
+	if kind, _ := s.zmq.GetType(); kind == zmq4.PULL || kind == zmq4.SUB || kind == zmq4.REQ {
+		s.end() // nothing that it has queued is still wanted
+		return nil
+	}
+	// libzmq says only that it has stopped waiting. Lingering a little longer than we wait tells why.
+	const margin = 50 * time.Millisecond
+	flush = max(flush, margin)
+	_ = s.zmq.SetLinger(flush + margin) // on an open socket it cannot fail
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		s.end()
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-time.After(flush):
+		<-ended
+		return fmt.Errorf("%w: some were still queued when Close gave up", ErrPossibleLoss)
+	}
+}
+
+// end releases whatever was opened.
+func (s *socket) end() {
+	if s.watcher != nil {
+		s.watcher.close()
+	}
+	if s.zmq != nil {
+		_ = s.zmq.Close()
+	}
+	if s.context != nil {
+		_ = s.context.Term()
+	}
+}
+
+func timedOut(err error) bool { return zmq4.AsErrno(err) == zmq4.Errno(syscall.EAGAIN) }
