@@ -3,6 +3,7 @@ GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 # The packages whose code differs between builds, and those that rest directly on them.
 ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
+ZMQ := ./transport/zmq ./internal/relay
 GENERATED := internal/simd/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
@@ -17,16 +18,29 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-emulated test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs bench-switch fuzz
+.PHONY: test test-native test-transports test-emulated libzmq test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs bench-switch bench-transports fuzz
 
-test: test-native test-peers test-emulated
+test: test-native test-transports test-peers test-emulated
 
-test-native:
+test-native: libzmq
 	go test ./...
 	go test -short -race ./...
 	go test -race -run WhileThePolicyChanges ./transport/httpx
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
+
+test-transports: libzmq .bin/python/installed .bin/kafka/fetched
+	YARD_PYTHON=$(PYTHON) go test -race -tags zmq ./transport/zmq
+	YARD_KAFKA=$(abspath .bin/kafka) go test ./transport/kafka
+
+libzmq:
+	@pkg-config --exists libzmq 2>/dev/null || tools/install.sh libzmq3-dev pkg-config gcc
+
+.bin/kafka/fetched: tools/kafka.xml
+	@command -v mvn >/dev/null || tools/install.sh maven
+	rm -rf .bin/kafka
+	mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies -DoutputDirectory=$(abspath .bin/kafka)
+	touch $@
 
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
@@ -46,13 +60,15 @@ peers/node/node_modules: peers/node/package.json
 test-emulated:
 	tools/emulate.sh $(ENGINES)
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) libzmq
 	go build ./...
 	go vet ./...
+	go vet -tags zmq $(ZMQ)
 	go vet -tags nounsafe $(ENGINES)
 	cd tools && go vet ./...
 	cd peers && go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	$(GOLANGCI_LINT) run --build-tags zmq $(ZMQ)
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
 	cd tools && ../$(GOLANGCI_LINT) run ./...
 	cd peers && ../$(GOLANGCI_LINT) run ./...
@@ -70,7 +86,10 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs bench-switch
+bench: bench-documents bench-codecs bench-switch bench-transports
+
+bench-transports: libzmq
+	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
 
 bench-switch:
 	go test ./rollout -run '^$$' -bench Overhead -benchtime 2s

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/marshalyard/yard/internal/clock"
 )
 
 // A Cost is what one turn took.
@@ -19,7 +21,7 @@ func spend(run func() error, runs int) (Cost, error) {
 	var before, after runtime.MemStats
 	collected := collectorTime()
 	runtime.ReadMemStats(&before)
-	wall, cpu := time.Now(), cpuTime()
+	wall, cpu := time.Now(), clock.CPU()
 	err := Safely(func() error {
 		for range runs {
 			if err := run(); err != nil {
@@ -31,7 +33,7 @@ func spend(run func() error, runs int) (Cost, error) {
 	// Switching the collector off waits for a cycle in progress, so whoever started
 	// the cycle pays for it and the next contender does not.
 	debug.SetGCPercent(debug.SetGCPercent(-1))
-	cost := Cost{CPU: max(cpuTime()-cpu, 1), Wall: max(time.Since(wall), 1)}
+	cost := Cost{CPU: max(clock.CPU()-cpu, 1), Wall: max(time.Since(wall), 1)}
 	runtime.ReadMemStats(&after)
 	cost.Allocs, cost.Bytes = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
 

@@ -76,8 +76,8 @@ func (r Result) Faithful() bool { return r.Status == OK && r.Fidelity != Lossy }
 // A Size is the mean of the messages' sizes in bytes, each compressed alone.
 type Size struct {
 	Wire int `json:"wire_bytes"`
-	Gzip int `json:"gzip_bytes"`
-	Zstd int `json:"zstd_bytes"`
+	Gzip int `json:"gzip_bytes,omitempty"`
+	Zstd int `json:"zstd_bytes,omitempty"`
 }
 
 // A Timing holds medians over the rounds of a race.

@@ -9,15 +9,7 @@ if [ "$(go env GOHOSTOS)" != linux ]; then
 fi
 
 if ! command -v qemu-aarch64 >/dev/null || ! command -v qemu-x86_64 >/dev/null; then
-	if ! command -v apt-get >/dev/null; then
-		echo "the emulated tests need qemu's user mode: install your system's qemu-user package" >&2
-		exit 1
-	fi
-	sudo=
-	[ "$(id -u)" = 0 ] || sudo=sudo
-	echo "installing qemu-user for the emulated tests"
-	$sudo apt-get update -qq
-	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends qemu-user
+	"$(dirname "$0")/install.sh" qemu-user
 fi
 
 set -x

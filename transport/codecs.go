@@ -9,10 +9,10 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/trust"
-	"github.com/marshalyard/yard/internal/typed"
 )
 
 // Codecs chooses the codec for each message. The methods are those of *rollout.Switch.
+// A transport zeroes the target of Unmarshal itself.
 type Codecs interface {
 	Append(dst []byte, key string, v any) (data []byte, contentType string, err error)
 	AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (data []byte, contentType string, err error)
@@ -67,18 +67,8 @@ func (f *fixed) AppendOneOf(dst []byte, _ string, v any, tiers ...[]string) ([]b
 }
 
 func (f *fixed) Unmarshal(_, contentType string, data []byte, v any) error {
-	pointer, target := typed.Target(v)
-	if pointer == nil {
-		return typed.BadTarget("transport", v)
+	if i := f.find(contentType); i >= 0 {
+		return f.codecs[i].Unmarshal(data, v)
 	}
-	target.Clear(&pointer.Elem.Type)
-	i := f.find(contentType)
-	if i < 0 {
-		return f.unknown(contentType)
-	}
-	err := f.codecs[i].Unmarshal(data, v)
-	if err != nil {
-		target.Clear(&pointer.Elem.Type)
-	}
-	return err
+	return f.unknown(contentType)
 }

@@ -90,23 +90,24 @@ func Check(ctx context.Context, options Options) (_ *report.Report, passed bool,
 	if err := r.run(ctx); err != nil {
 		return nil, false, err
 	}
-	return r.report, !slices.ContainsFunc(r.Codecs, r.fails), nil
+	return r.report, Passes(r.report, r.Codecs, report.Result.Faithful), nil
 }
 
-// fails reports whether a word of --codecs names a codec that lost data or failed, or only ones that were skipped.
-func (r *run) fails(word string) bool {
-	checked := false
-	for _, result := range r.report.Results {
-		if result.Status != lab.Skipped && slices.Contains(matches(Names(result.Mode), word), result.Codec) {
-			if checked = true; !result.Faithful() {
-				return true
-			}
+// Passes reports whether each word of --codecs names some codec that was not skipped, and only good ones.
+func Passes(r *report.Report, words []string, good func(report.Result) bool) bool {
+	for _, word := range words {
+		named := slices.DeleteFunc(slices.Clone(r.Results), func(result report.Result) bool {
+			return result.Status == lab.Skipped || !slices.Contains(matches(Names(result.Mode), word), result.Codec)
+		})
+		if len(named) == 0 || slices.ContainsFunc(named, func(result report.Result) bool { return !good(result) }) {
+			return false
 		}
 	}
-	return !checked
+	return true
 }
 
-func (r *run) run(ctx context.Context) (err error) {
+// start checks the options and begins the report.
+func (r *run) start() (err error) {
 	if err := r.validate(); err != nil {
 		return err
 	}
@@ -116,6 +117,13 @@ func (r *run) run(ctx context.Context) (err error) {
 	r.report = &report.Report{
 		Version: report.Version, Mode: r.field.mode(), Machine: report.ThisMachine(), Versions: map[string]string{},
 		Options: report.Options{Codecs: r.Codecs, AllowOffsets: r.AllowOffsets, Seed: r.Seed},
+	}
+	return nil
+}
+
+func (r *run) run(ctx context.Context) (err error) {
+	if err := r.start(); err != nil {
+		return err
 	}
 	if !r.checkOnly {
 		r.report.Recommendation = new(report.Recommendation)

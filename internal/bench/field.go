@@ -15,10 +15,10 @@ type field map[report.Mode][]string
 
 // Names lists a mode's contenders.
 func Names(mode report.Mode) []string {
-	if mode == report.TypedMode {
-		return harness.Names()
+	if mode == report.DocumentMode {
+		return docbench.Names()
 	}
-	return docbench.Names()
+	return harness.Names()
 }
 
 func choose(modes []report.Mode, words []string) (field, error) {

@@ -52,8 +52,12 @@ func (f Folder) Write(r *report.Report) error {
 	if r.Typed != nil {
 		typed = *r.Typed
 	}
+	figures, write := "bench.txt", r.WriteBenchmarks
+	if r.Mode == report.SoakMode {
+		figures, write = "soak.csv", r.WriteCSV
+	}
 	return errors.Join(
-		f.write("report.json", r.WriteJSON), f.write("bench.txt", r.WriteBenchmarks), f.write("report.html", r.WriteHTML),
+		f.write("report.json", r.WriteJSON), f.write(figures, write), f.write("report.html", r.WriteHTML),
 		f.writeSource(goFile, typed.GoSource), f.writeSource(protoFile, typed.Proto),
 	)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -17,9 +18,9 @@ const mostGoroutines = 4096
 
 func benchCommand(sources fs.FS) *cobra.Command {
 	var (
-		options         = bench.Options{Ranking: lab.Ranking{Goal: lab.LeastCPU, Mix: lab.Mix{Encode: 1, Decode: 1}}}
-		out             string
-		asJSON, profile bool
+		options = bench.Options{Ranking: lab.Ranking{Goal: lab.LeastCPU, Mix: lab.Mix{Encode: 1, Decode: 1}}}
+		output  output
+		profile bool
 	)
 	c := &cobra.Command{
 		Use:   "bench [FILE...]",
@@ -42,46 +43,32 @@ Document libraries: ` + strings.Join(bench.Names(report.DocumentMode), ", "),
 				return errors.New("--cpu-share is a percentage, from 0 to 100")
 			case slices.ContainsFunc(options.Goroutines, func(n int) bool { return n < 1 || n > mostGoroutines }):
 				return errors.New("--goroutines takes numbers from 1 to 4096, such as 1,4,16")
-			case profile && out == "":
+			case profile && output.folder == "":
 				return errors.New("--profile writes files: add --out DIR")
 			case options.Mode == report.DocumentMode && (profile || len(options.Goroutines) > 0):
 				return errors.New("--profile and --goroutines are for the typed mode")
 			}
-			folder := bench.Folder(out)
 			if profile {
-				options.Profiles = folder.Profiles()
+				options.Profiles = bench.Folder(output.folder).Profiles()
 			}
-			if out != "" && len(options.Goroutines) == 0 {
+			if output.folder != "" && len(options.Goroutines) == 0 {
 				options.Goroutines = []int{1} // for the page's charts of latency and pauses
 			}
-			ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
-			if err != nil {
-				return err
-			}
-			if out != "" {
-				err = folder.Prepare()
-			}
-			var result *report.Report
-			if err == nil {
-				result, err = bench.Run(ctx, options)
-			}
-			if done(); err != nil {
-				return err
-			}
-			if out != "" {
-				err = folder.Write(result)
-			}
-			return errors.Join(show(c, result, asJSON), err)
+			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) {
+				result, err := bench.Run(ctx, options)
+				return result, true, err
+			})
 		},
 	}
-	addCheckFlags(c, &options, &asJSON)
+	addCodecFlags(c, &options, &output)
+	addModeFlag(c, &options)
 	flags := c.Flags()
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")
 	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")
 	flags.Var(choice(&options.Goal, lab.LeastCPU, lab.LeastSize), "goal", "what to minimise")
 	flags.Float64Var(&options.CPUShare, "cpu-share", 0, "project the saving for a service that spends this `percentage` of its CPU on the codec")
 	flags.IntSliceVar(&options.Goroutines, "goroutines", nil, "also measure throughput, latency and pauses on these `numbers` of goroutines")
-	flags.StringVar(&out, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
+	flags.StringVar(&output.folder, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
 	flags.BoolVar(&profile, "profile", false, "add a CPU and a heap profile of each codec to --out")
 	return c
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io/fs"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 func checkCommand(sources fs.FS) *cobra.Command {
 	var (
 		options bench.Options
-		asJSON  bool
+		output  output
 	)
 	c := &cobra.Command{
 		Use:   "check [FILE...]",
@@ -24,29 +25,22 @@ values that the messages may lack. The exit status is 1 if a codec in --codecs i
 		Example: `  yard check events.ndjson
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson`,
 		RunE: func(c *cobra.Command, args []string) error {
-			ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
-			if err != nil {
-				return err
-			}
-			result, passed, err := bench.Check(ctx, options)
-			if done(); err == nil {
-				err = show(c, result, asJSON)
-			}
-			if err == nil && !passed {
-				return errFound
-			}
-			return err
+			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
 		},
 	}
-	addCheckFlags(c, &options, &asJSON)
+	addCodecFlags(c, &options, &output)
+	addModeFlag(c, &options)
 	return c
 }
 
-// addCheckFlags adds the flags that bench and check share.
-func addCheckFlags(c *cobra.Command, options *bench.Options, asJSON *bool) {
-	addSourceFlags(c, &options.Source, &options.Host)
+func addModeFlag(c *cobra.Command, options *bench.Options) {
 	c.Flags().Var(choice(&options.Mode, report.TypedMode, report.DocumentMode, report.BothModes), "mode", "which contenders to run")
+}
+
+// addCodecFlags adds the flags of every command that runs codecs.
+func addCodecFlags(c *cobra.Command, options *bench.Options, output *output) {
+	addSourceFlags(c, &options.Source, &options.Host)
 	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "run only these `names`, or parts of names, beside the baseline")
 	c.Flags().Var((*allowance)(&options.AllowOffsets), "allow", "do not count a lost time offset as a loss")
-	c.Flags().BoolVar(asJSON, "json", false, "print the report as JSON")
+	c.Flags().BoolVar(&output.asJSON, "json", false, "print the report as JSON")
 }

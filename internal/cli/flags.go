@@ -76,8 +76,14 @@ type size int
 
 var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$`)
 
-func (s *size) String() string { return strings.ReplaceAll(fault.Size(int64(*s)), " ", "") }
-func (s *size) Type() string   { return "size" }
+func (s *size) String() string {
+	if *s == 0 {
+		return "" // which help does not show as a default
+	}
+	return strings.ReplaceAll(fault.Size(int64(*s)), " ", "")
+}
+
+func (s *size) Type() string { return "size" }
 
 func (s *size) Set(text string) error {
 	parts := sizePattern.FindStringSubmatch(strings.ToLower(text))

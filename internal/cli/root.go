@@ -32,7 +32,7 @@ func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, std
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(benchCommand(sources), checkCommand(sources), convertCommand())
+	root.AddCommand(benchCommand(sources), checkCommand(sources), pipelineCommand(sources), soakCommand(sources), convertCommand())
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())
 	})

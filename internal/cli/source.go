@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -58,16 +57,4 @@ func prepare(c *cobra.Command, args []string, source *bench.Source, host *bench.
 	}
 	ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	return ctx, func() { stop(); line.clear() }, nil
-}
-
-type printable interface {
-	WriteText(io.Writer) error
-	WriteJSON(io.Writer) error
-}
-
-func show(c *cobra.Command, result printable, asJSON bool) error {
-	if asJSON {
-		return result.WriteJSON(c.OutOrStdout())
-	}
-	return result.WriteText(c.OutOrStdout())
 }

@@ -53,7 +53,7 @@ func TooLarge(limit int) error {
 	return fmt.Errorf("the payload is %w: the limit is %s; see Options.MaxSize", transport.ErrTooLarge, fault.Size(int64(limit)))
 }
 
-// Unpack decodes a payload into what v points at. Its error is a *transport.MessageError.
+// Unpack decodes a payload into the zero value that v points at. Its error is a *transport.MessageError.
 func Unpack(o *transport.Options, key string, p Payload, v any) (err error) {
 	if len(p.Data) > o.MaxSize {
 		err = TooLarge(o.MaxSize)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -105,5 +106,9 @@ func (h *Harness) link(ctx context.Context, t *Target, units []*unit) (string, e
 		generated = append(generated, u.files)
 	}
 	generated = append(generated, files{"worker/main.go": t.program("Main", imports.String(), lists.String())})
-	return h.compile(ctx, compiling, t, t.with(generated...), t.home+"/worker")
+	overlay := t.with(generated...)
+	for i, path := range h.Imports {
+		overlay[filepath.Join(t.bridgeDir, fmt.Sprint("extension", i, ".go"))] = fmt.Appendf(nil, "package yardbridge\n\nimport _ %q\n", yardModule+"/"+path)
+	}
+	return h.compile(ctx, compiling, t, overlay, t.home+"/worker")
 }

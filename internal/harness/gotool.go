@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -70,6 +71,7 @@ func shorten(output string) string {
 
 var (
 	position    = regexp.MustCompile(`^.*?\.go:\d+(:\d+)?: `)
+	tagsFlag    = regexp.MustCompile(`-tags=(\S+)`)
 	packageLine = regexp.MustCompile(`^[\w./~-]+$`)
 	unreachable = regexp.MustCompile(`.*(module lookup disabled|dial tcp|proxyconnect|i/o timeout|GOPROXY|TLS handshake|: (Get|reading) "?(https?|file)://|toolchain not available).*`)
 	tooOld      = regexp.MustCompile(`.*(requires go >= |invalid go version|requires go\d).*`)
@@ -152,8 +154,14 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 	// The go command links nothing if its output is there and current, so it is given the last one.
 	built, kept := filepath.Join(folder, "yard-worker.exe"), filepath.Join(h.cache.folder(programs), files{pkg: []byte(overlay.digest())}.digest())
 	_ = os.Link(kept, built)
-	_, err = h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, "build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false",
-		"-ldflags=-w", "-overlay", filepath.Join(folder, "overlay.json"), "-o", built, pkg)
+	args := []string{"build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-overlay", filepath.Join(folder, "overlay.json"), "-o", built}
+	if tags := slices.Clone(h.Tags); len(tags) > 0 {
+		if own := tagsFlag.FindStringSubmatch(h.goEnv.GOFLAGS); own != nil { // which the flag would replace
+			tags = append(tags, own[1])
+		}
+		args = append(args, "-tags", strings.Join(tags, ","))
+	}
+	_, err = h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, append(args, pkg)...)
 	if said, ok := errors.AsType[goError](err); ok {
 		text := string(said)
 		for name, stand := range replace { // the compiler names the file that it read

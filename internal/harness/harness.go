@@ -28,6 +28,8 @@ type Options struct {
 	Sources fs.FS
 	// Timeout is how long a process may be silent before it counts as hung.
 	Timeout time.Duration
+	// Imports are packages of yard that add extensions to the program, and Tags its build tags.
+	Imports, Tags []string
 	// Progress is told the step that is under way, and any detail.
 	Progress func(step, detail string)
 }

@@ -126,3 +126,16 @@ func (p *Program) Call(ctx context.Context, request worker.Request) (worker.Repl
 	defer process.Close()
 	return process.Call(request)
 }
+
+// Ask sends a request to one of the program's extensions. It may take so long, beside the timeout.
+func Ask[Reply, Request any](p *Process, op worker.Op, job worker.Job, request Request, length time.Duration) (answer Reply, err error) {
+	extra, err := json.Marshal(request)
+	if err != nil {
+		return answer, err
+	}
+	reply, err := p.Call(worker.Request{Op: op, Job: job, Extra: extra, Length: length})
+	if err == nil {
+		err = json.Unmarshal(reply.Extra, &answer)
+	}
+	return answer, err
+}

@@ -26,6 +26,7 @@ type Target struct {
 	// The generated packages lie in homeDir, which does not exist, under the import path home.
 	home, homeDir     string
 	workDir, workFile string // where the go command runs, and its GOWORK
+	bridgeDir         string
 	overlay           files
 }
 
@@ -53,16 +54,16 @@ func Mirror[M any](c codec.Codec) codec.Codec { return worker.Mirror[M](c) }
 	languageLine = "//go:build go1.26\n\n"
 )
 
-func bridge(yardDir string) files {
-	return files{filepath.Join(yardDir, path.Base(bridgePackage), "bridge.go"): []byte(bridgeSource)}
+func (t *Target) addBridge(yardDir string) {
+	t.bridgeDir = filepath.Join(yardDir, path.Base(bridgePackage))
+	t.overlay = files{filepath.Join(t.bridgeDir, "bridge.go"): []byte(bridgeSource)}
 }
 
 // inYard returns a target whose program is built inside the copy of yard's module.
 func (h *Harness) inYard() *Target {
-	return &Target{
-		home: yardModule + "/" + homeName, homeDir: filepath.Join(h.source, homeName),
-		workDir: h.source, workFile: "off", overlay: bridge(h.source),
-	}
+	t := &Target{home: yardModule + "/" + homeName, homeDir: filepath.Join(h.source, homeName), workDir: h.source, workFile: "off"}
+	t.addBridge(h.source)
+	return t
 }
 
 // Workload returns the target for a built-in type.

@@ -16,7 +16,12 @@ type answer struct {
 
 func (r *Report) answers() []answer {
 	rec := r.Recommendation
-	if rec == nil {
+	switch {
+	case r.Mode == PipelineMode:
+		return r.pipelineAnswers()
+	case r.Mode == SoakMode:
+		return []answer{r.soakAnswer()}
+	case rec == nil:
 		return []answer{r.verdict()}
 	}
 	var answers []answer

@@ -26,6 +26,8 @@ func (r *Report) WriteBenchmarks(w io.Writer) error {
 		line.Name = benchfmt.Name("Yard/mode=" + string(result.Mode) + "/task=" + result.Task + "/codec=" + FileName(result.Codec))
 		if line.Iters = r.Input.MeasuredMessages; result.Mode == TypedMode {
 			line.Iters = r.Typed.MeasuredMessages
+		} else if result.Delivery != nil {
+			line.Iters = result.Sent / len(result.Rounds)
 		}
 		for _, ns := range result.Rounds {
 			line.Values = []benchfmt.Value{

@@ -8,6 +8,13 @@ import (
 )
 
 func (r *Report) charts() ([]chart, error) {
+	switch r.Mode {
+	case PipelineMode:
+		return render(r.pipelineCharts())
+	case SoakMode:
+		return render(r.soakCharts())
+	default:
+	}
 	var drawings []drawing
 	if r.Typed != nil && len(r.Typed.Standings) > 0 {
 		drawings = append(drawings, r.speedAgainstSize(),

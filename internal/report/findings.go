@@ -18,6 +18,9 @@ type finding struct {
 
 // checks returns one result for each codec whose fidelity is reported apart from its speed.
 func (r *Report) checks() []lab.Result {
+	if r.Mode == PipelineMode || r.Mode == SoakMode {
+		return r.Typed.Checks
+	}
 	if r.Recommendation == nil {
 		return slices.Concat(r.results(TypedMode, ""), r.results(DocumentMode, ""))
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"html/template"
@@ -36,7 +37,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return pageTemplate.Execute(w, webPage{
-		Title: "yard bench", Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
+		Title: "yard " + cmp.Or(map[Mode]string{PipelineMode: "pipeline", SoakMode: "soak"}[r.Mode], "bench"), Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
 		Charts: charts, Findings: r.findings(allExamples), Details: r.details(), Notes: r.Notes,
 		Setup: setup(r.Machine, r.Options, r.Versions),
 	})

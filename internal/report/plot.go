@@ -216,3 +216,20 @@ func (s scatter) Plot(c draw.Canvas, p *plot.Plot) {
 		c.DrawGlyph(marks[map[bool]int{true: 3}[point.lossy]], at)
 	}
 }
+
+// lines has a line for each series, over time.
+type lines struct {
+	chart
+	series []string
+	points []plotter.XYs
+	x      string
+}
+
+func (l lines) draw() (chart, error) {
+	p := newPlot()
+	for i, xys := range slices.Backward(l.points) {
+		p.Add(&plotter.Line{XYs: xys, LineStyle: draw.LineStyle{Color: marks[i].Color, Width: 1}})
+	}
+	p.X.Label.Text, p.X.Min, p.Y.Min = l.x, 0, 0
+	return l.finish(p, 12*lineHeight, l.series)
+}

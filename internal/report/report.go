@@ -26,9 +26,11 @@ const (
 	TypedMode    Mode = "typed"    // codecs for a Go type
 	DocumentMode Mode = "document" // libraries that need none
 	BothModes    Mode = "both"
+	PipelineMode Mode = "pipeline"
+	SoakMode     Mode = "soak"
 )
 
-// A Report is the result of `yard bench`, or without a Recommendation, of `yard check`.
+// A Report is the result of a command. Only that of `yard bench` has a Recommendation.
 type Report struct {
 	Version        int               `json:"version"`
 	Mode           Mode              `json:"mode"`
@@ -49,6 +51,8 @@ type Report struct {
 type Result struct {
 	Mode Mode `json:"mode"`
 	lab.Result
+	*Delivery
+	*Endurance
 }
 
 // A Machine is what the figures were measured on.
@@ -87,6 +91,11 @@ type Options struct {
 	Goroutines   []int   `json:"goroutines,omitempty"`
 	AllowOffsets bool    `json:"allow_offsets"`
 	Seed         uint64  `json:"seed"`
+
+	Transport string   `json:"transport,omitempty"`
+	Pattern   string   `json:"pattern,omitempty"`
+	Brokers   []string `json:"brokers,omitempty"` // none means the embedded one
+	Rate      float64  `json:"rate,omitempty"`    // of a soak, in messages a second
 }
 
 // A Task is a value of the results' task field, with its description.
@@ -104,6 +113,8 @@ type Typed struct {
 	Losses           []lab.Difference `json:"losses"`
 	MeasuredMessages int              `json:"measured_messages,omitempty"`
 	*lab.Comparison
+	// Checks are for a command whose results are not about fidelity.
+	Checks []lab.Result `json:"checks,omitempty"`
 
 	// GoSource is empty unless the type was inferred, and Proto if it has no .proto file.
 	GoSource, Proto string `json:"-"`
@@ -136,7 +147,7 @@ type Advice struct {
 // Add appends a mode's results.
 func (r *Report) Add(mode Mode, results []lab.Result) {
 	for _, result := range results {
-		r.Results = append(r.Results, Result{mode, result})
+		r.Results = append(r.Results, Result{Mode: mode, Result: result})
 	}
 }
 

@@ -39,6 +39,10 @@ func (t *table) add(cells ...string) {
 // overview returns the table that has a row for every codec, if there is one.
 func (r *Report) overview() []table {
 	switch {
+	case r.Mode == PipelineMode:
+		return r.pipelineTables()
+	case r.Mode == SoakMode:
+		return []table{r.soakTable()}
 	case r.Recommendation == nil:
 		t := table{Title: "Fidelity", Columns: columns("<codec", "<fidelity", "<bytes against "+r.Baseline)}
 		for _, check := range r.checks() {

@@ -32,7 +32,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	p.tables(r.overview())
 
 	most := 3
-	if r.Recommendation == nil {
+	if r.Recommendation == nil && r.Mode != PipelineMode && r.Mode != SoakMode {
 		most = allExamples
 	}
 	for i, f := range r.findings(most) {

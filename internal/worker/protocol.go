@@ -7,6 +7,7 @@
 package worker
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/marshalyard/yard/internal/schema"
@@ -48,19 +49,21 @@ type Request struct {
 	Runs       int
 	Goroutines int
 	Length     time.Duration
-	CPU, Heap  string // the files for Profile
+	CPU, Heap  string          // the files for Profile
+	Extra      json.RawMessage `json:",omitempty"` // for an Extension
 }
 
 // A Reply has the field for its request, or Error. One with Alive is not the answer,
 // but says that the work goes on.
 type Reply struct {
-	Alive      bool        `json:",omitempty"`
-	Error      string      `json:",omitempty"`
-	Inspection *Inspection `json:",omitempty"`
-	Check      *lab.Result `json:",omitempty"`
-	Work       *lab.Work   `json:",omitempty"`
-	Cost       *lab.Cost   `json:",omitempty"`
-	Burst      *lab.Burst  `json:",omitempty"`
+	Alive      bool            `json:",omitempty"`
+	Error      string          `json:",omitempty"`
+	Inspection *Inspection     `json:",omitempty"`
+	Check      *lab.Result     `json:",omitempty"`
+	Work       *lab.Work       `json:",omitempty"`
+	Cost       *lab.Cost       `json:",omitempty"`
+	Burst      *lab.Burst      `json:",omitempty"`
+	Extra      json.RawMessage `json:",omitempty"`
 }
 
 // An Inspection says what the messages are, and what the program is made of.

@@ -46,10 +46,11 @@ func Main[T any](codecs ...[]codec.Codec) {
 }
 
 type server[T any] struct {
-	codecs  []codec.Codec
-	out     io.Writer
-	sent    time.Time
-	subject lab.Subject
+	codecs    []codec.Codec
+	out       io.Writer
+	sent      time.Time
+	subject   lab.Subject
+	extension Extension
 }
 
 func (s *server[T]) send(reply Reply) {
@@ -93,7 +94,7 @@ func (s *server[T]) answer(r Request, reply *Reply) (err error) {
 			err = profile(s.subject, r)
 		}
 	default:
-		err = fmt.Errorf("no request %q", r.Op)
+		reply.Extra, err = s.extend(r)
 	}
 	return err
 }

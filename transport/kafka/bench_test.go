@@ -15,10 +15,19 @@ import (
 )
 
 // BenchmarkAgainstBare sends 100-byte messages through a broker on loopback, to a group that
-// commits. It does so with this package, and with franz-go alone and no header, with the same codec.
+// commits. It does so with this package, and with franz-go alone and the same codec:
+// once writing the same records, and once with no header.
 func BenchmarkAgainstBare(b *testing.B) {
-	const n = 50_000
 	cluster := newBroker(b)
+	b.Run("same-records", func(b *testing.B) {
+		race(b, cluster, "a", []kgo.RecordHeader{{Key: ContentTypeHeader, Value: []byte("application/json")}})
+	})
+	b.Run("no-header", func(b *testing.B) { race(b, cluster, "b", nil) })
+}
+
+func race(b *testing.B, cluster *broker, suffix string, headers []kgo.RecordHeader) {
+	const n = 50_000
+	ours, bare := "ours-"+suffix, "bare-"+suffix
 	options := optionsFor(cluster.address)
 	options.Client = []kgo.Opt{kgo.SeedBrokers(cluster.address), kgo.ProducerLinger(time.Millisecond), kgo.ProducerBatchCompression(kgo.NoCompression())}
 	ctx, stop := context.WithCancel(b.Context())
@@ -35,12 +44,12 @@ func BenchmarkAgainstBare(b *testing.B) {
 		}
 	}
 
-	p := producer[testkit.Tick](b, cluster.topic(b, "ours", 1, megabyte), options)
+	p := producer[testkit.Tick](b, cluster.topic(b, ours, 1, megabyte), options)
 	consumers.Go(func() {
-		_ = Consume(ctx, groupFor("ours"), options, func(_ context.Context, v *testkit.Tick, _ *kgo.Record) error { handle(v); return nil })
+		_ = Consume(ctx, groupFor(ours), options, func(_ context.Context, v *testkit.Tick, _ *kgo.Record) error { handle(v); return nil })
 	})
-	out := cluster.client(b, append(slices.Clone(options.Client), kgo.DefaultProduceTopic(cluster.topic(b, "bare", 1, megabyte)))...)
-	in := cluster.client(b, kgo.ConsumerGroup("bare"), kgo.ConsumeTopics("bare"))
+	out := cluster.client(b, append(slices.Clone(options.Client), kgo.DefaultProduceTopic(cluster.topic(b, bare, 1, megabyte)))...)
+	in := cluster.client(b, kgo.ConsumerGroup(bare), kgo.ConsumeTopics(bare))
 	consumers.Go(func() {
 		for ctx.Err() == nil {
 			in.PollFetches(ctx).EachRecord(func(r *kgo.Record) {
@@ -56,7 +65,7 @@ func BenchmarkAgainstBare(b *testing.B) {
 		testkit.Link{Wait: wait, Send: func(v *testkit.Tick) error { return p.SendAsync(ctx, "", v, nil) }},
 		testkit.Link{Wait: wait, Send: func(v *testkit.Tick) error {
 			data, err := json.Marshal(v)
-			out.Produce(ctx, &kgo.Record{Value: data}, nil)
+			out.Produce(ctx, &kgo.Record{Value: data, Headers: headers}, nil)
 			return err
 		}})
 }

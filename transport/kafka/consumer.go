@@ -34,8 +34,11 @@ var ErrTombstone = errors.New("the record is a tombstone, with no value")
 type Handler[T any] func(context.Context, *T, *kgo.Record) error
 
 const (
-	// A rebalance waits for the records of one poll.
-	recordsInPoll  = 500
+	// A rebalance waits for the records of one poll, so a poll takes what the handler gets
+	// through in about pollTime. Taking fewer than have arrived holds up the next fetch.
+	pollTime       = time.Second
+	firstPoll      = 16
+	largestPoll    = 1 << 16
 	commitInterval = time.Second
 	lastCommit     = 10 * time.Second
 )
@@ -44,7 +47,7 @@ const (
 // ends or the handler fails, and returns that error. A record's offset is committed only
 // after the handler has succeeded, so each is handled at least once. A new group starts at the beginning.
 func Consume[T any](ctx context.Context, group Group, options Options, handler Handler[T]) (err error) {
-	c := consumer[T]{Group: group, handler: handler}
+	c := consumer[T]{Group: group, handler: handler, pollSize: firstPoll}
 	switch c.options, err = options.Resolve(); {
 	case err != nil:
 		return err
@@ -79,11 +82,12 @@ type consumer[T any] struct {
 	client   *kgo.Client
 	options  transport.Options
 	handler  Handler[T]
+	pollSize int
 	lastType string // which spares most records an allocation
 }
 
 func (c *consumer[T]) poll(ctx context.Context) error {
-	fetches := c.client.PollRecords(ctx, recordsInPoll)
+	fetches := c.client.PollRecords(ctx, c.pollSize)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -94,6 +98,12 @@ func (c *consumer[T]) poll(ctx context.Context) error {
 		}
 		c.options.Report(err)
 	}
+	defer func(start time.Time) {
+		if n := fetches.NumRecords(); n > 0 {
+			fitting := float64(n) * float64(pollTime) / float64(max(time.Since(start), 1))
+			c.pollSize = int(max(min(fitting, 4*float64(c.pollSize), largestPoll), 1))
+		}
+	}(time.Now())
 	var err error
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		done := 0

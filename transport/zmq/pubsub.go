@@ -64,9 +64,10 @@ func (s *Subscriber[T]) Receive(ctx context.Context, v *T) (topic string, err er
 		return "", err
 	}
 	defer s.release()
+	zero(v)
 	frames, err := s.receive(ctx)
 	if err != nil {
-		return "", zeroed(v, err)
+		return "", err
 	}
 	switch first := frames[0]; {
 	case envelope.HasMagic(first):

@@ -49,16 +49,18 @@ func (r *Receiver[T]) Receive(ctx context.Context, v *T) error {
 		return err
 	}
 	defer r.release()
+	zero(v)
 	frames, err := r.receive(ctx)
 	if err != nil {
-		return zeroed(v, err)
+		return err
 	}
 	return r.decode(frames, v)
 }
 
-func zeroed[T any](v *T, err error) error {
+// zero keeps the last message from showing through the next, or passing for one that failed.
+func zero[T any](v *T) {
 	if v != nil {
-		*v = *new(T)
+		var nothing T
+		*v = nothing
 	}
-	return err
 }

@@ -54,9 +54,10 @@ func (c *Client[Request, Reply]) Call(ctx context.Context, key string, request *
 	if err := c.sendValue(ctx, "", key, request); err != nil {
 		return err
 	}
+	zero(reply)
 	frames, err := c.receive(ctx)
 	if err != nil {
-		return zeroed(reply, err)
+		return err
 	}
 	err = c.decode(frames, reply)
 	if remote, ok := errors.AsType[RemoteError](err); ok {

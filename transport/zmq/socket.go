@@ -32,7 +32,7 @@ type socket struct {
 	closed    atomic.Bool
 	sent      atomic.Uint64
 	// turn is held by the one call that may use the rest.
-	turn chan struct{}
+	turn
 
 	context *zmq4.Context
 	zmq     *zmq4.Socket
@@ -44,7 +44,7 @@ type socket struct {
 }
 
 func open(kind zmq4.Type, options Options, prepare func(*zmq4.Socket) error) (*socket, error) {
-	s := &socket{options: options, turn: make(chan struct{}, 1)}
+	s := &socket{options: options, turn: turn{freed: make(chan struct{}, 1)}}
 	if err := s.open(kind, prepare); err != nil {
 		s.end()
 		return nil, fmt.Errorf("zmq: %w", err)
@@ -103,14 +103,8 @@ func (s *socket) stopped(ctx context.Context) error {
 }
 
 func (s *socket) acquire(ctx context.Context) error {
-	select {
-	case s.turn <- struct{}{}: // on its own, since a select with two cases is slower
-	default:
-		select {
-		case s.turn <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	if err := s.take(ctx); err != nil {
+		return err
 	}
 	err := s.stopped(ctx)
 	if err != nil {
@@ -119,15 +113,13 @@ func (s *socket) acquire(ctx context.Context) error {
 	return err
 }
 
-func (s *socket) release() { <-s.turn }
-
 // Close ends any call in progress, and then waits for queued messages to go out, until
 // ctx's deadline or else for 5 seconds. If they have not, its error wraps ErrPossibleLoss.
 func (s *socket) Close(ctx context.Context) error {
 	if s.closed.Swap(true) {
 		return nil
 	}
-	s.turn <- struct{}{}
+	_ = s.take(context.WithoutCancel(ctx))
 	defer s.release()
 	flush := defaultFlush
 	if deadline, ok := ctx.Deadline(); ok {

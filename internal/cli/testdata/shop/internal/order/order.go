@@ -79,3 +79,13 @@ func (Mine) MarshalMsgpack() ([]byte, error) {
 	for {
 	}
 }
+
+// A Sieve leaks when it is written as CBOR.
+type Sieve struct{ N int }
+
+var kept [][]byte
+
+func (Sieve) MarshalCBOR() ([]byte, error) {
+	kept = append(kept, make([]byte, 1024))
+	return []byte{0xA0}, nil
+}

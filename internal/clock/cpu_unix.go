@@ -1,6 +1,6 @@
 //go:build linux || darwin || freebsd
 
-package lab
+package clock
 
 import (
 	"time"
@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func cpuTime() time.Duration {
+// CPU returns the time that the process has spent running.
+func CPU() time.Duration {
 	var t unix.Timespec
 	// This fails only for an unknown clock, and these systems all have this one.
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t)

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package clock
+
+import "time"
+
+const oversleep = time.Millisecond
+
+func sleep(d time.Duration) { time.Sleep(d) }

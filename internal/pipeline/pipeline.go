@@ -1,0 +1,161 @@
+// Package pipeline is the work behind `yard pipeline`: for each codec, it has one process
+// send messages to another over a real transport.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/bench"
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/relay"
+	"github.com/marshalyard/yard/internal/report"
+	"github.com/marshalyard/yard/transport"
+)
+
+// DefaultCount is how many messages each codec sends, unless they would pass defaultBytes as JSON.
+const (
+	DefaultCount = 100_000
+	defaultBytes = 256 << 20
+)
+
+// DefaultChunk is the size of a chunk in a sweep.
+const DefaultChunk = 16 << 10
+
+// sweepCodecs keep a sweep to a few minutes.
+var sweepCodecs = []string{"yard/json", "yard/protobuf", "vtprotobuf+convert"}
+
+// Options say what to send, and how.
+type Options struct {
+	bench.Options
+	Transport relay.Transport
+	Pattern   relay.Pattern
+	Brokers   []string
+	Count     int     // 0 means the default
+	Rate      float64 // for latency; 0 means one that every codec can keep up
+	// Sizes are those to sweep, as JSON. A sweep runs both with and without Compression and Chunk.
+	Sizes       []int
+	Compression transport.Compression
+	Chunk       int
+}
+
+// Run measures each codec, and the transport with none.
+func Run(ctx context.Context, o Options) (*report.Report, error) {
+	if err := o.check(ctx); err != nil {
+		return nil, err
+	}
+	build := harness.Options{Imports: []string{"internal/relay"}}
+	if o.Transport == relay.ZMQ {
+		build.Tags = []string{"zmq"}
+	}
+	if len(o.Sizes) > 0 && len(o.Codecs) == 0 {
+		o.Codecs = sweepCodecs
+	}
+	var kafka *cluster
+	if o.Transport == relay.Kafka { // before the build, which a wrong address would waste
+		var err error
+		if kafka, err = openCluster(ctx, o.Brokers); err != nil {
+			return nil, err
+		}
+		defer kafka.close()
+	}
+	return bench.OnStage(ctx, o.Options, report.PipelineMode, build, func(stage bench.Stage) error {
+		out := stage.Report
+		out.Options.Transport, out.Options.Brokers = string(o.Transport), o.Brokers
+		if o.Transport == relay.ZMQ {
+			out.Options.Pattern = string(o.Pattern)
+		}
+		variants := o.variants(stage.MeanSize())
+		for i, v := range variants {
+			h := heat{variant: v, stage: stage, kafka: kafka, rate: o.Rate, progress: func(step string, done float64) {
+				o.Progress(v.Title+": "+step, (float64(i)+done)/float64(len(variants)))
+			}}
+			results, err := h.run(ctx)
+			if err != nil {
+				return err
+			}
+			out.Tasks, out.Results = append(out.Tasks, v.Task), append(out.Results, results...)
+		}
+		return nil
+	})
+}
+
+// Passed reports whether every codec that the options name delivered all that it should, unchanged.
+func Passed(r *report.Report, o Options) bool {
+	return bench.Passes(r, o.Codecs, func(result report.Result) bool {
+		return result.Delivery != nil && result.Corrupt == 0 && (result.Lost == 0 || o.Pattern == relay.PubSub)
+	})
+}
+
+func (o *Options) check(ctx context.Context) error {
+	switch {
+	case o.Pattern != "" && o.Transport != relay.ZMQ || o.Chunk > 0 && o.Transport != relay.ZMQ:
+		return errors.New("--pattern and --chunk are for --transport zmq")
+	case len(o.Brokers) > 0 && o.Transport != relay.Kafka:
+		return errors.New("--brokers is for --transport kafka")
+	case o.Compression != transport.None && o.Transport == relay.HTTP:
+		return errors.New("--compress is for --transport zmq or kafka")
+	case o.Transport != relay.ZMQ:
+		return nil
+	}
+	o.Pattern = cmp.Or(o.Pattern, relay.PushPull)
+	if _, err := exec.LookPath("go"); err != nil {
+		return harness.ErrNoGo
+	}
+	cgo, _ := exec.CommandContext(ctx, "go", "env", "CGO_ENABLED").Output()
+	if exec.CommandContext(ctx, "pkg-config", "--exists", "libzmq").Run() != nil || strings.TrimSpace(string(cgo)) != "1" {
+		return cmp.Or(ctx.Err(), errors.New("ZeroMQ needs libzmq, pkg-config, a C compiler and CGO_ENABLED=1: "+
+			"run 'apt install libzmq3-dev pkg-config gcc' or 'brew install zeromq pkg-config', or use --transport kafka or http"))
+	}
+	return nil
+}
+
+// A variant is one size and way of sending, for every codec.
+type variant struct {
+	report.Task
+	link  relay.Link
+	count int
+}
+
+func (o *Options) variants(meanSize int) (all []variant) {
+	add := func(size int, compression transport.Compression, chunk int) {
+		v := variant{link: relay.Link{Transport: o.Transport, Pattern: o.Pattern, Compression: compression, Chunk: chunk, Batch: max((size+meanSize/2)/meanSize, 1)}}
+		actual := v.link.Batch * meanSize
+		v.count = cmp.Or(o.Count, min(DefaultCount, max(defaultBytes/actual, rounds)))
+		v.Mode, v.Name = report.PipelineMode, cmp.Or(string(o.Pattern), string(o.Transport))
+		if v.Title = fmt.Sprintf("Messages of %s as JSON", fault.Size(int64(actual))); size > 0 {
+			v.Name += "-" + strings.ReplaceAll(fault.Size(int64(size)), " ", "")
+		}
+		if v.link.Batch > 1 {
+			v.Title += fmt.Sprintf(", of %d values each", v.link.Batch)
+		}
+		if compression != transport.None {
+			v.Name, v.Title = v.Name+"-"+string(compression), v.Title+", with "+string(compression)
+		}
+		if chunk > 0 {
+			v.Name, v.Title = v.Name+"-chunked", v.Title+", in chunks of "+fault.Size(int64(chunk))
+		}
+		all = append(all, v)
+	}
+	if len(o.Sizes) == 0 {
+		add(0, o.Compression, o.Chunk)
+	}
+	compressions := []transport.Compression{transport.None, cmp.Or(o.Compression, transport.Zstd)}
+	if o.Transport == relay.HTTP {
+		compressions = compressions[:1]
+	}
+	for _, size := range o.Sizes {
+		for _, compression := range compressions {
+			add(size, compression, 0)
+			if chunk := cmp.Or(o.Chunk, DefaultChunk); o.Transport == relay.ZMQ && size > chunk {
+				add(size, compression, chunk)
+			}
+		}
+	}
+	return all
+}
