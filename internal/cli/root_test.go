@@ -27,7 +27,7 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		"bench --cpu-share 160":                       "from 0 to 100",
 		"bench --goroutines 1,0":                      "from 1 to 4096",
 		"bench --profile":                             "add --out DIR",
-		"bench --workload nope":                       "choose from: user, order",
+		"bench --workload nope":                       "choose from user, order",
 		"bench --workload user x.json":                "leave out the files",
 		"bench --mode document --type a.B":            "leave out --type",
 		"bench --mode typed --codecs fastjson":        `unknown codec "fastjson"`,

@@ -28,7 +28,7 @@ func options(t *testing.T, o transport.Options) *transport.Options {
 }
 
 func read(o *transport.Options, frames [][]byte, v any) error {
-	p, err := new(Parser).Parse(frames, o.BareType)
+	p, err := Parse(frames, o.BareType)
 	if err != nil {
 		return Unusable(p.ContentType, err, v)
 	}
@@ -38,8 +38,11 @@ func read(o *transport.Options, frames [][]byte, v any) error {
 var text = strings.Repeat("yard ", 10)
 
 func TestTheEnvelopesBytesAreStable(t *testing.T) {
-	for name, chunk := range map[string]int{"whole": 0, "chunked": 20} {
+	for name, chunk := range map[string]int{"whole": 0, "chunked": 20, "spelled": 0} {
 		payload, _ := new(Packer).Pack(options(t, transport.Options{}), "", text, false)
+		if name == "spelled" {
+			payload.ContentType = "application/vnd.shop+json"
+		}
 		frames, _ := new(Framer).Frames(payload, chunk)
 		testkit.Golden(t, "testdata/"+name+".hex", []byte(strings.ReplaceAll(strings.Trim(fmt.Sprintf("%x", frames), "[]"), " ", "\n")+"\n"))
 	}
@@ -47,7 +50,7 @@ func TestTheEnvelopesBytesAreStable(t *testing.T) {
 
 // The compressed ones are only read, since a compressor may change its bytes.
 func TestStoredEnvelopesOpen(t *testing.T) {
-	for _, name := range []string{"whole", "chunked", "gzip", "zstd"} {
+	for _, name := range []string{"whole", "chunked", "spelled", "gzip", "zstd"} {
 		var frames [][]byte
 		for line := range strings.Lines(string(testkit.ReadFile(t, "testdata/"+name+".hex"))) {
 			var frame []byte
@@ -77,7 +80,7 @@ func TestOnlyALargePayloadThatShrinksIsCompressed(t *testing.T) {
 
 func TestABadMessageIsAnErrorThatSaysWhy(t *testing.T) {
 	header := func(version, compression, chunks byte, contentType string) string {
-		return Magic + string([]byte{version, compression, 0, 0, 0, chunks, byte(len(contentType))}) + contentType
+		return Magic + string([]byte{version, compression, 0, 0, chunks, byte(len(contentType))}) + contentType
 	}
 	bomb := bytes.Repeat([]byte(" "), 10<<20)
 	for _, c := range []struct {
@@ -92,6 +95,8 @@ func TestABadMessageIsAnErrorThatSaysWhy(t *testing.T) {
 		{[]string{header(1, 0, 3, media.JSON), "[", "]"}, transport.ErrEnvelope, "declares 3 chunks and has 2"},
 		{[]string{header(1, 0, 0, media.JSON) + "[]", "x"}, transport.ErrEnvelope, "declares 0 chunks and has 1"},
 		{[]string{header(1, 0, 1, media.JSON) + "[", "]"}, transport.ErrEnvelope, "both"},
+		{[]string{Magic + "\x01\x00\x05\x00\x00"}, transport.ErrContentType, "code 5"},
+		{[]string{Magic + "\x01\x00\x00\x00\x00"}, transport.ErrEnvelope, "cut short"},
 		{[]string{"[", "]"}, transport.ErrEnvelope, "no header"},
 		{[]string{header(1, 0, 0, "text/\x1b")}, transport.ErrContentType, `text/\x1b`},
 		{[]string{header(1, 1, 0, media.JSON) + "[]"}, transport.ErrEnvelope, "damaged gzip"},

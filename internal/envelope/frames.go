@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -15,11 +16,17 @@ import (
 const (
 	Magic      = "\xffY"
 	Version    = 1
-	fixedBytes = 9
+	fixedBytes = 7
 )
 
-// compressions has each one's code as its index.
-var compressions = []transport.Compression{transport.None, transport.Gzip, transport.Zstd}
+// These have each one's code as its index. Spelling out a content type would add a quarter to a
+// small message, and libzmq makes a system call for every 8 KiB.
+var (
+	compressions = []transport.Compression{transport.None, transport.Gzip, transport.Zstd}
+	contentTypes = []string{spelledOut: "", media.JSON, media.CBOR, media.MsgPack, media.Protobuf}
+)
+
+const spelledOut = 0
 
 // A Framer cuts payloads into frames, in memory that it reuses.
 type Framer struct {
@@ -28,7 +35,8 @@ type Framer struct {
 }
 
 // Frames returns a payload's frames, borrowed until the next call. A payload of more than
-// chunk bytes, unless that is 0, follows the header in frames of that size.
+// chunk bytes, unless that is 0, follows the header in frames of that size, or
+// larger if there would be more than the header can count.
 func (f *Framer) Frames(p Payload, chunk int) ([][]byte, error) {
 	if len(p.ContentType) == 0 || len(p.ContentType) > math.MaxUint8 {
 		return nil, fmt.Errorf("%w: a content type has 1 to 255 bytes, and not %d", transport.ErrEnvelope, len(p.ContentType))
@@ -39,11 +47,14 @@ func (f *Framer) Frames(p Payload, chunk int) ([][]byte, error) {
 	clear(f.frames)
 	f.frames = append(f.frames[:0], nil)
 	if chunk > 0 && len(p.Data) > chunk {
-		f.frames, p.Data = slices.AppendSeq(f.frames, slices.Chunk(p.Data, chunk)), nil
+		f.frames, p.Data = slices.AppendSeq(f.frames, slices.Chunk(p.Data, max(chunk, len(p.Data)/math.MaxUint16+1))), nil
 	}
-	f.first = append(append(f.first[:0], Magic...), Version, byte(slices.Index(compressions, p.Compression)))
-	f.first = append(binary.BigEndian.AppendUint32(f.first, uint32(len(f.frames)-1)), byte(len(p.ContentType)))
-	f.first = append(append(f.first, p.ContentType...), p.Data...)
+	code := max(slices.Index(contentTypes, p.ContentType), spelledOut)
+	f.first = append(append(f.first[:0], Magic...), Version, byte(slices.Index(compressions, p.Compression)), byte(code))
+	if f.first = binary.BigEndian.AppendUint16(f.first, uint16(len(f.frames)-1)); code == spelledOut {
+		f.first = append(append(f.first, byte(len(p.ContentType))), p.ContentType...)
+	}
+	f.first = append(f.first, p.Data...)
 	f.frames[0] = f.first
 	return f.frames, nil
 }
@@ -51,13 +62,8 @@ func (f *Framer) Frames(p Payload, chunk int) ([][]byte, error) {
 // HasMagic reports whether a frame starts an envelope.
 func HasMagic(frame []byte) bool { return bytes.HasPrefix(frame, []byte(Magic)) }
 
-// A Parser undoes Frames.
-type Parser struct {
-	lastType string // which spares most messages an allocation
-}
-
 // Parse returns the payload in a message's frames. One frame without a header is a bare payload.
-func (r *Parser) Parse(frames [][]byte, bareType string) (p Payload, err error) {
+func Parse(frames [][]byte, bareType string) (p Payload, err error) {
 	malformed := func(format string, args ...any) (Payload, error) {
 		return Payload{ContentType: p.ContentType}, fmt.Errorf("%w: "+format, append([]any{transport.ErrEnvelope}, args...)...)
 	}
@@ -69,18 +75,19 @@ func (r *Parser) Parse(frames [][]byte, bareType string) (p Payload, err error) 
 		return malformed("%d frames with no header; a bare message has one", len(frames))
 	case len(first) > 2 && first[2] != Version:
 		return malformed("version %d, and this program reads %d; upgrade readers first", first[2], Version)
-	case len(first) < fixedBytes || len(first) < fixedBytes+int(first[8]):
+	case len(first) < fixedBytes || first[4] == spelledOut && (len(first) == fixedBytes || len(first) <= fixedBytes+int(first[fixedBytes])):
 		return malformed("the header is cut short")
 	case int(first[3]) >= len(compressions):
 		return malformed("unknown compression %d", first[3])
+	case int(first[4]) >= len(contentTypes):
+		return p, fmt.Errorf("%w with the code %d", transport.ErrContentType, first[4])
 	}
-	end := fixedBytes + int(first[8])
-	if r.lastType != string(first[fixedBytes:end]) {
-		r.lastType = string(first[fixedBytes:end])
+	if p = (Payload{first[fixedBytes:], contentTypes[first[4]], compressions[first[3]]}); first[4] == spelledOut {
+		end := 1 + int(p.Data[0])
+		p.ContentType, p.Data = string(p.Data[1:end]), p.Data[end:]
 	}
-	p = Payload{first[end:], r.lastType, compressions[first[3]]}
-	switch declared := binary.BigEndian.Uint32(first[4:]); {
-	case uint64(declared) != uint64(len(chunks)):
+	switch declared := int(binary.BigEndian.Uint16(first[5:])); {
+	case declared != len(chunks):
 		return malformed("it declares %d chunks and has %d", declared, len(chunks))
 	case declared > 0 && len(p.Data) > 0:
 		return malformed("it has both chunks and a payload in its first frame")

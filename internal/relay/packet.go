@@ -85,8 +85,8 @@ func (c *cargo) expectation(bare codec.Codec, v, own any, allowOffsets bool) []b
 
 func (*cargo) Name() string { return "pipeline" }
 
-// ContentType is about as long as a real one, and none that a guard would scan.
-func (*cargo) ContentType() string { return "application/yard" }
+// ContentType is none that a guard would scan.
+func (*cargo) ContentType() string { return "x/y" }
 
 func (c *cargo) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
 

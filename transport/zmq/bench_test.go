@@ -13,8 +13,22 @@ import (
 )
 
 // BenchmarkAgainstBare sends 100-byte messages over PUSH/PULL on loopback, through this
-// package and through pebbe/zmq4 alone, with the same codec.
+// package and through pebbe/zmq4 alone, with the same codec. That reads either
+// whole messages, as this package must, or single frames, which saves a call into libzmq.
 func BenchmarkAgainstBare(b *testing.B) {
+	b.Run("messages", func(b *testing.B) {
+		race(b, func(s *zmq4.Socket) ([]byte, error) {
+			frame, err := s.RecvBytes(0)
+			if err == nil {
+				_, err = s.GetRcvmore()
+			}
+			return frame, err
+		})
+	})
+	b.Run("frames", func(b *testing.B) { race(b, func(s *zmq4.Socket) ([]byte, error) { return s.RecvBytes(0) }) })
+}
+
+func race(b *testing.B, receive func(*zmq4.Socket) ([]byte, error)) {
 	r := opened(NewReceiver[testkit.Tick](bind(anyPort)))(b)
 	s := opened(NewSender[testkit.Tick](connect(r)))(b)
 
@@ -44,7 +58,7 @@ func BenchmarkAgainstBare(b *testing.B) {
 				return err
 			},
 			Receive: func() error {
-				data, err := pull.RecvBytes(0)
+				data, err := receive(pull)
 				if got = (testkit.Tick{}); err == nil {
 					err = json.Unmarshal(data, &got)
 				}

@@ -50,7 +50,7 @@ func (s *socket) receive(ctx context.Context) ([][]byte, error) {
 
 // decode takes the result of receive.
 func (s *socket) decode(frames [][]byte, v any) error {
-	payload, err := s.parser.Parse(frames, s.options.BareType)
+	payload, err := envelope.Parse(frames, s.options.BareType)
 	switch {
 	case err != nil:
 		return envelope.Unusable(payload.ContentType, err, v)

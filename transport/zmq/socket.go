@@ -39,7 +39,6 @@ type socket struct {
 	watcher *watcher // nil if it never receives
 	packer  envelope.Packer
 	framer  envelope.Framer
-	parser  envelope.Parser
 	frames  [][]byte
 }
 

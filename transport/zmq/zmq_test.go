@@ -112,7 +112,7 @@ func TestTheReceiverGoesOnAfterABadMessage(t *testing.T) {
 	s, ctx := opened(NewSender[string](connect(r)))(t), patient(t)
 	for want, frames := range map[string][]string{
 		"too large": {strings.Repeat("x", 5000)}, "the limit is 1000 B": strings.Split(strings.Repeat("x", 9000), ""),
-		"version 9": {"\xffY\x09"}, "declares 2 chunks": {"\xffY\x01\x00\x00\x00\x00\x02\x01x", "1"}, "no codec": {"\xffY\x01\x00\x00\x00\x00\x00\x01x"}, "empty input": {""},
+		"version 9": {"\xffY\x09"}, "declares 2 chunks": {"\xffY\x01\x00\x01\x00\x02", "1"}, "no codec": {"\xffY\x01\x00\x00\x00\x00\x01x"}, "empty input": {""},
 	} {
 		var raw [][]byte
 		for _, frame := range frames {

@@ -9,7 +9,8 @@ import cbor2
 import zmq
 
 VALUE = "广东 " * 500
-HEADER = struct.Struct(">2sBBIB")
+HEADER = struct.Struct(">2sBBBH")
+GZIP, JSON = 1, 1
 
 
 def pack(style: str) -> list[bytes]:
@@ -17,16 +18,14 @@ def pack(style: str) -> list[bytes]:
         return [json.dumps(VALUE).encode()]
     payload, content_type = gzip.compress(cbor2.dumps(VALUE)), b"application/cbor"
     chunks = [payload[i : i + 10] for i in range(0, len(payload), 10)]
-    return [HEADER.pack(b"\xffY", 1, 1, len(chunks), len(content_type)) + content_type, *chunks]
+    return [HEADER.pack(b"\xffY", 1, GZIP, 0, len(chunks)) + bytes([len(content_type)]) + content_type, *chunks]
 
 
 def check(style: str, frames: list[bytes]) -> None:
     if style == "bare":
         (payload,) = frames
     else:
-        magic, version, compression, chunks, length = HEADER.unpack_from(frames[0])
-        assert (magic, version, compression, chunks) == (b"\xffY", 1, 1, len(frames) - 1) and chunks > 1
-        assert frames[0][HEADER.size :] == b"application/json" and length == 16
+        assert HEADER.unpack(frames[0]) == (b"\xffY", 1, GZIP, JSON, len(frames) - 1) and len(frames) > 2
         payload = gzip.decompress(b"".join(frames[1:]))
     assert json.loads(payload) == VALUE
 
