@@ -23,7 +23,7 @@ func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
 			sink, _ = stdjson.Codec().Marshal(r)
 		}
 	})
-	asleep := altered("asleep", func(*reading) { time.Sleep(2 * time.Millisecond) })
+	asleep := altered("asleep", func(*reading) { time.Sleep(10 * time.Millisecond) })
 	c, err := Compare(t.Context(), []codec.Codec{lossy, busy, asleep, cbor.Default(), cbor.Default()}, readings,
 		CompareOptions{MeasureOptions: MeasureOptions{Time: 2 * time.Second}})
 	if err != nil {
