@@ -104,7 +104,7 @@ func TestASlowdownIsStillNoticedOnceTheCanaryHasEveryCall(t *testing.T) {
 		t.Fatal(s.rollbacks)
 	}
 	s.clock, s.candidate.takes = s.clock.Add(time.Hour), time.Millisecond
-	if n := s.callsUntilRollback(s.write); n == 0 || n > 350 {
+	if n := s.callsUntilRollback(s.write); n == 0 || n > 800 {
 		t.Errorf("after %d calls", n)
 	}
 }

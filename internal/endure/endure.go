@@ -5,6 +5,7 @@ package endure
 import (
 	"reflect"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -48,6 +49,7 @@ type Load struct {
 	Values []any
 
 	start      time.Time
+	working    sync.Mutex // held for each round trip
 	operations atomic.Uint64
 	failure    atomic.Pointer[error]
 	stopped    atomic.Bool
@@ -68,6 +70,10 @@ func (l *Load) Read(r Request) (Reading, error) {
 		runtime.ReadMemStats(&stats)
 		l.start, l.excluded = time.Now(), Reading{Collections: stats.NumGC, Paused: time.Duration(stats.PauseTotalNs)}
 		go func() { l.failure.Store(new(lab.Safely(func() error { return l.run(r.Rate) }))) }()
+	}
+	if r.Settle { // or the load's newest garbage would count as kept
+		l.working.Lock()
+		defer l.working.Unlock()
 	}
 	if runtime.ReadMemStats(&stats); r.Settle {
 		before := stats
@@ -101,14 +107,20 @@ func (l *Load) run(rate float64) error {
 	t := reflect.TypeOf(l.Values[0]).Elem()
 	for ; !l.stopped.Load(); time.Sleep(beat) {
 		for due := uint64(time.Since(l.start).Seconds() * rate); l.operations.Load() < due && !l.stopped.Load(); l.operations.Add(1) {
-			data, err := l.Codec.Marshal(l.Values[l.operations.Load()%uint64(len(l.Values))])
-			if err == nil {
-				err = l.Codec.Unmarshal(data, reflect.New(t).Interface())
-			}
-			if err != nil {
+			if err := l.roundTrip(l.Values[l.operations.Load()%uint64(len(l.Values))], t); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (l *Load) roundTrip(v any, t reflect.Type) error {
+	l.working.Lock()
+	defer l.working.Unlock()
+	data, err := l.Codec.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return l.Codec.Unmarshal(data, reflect.New(t).Interface())
 }

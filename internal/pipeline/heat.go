@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/marshalyard/yard/internal/bench"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/transport"
 )
 
 // A codec's messages are sent in this many rounds, between which the others send theirs.
@@ -65,6 +67,12 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 			rate = min(rate, math.Ceil(1e9/median(r.ns)/2))
 		}
 	}
+	for _, r := range rows {
+		if r.Status == lab.OK && ctx.Err() == nil && h.rate > 0.8*1e9/median(r.ns) {
+			h.warn(fmt.Sprintf("--rate is near or past what %s carries, so its latency is mostly queueing.", r.Codec))
+			break
+		}
+	}
 	rate = cmp.Or(h.rate, rate)
 	for round := range n {
 		count := max(min(int(rate*latencyTime.Seconds()), h.count)/n, 1)
@@ -81,7 +89,19 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 		}
 		results = append(results, r.Result)
 	}
+	if h.link.Compression != transport.None && h.link.Batch > h.stage.Report.Input.Messages {
+		h.warn("A message of the sweep repeats your samples, so it compresses better than a real one would. Give more samples.")
+	}
+	if none := rows[len(rows)-1]; none.Size != nil && none.Wire <= h.link.Chunk {
+		h.stage.Report.Notes = append(h.stage.Report.Notes, h.Title+": most fitted one chunk, and so were sent whole.")
+	}
 	return results, nil
+}
+
+func (h *heat) warn(warning string) {
+	if out := h.stage.Report; !slices.Contains(out.Warnings, warning) {
+		out.Warnings = append(out.Warnings, warning)
+	}
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

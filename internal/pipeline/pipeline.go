@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/marshalyard/yard/internal/bench"
@@ -88,7 +89,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 // Passed reports whether every codec that the options name delivered all that it should, unchanged.
 func Passed(r *report.Report, o Options) bool {
 	return bench.Passes(r, o.Codecs, func(result report.Result) bool {
-		return result.Delivery != nil && result.Corrupt == 0 && (result.Lost == 0 || o.Pattern == relay.PubSub)
+		return result.Delivery != nil && result.Unchanged() && (result.Whole() || o.Pattern == relay.PubSub)
 	})
 }
 
@@ -140,7 +141,10 @@ func (o *Options) variants(meanSize int) (all []variant) {
 		if chunk > 0 {
 			v.Name, v.Title = v.Name+"-chunked", v.Title+", in chunks of "+fault.Size(int64(chunk))
 		}
-		all = append(all, v)
+		// Sizes below one value's all come to the same.
+		if !slices.ContainsFunc(all, func(other variant) bool { return other.Title == v.Title }) {
+			all = append(all, v)
+		}
 	}
 	if len(o.Sizes) == 0 {
 		add(0, o.Compression, o.Chunk)

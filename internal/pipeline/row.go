@@ -120,7 +120,9 @@ func (r *row) flood(ctx context.Context, count int) error {
 // pace sends at a fixed rate, so that latency is not a queue's length.
 func (r *row) pace(rate float64, count int) error {
 	_, got, err := r.spell(relay.Spell{Count: count, Rate: rate}, r.patience())
-	r.delivery.Latency, r.delivery.OfferedRate = got.Latency, rate
+	d := &r.delivery
+	d.Latency, d.OfferedRate, d.Fault = got.Latency, rate, cmp.Or(d.Fault, fault.Printable(got.Fault))
+	d.Paced = report.Counts{Sent: d.Paced.Sent + count, Received: d.Paced.Received + got.Received, Corrupt: d.Paced.Corrupt + got.Corrupt}
 	return err
 }
 

@@ -27,7 +27,21 @@ type Delivery struct {
 	// Latency is from other messages, offered at a fixed rate.
 	Latency     lab.Percentiles `json:"latency_ns"`
 	OfferedRate float64         `json:"offered_rate"`
+	Paced       Counts          `json:"paced"`
 }
+
+// Counts are of the messages that latency was taken from.
+type Counts struct {
+	Sent     int `json:"sent"`
+	Received int `json:"received"`
+	Corrupt  int `json:"corrupt"`
+}
+
+// Unchanged reports whether no message was corrupt.
+func (d *Delivery) Unchanged() bool { return d.Corrupt+d.Paced.Corrupt == 0 }
+
+// Whole reports whether every message arrived.
+func (d *Delivery) Whole() bool { return d.Lost == 0 && d.Paced.Received >= d.Paced.Sent }
 
 // deliveries returns a task's results, the fastest first.
 func (r *Report) deliveries(task Task) []Result {
@@ -63,7 +77,7 @@ func (r *Report) pipelineAnswers() []answer {
 	for _, task := range r.Tasks {
 		results := r.deliveries(task)
 		i := slices.IndexFunc(results, func(result Result) bool {
-			return result.Delivery != nil && result.Codec != NoCodec && result.Corrupt == 0 && result.Faithful()
+			return result.Delivery != nil && result.Codec != NoCodec && result.Unchanged() && result.Faithful()
 		})
 		if i < 0 {
 			continue
@@ -72,6 +86,9 @@ func (r *Report) pipelineAnswers() []answer {
 		text := fmt.Sprintf("%s carried the most: %s messages a second", best.Codec, figure(best.PerSecond))
 		if best.Speedup != nil && best.Codec != r.Baseline {
 			text += fmt.Sprintf(", %sx %s", ratio(best.Speedup.Median), r.Baseline)
+		}
+		if best.Lost > 0 {
+			text += fmt.Sprintf(", and lost %s of %s", figure(float64(best.Lost)), figure(float64(best.Sent)))
 		}
 		if len(r.Tasks) > 1 {
 			a.Headline, details = "Over "+r.route()+":", append(details, task.Title+": "+text+".\n")
@@ -84,7 +101,7 @@ func (r *Report) pipelineAnswers() []answer {
 			case other.Delivery == nil || other.Codec == best.Codec:
 			case other.Codec == NoCodec:
 				details = append(details, "With no codec, the transport carries "+figure(other.PerSecond)+" as JSON. ")
-			case other.Corrupt == 0 && other.Faithful() && best.SpeedupOver(other.Timing).Tie():
+			case other.Unchanged() && other.Faithful() && best.SpeedupOver(other.Timing).Tie():
 				ties = append(ties, other.Codec)
 			}
 		}
@@ -114,18 +131,20 @@ func (r *Report) pipelineTables() (tables []table) {
 			gain, _ := speedup(result.Speedup, true)
 			speed.add(result.Codec, figure(d.PerSecond), gain, short(result.MBPerSecond), figure(float64(result.Wire)), duration(float64(d.CPU)),
 				duration(float64(d.Latency.P50)), duration(float64(d.Latency.P95)), duration(float64(d.Latency.P99)))
-			speed.Note = fmt.Sprintf("Latency is at %s messages a second. ", figure(d.OfferedRate))
-			if d.Lost+d.Corrupt == 0 {
+			speed.Note = fmt.Sprintf("Latency is from %s more, offered at %s a second. ", figure(float64(d.Paced.Sent)), figure(d.OfferedRate))
+			if d.Whole() && d.Unchanged() {
 				whole = fmt.Sprintf("Each sent %s, with all received and none corrupt.", counted(d.Sent, "message"))
 			} else {
-				count.add(result.Codec, figure(float64(d.Sent)), figure(float64(d.Received)), figure(float64(d.Lost)), figure(float64(d.Corrupt)), d.Fault)
+				sent, received := float64(d.Sent+d.Paced.Sent), float64(d.Received+d.Paced.Received)
+				count.add(result.Codec, figure(sent), figure(received), figure(max(sent-received, 0)), figure(float64(d.Corrupt+d.Paced.Corrupt)),
+					cmp.Or(d.Fault, map[bool]string{true: "a publisher drops what is not read in time"}[r.Options.Pattern == "pub-sub"]))
 			}
 		}
 		if len(count.Rows) == 0 {
 			speed.Note += whole
 			tables = append(tables, speed)
 		} else {
-			count.Note = strings.Replace(whole, "Each", "Each of the others", 1)
+			count.Note = "These count the messages for latency too. " + strings.Replace(whole, "Each", "Each of the others", 1)
 			tables = append(tables, speed, count)
 		}
 	}
@@ -141,7 +160,7 @@ func (r *Report) pipelineCharts() (drawings []drawing) {
 		latency := dots{chart: chart{Title: "Latency", Caption: task.Title + ", from each one's scheduled time."}, series: []string{"P50", "P95", "P99"}, unit: duration}
 		for _, result := range r.deliveries(task) {
 			if d := result.Delivery; d != nil {
-				speed.points = append(speed.points, point{result.Codec, float64(result.Wire), d.PerSecond, d.Corrupt > 0})
+				speed.points = append(speed.points, point{result.Codec, float64(result.Wire), d.PerSecond, !d.Unchanged()})
 				latency.add(dotRow{result.Codec, []float64{float64(d.Latency.P50), float64(d.Latency.P95), float64(d.Latency.P99)}})
 			}
 		}

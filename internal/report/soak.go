@@ -16,6 +16,8 @@ import (
 
 // An Endurance is how one codec's process fared in a soak.
 type Endurance struct {
+	// Judged is false while there are too few readings to say.
+	Judged      bool             `json:"judged"`
 	Growing     bool             `json:"growing"`
 	Grows       []string         `json:"grows,omitempty"` // heap, resident memory, goroutines
 	HeapPerHour float64          `json:"heap_bytes_per_hour"`
@@ -25,23 +27,26 @@ type Endurance struct {
 
 func (r *Report) soakAnswer() answer {
 	var growing, failed []string
-	held, a := 0.0, answer{}
+	held, rate, judged, a := 0.0, 0.0, false, answer{}
 	for _, result := range r.Results {
 		if result.Status == lab.Failed {
 			failed = append(failed, result.Codec)
 			a.Detail += fmt.Sprintf("%s failed: %s.\n", result.Codec, fault.Printable(result.Error))
 		}
 		if e := result.Endurance; e != nil {
+			rate, judged = max(rate, e.Rate), judged || e.Judged && result.Status == lab.OK
 			if held = max(held, e.Readings[len(e.Readings)-1].Seconds); e.Growing {
 				growing = append(growing, result.Codec)
 				a.Detail += fmt.Sprintf("%s: its %s kept rising; the heap, by %s an hour.\n", result.Codec, list(e.Grows), memory(max(e.HeapPerHour, 0)))
 			}
 		}
 	}
-	load := fmt.Sprintf("%v at %s round trips a second", time.Duration(held*float64(time.Second)).Round(time.Second), figure(r.Options.Rate))
+	load := fmt.Sprintf("%v at %s round trips a second", time.Duration(held*float64(time.Second)).Round(time.Second), figure(map[bool]float64{true: r.Options.Rate, false: rate}[rate > 0.9*r.Options.Rate]))
 	switch {
 	case len(growing) > 0:
 		a.Headline = fmt.Sprintf("Memory is growing with %s, in %s.", list(growing), load)
+	case !judged:
+		a.Headline = "It is too early to say whether memory is growing, after " + load + "."
 	case len(failed) > 0:
 		a.Headline = fmt.Sprintf("Memory is not growing with those that lasted, in %s.", load)
 	default:
@@ -64,6 +69,13 @@ func (r *Report) soakTable() table {
 		last, verdict := e.Readings[len(e.Readings)-1], map[bool]string{true: "growing", false: "steady"}[e.Growing]
 		if result.Status != lab.OK {
 			verdict = string(result.Status)
+		} else if !e.Judged {
+			verdict = "too early"
+		}
+		for _, reading := range e.Readings {
+			if reading.Settled {
+				last.Heap = reading.Heap
+			}
 		}
 		t.add(result.Codec, figure(float64(last.Operations)), memory(float64(last.Heap)), memory(float64(last.Resident)),
 			strconv.Itoa(last.Goroutines), figure(float64(last.Collections)), duration(float64(last.Paused)), verdict)

@@ -28,7 +28,7 @@ func judge(e *report.Endurance) {
 	settled := slices.DeleteFunc(slices.Clone(e.Readings), func(r endure.Reading) bool { return !r.Settled })
 	settled = settled[len(settled)/4:]
 	const fewest = 4
-	if e.Growing, e.Grows = false, nil; len(settled) < fewest {
+	if e.Growing, e.Grows, e.Judged = false, nil, len(settled) >= fewest; !e.Judged {
 		return
 	}
 	span := settled[len(settled)-1].Seconds - settled[0].Seconds

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,15 +14,15 @@ import (
 )
 
 func TestALeakingCodecIsNoticed(t *testing.T) {
-	for _, leak := range []int{0, 4096} {
+	for _, leak := range []int{0, 256} {
 		var kept [][]byte
-		load := endure.Load{Values: []any{new("value")}, Codec: &adapt.Codec{Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+		load := endure.Load{Values: []any{new(strings.Repeat("garbage ", 100))}, Codec: &adapt.Codec{Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
 			if leak > 0 {
 				kept = append(kept, make([]byte, leak))
 			}
 			return json.Append(dst, v)
 		}}}
-		out := &report.Report{Options: report.Options{Rate: 1000}, Results: []report.Result{{Result: lab.Result{Status: lab.OK}}}}
+		out := &report.Report{Options: report.Options{Rate: 50_000}, Results: []report.Result{{Result: lab.Result{Status: lab.OK}}}}
 		var o Options
 		o.Time, o.Progress = 1200*time.Millisecond, func(string, float64) {}
 		err := hold(t.Context(), o, out, []reader{load.Read})
@@ -49,7 +50,9 @@ func TestOnlyALastingRiseIsGrowth(t *testing.T) {
 		for i := range uint64(settlings + 1) {
 			reading := c.at(i)
 			reading.Seconds, reading.Settled = float64(i), true
-			record(&r, reading)
+			if record(&r, reading); r.Judged != (i >= 4) {
+				t.Errorf("judged is %v after %d readings", r.Judged, i+1)
+			}
 		}
 		if !slices.Equal(r.Grows, c.want) {
 			t.Errorf("%s: got %v", name, r.Grows)

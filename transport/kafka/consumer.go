@@ -39,6 +39,7 @@ const (
 	pollTime       = time.Second
 	firstPoll      = 16
 	largestPoll    = 1 << 16
+	markEvery      = 16 // records, at which the clock is read
 	commitInterval = time.Second
 	lastCommit     = 10 * time.Second
 )
@@ -58,7 +59,7 @@ func Consume[T any](ctx context.Context, group Group, options Options, handler H
 	case slices.Contains(group.Topics, group.DeadLetterTopic):
 		return errors.New("kafka: the dead-letter topic is one that the group consumes")
 	}
-	c.client, err = kgo.NewClient(slices.Concat([]kgo.Opt{kgo.AutoCommitInterval(commitInterval)}, options.Client, []kgo.Opt{
+	c.client, err = kgo.NewClient(slices.Concat([]kgo.Opt{kgo.AutoCommitInterval(commitInterval), watchConnections(c.options.Report)}, options.Client, []kgo.Opt{
 		kgo.ConsumerGroup(group.Name), kgo.ConsumeTopics(group.Topics...), kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll(),
 	})...)
 	if err != nil {
@@ -106,10 +107,13 @@ func (c *consumer[T]) poll(ctx context.Context) error {
 	}(time.Now())
 	var err error
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		done := 0
+		done, marked := 0, time.Now()
 		for err == nil && done < len(p.Records) {
 			if err = c.handle(ctx, p.Records[done]); err == nil {
-				done++
+				if done++; done%markEvery == 0 && time.Since(marked) > commitInterval/10 {
+					c.client.MarkCommitRecords(p.Records[done-1])
+					marked = time.Now()
+				}
 				err = ctx.Err()
 			}
 		}
@@ -173,7 +177,15 @@ func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (e
 			kgo.RecordHeader{Key: ErrorHeader, Value: []byte(text[:min(len(text), longestError)])},
 			kgo.RecordHeader{Key: SourceHeader, Value: []byte(source(r))},
 		)}
-		err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+		// The two headers may be what takes it past the limit.
+		if err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr()); errors.Is(err, transport.ErrTooLarge) {
+			letter = &kgo.Record{Topic: c.DeadLetterTopic, Key: r.Key, Value: r.Value, Headers: r.Headers}
+			err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+		}
+		if errors.Is(err, transport.ErrTooLarge) && c.OnBadRecord != nil {
+			c.options.Report(err)
+			err = nil
+		}
 	}
 	if err == nil && c.OnBadRecord != nil {
 		err = c.OnBadRecord(ctx, r, cause)

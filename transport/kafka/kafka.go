@@ -12,6 +12,11 @@
 package kafka
 
 import (
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/marshalyard/yard/transport"
@@ -36,3 +41,18 @@ const (
 	ErrorHeader  = "yard-error"
 	SourceHeader = "yard-source" // as topic/partition/offset
 )
+
+// watchConnections reports a broker that cannot be reached, which franz-go would keep trying in silence.
+func watchConnections(report func(error)) kgo.Opt { return kgo.WithHooks(&connections{report: report}) }
+
+type connections struct {
+	report func(error)
+	last   atomic.Int64
+}
+
+func (c *connections) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
+	const seconds = 10 // between reports
+	if now, last := time.Now().Unix(), c.last.Load(); err != nil && now-last >= seconds && c.last.CompareAndSwap(last, now) {
+		c.report(fmt.Errorf("kafka: cannot connect to %s:%d, and will try again: %w", broker.Host, broker.Port, err))
+	}
+}

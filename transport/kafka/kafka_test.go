@@ -77,6 +77,8 @@ func TestWithABroker(t *testing.T) {
 		{"only what was handled is committed", handlerFailure},
 		{"a bad record is set aside intact", badRecords},
 		{"a record past the limit is refused", tooLarge},
+		{"one caller's context fails no other's record", cancelledCaller},
+		{"a bad record at the limit is set aside too", largeBadRecord},
 		{"a killed consumer and a broker restart lose nothing", crashes},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, b) })
@@ -169,6 +171,38 @@ func tooLarge(t *testing.T, b *broker) {
 		}
 	}
 	check(t, p.Send(patient(t), "", new("fits")))
+}
+
+func cancelledCaller(t *testing.T, b *broker) {
+	options := optionsFor(b.address)
+	options.Client = append(options.Client, kgo.ProducerLinger(200*time.Millisecond))
+	p := producer[int](t, b.topic(t, "callers", 1, megabyte), options)
+	ctx, cancel := context.WithCancel(t.Context())
+	check(t, p.SendAsync(ctx, "", new(1), nil))
+	if cancel(); !errors.Is(p.Send(ctx, "", new(2)), context.Canceled) {
+		t.Error("a cancelled call went ahead")
+	}
+	check(t, p.Send(patient(t), "", new(3)))
+}
+
+func largeBadRecord(t *testing.T, b *broker) {
+	topic, dead, options := b.topic(t, "full", 1, megabyte), b.topic(t, "full.dead", 1, megabyte), optionsFor(b.address)
+	raw := b.client(t, kgo.DefaultProduceTopic(topic), kgo.ConsumeTopics(dead))
+	check(t, raw.ProduceSync(patient(t), &kgo.Record{Value: make([]byte, 999_850)}, &kgo.Record{Value: []byte("7")}).FirstErr())
+	consume(t, Group{Name: topic, Topics: []string{topic}, DeadLetterTopic: dead}, options, func(*int, *kgo.Record) bool { return true })
+	if letters := raw.PollFetches(patient(t)).Records(); len(letters) != 1 || len(letters[0].Value) != 999_850 {
+		t.Errorf("%d dead letters", len(letters))
+	}
+}
+
+func TestABrokerThatIsNotThereIsReported(t *testing.T) {
+	address := fmt.Sprint("127.0.0.1:", freePorts(t)[0])
+	ctx, cancel := context.WithCancelCause(patient(t))
+	options := optionsFor(address)
+	options.Report = cancel
+	if _ = Consume[int](ctx, groupFor("none"), options, nil); !strings.Contains(context.Cause(ctx).Error(), "cannot connect to "+address) {
+		t.Error(context.Cause(ctx))
+	}
 }
 
 // TestMain is also the consumer that gets killed. It prints each number that it has handled.

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/transport"
 )
@@ -33,7 +32,7 @@ func NewProducer[T any](topic string, options Options) (_ *Producer[T], err erro
 	if topic == "" {
 		return nil, errors.New("kafka: the topic is empty")
 	}
-	if p.client, err = kgo.NewClient(options.Client...); err != nil {
+	if p.client, err = kgo.NewClient(append([]kgo.Opt{watchConnections(p.options.Report)}, options.Client...)...); err != nil {
 		return nil, fmt.Errorf("kafka: %w", err)
 	}
 	p.report = func(r *kgo.Record, err error) {
@@ -61,8 +60,11 @@ func (p *Producer[T]) Send(ctx context.Context, key string, v *T) error {
 
 // SendAsync encodes v and queues it, waiting only while franz-go's buffer is full. Unless it
 // returns an error, done is called with the outcome, in order, and must not block. If done is
-// nil, a failure goes to Options.Report. ctx must last until then.
+// nil, a failure goes to Options.Report. Once it has returned, ctx no longer matters.
 func (p *Producer[T]) SendAsync(ctx context.Context, key string, v *T, done func(error)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	m := p.makers.Get().(*maker)
 	record, err := m.record(&p.options, key, v)
 	if p.makers.Put(m); err != nil {
@@ -72,8 +74,29 @@ func (p *Producer[T]) SendAsync(ctx context.Context, key string, v *T, done func
 	if record.Topic = p.topic; done != nil {
 		promise = func(r *kgo.Record, err error) { done(explain(r, err)) }
 	}
-	p.client.Produce(ctx, record, promise)
+	record.caller.Context = ctx
+	p.client.Produce(&record.caller, &record.Record, promise)
+	record.caller.gone.Store(true)
 	return nil
+}
+
+// A caller is a context that cannot end once its call has returned. franz-go fails all the
+// records of a partition, whoever sent them, if the first one's context ends.
+type caller struct {
+	context.Context
+	gone atomic.Bool
+}
+
+func (c *caller) Done() <-chan struct{} {
+	if c.gone.Load() {
+		return nil
+	}
+	return c.Context.Done()
+}
+
+type outgoing struct {
+	kgo.Record
+	caller caller
 }
 
 // Flush waits until every queued record has its outcome.
@@ -93,61 +116,9 @@ func explain(r *kgo.Record, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.RecordListTooLarge):
-		return fmt.Errorf("kafka: a record of %s is %w for the topic %s: raise its max.message.bytes and kgo.ProducerBatchMaxBytes, or compress: %w",
+		return fmt.Errorf("kafka: a record of %s, or another in its batch, is %w for the topic %s: raise its max.message.bytes, "+
+			"and set kgo.ProducerBatchMaxBytes to the same so that only such a record fails: %w",
 			fault.Size(int64(len(r.Key)+len(r.Value))), transport.ErrTooLarge, r.Topic, err)
 	}
 	return fmt.Errorf("kafka: writing to %s: %w", r.Topic, err)
-}
-
-// A maker makes records, cutting small ones from blocks. That pays for the header.
-type maker struct {
-	packer  envelope.Packer
-	records []kgo.Record
-	bytes   []byte
-	// headers are the last record's, and shared with the next if they fit it.
-	headers []kgo.RecordHeader
-	payload envelope.Payload
-}
-
-const (
-	recordsInBlock = 32
-	bytesInBlock   = 8 << 10
-)
-
-func (m *maker) record(o *transport.Options, key string, v any) (*kgo.Record, error) {
-	p, err := m.packer.Pack(o, key, v, false)
-	if err != nil {
-		return nil, err
-	}
-	if m.headers == nil || p.ContentType != m.payload.ContentType || p.Compression != m.payload.Compression {
-		m.payload, m.headers = envelope.Payload{ContentType: p.ContentType, Compression: p.Compression}, headersOf(p)
-	}
-	size, r := len(key)+len(p.Data), (*kgo.Record)(nil)
-	var memory []byte
-	if size > bytesInBlock/8 {
-		r, memory = new(kgo.Record), make([]byte, size)
-	} else {
-		if len(m.records) == 0 {
-			m.records = make([]kgo.Record, recordsInBlock)
-		}
-		if len(m.bytes) <= size { // and so never nil, which would be a tombstone
-			m.bytes = make([]byte, bytesInBlock)
-		}
-		r, memory, m.records, m.bytes = &m.records[0], m.bytes[:size:size], m.records[1:], m.bytes[size:]
-	}
-	if r.Value, r.Headers = memory[len(key):], m.headers; key != "" {
-		r.Key = memory[:len(key):len(key)]
-	}
-	copy(r.Key, key)
-	copy(r.Value, p.Data)
-	return r, nil
-}
-
-// headersOf leaves no spare room, so a hook that adds a header gets a copy.
-func headersOf(p envelope.Payload) []kgo.RecordHeader {
-	headers := []kgo.RecordHeader{{Key: ContentTypeHeader, Value: []byte(p.ContentType)}}
-	if p.Compression != transport.None {
-		headers = append(headers, kgo.RecordHeader{Key: ContentEncodingHeader, Value: []byte(p.Compression)})
-	}
-	return slices.Clip(headers)
 }

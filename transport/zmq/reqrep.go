@@ -80,8 +80,11 @@ func NewServer[Request, Reply any](options Options) (*Server[Request, Reply], er
 
 // Serve answers requests, one at a time, until ctx ends or the server is closed. The text
 // of the handler's error goes to the client. So does that for an unusable request, which
-// is also reported. A bare request gets a bare reply. The handler must not call Close.
+// is also reported. A bare request gets a bare reply. Close ends the handler's context.
 func (s *Server[Request, Reply]) Serve(ctx context.Context, handler func(context.Context, *Request) (*Reply, error)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
 	for {
 		if err := s.serveOne(ctx, handler); errors.Is(err, ErrPossibleLoss) {
 			s.options.Report(err)

@@ -57,9 +57,13 @@ func (s *socket) send(ctx context.Context, frames [][]byte) error {
 			return s.abandon(frames[i+1:])
 		case s.stopped(ctx) != nil:
 			return s.stopped(ctx)
+		default:
+			s.watcher.report(s.watcher.look(sendGrace))
 		}
 	}
-	s.sent.Add(uint64(bytes))
+	if s.sent.Add(uint64(bytes)); s.onlySends() {
+		s.watcher.report(s.watcher.now())
+	}
 	return nil
 }
 

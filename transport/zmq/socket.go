@@ -29,27 +29,38 @@ const defaultFlush = 5 * time.Second
 type socket struct {
 	options   Options
 	endpoints []string
+	kind      zmq4.Type
 	closed    atomic.Bool
-	sent      atomic.Uint64
+	// life ends with Close.
+	life    context.Context
+	endLife context.CancelFunc
+	sent    atomic.Uint64
 	// turn is held by the one call that may use the rest.
 	turn
 
 	context *zmq4.Context
 	zmq     *zmq4.Socket
-	watcher *watcher // nil if it never receives
+	watcher *watcher
 	packer  envelope.Packer
 	framer  envelope.Framer
 	frames  [][]byte
 }
 
 func open(kind zmq4.Type, options Options, prepare func(*zmq4.Socket) error) (*socket, error) {
-	s := &socket{options: options, turn: turn{freed: make(chan struct{}, 1)}}
+	s := &socket{options: options, kind: kind, turn: turn{freed: make(chan struct{}, 1)}}
+	s.life, s.endLife = context.WithCancel(context.Background())
 	if err := s.open(kind, prepare); err != nil {
+		s.endLife()
 		s.end()
 		return nil, fmt.Errorf("zmq: %w", err)
 	}
+	if s.onlySends() {
+		go s.watcher.patrol()
+	}
 	return s, nil
 }
+
+func (s *socket) onlySends() bool { return s.kind == zmq4.PUSH || s.kind == zmq4.PUB }
 
 func (s *socket) open(kind zmq4.Type, prepare func(*zmq4.Socket) error) (err error) {
 	if err := s.options.resolve(); err != nil {
@@ -64,7 +75,7 @@ func (s *socket) open(kind zmq4.Type, prepare func(*zmq4.Socket) error) (err err
 	if err = s.options.configure(s.zmq); err == nil && prepare != nil {
 		err = prepare(s.zmq)
 	}
-	if err == nil && kind != zmq4.PUSH && kind != zmq4.PUB {
+	if err == nil {
 		s.watcher, err = watch(s)
 	}
 	if err != nil {
@@ -102,6 +113,9 @@ func (s *socket) stopped(ctx context.Context) error {
 }
 
 func (s *socket) acquire(ctx context.Context) error {
+	if s.closed.Load() {
+		return ErrClosed
+	}
 	if err := s.take(ctx); err != nil {
 		return err
 	}
@@ -113,35 +127,44 @@ func (s *socket) acquire(ctx context.Context) error {
 }
 
 // Close ends any call in progress, and then waits for queued messages to go out, until
-// ctx's deadline or else for 5 seconds. If they have not, its error wraps ErrPossibleLoss.
+// ctx ends or, if it has no deadline, for 5 seconds. If they have not, its error wraps ErrPossibleLoss.
 func (s *socket) Close(ctx context.Context) error {
 	if s.closed.Swap(true) {
 		return nil
 	}
-	_ = s.take(context.WithoutCancel(ctx))
-	defer s.release()
+	s.endLife()
 	flush := defaultFlush
 	if deadline, ok := ctx.Deadline(); ok {
-		flush = max(time.Until(deadline), 0)
-	}
-	if kind, _ := s.zmq.GetType(); kind == zmq4.PULL || kind == zmq4.SUB || kind == zmq4.REQ {
-		s.end() // nothing that it has queued is still wanted
-		return nil
+		flush = time.Until(deadline)
 	}
 	// libzmq says only that it has stopped waiting. Lingering a little longer than we wait tells why.
-	const margin = 50 * time.Millisecond
-	flush = max(flush, margin)
-	_ = s.zmq.SetLinger(flush + margin) // on an open socket it cannot fail
-	ended := make(chan struct{})
+	const margin = 100 * time.Millisecond
+	if ctx.Err() != nil || flush < 0 {
+		flush = 0
+	}
+	ended := make(chan error, 1)
 	go func() {
-		defer close(ended)
+		_ = s.take(context.WithoutCancel(ctx))
+		defer s.release()
+		var err error
+		if s.onlySends() || s.kind == zmq4.REP { // what the others have queued is no longer wanted
+			err = s.watcher.last()
+			_ = s.zmq.SetLinger(flush + 2*margin) // on an open socket it cannot fail
+		}
 		s.end()
+		ended <- err
 	}()
+	waiting, cancel := context.WithTimeout(ctx, flush)
+	defer cancel()
 	select {
-	case <-ended:
-		return nil
-	case <-time.After(flush):
-		<-ended
+	case err := <-ended:
+		return err
+	case <-waiting.Done():
+	}
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(margin):
 		return fmt.Errorf("%w: some were still queued when Close gave up", ErrPossibleLoss)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // A watcher looks for peers that libzmq has dropped, which it does without an error when
-// a frame passes its limit. A connecting socket shows that by not trying to connect again,
+// a frame passes its limit or a handshake fails. A connecting socket shows that by not trying to connect again,
 // as it does after any other break. A bound socket cannot tell it from a peer that has left.
 type watcher struct {
 	*socket
@@ -28,6 +28,7 @@ type watcher struct {
 const (
 	idleGrace = 100 * time.Millisecond
 	busyGrace = 5 * time.Second
+	sendGrace = 500 * time.Millisecond
 )
 
 func watch(s *socket) (_ *watcher, err error) {
@@ -56,6 +57,35 @@ func (w *watcher) now() error {
 	return w.look(busyGrace)
 }
 
+func (w *watcher) report(err error) {
+	if err != nil {
+		w.options.Report(err)
+	}
+}
+
+// patrol looks on behalf of a socket that only sends, and so may have no call for a long time.
+func (w *watcher) patrol() {
+	ticker := time.NewTicker(idleGrace)
+	defer ticker.Stop()
+	for w.acquire(w.life) == nil {
+		w.report(w.look(sendGrace))
+		w.release()
+		select {
+		case <-ticker.C:
+		case <-w.life.Done():
+		}
+	}
+}
+
+// last returns an error if libzmq has given up on a connection, and so on its queue.
+func (w *watcher) last() error {
+	w.report(w.look(time.Hour))
+	for address := range w.broken {
+		return fmt.Errorf("%w: libzmq dropped %s", ErrPossibleLoss, address)
+	}
+	return nil
+}
+
 func (w *watcher) idle() error { return w.look(idleGrace) }
 
 func (w *watcher) look(grace time.Duration) error {
@@ -66,6 +96,7 @@ func (w *watcher) look(grace time.Duration) error {
 			break
 		}
 		switch _, known := w.broken[address]; {
+		case len(w.options.Bind) > 0 && w.kind == zmq4.PUB: // subscribers come and go
 		case len(w.options.Bind) > 0:
 			w.options.Report(fmt.Errorf("%w: a peer of %s has left, or was dropped for a frame of over %s", ErrPossibleLoss, address, limit()))
 		case event == zmq4.EVENT_DISCONNECTED:
@@ -78,7 +109,7 @@ func (w *watcher) look(grace time.Duration) error {
 	for address, since := range w.broken {
 		if time.Since(since) >= grace {
 			delete(w.broken, address)
-			return errors.Join(fmt.Errorf("%w: libzmq dropped %s, as it does for a frame of over %s; connecting again", ErrPossibleLoss, address, limit()), w.reconnect(address))
+			return errors.Join(fmt.Errorf("%w: libzmq dropped %s, as it does for wrong keys or a frame of over %s; connecting again", ErrPossibleLoss, address, limit()), w.reconnect(address))
 		}
 	}
 	return nil

@@ -301,3 +301,50 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestASenderReportsAFailedHandshakeAndTriesAgain(t *testing.T) {
+	_, secret, err := NewKeyPair()
+	check(t, err)
+	in := bind(anyPort)
+	in.Curve.SecretKey = secret
+	locked := opened(NewReceiver[string](in))(t)
+	var log testkit.Log
+	out := connect(locked)
+	out.Report = log.Report
+	s, ctx := opened(NewSender[string](out))(t), patient(t)
+	for !strings.Contains(log.String(), ErrPossibleLoss.Error()) {
+		_ = locked.Receive(within(t, 50*time.Millisecond), new(string))
+		check(t, ctx.Err())
+	}
+	check(t, locked.Close(ctx))
+	sendUntilReceived(t, s, opened(NewReceiver[string](bind(locked.Endpoints()[0])))(t))
+}
+
+func TestAPeerThatIsNotThereIsDealtNothing(t *testing.T) {
+	gone, r := opened(NewReceiver[string](bind(anyPort)))(t), opened(NewReceiver[string](bind(anyPort)))(t)
+	check(t, gone.Close(patient(t)))
+	out := connect(gone)
+	out.Connect = append(out.Connect, r.Endpoints()...)
+	s := opened(NewSender[string](out))(t)
+	for _, text := range []string{"a", "b", "c"} {
+		check(t, s.Send(patient(t), "", &text))
+		expect(t, r, text)
+	}
+}
+
+func TestCloseEndsAHandler(t *testing.T) {
+	server, handling, served := opened(NewServer[int, int](bind(anyPort)))(t), make(chan struct{}), make(chan error)
+	client := opened(NewClient[int, int](connect(server)))(t)
+	go func() { _ = client.Call(t.Context(), "", new(1), new(int)) }()
+	go func() {
+		served <- server.Serve(t.Context(), func(ctx context.Context, _ *int) (*int, error) {
+			close(handling)
+			<-ctx.Done()
+			return nil, ctx.Err()
+		})
+	}()
+	<-handling
+	if err := errors.Join(server.Close(patient(t)), <-served); !errors.Is(err, ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+}
