@@ -24,8 +24,8 @@ test: test-native test-transports test-peers test-emulated
 
 test-native: libzmq
 	go test -timeout 20m ./...
-	go test -short -race ./...
-	go test -race -run WhileThePolicyChanges ./transport/httpx
+	go test -short -race $(ENGINES) ./lab ./rollout/... ./transport/kafka
+	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
 

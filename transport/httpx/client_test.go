@@ -2,6 +2,7 @@ package httpx
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"net/http"
@@ -55,12 +56,11 @@ func TestAClientFallsBackOn415AndRemembers(t *testing.T) {
 	}
 }
 
+var requestsFlag = flag.Int64("requests", 8000, "how many to send while the policy changes; make test sends 200000")
+
 func TestEveryReplyIsRightWhileThePolicyChanges(t *testing.T) {
 	const clients, changes = 16, 100
-	requests := int64(200_000)
-	if testing.Short() {
-		requests = 8000
-	}
+	requests := *requestsFlag
 	policies := []rollout.Policy{
 		{Stable: "encoding/json", Candidate: "yard/cbor", CanaryPercent: 25},
 		{Stable: "encoding/json", Candidate: "yard/json", CanaryPercent: 50, ShadowPercent: 20, CleanComparisons: new(5)},
