@@ -94,7 +94,7 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 			if f.writer == nil || !offers(f.writer) {
 				continue
 			}
-			served, failure := s.encodeOther(r, &c, key, f.writer)
+			served, failure := s.encodeOther(r, &c, key, f)
 			if failure == nil {
 				return c.out, served.contentType, nil
 			}
@@ -108,9 +108,12 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 }
 
 // encodeOther writes a format that is not the stable codec's.
-func (s *Switch) encodeOther(r *route, c *call, key string, writer *member) (served *member, err error) {
+func (s *Switch) encodeOther(r *route, c *call, key string, f format) (served *member, err error) {
+	writer := f.writer
 	writers := []*member{writer}
-	if t := r.trial; t != nil && t.candidate != writer && t.candidate.format == writer.format && r.inCanary(encoding, key) {
+	if f.standIn != nil {
+		writers = append(writers, f.standIn)
+	} else if t := r.trial; t != nil && t.candidate != writer && t.candidate.format == writer.format && r.inCanary(encoding, key) {
 		writers = []*member{t.candidate, writer}
 	}
 	for _, served = range writers {

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
@@ -18,7 +19,7 @@ type route struct {
 	shadow       share
 	seed         uint64 // of the keys' hash
 	allowOffsets bool
-	// formats has the stable codec's first, and one that only the candidate has last.
+	// formats has the stable codec's first, and one that the candidate writes last.
 	formats []format
 }
 
@@ -28,7 +29,8 @@ type format struct {
 	// reader decodes it. spare is a codec to fall back to, or nil; one of the two is or was a candidate.
 	reader, spare *member
 	// writer encodes it, outside the canary. It is nil if every such codec was rolled back.
-	writer *member
+	// If it is the candidate, standIn is another codec to fall back to, or nil.
+	writer, standIn *member
 }
 
 // A share is a fraction of 2^32.
@@ -91,31 +93,35 @@ func (s *Switch) reroute() {
 		t.candidate.mayHaveWritten = t.candidate.mayHaveWritten || r.canary[encoding] > 0
 	}
 
+	// Naming a codec as the candidate does not change who serves its format outside the canary.
 	rank := func(m *member) int {
-		switch _, held := s.held[m.name]; {
-		case m == r.stable:
-			return 0
-		case held:
-			return 3
-		case m.name == p.Candidate:
-			return 2
+		if _, held := s.held[m.name]; held {
+			return 1
 		}
-		return 1
+		return map[bool]int{true: -1}[m == r.stable]
 	}
 	for _, m := range slices.SortedStableFunc(slices.Values(s.members), func(x, y *member) int { return rank(x) - rank(y) }) {
-		f := r.format(m.format)
-		if f == nil {
+		switch f := r.format(m.format); {
+		case f == nil && rank(m) > 0:
 			r.formats = append(r.formats, format{name: m.format, reader: m})
-			if f = &r.formats[len(r.formats)-1]; rank(m) < 3 {
-				f.writer = m
-			}
-		} else if m.format != r.stable.format && m.mayHaveWritten {
+		case f == nil:
+			r.formats = append(r.formats, format{name: m.format, reader: m, writer: m})
+			m.mayHaveWritten = m.mayHaveWritten || m.name == p.Candidate
+		case m.format == r.stable.format:
+		case f.writer != nil && f.writer.name == p.Candidate:
+			f.spare = cmp.Or(f.spare, m)
+			f.standIn = cmp.Or(f.standIn, map[bool]*member{true: m}[rank(m) == 0])
+		case m.mayHaveWritten && (m.name == p.Candidate || rank(m) > 0):
 			// Two codecs of one format can differ in dialect, so a candidate reads what it may have written.
-			if f.spare = m; t != nil && m == t.candidate && r.canary[encoding] > 0 {
+			if t != nil && m == t.candidate && r.canary[encoding] > 0 {
 				f.reader, f.spare = m, f.reader
+			} else {
+				f.spare = cmp.Or(f.spare, m)
 			}
 		}
 	}
+	candidates := func(f format) int { return map[bool]int{true: 1}[f.writer != nil && f.writer.name == p.Candidate] }
+	slices.SortStableFunc(r.formats, func(x, y format) int { return candidates(x) - candidates(y) })
 	s.route.Store(r)
 }
 
@@ -129,7 +135,7 @@ func (s *Switch) Readable() []string {
 }
 
 // Writable is Readable, less the formats whose every codec was rolled back. One that
-// only the candidate has is last.
+// the candidate writes is last.
 func (s *Switch) Writable() []string {
 	var names []string
 	for _, f := range s.route.Load().formats {

@@ -55,11 +55,11 @@ type member struct {
 	meters            [operations]meter
 	// Under the switch's mu:
 	record         record
-	mayHaveWritten bool // in a canary
+	mayHaveWritten bool // as a candidate
 }
 
-// New returns a switch over the codecs, which must have different names. Where several
-// of one format are neither stable nor candidate, the first is used.
+// New returns a switch over the codecs, which must have different names. Outside the
+// canary, a format other than the stable codec's is served by the first of its codecs.
 func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) {
 	if err := (codec.Options{Limits: options.Limits}).Check(); err != nil {
 		return nil, err

@@ -120,11 +120,23 @@ func TestASwitchRefusesCodecsThatItCannotTellApart(t *testing.T) {
 
 func TestACandidateInTheShadowDecodesForNoCaller(t *testing.T) {
 	p := Policy{Stable: "yard/json", Candidate: "vmihailenco/msgpack", ShadowPercent: 5, CanaryPercent: 50}
-	s, err := New(p, []codec.Codec{json.Default(), vmihailenco.Codec(), msgpack.Default()}, quiet)
+	s, err := New(p, []codec.Codec{json.Default(), msgpack.Default(), vmihailenco.Codec()}, quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if err := s.Unmarshal("", media.MsgPack, []byte("\xcd\x01\x2c"), new(int8)); !errors.Is(err, codec.ErrRange) {
 		t.Errorf("300 into an int8 gave %v", err)
+	}
+}
+
+func TestBecomingTheCandidateDoesNotCostACodecItsFormat(t *testing.T) {
+	s, err := New(Policy{Stable: "yard/json", Candidate: "yard/cbor"}, []codec.Codec{json.Default(), cbor.Default(), fxamacker.Codec()}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, _, err := s.AppendOneOf(nil, "", &order, []string{media.CBOR})
+	err = errors.Join(err, s.Unmarshal("", media.CBOR, data, new(workload.Order)))
+	if seen := s.Status().Codecs[1]; err != nil || seen.Encode.Calls != 1 || seen.Decode.Calls != 1 {
+		t.Errorf("got %+v, %v", seen, err)
 	}
 }
