@@ -59,5 +59,5 @@ func setup[Settings any](m Machine, settings Settings, versions map[string]strin
 	for _, module := range slices.Sorted(maps.Keys(versions)) {
 		libraries.add(module, versions[module])
 	}
-	return []table{libraries, options, machine}
+	return slices.DeleteFunc([]table{libraries, options, machine}, func(t table) bool { return len(t.Rows) == 0 })
 }
