@@ -169,9 +169,7 @@ func (c *check) compare(want, got any, ref reference, report func(diff.Differenc
 	}
 }
 
-func (c *check) lossy(kind diff.Kind) bool {
-	return kind.Lossy() && (kind != diff.Offset || !c.AllowOffsets)
-}
+func (c *check) lossy(kind diff.Kind) bool { return kind.Counts(c.AllowOffsets) }
 
 func (c *check) record(d diff.Difference) {
 	c.found.Add(Difference{Path: d.Path, Field: d.Field, What: d.Kind.String(), Lossy: c.lossy(d.Kind), Want: d.Want, Got: d.Got})

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/internal/testkit"
 	"github.com/marshalyard/yard/internal/workload"
 )
 
@@ -104,9 +104,7 @@ func BenchmarkOverhead(b *testing.B) {
 							figures[unit] = append(figures[unit], figure)
 						}
 					}
-					for unit, all := range figures {
-						b.ReportMetric(slices.Sorted(slices.Values(all))[len(all)/2], unit)
-					}
+					testkit.ReportMedians(b, figures)
 				})
 			}
 		}

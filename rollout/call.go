@@ -134,10 +134,13 @@ func (s *Switch) repeat(c call, t *trial, candidate time.Duration) {
 	}
 }
 
+// textChecker refuses a string that is not UTF-8. It is shared since a member has 8 KiB of meters.
+var textChecker = member{Codec: cbor.Default()}
+
 // spoilt reports whether a value has a string that is not UTF-8. A lenient decoder lets those in
 // from malformed input, so a candidate that refuses or repairs one is not to blame.
 func spoilt(v any) bool {
-	_, err := (&member{Codec: cbor.Default()}).encode(nil, v, true)
+	_, err := textChecker.encode(nil, v, true)
 	cause, ok := errors.AsType[*fault.Error](err)
 	return ok && cause.Cause == fault.InvalidUTF8("", nil).Cause
 }

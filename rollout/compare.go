@@ -147,7 +147,7 @@ func (x *comparison) findLeaks(got, usual any) {
 
 func (x *comparison) differ(d diff.Difference) {
 	m := Mismatch{Path: fault.Excerpt(d.Field), What: d.Kind.String()}
-	if d.Kind.Lossy() && (d.Kind != diff.Offset || !x.allowOffsets) && len(x.mismatches) <= mostPaths && !slices.Contains(x.mismatches, m) {
+	if d.Kind.Counts(x.allowOffsets) && len(x.mismatches) <= mostPaths && !slices.Contains(x.mismatches, m) {
 		x.mismatches = append(x.mismatches, m)
 	}
 }

@@ -36,7 +36,7 @@ type cargo struct {
 	scratch             []byte
 }
 
-func newCargo(s worker.Session, allowOffsets bool) (*cargo, error) {
+func newCargo(s worker.Session) (*cargo, error) {
 	c := &cargo{batch: 1}
 	if s.Codec != nil {
 		c.codec = trust.Guarded(s.Codec, codec.Limits{})
@@ -52,7 +52,7 @@ func newCargo(s worker.Session, allowOffsets bool) (*cargo, error) {
 		}
 		c.values, c.portraits, c.target = append(c.values, own), append(c.portraits, portrait), reflect.New(reflect.TypeOf(own).Elem())
 		if c.codec != nil {
-			c.expected = append(c.expected, c.expectation(s.Codec, v, own, allowOffsets))
+			c.expected = append(c.expected, c.expectation(s.Codec, v, own, s.AllowOffsets))
 		}
 	}
 	return c, nil
@@ -76,7 +76,7 @@ func (c *cargo) expectation(bare codec.Codec, v, own any, allowOffsets bool) []b
 		return back, err == nil && json.Unmarshal(data, back) == nil
 	}
 	diff.RoundTrip(v, got, usual, func(d diff.Difference) {
-		if d.Kind.Lossy() && (d.Kind != diff.Offset || !allowOffsets) {
+		if d.Kind.Counts(allowOffsets) {
 			portrait = nil
 		}
 	})

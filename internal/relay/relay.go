@@ -12,7 +12,7 @@ import (
 
 func init() {
 	worker.Extensions[Op] = func(s worker.Session) (worker.Extension, error) {
-		c, err := newCargo(s, s.AllowOffsets)
+		c, err := newCargo(s)
 		return worker.Extend((&end{cargo: c}).answer), err
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestEveryValueOfAMessageIsCompared(t *testing.T) {
-	c, err := newCargo(worker.Session{Codec: cbor.Default(), Values: []any{new("a"), new("b"), new("c")}}, false)
+	c, err := newCargo(worker.Session{Codec: cbor.Default(), Values: []any{new("a"), new("b"), new("c")}})
 	if err != nil {
 		t.Fatal(err)
 	}

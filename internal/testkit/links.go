@@ -61,8 +61,13 @@ func RaceLinks(b *testing.B, n int, ours, bare Link) {
 			figures[unit] = append(figures[unit], figure)
 		}
 	}
+	ReportMedians(b, figures)
+	b.ReportMetric(0, "ns/op")
+}
+
+// ReportMedians reports the median of each unit's rounds.
+func ReportMedians(b *testing.B, figures map[string][]float64) {
 	for unit, all := range figures {
 		b.ReportMetric(slices.Sorted(slices.Values(all))[len(all)/2], unit)
 	}
-	b.ReportMetric(0, "ns/op")
 }
