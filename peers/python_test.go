@@ -38,11 +38,17 @@ func sinks(n int) (all []*shapes.Sink) {
 	return all
 }
 
-func TestPythonReadsOurBytesAndWeReadItsBytes(t *testing.T) {
+func python(t *testing.T) string {
+	t.Helper()
 	python := os.Getenv("YARD_PYTHON")
 	if python == "" {
 		t.Skip("YARD_PYTHON is not set; `make test` makes an environment with cbor2, msgpack and protobuf")
 	}
+	return python
+}
+
+func TestPythonReadsOurBytesAndWeReadItsBytes(t *testing.T) {
+	python := python(t)
 	generated, sent := t.TempDir(), sinks(200)
 	if out, err := exec.Command(python, "-m", "grpc_tools.protoc", "-Ipb", "--python_out="+generated, "shapes.proto").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
 
+	"github.com/marshalyard/yard/internal/conform"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/lab"
@@ -59,6 +61,9 @@ type Options struct {
 	Codecs       []string    // names or parts of names; none means all
 	AllowOffsets bool
 
+	// Schema is the file of a JSON Schema for the codecs' output, or "". Only Check uses it.
+	Schema string
+
 	// Only Run uses these:
 	Time time.Duration
 	lab.Ranking
@@ -71,6 +76,7 @@ type run struct {
 	Options
 	checkOnly bool
 	field     field
+	schema    *conform.Schema
 	report    *report.Report
 }
 
@@ -84,13 +90,13 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	return r.report, nil
 }
 
-// Check only checks them. It also reports whether every codec in options.Codecs kept the data.
+// Check only checks them. It also reports whether every codec in options.Codecs kept the data, and to the schema.
 func Check(ctx context.Context, options Options) (_ *report.Report, passed bool, err error) {
 	r := run{Options: options, checkOnly: true}
 	if err := r.run(ctx); err != nil {
 		return nil, false, err
 	}
-	return r.report, Passes(r.report, r.Codecs, report.Result.Faithful), nil
+	return r.report, Passes(r.report, r.Codecs, report.Result.Faithful) && (r.schema == nil || r.conforms()), nil
 }
 
 // Passes reports whether each word of --codecs names some codec that was not skipped, and only good ones.
@@ -108,15 +114,23 @@ func Passes(r *report.Report, words []string, good func(report.Result) bool) boo
 
 // start checks the options and begins the report.
 func (r *run) start() (err error) {
-	if err := r.validate(); err != nil {
+	if err := r.Validate(); err != nil {
 		return err
 	}
 	if r.field, err = r.choose(); err != nil {
 		return err
 	}
+	if r.Schema != "" {
+		if r.field[report.TypedMode] == nil {
+			return errors.New("--schema validates the typed codecs' output, and --mode or --codecs leaves them all out")
+		}
+		if r.schema, err = conform.Load(r.Schema); err != nil {
+			return fmt.Errorf("--schema: %w", err)
+		}
+	}
 	r.report = &report.Report{
 		Version: report.Version, Mode: r.field.mode(), Machine: report.ThisMachine(), Versions: map[string]string{},
-		Options: report.Options{Codecs: r.Codecs, AllowOffsets: r.AllowOffsets, Seed: r.Seed},
+		Options: report.Options{Codecs: r.Codecs, AllowOffsets: r.AllowOffsets, Seed: r.Seed, Schema: r.Schema},
 	}
 	return nil
 }

@@ -63,8 +63,8 @@ func roundingNotes(results []lab.Result) []string {
 const (
 	rawWarning = "No Go type holds these messages but json.RawMessage, so the codecs carried their values as JSON text. " +
 		"That says little of their speed or fidelity on real fields: write the type yourself, and name it with --type."
-	renumberedNote = "Fields without a yard number were numbered in order for this run. Give each a tag such as yard:\"1\" " +
-		"before you use Protobuf, or adding a field will change the others' meaning."
+	renumberedNote = "Fields without a yard number were numbered in order for this run. Before you use Protobuf, " +
+		"give each a lasting one with yard schema --write-tags."
 	workspaceNote = "Your package was built in a private workspace with yard's libraries, and its init functions ran. " +
 		"That can raise your dependencies' versions, changes GODEBUG defaults, and bypasses vendor/."
 	mirrorNote = "The generators worked on a copy of the type with its embedded structs flattened, its json:\"-\" fields left out, " +

@@ -75,11 +75,11 @@ func code(c harness.Contender, t *harness.Target) string {
 	case c.Name == "yard/json":
 		lines[0] += " // in place of encoding/json"
 	case c.Name == "yard/protobuf" && t.Source != nil:
-		lines = append(lines, `// Number each field, as in yard:"1". --out writes types that have numbers.`)
+		lines = append(lines, "// Each field needs a number. yard schema prints types that have them.")
 	case c.Name == "yard/protobuf" && t.Renumbered:
-		lines = append(lines, `// First give each field a number, as in yard:"1".`)
+		lines = append(lines, "// First number the fields: yard schema --write-tags, with the same --type.")
 	case needsMessages(c, t):
-		lines = append(lines, "// Generate v's type with "+c.Generator+", from the .proto that --out writes.")
+		lines = append(lines, "// Generate v's type with "+c.Generator+", from what yard schema --as proto prints.")
 	case c.Name == "msgp":
 		lines = append(lines, `//go:generate msgp -io=false -d "tag json" -d "`+strings.Join(harness.MsgpDirectives, `" -d "`)+`"`,
 			"// Add the option allownil to the tag of each slice and map.")

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/harness"
@@ -46,7 +44,7 @@ func (r *run) setUp(ctx context.Context, h *harness.Harness) (s setup, err error
 	if w, ok := workload.Find(r.Workload); ok {
 		s.target = h.Workload(w)
 	} else if r.Type == "" {
-		inferred, notes := shapes.Infer(rootName(r.Files))
+		inferred, notes := shapes.Infer(schema.NameAfter(r.Files))
 		r.report.Notes = append(r.report.Notes, notes...)
 		if s.target, err = h.Inferred(inferred); err != nil {
 			return s, err
@@ -95,15 +93,6 @@ func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *s
 		err = errors.Join(err, measured.Add(message))
 	}
 	return errors.Join(err, measured.Close())
-}
-
-// rootName takes a name for the inferred type from the only file's.
-func rootName(files []string) string {
-	if len(files) != 1 {
-		return ""
-	}
-	stem, _, _ := strings.Cut(filepath.Base(files[0]), ".")
-	return stem
 }
 
 // inspect makes sure that the messages fit the type, and starts the typed part of the report.

@@ -26,7 +26,8 @@ func Workloads() []string {
 	return names
 }
 
-func (s Source) validate() error {
+// Validate refuses a source that contradicts itself.
+func (s Source) Validate() error {
 	_, known := workload.Find(s.Workload)
 	switch {
 	case s.Workload == "":
@@ -61,7 +62,8 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 	}
 
 	sample := newSample(r.SampleSize)
-	summary, err := r.read(ctx, func(m input.Message) error {
+	r.Progress("Reading", -1)
+	summary, err := input.ReadContext(ctx, r.Files, r.Input, func(m input.Message) error {
 		sample.Add(m.Data)
 		return each(m.Data)
 	})
@@ -79,26 +81,6 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 			fault.Size(size), fault.Size(memoryFactor*size), 2*size>>20)}, r.report.Notes...), " "))
 	}
 	return messages, nil
-}
-
-// read returns when ctx ends, even if the input is a pipe that has nothing to give.
-func (r *run) read(ctx context.Context, each func(input.Message) error) (input.Summary, error) {
-	options := r.Input
-	options.BeforeRead = ctx.Err
-	r.Progress("Reading", -1)
-	var summary input.Summary
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		summary, err = input.Read(r.Files, options, each)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return summary, err
-	case <-ctx.Done():
-		return input.Summary{}, ctx.Err()
-	}
 }
 
 // locate turns the number of a message in all the input into a place in one file.

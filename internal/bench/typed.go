@@ -48,7 +48,10 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 	checks := r.checkAll(ctx, s.program, jobs)
 	if r.checkOnly {
 		r.report.Add(report.TypedMode, checks)
-		return s.documents, nil
+		if r.schema != nil {
+			err = r.validateOutputs(ctx, s, h.Temp("output"))
+		}
+		return s.documents, err
 	}
 	if err := r.measure(ctx, s, jobs, checks); err != nil {
 		return nil, err

@@ -19,10 +19,12 @@ func checkCommand(sources fs.FS) *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Find out what each codec does to your data",
 		Long: `Send every message through every codec, and compare what comes back. Then probe the type with
-values that the messages may lack. The exit status is 1 if a codec in --codecs is lossy or fails.
+values that the messages may lack. The exit status is 1 if a codec in --codecs is lossy or fails,
+or if its output breaks --schema; without --codecs, if any codec's output does.
 
 ` + sourceHelp(),
 		Example: `  yard check events.ndjson
+  yard check --schema event.schema.json events.ndjson
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson`,
 		RunE: func(c *cobra.Command, args []string) error {
 			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
@@ -30,6 +32,7 @@ values that the messages may lack. The exit status is 1 if a codec in --codecs i
 	}
 	addCodecFlags(c, &options, &output)
 	addModeFlag(c, &options)
+	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
 	return c
 }
 
@@ -40,6 +43,9 @@ func addModeFlag(c *cobra.Command, options *bench.Options) {
 // addCodecFlags adds the flags of every command that runs codecs.
 func addCodecFlags(c *cobra.Command, options *bench.Options, output *output) {
 	addSourceFlags(c, &options.Source, &options.Host)
+	options.SampleSize = bench.DefaultSampleSize
+	c.Flags().Uint64Var(&options.Seed, "seed", 1, "the `number` from which to make values that are not read")
+	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "time an even sample of a larger input; a typed one is a quarter of this")
 	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "run only these `names`, or parts of names, beside the baseline")
 	c.Flags().Var((*allowance)(&options.AllowOffsets), "allow", "do not count a lost time offset as a loss")
 	c.Flags().BoolVar(&output.asJSON, "json", false, "print the report as JSON")

@@ -63,6 +63,8 @@ func choice[T ~string](value *T, allowed ...T) oneOf[T] {
 func (f oneOf[T]) String() string { return string(*f.value) }
 func (f oneOf[T]) Type() string   { return strings.Join(f.allowed, "|") }
 
+func (f oneOf[T]) choices() []string { return f.allowed }
+
 func (f oneOf[T]) Set(s string) error {
 	if s = strings.ToLower(s); !slices.Contains(f.allowed, s) {
 		return errors.New("choose from: " + strings.Join(f.allowed, ", "))
@@ -121,6 +123,8 @@ type allowance bool
 
 func (a *allowance) String() string { return map[allowance]string{true: a.Type()}[*a] }
 func (a *allowance) Type() string   { return "offsets" }
+
+func (a *allowance) choices() []string { return []string{a.Type()} }
 
 func (a *allowance) Set(text string) error {
 	if *a = allowance(text == "offsets"); !*a {

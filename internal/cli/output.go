@@ -40,10 +40,7 @@ func (o *output) run(c *cobra.Command, args []string, options *bench.Options, so
 	if o.asJSON {
 		write = result.WriteJSON
 	}
-	if err = errors.Join(o.save(result), write(c.OutOrStdout())); err == nil && !passed {
-		return errFound
-	}
-	return err
+	return verdict(passed, errors.Join(o.save(result), write(c.OutOrStdout())))
 }
 
 func (o *output) save(result *report.Report) error {

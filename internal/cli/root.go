@@ -22,24 +22,23 @@ const (
 // errFound ends a command that has said what it found.
 var errFound = errors.New("a check failed")
 
+// verdict returns the error with which a command that checks something ends.
+func verdict(passed bool, err error) error {
+	if err == nil && !passed {
+		return errFound
+	}
+	return err
+}
+
 // Run runs the command with the given arguments and returns its exit status. sources
 // is yard's own module, against which measuring programs are compiled.
 func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:           "yard",
-		Short:         "Find the best codec for your own data, and convert between formats",
-		Example:       "  yard bench events.ndjson\n  yard convert --pretty response.json",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(benchCommand(sources), checkCommand(sources), pipelineCommand(sources), soakCommand(sources), convertCommand())
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())
-	})
+	root := rootCommand(sources)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args if these are nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root) // which takes the output as it is now
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return exitOK
@@ -52,4 +51,21 @@ func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, std
 		_, _ = fmt.Fprintln(stderr, "yard:", err)
 		return exitUsage
 	}
+}
+
+func rootCommand(sources fs.FS) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "yard",
+		Short:         "Find the best codec for your own data, and convert between formats",
+		Example:       "  yard bench events.ndjson\n  yard check --matrix\n  yard schema --as proto events.ndjson\n  yard convert --pretty response.json",
+		Version:       versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(benchCommand(sources), checkCommand(sources), schemaCommand(sources), convertCommand(), pipelineCommand(sources), soakCommand(sources), versionCommand())
+	root.SetVersionTemplate("{{.Version}}")
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())
+	})
+	return root
 }

@@ -3,8 +3,11 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
 var module, _ = filepath.Abs("../..")
@@ -45,6 +48,19 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		"bench absent.json":                           "absent.json: ",
 		"bench":                                       "yard: <stdin>:2:8: trailing comma in /a: JSON allows none; remove it\n",
 		"bench --at a":                                "no messages to measure",
+		"schema --as yaml":                            "choose from: go, proto, jsonschema",
+		"schema --write-tags":                         "--write-tags edits a Go type",
+		"schema --write-tags --as go":                 "print or compare in a second run",
+		"schema --against absent.proto":               "--against: stat absent.proto",
+		"schema --against=":                           "--against takes a .proto file",
+		"schema --type a.B x.json":                    "from samples or from --type",
+		"schema --package a.b":                        "no name for a Go package",
+		"schema --as proto --package a-b":             "is no package name",
+		"schema --name order":                         "no name for a type",
+		"schema --at a":                               "no messages to describe",
+		"check --schema absent.json":                  "--schema: absent.json: ",
+		"check --schema s.json --mode document":       "leaves them all out",
+		"completion tcsh":                             `unknown command "tcsh"`,
 		"convert --to yaml":                           "choose from: json, cbor",
 		"convert --to protobuf":                       "add --proto FILE --message NAME",
 		"convert --to cbor --pretty":                  "--pretty is for JSON output",
@@ -61,5 +77,23 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		if status, stdout, stderr := yard(t, stdin, strings.Fields(args)...); status != 2 || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("yard %s: status %d, output %q, error %q", args, status, stdout, stderr)
 		}
+	}
+}
+
+func TestEveryCommandsHelpHasAnExample(t *testing.T) {
+	root := rootCommand(nil)
+	addCompletion(root)
+	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+		path := queue[0].CommandPath()
+		_, examples, _ := strings.Cut(succeed(t, "", append(strings.Fields(path)[1:], "--help")...), "Examples:")
+		if examples, _, _ = strings.Cut(examples, "\n\n"); !strings.Contains(examples, path) {
+			t.Errorf("%s has the examples %q", path, examples)
+		}
+	}
+}
+
+func TestTheVersionNamesTheGoRelease(t *testing.T) {
+	if line := succeed(t, "", "version"); !strings.HasPrefix(line, "yard ") || !strings.Contains(line, runtime.Version()) || line != succeed(t, "", "--version") {
+		t.Errorf("got %q", line)
 	}
 }

@@ -17,25 +17,25 @@ import (
 	"github.com/marshalyard/yard/internal/report"
 )
 
+const messagesHelp = inputHelp + `
+A top-level array of objects or arrays counts as many messages.`
+
 func sourceHelp() string {
-	return inputHelp + `
-A top-level array of objects or arrays counts as many messages. With --type and no file, the
+	return messagesHelp + ` With --type and no file, the
 values are filled from a seed.
 
 Workloads: ` + strings.Join(bench.Workloads(), ", ") + `
 Codecs: ` + strings.Join(bench.Names(report.TypedMode), ", ")
 }
 
-// addSourceFlags adds the flags of every command that runs codecs on a type.
+// addSourceFlags adds the flags of every command that works on a type.
 func addSourceFlags(c *cobra.Command, source *bench.Source, host *bench.Host) {
-	source.Input, source.SampleSize = input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}, bench.DefaultSampleSize
+	source.Input = input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}
 	addInputFlags(c, &source.Input)
 	flags := c.Flags()
 	flags.StringVar(&source.Type, "type", "", "use this Go `type` of your module, such as ./internal/order.Order")
 	flags.StringVar(&source.Workload, "workload", "", "use the built-in messages of this `name`")
-	flags.Uint64Var(&source.Seed, "seed", 1, "the `number` from which to make values that are not read")
-	flags.Var((*size)(&source.SampleSize), "sample-size", "time an even sample of a larger input; a typed one is a quarter of this")
-	flags.DurationVar(&host.Timeout, "timeout", time.Minute, "give up on a codec that is silent for this long")
+	flags.DurationVar(&host.Timeout, "timeout", time.Minute, "give up on a compiled program that is silent for this long")
 }
 
 // prepare completes the source and the host. Until done is called, a signal ends the

@@ -3,45 +3,20 @@ package convert
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/bufbuild/protocompile"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/marshalyard/yard/internal/protofile"
 	engine "github.com/marshalyard/yard/internal/typed/protobuf"
 )
 
-// loadMessage compiles a .proto file and finds a message by its full name or the end
-// of it. A file with one message needs no name. Imports are sought beside the file,
-// and then from the current folder.
-func loadMessage(file, name string) (protoreflect.MessageDescriptor, error) {
-	resolver := &protocompile.SourceResolver{ImportPaths: []string{filepath.Dir(file), "."}}
-	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(resolver)}
-	files, err := compiler.Compile(context.Background(), filepath.Base(file))
+func loadMessage(name, message string) (protoreflect.MessageDescriptor, error) {
+	file, err := protofile.Load(context.Background(), name)
 	if err != nil {
 		return nil, fmt.Errorf("--proto: %w", err)
 	}
-	var (
-		all     []string
-		matches []protoreflect.MessageDescriptor
-		visit   func(protoreflect.MessageDescriptors)
-	)
-	visit = func(messages protoreflect.MessageDescriptors) {
-		for i := range messages.Len() {
-			if m := messages.Get(i); !m.IsMapEntry() {
-				all = append(all, string(m.FullName()))
-				if name == "" || strings.HasSuffix("."+string(m.FullName()), "."+strings.TrimPrefix(name, ".")) {
-					matches = append(matches, m)
-				}
-				visit(m.Messages())
-			}
-		}
-	}
-	if visit(files[0].Messages()); len(matches) != 1 {
-		return nil, fmt.Errorf("--message must name one of the messages in %s: %s", file, strings.Join(all, ", "))
-	}
-	return matches[0], nil
+	return protofile.Find(file, message)
 }
 
 // keyOf returns a field's name in a document: its json_name if the file sets one, and else its own.

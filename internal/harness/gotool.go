@@ -19,7 +19,7 @@ import (
 )
 
 // ErrNoGo is the error for a machine without the go command.
-var ErrNoGo = errors.New("typed mode compiles a program for your type, and found no go command: " +
+var ErrNoGo = errors.New("yard compiles a program for your type, and found no go command: " +
 	"install Go from https://go.dev/dl and put it on PATH, or run 'yard bench --mode document', which needs none")
 
 type goEnv struct{ GOFLAGS, GOMODCACHE string }

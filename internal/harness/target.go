@@ -76,12 +76,9 @@ func (h *Harness) Workload(w workload.Workload) *Target {
 // Inferred returns the target for a schema that came from samples.
 func (h *Harness) Inferred(s *schema.Schema) (_ *Target, err error) {
 	t := h.inYard()
-	t.Schema, t.Name, t.pkg, t.identifier = s, s.Name, t.home+"/messages", s.Name
+	t.Survey, t.Name, t.pkg, t.identifier = worker.SurveyOfSamples(s), s.Name, t.home+"/messages", s.Name
 	if t.Source, err = s.Go(schema.GoStyle{Package: "messages"}); err != nil {
 		return nil, fmt.Errorf("writing the inferred types: %w", err)
-	}
-	if t.Proto, err = s.Proto(worker.ProtoPackage); err != nil {
-		t.ProtoProblem = err.Error()
 	}
 	t.overlay[filepath.Join(t.homeDir, "messages", "types.go")] = t.Source
 	return t, nil

@@ -2,12 +2,10 @@ package harness
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
@@ -18,32 +16,18 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 )
 
-// A listed is a package, as the go command describes it.
-type listed struct {
-	Dir, Name, ImportPath                        string
-	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
-	Module                                       *struct{ Main bool }
-	Error                                        *struct{ Err string }
-}
-
 // exportPrefix starts the names by which an overlay exports a package's types.
 const exportPrefix = "Yard_"
 
 // FindType returns the target for a type such as ./internal/order.Order, after running
 // a program that surveys it.
 func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
-	pkg, name, expression, err := parseSpec(spec)
+	at, err := h.Locate(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	p, from, err := h.findPackage(ctx, pkg)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.declares(name, name != expression); err != nil {
-		return nil, err
-	}
-	t := &Target{Name: p.Name + "." + expression, pkg: p.ImportPath, identifier: expression}
+	p, from := at.listed, at.From
+	t := &Target{Name: p.Name + "." + at.Expression, pkg: p.ImportPath, identifier: at.Expression}
 	modules, err := h.joinWorkspace(ctx, t, from)
 	if err != nil {
 		return nil, err
@@ -57,12 +41,12 @@ func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
 
 	program, err := h.compile(ctx, "Compiling "+fault.Printable(t.Name), t, t.with(files{"survey/main.go": t.program("SurveyMain", "", "")}), t.home+"/survey")
 	if said, ok := errors.AsType[goError](err); ok {
-		if _, err := h.list(ctx, from, "-export", p.ImportPath); err == nil && name == expression {
+		if _, err := h.list(ctx, from, "-export", p.ImportPath); err == nil && at.Name == at.Expression {
 			return nil, fmt.Errorf("%s compiles alone, but not in a workspace with yard's libraries: %s\n"+
 				"That bypasses vendor/, so every dependency must be downloadable or at its replace line's folder, and it can raise their versions",
 				fault.Printable(t.Name), said.first())
 		}
-		return nil, fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", fault.Printable(t.Name), said, pkg)
+		return nil, fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", fault.Printable(t.Name), said, at.pattern)
 	} else if err != nil {
 		return nil, err
 	}
@@ -76,78 +60,6 @@ func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
 func within(folder, name string) bool {
 	relative, err := filepath.Rel(folder, name)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// parseSpec splits ./pkg.Page[int] into ./pkg, Page and Page[int].
-func parseSpec(spec string) (pkg, name, expression string, err error) {
-	head, _, _ := strings.Cut(spec, "[")
-	dot := strings.LastIndexByte(head, '.')
-	pkg, name, expression = cmp.Or(head[:max(dot, 0)], "."), head[dot+1:], spec[dot+1:]
-	if _, err := parser.ParseExpr(expression); err != nil || !token.IsIdentifier(name) || strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") {
-		return "", "", "", fmt.Errorf("--type %s names no type: write a package and a name, as in ./internal/order.Order", fault.Printable(spec))
-	}
-	return pkg, name, expression, nil
-}
-
-// findPackage also returns the folder whose module or workspace the package is to be built in.
-func (h *Harness) findPackage(ctx context.Context, pkg string) (p listed, from string, err error) {
-	pattern := pkg
-	if folder, err := os.Stat(pkg); err == nil && folder.IsDir() {
-		from, pattern = pkg, "."
-	}
-	out, err := h.list(ctx, from, "-e", "-find", "-json=Dir,Name,ImportPath,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Module,Error", pattern)
-	if err == nil {
-		err = json.Unmarshal(out, &p)
-	}
-	if err == nil && p.Error != nil {
-		err = goError(p.Error.Err)
-	}
-	if said, ok := errors.AsType[goError](err); ok {
-		return p, "", fmt.Errorf("cannot load the package %s:\n  %w\nRun yard inside your module, and check with 'go build %[1]s'", fault.Printable(pkg), said)
-	}
-	return p, from, err
-}
-
-// list runs go list as the user would, except that it may not edit go.mod.
-func (h *Harness) list(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	if strings.Contains(h.goEnv.GOFLAGS, "-mod=mod") {
-		args = append([]string{"-mod=readonly"}, args...)
-	}
-	return h.run(ctx, "Finding the type", dir, nil, append([]string{"list"}, args...)...)
-}
-
-// declares returns an error unless the package has the type. It leaves a file that
-// cannot be parsed for the compiler to explain.
-func (p listed) declares(name string, instantiated bool) error {
-	var structs []string
-	for _, file := range slices.Concat(p.GoFiles, p.CgoFiles) {
-		syntax, err := parser.ParseFile(token.NewFileSet(), filepath.Join(p.Dir, file), nil, parser.SkipObjectResolution)
-		if err != nil {
-			return nil
-		}
-		for _, declaration := range syntax.Decls {
-			group, ok := declaration.(*ast.GenDecl)
-			for i := 0; ok && group.Tok == token.TYPE && i < len(group.Specs); i++ {
-				switch spec := group.Specs[i].(*ast.TypeSpec); {
-				case spec.Name.Name == name && spec.TypeParams != nil && !instantiated:
-					return fmt.Errorf("%s is generic: give its type arguments, as in '%[1]s[string]'", name)
-				case spec.Name.Name == name:
-					return nil
-				default:
-					if _, isStruct := spec.Type.(*ast.StructType); isStruct {
-						structs = append(structs, spec.Name.Name)
-					}
-				}
-			}
-		}
-	}
-	if i := slices.IndexFunc(structs, func(other string) bool { return strings.EqualFold(other, name) }); i >= 0 {
-		structs = structs[i : i+1]
-	}
-	if len(structs) == 0 {
-		return fmt.Errorf("package %s has no type %s, and no struct at all: name the package that declares it", p.ImportPath, name)
-	}
-	return fmt.Errorf("package %s has no type %s: choose from %s", p.ImportPath, name, fault.Excerpt(strings.Join(slices.Sorted(slices.Values(structs)), ", ")))
 }
 
 // settleIn puts the program below the type's package, from where it may import whatever that may.

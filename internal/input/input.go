@@ -4,6 +4,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 
@@ -91,6 +92,25 @@ func Read(names []string, options Options, each func(Message) error) (Summary, e
 		summary.Files = append(summary.Files, file)
 	}
 	return summary, nil
+}
+
+// ReadContext is Read, but returns when ctx ends, even if the input is a pipe that has
+// nothing to give. After that, each may still be running.
+func ReadContext(ctx context.Context, names []string, options Options, each func(Message) error) (Summary, error) {
+	options.BeforeRead = ctx.Err
+	var summary Summary
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		summary, err = Read(names, options, each)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return summary, err
+	case <-ctx.Done():
+		return Summary{}, ctx.Err()
+	}
 }
 
 func readFile(name string, at []string, options Options, each func(Message) error) (File, error) {

@@ -13,13 +13,13 @@ import (
 // A candidate is a field, at any depth of embedding, that may yet lose its name to another.
 type candidate struct {
 	reflect.StructField // with the Index from the outer struct
-	tag                 jsonTag
+	tag                 JSONTag
 	ambiguous           bool // its struct is embedded twice at one depth
 }
 
 func (c candidate) name() string {
-	if c.tag.name != "" {
-		return c.tag.name
+	if c.tag.Name != "" {
+		return c.tag.Name
 	}
 	return c.Name
 }
@@ -41,15 +41,15 @@ func members(t reflect.Type) (winners []candidate, blanks, withheld []reflect.St
 		for _, e := range level {
 			for f := range e.t.Fields() {
 				f.Index = slices.Concat(e.index, f.Index)
-				tag, inner := parseJSONTag(f.Tag), withoutPointer(f.Type)
+				tag, inner := ParseJSONTag(f.Tag), withoutPointer(f.Type)
 				embedsStruct := f.Anonymous && inner.Kind() == reflect.Struct
 				switch {
 				case f.Name == "_":
 					blanks = append(blanks, f)
-				case tag.skip && f.IsExported():
+				case tag.Skip && f.IsExported():
 					withheld = append(withheld, f)
-				case tag.skip || !f.IsExported() && !embedsStruct:
-				case !embedsStruct || tag.name != "":
+				case tag.Skip || !f.IsExported() && !embedsStruct:
+				case !embedsStruct || tag.Name != "":
 					c := candidate{f, tag, e.twice}
 					rivals[c.name()] = append(rivals[c.name()], c)
 				case !expanded[inner]:
@@ -63,7 +63,7 @@ func members(t reflect.Type) (winners []candidate, blanks, withheld []reflect.St
 			}
 		}
 		for name, all := range rivals {
-			if tagged := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.tag.name == "" }); len(tagged) > 0 {
+			if tagged := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.tag.Name == "" }); len(tagged) > 0 {
 				all = tagged
 			}
 			if !settled[name] && len(all) == 1 && !all[0].ambiguous {
@@ -92,17 +92,17 @@ func (b *builder) fillStruct(p *Type) {
 	winners, blanks, withheld := members(p.Go)
 	p.Withheld = withheld
 	for _, f := range blanks {
-		reserved, err := parseReserved(f.Tag)
+		reserved, err := ParseReserved(f.Tag)
 		if p.Reserved = append(p.Reserved, reserved...); err != nil {
 			refuse(f, err)
 		}
 	}
 	for _, c := range winners {
-		tag, err := parseYardTag(c.StructField)
+		tag, err := yardTagOf(c.StructField)
 		if err != nil {
 			refuse(c.StructField, err)
 		}
-		f := Field{Name: c.name(), Number: tag.number, Type: b.build(c.Type, tag.times), Declared: &c.StructField}
+		f := Field{Name: c.name(), Number: tag.Number, Type: b.build(c.Type, tag.times), Declared: &c.StructField}
 		if !c.IsExported() && c.Type.Kind() == reflect.Struct {
 			f.Type = f.Type.Plain // reflection cannot call its methods, so neither does encoding/json
 		}
@@ -123,30 +123,6 @@ func (b *builder) fillStruct(p *Type) {
 	}
 	if NumberInOrder {
 		p.numberInOrder()
-	}
-}
-
-// NumberInOrder gives each field without a Protobuf number the lowest that is free. It
-// is for a program that only measures, since adding a field would change the others'
-// numbers, and must be set before any plan is made.
-var NumberInOrder bool
-
-func (t *Type) numberInOrder() {
-	taken := map[int]bool{0: true}
-	for _, n := range t.Reserved {
-		taken[n] = true
-	}
-	for i := range t.Steps {
-		taken[t.Steps[i].Number] = true
-	}
-	next := 0
-	for i := range t.Steps {
-		if f := &t.Steps[i]; f.Number == 0 {
-			for taken[next] {
-				next++
-			}
-			f.Number, taken[next], t.Renumbered = next, true, true
-		}
 	}
 }
 

@@ -10,61 +10,76 @@ import (
 	"unicode"
 )
 
-type jsonTag struct {
-	name                              string
-	skip, omitEmpty, omitZero, quoted bool
+// A JSONTag is what a field's json tag says.
+type JSONTag struct {
+	Name                        string // "" if the tag gives none that is valid
+	Skip                        bool
+	omitEmpty, omitZero, quoted bool
 }
 
-func parseJSONTag(tags reflect.StructTag) jsonTag {
+// ParseJSONTag reads a json tag as encoding/json does.
+func ParseJSONTag(tags reflect.StructTag) JSONTag {
 	text := tags.Get("json")
 	parts := strings.Split(text, ",")
 	has := func(option string) bool { return slices.Contains(parts[1:], option) }
-	tag := jsonTag{name: parts[0], skip: text == "-", omitEmpty: has("omitempty"), omitZero: has("omitzero"), quoted: has("string")}
-	// A name may hold letters, digits, and ASCII punctuation other than quotes and the backslash.
-	if strings.ContainsFunc(tag.name, func(r rune) bool {
-		if r < ' ' || r > '~' {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		}
-		return strings.ContainsRune("\"'`\\", r)
-	}) {
-		tag.name = ""
+	tag := JSONTag{Skip: text == "-", omitEmpty: has("omitempty"), omitZero: has("omitzero"), quoted: has("string")}
+	if FitsTag(parts[0]) {
+		tag.Name = parts[0]
 	}
 	return tag
 }
 
-type yardTag struct {
-	number   int
+// FitsTag reports whether a json tag can name the key: it may hold letters, digits, and
+// ASCII punctuation other than the comma, quotes and the backslash.
+func FitsTag(key string) bool {
+	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
+		if r < ' ' || r > '~' {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		}
+		return strings.ContainsRune(",\"'`\\", r)
+	})
+}
+
+// A YardTag is what a field's yard tag says.
+type YardTag struct {
+	Number   int // 0 if it has none
 	required bool
 	times    TimeFormat
 }
 
-var timeOptions = map[string]TimeFormat{"unix": Unix, "unixmilli": UnixMilli, "rfc3339": RFC3339}
-
-func parseYardTag(f reflect.StructField) (tag yardTag, err error) {
-	text, ok := f.Tag.Lookup("yard")
-	if !ok {
-		return yardTag{number: generatedNumber(f)}, nil
-	}
+// ParseYardTag reads the value of a yard tag.
+func ParseYardTag(text string) (tag YardTag, err error) {
+	formats := []TimeFormat{Unix, UnixMilli, RFC3339}
 	for i, part := range strings.Split(text, ",") {
 		part = strings.TrimSpace(part)
 		number, notNumber := strconv.Atoi(part)
-		switch times, isTime := timeOptions[part]; {
+		switch format := slices.IndexFunc(formats, func(f TimeFormat) bool { return f.String() == part }); {
 		case part == "":
 		case i == 0 && notNumber == nil && number > 0:
-			tag.number = number
+			tag.Number = number
 		case part == "required":
 			tag.required = true
-		case !isTime:
+		case format < 0:
 			return tag, fmt.Errorf("its yard tag has %q; write a number from 1 up, then any of required, unix, unixmilli and rfc3339", part)
 		case tag.times != NativeTime:
 			return tag, errors.New("its yard tag has two time formats")
-		case !holdsTimes(f.Type):
-			return tag, fmt.Errorf("the yard option %s is for a time.Time", part)
 		default:
-			tag.times = times
+			tag.times = formats[format]
 		}
 	}
 	return tag, nil
+}
+
+func yardTagOf(f reflect.StructField) (YardTag, error) {
+	text, ok := f.Tag.Lookup("yard")
+	if !ok {
+		return YardTag{Number: generatedNumber(f)}, nil
+	}
+	tag, err := ParseYardTag(text)
+	if err == nil && tag.times != NativeTime && !holdsTimes(f.Type) {
+		return YardTag{}, fmt.Errorf("the yard option %s is for a time.Time", tag.times)
+	}
+	return tag, err
 }
 
 func holdsTimes(t reflect.Type) bool {
@@ -102,7 +117,8 @@ func generatedNumber(f reflect.StructField) int {
 	return number
 }
 
-func parseReserved(tags reflect.StructTag) (numbers []int, err error) {
+// ParseReserved reads the numbers that the yard tag of a blank field retires.
+func ParseReserved(tags reflect.StructTag) (numbers []int, err error) {
 	text, ok := tags.Lookup("yard")
 	if !ok {
 		return nil, nil

@@ -50,11 +50,16 @@ const (
 	MarshalMsgPack
 	UnmarshalMsgPack
 
-	marshalers = MarshalJSON | MarshalText | MarshalCBOR | MarshalMsgPack
+	// JSONMethods are those that encoding/json calls.
+	JSONMethods = MarshalJSON | UnmarshalJSON | MarshalText | UnmarshalText
+	marshalers  = MarshalJSON | MarshalText | MarshalCBOR | MarshalMsgPack
 )
 
 // Has reports whether m has all of some methods.
 func (m Methods) Has(some Methods) bool { return m&some == some }
+
+// TextOnly reports whether encoding/json both writes and reads the type as text.
+func (m Methods) TextOnly() bool { return m&JSONMethods == MarshalText|UnmarshalText }
 
 // The CBOR methods are those of fxamacker/cbor, and the MessagePack ones those of vmihailenco/msgpack.
 type (
@@ -90,6 +95,9 @@ const (
 	UnixMilli
 	RFC3339
 )
+
+// String returns the format's option in a yard tag.
+func (f TimeFormat) String() string { return [...]string{"", "unix", "unixmilli", "rfc3339"}[f] }
 
 // Time returns the time that is n units of Unix or UnixMilli, in UTC.
 func (f TimeFormat) Time(n int64) time.Time {

@@ -22,7 +22,7 @@ func (r *Report) answers() []answer {
 	case r.Mode == SoakMode:
 		return []answer{r.soakAnswer()}
 	case rec == nil:
-		return []answer{r.verdict()}
+		return append([]answer{r.verdict()}, r.schemaAnswers()...)
 	}
 	var answers []answer
 	if r.Typed != nil {

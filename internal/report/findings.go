@@ -53,6 +53,7 @@ func (r *Report) findings(most int) []finding {
 		if check.Mismatch != "" && check.Fidelity != lab.Lossy {
 			f.Lines = append(f.Lines, "no drop-in: "+fault.Printable(check.Mismatch))
 		}
+		f.Lines = append(f.Lines, r.violations(check.Codec)...)
 		if len(check.Caveats) > 0 && (len(check.Probes) == 0 || most < allExamples) {
 			f.Lines = append(f.Lines, "on probes: "+strings.Join(check.Caveats, "; "))
 		} else {

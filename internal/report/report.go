@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"github.com/marshalyard/yard/internal/conform"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/lab"
@@ -51,6 +52,8 @@ type Report struct {
 type Result struct {
 	Mode Mode `json:"mode"`
 	lab.Result
+	// Schema is how a JSON codec's output fared against Options.Schema.
+	Schema *conform.Validation `json:"schema,omitempty"`
 	*Delivery
 	*Endurance
 }
@@ -91,6 +94,7 @@ type Options struct {
 	Goroutines   []int   `json:"goroutines,omitempty"`
 	AllowOffsets bool    `json:"allow_offsets"`
 	Seed         uint64  `json:"seed"`
+	Schema       string  `json:"schema,omitempty"` // the file of a JSON Schema
 
 	Transport string   `json:"transport,omitempty"`
 	Pattern   string   `json:"pattern,omitempty"`

@@ -79,7 +79,7 @@ func (r *reader) shape(t *plan.Type, hint string) *Type {
 
 func (r *reader) custom(t *plan.Type, hint string) *Type {
 	switch {
-	case t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON|plan.MarshalText|plan.UnmarshalText) == 0:
+	case t.Methods&plan.JSONMethods == 0:
 		return r.shape(t.Plain, hint)
 	case t.Go.Name() == "":
 		return r.refuse(t, "it has a marshaler but no name")
@@ -98,7 +98,7 @@ func (r *reader) object(t *plan.Type, hint string) *Type {
 	if name, ok := r.structs[t]; ok {
 		return &Type{Kind: Object, Name: name}
 	}
-	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint))}
+	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint)), Reserved: t.Reserved}
 	r.structs[t], r.schema.Structs = s.Name, append(r.schema.Structs, s)
 	outer, names := r.open, newFieldNames()
 	r.open = map[*plan.Type]bool{}
@@ -107,9 +107,10 @@ func (r *reader) object(t *plan.Type, hint string) *Type {
 		f := Field{Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: source.Number, Quoted: source.Quoted}
 		f.Type = r.shape(source.Type, typeName(s.Name+" "+f.Name, "Message"))
 		f.OmitEmpty, f.OmitZero = source.Omits()
+		f.Required = source.Required != 0
 		// Such a field is absent when its embedded struct is nil, which takes a type that can be nil.
 		if source.Indirect {
-			if f.OmitZero = true; !f.Type.nilable() {
+			if f.OmitZero, f.Required = true, false; !f.Type.nilable() {
 				f.Type = &Type{Kind: Pointer, Elem: f.Type}
 			}
 		}

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/marshalyard/yard/internal/plan"
 )
 
 // A GoStyle says how to write a schema as Go.
 type GoStyle struct {
 	Package string
-	// Rename, if set, returns what to write for a type, or "" for the usual. A schema
-	// with custom types needs it, and the caller declares them.
+	// Rename, if set, returns what to write for a type, or "" for the usual. For a custom
+	// type that is a stand-in which travels alike: json.RawMessage, or a string.
 	Rename func(*Type) string
 	// Tag gives a field's tag; nil means Field.Tag.
 	Tag func(Field) string
@@ -37,12 +39,29 @@ func (f Field) JSONTag() string {
 }
 
 // Tag returns the field's json and yard tags.
-func (f Field) Tag() string { return fmt.Sprintf(`json:"%s" yard:"%d"`, f.JSONTag(), f.Number) }
+func (f Field) Tag() string {
+	options := []string{strconv.Itoa(f.Number)}
+	if f.Required {
+		options = append(options, "required")
+	}
+	if times := f.Type.innermost().Times; times != plan.NativeTime {
+		options = append(options, times.String())
+	}
+	return fmt.Sprintf(`json:"%s" yard:"%s"`, f.JSONTag(), strings.Join(options, ","))
+}
+
+func (t *Type) innermost() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
+}
 
 // Go returns a formatted Go file that declares the root type and its structs.
 func (s *Schema) Go(style GoStyle) ([]byte, error) {
-	if style.Tag == nil {
-		style.Tag = Field.Tag
+	tag := style.Tag
+	if tag == nil {
+		tag = Field.Tag
 	}
 	var body strings.Builder
 	imports := map[string]bool{}
@@ -56,7 +75,14 @@ func (s *Schema) Go(style GoStyle) ([]byte, error) {
 	for _, declared := range s.Structs {
 		fmt.Fprintf(&body, "\ntype %s struct {\n", declared.Name)
 		for _, f := range declared.Fields {
-			fmt.Fprintf(&body, "%s %s `%s`\n", f.Name, f.Type.Go(style, imports), style.Tag(f))
+			fmt.Fprintf(&body, "%s %s `%s`", f.Name, f.Type.Go(style, imports), tag(f))
+			if t := f.Type.innermost(); t.Kind == Custom && style.Rename == nil {
+				body.WriteString(" // stands in for " + t.Name)
+			}
+			body.WriteString("\n")
+		}
+		if len(declared.Reserved) > 0 && style.Rename == nil {
+			fmt.Fprintf(&body, "_ struct{} `yard:\"reserved=%s\"`\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(declared.Reserved), "[]"), " ", ","))
 		}
 		body.WriteString("}\n")
 	}
@@ -92,6 +118,8 @@ func (t *Type) Go(style GoStyle, imports map[string]bool) string {
 		return "json.RawMessage"
 	case Any:
 		return "any"
+	case Custom:
+		return t.standIn().Go(style, imports)
 	case Pointer:
 		return "*" + t.Elem.Go(style, imports)
 	case Slice:
@@ -99,11 +127,23 @@ func (t *Type) Go(style GoStyle, imports map[string]bool) string {
 	case Array:
 		return fmt.Sprintf("[%d]%s", t.Len, t.Elem.Go(style, imports))
 	case Map:
-		return fmt.Sprintf("map[%s]%s", t.Key.Go(style, imports), t.Elem.Go(style, imports))
+		key := "string" // since no map takes a json.RawMessage
+		if t.Key.Kind != Custom || style.Rename != nil {
+			key = t.Key.Go(style, imports)
+		}
+		return fmt.Sprintf("map[%s]%s", key, t.Elem.Go(style, imports))
 	default:
 		if t.Name == Duration {
 			imports["time"] = true
 		}
 		return t.Name
 	}
+}
+
+// standIn returns the type that travels as a custom one does.
+func (t *Type) standIn() *Type {
+	if t.Methods.TextOnly() {
+		return &Type{Kind: Basic, Name: "string"}
+	}
+	return &Type{Kind: Raw}
 }

@@ -14,10 +14,18 @@ import (
 // that is null in some samples and absent from others comes back absent. A number or a
 // time may be spelled another way.
 func (s *Samples) Infer(name string) (*Schema, []string) {
+	name = typeName(name, "Message")
+	return s.infer(name, cmp.Or(singular(name), name)) // orders.ndjson holds values of Order
+}
+
+// InferAs is Infer with the root type's very name, for which IsTypeName must hold.
+func (s *Samples) InferAs(name string) (*Schema, []string) { return s.infer(name, name) }
+
+func (s *Samples) infer(name, nameIfStruct string) (*Schema, []string) {
 	var in inference
-	schema := &Schema{Name: typeName(name, "Message")}
+	schema := &Schema{Name: name}
 	if schema.Root = in.element(&s.root, site{}); schema.Root.Kind == Object {
-		schema.Name = cmp.Or(singular(schema.Name), schema.Name) // orders.ndjson holds values of Order
+		schema.Name = nameIfStruct
 	}
 	schema.Structs = in.shapes.declare(schema)
 	return schema, in.remarks.notes()
@@ -47,8 +55,16 @@ func (s site) inside() site {
 // element returns the type for a place that cannot be absent.
 func (in *inference) element(p *place, at site) *Type {
 	t := in.value(p, at)
-	if p.seen.any(sawNull) && !hasNil(t) {
-		return &Type{Kind: Pointer, Elem: t}
+	if p.seen.any(sawNull) && !t.nilable() {
+		t = &Type{Kind: Pointer, Elem: t}
+	}
+	return t.foundAt(p)
+}
+
+// foundAt notes which kinds the place lacks, if the type leaves that open.
+func (t *Type) foundAt(p *place) *Type {
+	if t.nilable() && !p.seen.any(sawTooDeep) {
+		t.Unseen = (sawNull | valueKinds) &^ p.seen
 	}
 	return t
 }
@@ -103,17 +119,17 @@ func (in *inference) member(m *member, optional bool, at site) *Type {
 	if m.repeated && m.seen.any(sawArray|sawObject) {
 		// encoding/json decodes the second value on top of the first, unless it has no type.
 		in.remarks.add(repeatedKey, at.path)
-		return untyped(&m.place)
+		return untyped(&m.place).foundAt(&m.place)
 	}
 	if !optional {
 		return in.element(&m.place, at)
 	}
 	t := in.value(&m.place, at)
 	// omitempty drops an empty slice or map as well as a nil one.
-	if !hasNil(t) || (t.Kind == Slice || t.Kind == Map) && m.seen.any(sawEmpty) {
-		return &Type{Kind: Pointer, Elem: t}
+	if !t.nilable() || (t.Kind == Slice || t.Kind == Map) && m.seen.any(sawEmpty) {
+		t = &Type{Kind: Pointer, Elem: t}
 	}
-	return t
+	return t.foundAt(&m.place)
 }
 
 // untyped returns a type that holds any value. In an any, every number is a float64.
@@ -123,5 +139,3 @@ func untyped(p *place) *Type {
 	}
 	return &Type{Kind: Any}
 }
-
-func hasNil(t *Type) bool { return t.Kind == Slice || t.Kind == Map || t.Kind == Any || t.Kind == Raw }

@@ -28,7 +28,8 @@ import (
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
-// inferSound infers a schema, and fails unless its Go and its .proto compile and its type gives the samples back.
+// inferSound infers a schema, and fails unless its Go and its .proto compile, its type gives the
+// samples back, and they satisfy its JSON Schema.
 func inferSound(t rapid.TB, name string, messages ...string) (*schema.Schema, []string) {
 	t.Helper()
 	var samples schema.Samples
@@ -43,9 +44,12 @@ func inferSound(t rapid.TB, name string, messages ...string) (*schema.Schema, []
 	}
 	requireValidGo(t, s)
 	requireValidProto(t, s)
-	goType := s.GoType()
+	goType, validate := s.GoType(), validator(t, s)
 	for _, message := range messages {
 		requireRoundTrip(t, s, goType, message)
+		if err := validate(message); err != nil {
+			t.Fatalf("%.200s: %.500v", message, err)
+		}
 	}
 	return s, notes
 }
@@ -55,7 +59,7 @@ type stubImporter struct{}
 
 func (stubImporter) Import(path string) (*types.Package, error) {
 	p := types.NewPackage(path, filepath.Base(path))
-	for _, name := range map[string][]string{"time": {"Time"}, "encoding/json": {"Number", "RawMessage"}}[path] {
+	for _, name := range map[string][]string{"time": {"Time", "Duration"}, "encoding/json": {"Number", "RawMessage"}}[path] {
 		p.Scope().Insert(types.NewNamed(types.NewTypeName(token.NoPos, p, name, nil), types.Typ[types.String], nil).Obj())
 	}
 	p.MarkComplete()

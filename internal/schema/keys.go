@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -13,16 +12,6 @@ const (
 	// maxKeys bounds the memory for one place, and keeps field numbers below those that Protobuf reserves.
 	maxKeys = 1000
 )
-
-// fitsTag reports whether a json tag can name the key.
-func fitsTag(key string) bool {
-	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
-		if r < ' ' || r > '~' {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		}
-		return strings.ContainsRune(",\"'`\\", r)
-	})
-}
 
 var (
 	idKey = regexp.MustCompile(`^(?:` + strings.Join([]string{

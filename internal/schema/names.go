@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +14,18 @@ const (
 	maxTypeName  = 40
 	maxFieldName = 64
 )
+
+// NameAfter returns text from which to name the type of some files' messages.
+func NameAfter(files []string) string {
+	if len(files) != 1 {
+		return ""
+	}
+	stem, _, _ := strings.Cut(filepath.Base(files[0]), ".")
+	return stem
+}
+
+// IsTypeName reports whether Go and Protobuf both take the name for an exported type.
+var IsTypeName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`).MatchString
 
 // A nameSet hands out names that differ in more than case, which Protobuf and readers would confuse.
 type nameSet map[string]bool

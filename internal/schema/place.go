@@ -1,5 +1,7 @@
 package schema
 
+import "github.com/marshalyard/yard/internal/plan"
+
 // traits is a set of things that were seen at a place.
 type traits uint16
 
@@ -70,7 +72,7 @@ func (p *place) enter(key []byte) *place {
 // admit adds a member for a new key, or else turns p into a map and returns nil.
 func (p *place) admit(key string) *member {
 	switch {
-	case !fitsTag(key):
+	case !plan.FitsTag(key):
 		p.collapse(mapOfUnfitKeys)
 	// Settling ids early keeps maps inside maps from multiplying the places.
 	case len(p.members) == manyKeys && p.keyedByIDs():

@@ -47,7 +47,7 @@ func (r reflector) of(t *Type) reflect.Type {
 	case Object:
 		return r.structNamed(t.Name)
 	}
-	leaf, ok := leafTypes[*t]
+	leaf, ok := leafTypes[Type{Kind: t.Kind, Name: t.Name}]
 	if !ok {
 		panic(fmt.Sprintf("schema: the %s type %q does not come from samples; use the Go type that the schema was made from", t.Kind, t.Name))
 	}

@@ -1,5 +1,5 @@
 // Package schema is one model of a message's shape. It comes from samples or from a
-// Go type, and goes out as Go source or a .proto file.
+// Go type, and goes out as Go source, a .proto file or a JSON Schema.
 //
 //	var samples schema.Samples
 //	err := samples.Add(message) // for each one
@@ -46,6 +46,9 @@ type Type struct {
 	Elem, Key *Type
 	Len       int // of an array
 
+	// Unseen is the kinds of JSON value that the type can hold and no sample had.
+	Unseen traits
+
 	Times   plan.TimeFormat
 	Methods plan.Methods // of a custom type
 	Binary  bool         // whether a custom type has MarshalBinary and UnmarshalBinary
@@ -53,8 +56,9 @@ type Type struct {
 
 // A Struct has the fields that encoding/json sees, with those of embedded structs among its own.
 type Struct struct {
-	Name   string // an exported Go identifier
-	Fields []Field
+	Name     string // an exported Go identifier
+	Fields   []Field
+	Reserved []int // Protobuf numbers
 }
 
 // A Field is one member of a struct.
@@ -64,7 +68,7 @@ type Field struct {
 	Number int    // in Protobuf
 	Type   *Type
 
-	OmitEmpty, OmitZero, Quoted bool
+	OmitEmpty, OmitZero, Quoted, Required bool
 }
 
 // Struct returns the struct with the name, or nil.

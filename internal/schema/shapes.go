@@ -34,8 +34,22 @@ func (s *shapes) intern(fields []Field, at site) *Type {
 		found = &shape{declared: Struct{Fields: fields}, t: &Type{Kind: Object, Name: strconv.Itoa(len(s.byType))}}
 		s.bySignature[signature], s.byType[found.t] = found, found
 	}
+	found.admit(fields)
 	found.sites = append(found.sites, at)
 	return found.t
+}
+
+// admit widens the declared fields by what was seen in their twins.
+func (s *shape) admit(twins []Field) {
+	byKey := make(map[string]*Type, len(twins))
+	for _, f := range twins {
+		byKey[f.Key] = f.Type
+	}
+	for _, f := range s.declared.Fields {
+		for t, twin := f.Type, byKey[f.Key]; t != nil; t, twin = t.Elem, twin.Elem {
+			t.Unseen &= twin.Unseen
+		}
+	}
 }
 
 // declare names the structs and returns them. The outermost come first, and so get the plainest names.
@@ -44,10 +58,7 @@ func (s *shapes) declare(schema *Schema) []*Struct {
 	names := nameSet{}
 	names.unique(schema.Name)
 	for queue := []*Type{schema.Root}; len(queue) > 0; queue = queue[1:] {
-		t := queue[0]
-		for t.Elem != nil {
-			t = t.Elem
-		}
+		t := queue[0].innermost()
 		found := s.byType[t]
 		if found == nil || found.declared.Name != "" {
 			continue

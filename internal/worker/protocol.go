@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/lab"
 )
 
@@ -20,10 +19,11 @@ const Mark = "\x1eyard "
 // An Op is a kind of request.
 type Op string
 
-// The requests. Inspect, Check, Prepare and Profile take a Job; Time and Stress follow a Prepare.
+// The requests. Inspect, Check, Write, Prepare and Profile take a Job; Time and Stress follow a Prepare.
 const (
 	Inspect Op = "inspect" // see that the samples fit the type
 	Check   Op = "check"
+	Write   Op = "write" // spool what the codec makes of each message
 	Prepare Op = "prepare"
 	Time    Op = "time"
 	Stress  Op = "stress"
@@ -50,6 +50,7 @@ type Request struct {
 	Goroutines int
 	Length     time.Duration
 	CPU, Heap  string          // the files for Profile
+	Output     string          // the file for Write
 	Extra      json.RawMessage `json:",omitempty"` // for an Extension
 }
 
@@ -82,19 +83,3 @@ type Inspection struct {
 
 // DropsFields is the What of a loss where the type has no place for a member.
 const DropsFields = "drops fields"
-
-// A Survey is what the generators need to know about a type.
-type Survey struct {
-	// Schema and Proto are empty if the type has none, and the problems say why.
-	Schema                      *schema.Schema
-	Proto                       string
-	SchemaProblem, ProtoProblem string
-	// Renumbered is whether any field got its Protobuf number by its place.
-	Renumbered bool
-	Methods    []string // of a pointer to the type
-	// Descriptors is the FileDescriptorSet of a generated Protobuf message, with its own file last.
-	Descriptors []byte
-}
-
-// ProtoPackage is the package of a survey's .proto file.
-const ProtoPackage = "yard.bench"

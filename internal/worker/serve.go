@@ -1,7 +1,9 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -81,6 +83,8 @@ func (s *server[T]) answer(r Request, reply *Reply) (err error) {
 		reply.Inspection, err = s.inspect(r.Job)
 	case Check:
 		reply.Check, err = s.check(r.Job)
+	case Write:
+		err = s.write(r.Job, r.Output)
 	case Prepare:
 		reply.Work, err = s.prepare(r.Job)
 	case Time:
@@ -130,6 +134,20 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 	checker := lab.NewChecker[*T](c, options)
 	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
 	return new(checker.Result()), err
+}
+
+func (s *server[T]) write(job Job, file string) error {
+	spool, err := NewSpool(file)
+	if err != nil {
+		return err
+	}
+	c := s.codec(job.Codec)
+	var failed error
+	err = s.each(job, func(v *T, _ []byte) {
+		data, err := c.Marshal(v)
+		failed = cmp.Or(failed, err, spool.Add(data))
+	})
+	return errors.Join(err, failed, spool.Close())
 }
 
 func (s *server[T]) values(job Job) (values []*T, err error) {

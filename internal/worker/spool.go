@@ -30,7 +30,8 @@ func (s *Spool) Add(message []byte) error {
 // Close finishes the file.
 func (s *Spool) Close() error { return errors.Join(s.out.Flush(), s.file.Close()) }
 
-func readSpool(name string, each func(message []byte) error) error {
+// ReadSpool calls each for every message in such a file.
+func ReadSpool(name string, each func(message []byte) error) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err

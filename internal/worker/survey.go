@@ -3,25 +3,82 @@ package worker
 import (
 	"os"
 	"reflect"
+	"regexp"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/schema"
+	"github.com/marshalyard/yard/internal/typed/protobuf"
 )
+
+// A Survey is what the generators need to know about a type.
+type Survey struct {
+	// Schema and Proto are empty if the type has none, and the problems say why.
+	Schema                      *schema.Schema
+	Proto                       string
+	SchemaProblem, ProtoProblem string
+	// Renumbered is whether any field got its Protobuf number by its place.
+	Renumbered bool
+	Methods    []string // of a pointer to the type
+	// Descriptors is the FileDescriptorSet of a generated Protobuf message, with its own file last.
+	Descriptors []byte
+	FullName    string // of that message
+}
+
+// ProtoPackage is the package of a survey's .proto file.
+const ProtoPackage = "yard.bench"
+
+// ProtoIn returns the .proto file with another package.
+func (s Survey) ProtoIn(protoPackage string) (string, error) {
+	if err := protobuf.CheckPackage(protoPackage); err != nil {
+		return "", err
+	}
+	return packageUse.ReplaceAllString(s.Proto, "${1}"+protoPackage), nil
+}
+
+// packageUse matches the package where it is declared or qualifies a type, and so not in a json_name.
+var packageUse = regexp.MustCompile(`(?m)(^package |^  (?:repeated |map<\w+, )?\.)` + regexp.QuoteMeta(ProtoPackage))
+
+// Message returns the descriptor of a generated message.
+func (s Survey) Message() (protoreflect.MessageDescriptor, error) {
+	var set descriptorpb.FileDescriptorSet
+	if err := proto.Unmarshal(s.Descriptors, &set); err != nil {
+		return nil, err
+	}
+	files, err := protodesc.NewFiles(&set)
+	if err != nil {
+		return nil, err
+	}
+	found, err := files.FindDescriptorByName(protoreflect.FullName(s.FullName))
+	if err != nil {
+		return nil, err
+	}
+	return found.(protoreflect.MessageDescriptor), nil
+}
+
+// SurveyOfSamples surveys a schema that was inferred.
+func SurveyOfSamples(inferred *schema.Schema) Survey {
+	s := Survey{Schema: inferred}
+	var err error
+	if s.Proto, err = inferred.Proto(ProtoPackage); err != nil {
+		s.ProtoProblem = err.Error()
+	}
+	return s
+}
 
 // SurveyMain is the whole of a program that prints a type's Survey, after Mark.
 func SurveyMain[T any]() {
 	plan.NumberInOrder = true
 	s := SurveyOf(reflect.TypeFor[T]())
 	if isMessage[T]() {
-		set := FileSet(any(new(T)).(proto.Message).ProtoReflect().Descriptor().ParentFile())
+		message := any(new(T)).(proto.Message).ProtoReflect().Descriptor()
+		s.FullName = string(message.FullName())
 		var err error
-		if s.Descriptors, err = proto.Marshal(set); err != nil {
+		if s.Descriptors, err = proto.Marshal(FileSet(message.ParentFile())); err != nil {
 			panic(err)
 		}
 	}

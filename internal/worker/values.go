@@ -29,7 +29,7 @@ type misfit struct {
 func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
 	if job.Samples != "" {
 		number := 0
-		return readSpool(job.Samples, func(sample []byte) error {
+		return ReadSpool(job.Samples, func(sample []byte) error {
 			number++
 			v := new(T)
 			if err := lab.Safely(func() error { return decodeSample(sample, v) }); err != nil {

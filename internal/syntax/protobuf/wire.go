@@ -158,3 +158,8 @@ func Skip(data []byte, i, number int, wire WireType, room, limit int) (int, *fau
 	}
 	return next, nil
 }
+
+// Usable reports whether a field may be declared with the number.
+func Usable(number int) bool {
+	return number >= 1 && number <= MaxNumber && (number < FirstReserved || number > LastReserved)
+}

@@ -27,6 +27,14 @@ var (
 	importPath  = regexp.MustCompile(`[\w./-]*\.`)
 )
 
+// CheckPackage refuses a name that a .proto file cannot give its package.
+func CheckPackage(name string) error {
+	if !packageName.MatchString(name) {
+		return fmt.Errorf("protobuf: %q is no package name: write one such as shop.v1", name)
+	}
+	return nil
+}
+
 // Describe returns a proto3 file whose first message is that of t.
 func Describe(t reflect.Type, protoPackage string) (string, error) {
 	return DescribeNamed(t, protoPackage, nil)
@@ -35,11 +43,11 @@ func Describe(t reflect.Type, protoPackage string) (string, error) {
 // DescribeNamed is Describe for types that were built at run time, and so have no names
 // of their own. Their messages get the given ones, which must be distinct ASCII identifiers.
 func DescribeNamed(t reflect.Type, protoPackage string, given map[reflect.Type]string) (string, error) {
-	switch {
-	case t == nil:
+	if t == nil {
 		return "", fault.New(wire.Format, fault.ErrType, "no type to describe", "")
-	case !packageName.MatchString(protoPackage):
-		return "", fmt.Errorf("protobuf: %q is no package name: write one such as shop.v1", protoPackage)
+	}
+	if err := CheckPackage(protoPackage); err != nil {
+		return "", err
 	}
 	p := plan.For(t)
 	for p.Kind == plan.Pointer {

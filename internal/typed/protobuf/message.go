@@ -113,7 +113,7 @@ func (c *compiler) refuse(err *fault.Error) {
 
 // bare returns t without the methods that mean nothing here.
 func bare(t *plan.Type) *plan.Type {
-	if t.Kind == plan.Custom && t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON|plan.MarshalText|plan.UnmarshalText) == 0 {
+	if t.Kind == plan.Custom && t.Methods&plan.JSONMethods == 0 {
 		return t.Plain
 	}
 	return t
@@ -153,7 +153,7 @@ func (c *compiler) member(m *message, source *plan.Field) field {
 	switch other := slices.IndexFunc(m.fields, func(f field) bool { return f.number == n }); {
 	case n == 0:
 		problem, hint = "has no number", `give it a tag such as yard:"1", or leave it out with json:"-"`
-	case n > wire.MaxNumber || n >= wire.FirstReserved && n <= wire.LastReserved:
+	case !wire.Usable(n):
 		problem, hint = fmt.Sprint("has the number ", n), "Protobuf has 1 to 536870911, with 19000 to 19999 reserved"
 	case slices.Contains(m.t.Reserved, n):
 		problem, hint = fmt.Sprint("has the reserved number ", n), "old messages used it for something else; take a new one"
@@ -271,7 +271,7 @@ func (c *compiler) value(f *field, t *plan.Type) {
 		f.kind = kindTimeText
 	case kind == plan.Time:
 		f.kind = kindTimestamp
-	case kind == plan.Custom && t.Methods.Has(plan.MarshalText|plan.UnmarshalText) && t.Methods&(plan.MarshalJSON|plan.UnmarshalJSON) == 0:
+	case kind == plan.Custom && t.Methods.TextOnly():
 		f.kind = kindText
 	case kind == plan.Custom || kind == plan.Interface || kind == plan.Number:
 		f.kind = kindJSON
