@@ -33,7 +33,7 @@ func verdict(passed bool, err error) error {
 // Run runs the command with the given arguments and returns its exit status. sources
 // is yard's own module, against which measuring programs are compiled.
 func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := rootCommand(sources)
+	root := Root(sources)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args if these are nil
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -53,7 +53,8 @@ func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, std
 	}
 }
 
-func rootCommand(sources fs.FS) *cobra.Command {
+// Root returns the command with its subcommands and flags.
+func Root(sources fs.FS) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "yard",
 		Short:         "Find the best codec for your own data, and convert between formats",

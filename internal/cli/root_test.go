@@ -81,7 +81,7 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 }
 
 func TestEveryCommandsHelpHasAnExample(t *testing.T) {
-	root := rootCommand(nil)
+	root := Root(nil)
 	addCompletion(root)
 	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
 		path := queue[0].CommandPath()
