@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// A pointer has the methods of its value too, so the first of these implies the second.
+const (
+	valueMethod   = " method "
+	pointerMethod = " pointer method "
+)
+
+// A lister collects the facts about one module.
+type lister struct {
+	module string
+	facts  []string
+	seen   map[*types.TypeName]bool
+}
+
+// packageFacts returns the sorted facts about a module's public packages.
+func packageFacts(root string) ([]string, error) {
+	config := packages.Config{Dir: root, BuildFlags: []string{"-tags=zmq"}, Mode: packages.NeedName | packages.NeedModule}
+	all, err := packages.Load(&config, "./...")
+	if err != nil {
+		return nil, err
+	}
+	l := lister{seen: map[*types.TypeName]bool{}}
+	var public []string
+	for _, p := range all {
+		if p.Name != "main" && !slices.Contains(strings.Split(p.PkgPath, "/"), "internal") {
+			l.module, public = p.Module.Path, append(public, p.PkgPath)
+		}
+	}
+	config.Mode |= packages.NeedTypes
+	if all, err = packages.Load(&config, public...); err != nil {
+		return nil, err
+	}
+	if packages.PrintErrors(all) > 0 {
+		return nil, errors.New("the packages do not compile")
+	}
+	for _, p := range all {
+		for _, name := range p.Types.Scope().Names() {
+			if object := p.Types.Scope().Lookup(name); object.Exported() {
+				l.declare(object)
+			}
+		}
+	}
+	slices.Sort(l.facts)
+	return slices.Compact(l.facts), nil
+}
+
+func (l *lister) add(format string, args ...any) {
+	l.facts = append(l.facts, fmt.Sprintf(format, args...))
+}
+
+func (l *lister) declare(object types.Object) {
+	name := l.name(object)
+	switch object := object.(type) {
+	case *types.Const:
+		l.add("%s const %s = %s", name, l.spell(object.Type()), object.Val().ExactString())
+	case *types.Var:
+		l.add("%s var %s", name, l.spell(object.Type()))
+	case *types.Func:
+		l.add("%s func%s", name, l.signature(object.Signature()))
+	case *types.TypeName:
+		if alias, ok := object.Type().(*types.Alias); ok {
+			l.add("%s type%s = %s", name, l.parameters(alias.TypeParams()), l.spell(alias))
+		} else {
+			l.reach(object)
+		}
+	}
+}
+
+// reach lists a type of the module that users can get hold of. It may be internal or
+// unexported, if an alias or a signature leads to it.
+func (l *lister) reach(object *types.TypeName) {
+	if l.seen[object] || object.Pkg() == nil || !strings.HasPrefix(object.Pkg().Path()+"/", l.module+"/") {
+		return
+	}
+	l.seen[object] = true
+	t, name := object.Type().(*types.Named), l.name(object)
+	head := name + " type" + l.parameters(t.TypeParams())
+	switch under := t.Underlying().(type) {
+	case *types.Struct:
+		l.add("%s struct", head)
+		l.fields(name, t)
+		if types.Comparable(t) {
+			l.add("%s is comparable", name)
+		}
+	case *types.Interface:
+		if slices.ContainsFunc(slices.Collect(under.Methods()), func(m *types.Func) bool { return !m.Exported() }) {
+			l.add("%s sealed interface", head) // which nobody else implements, so it may grow
+			break
+		}
+		// With the methods on one line, a new one is a change.
+		l.add("%s %s", head, l.spell(under))
+		return
+	default:
+		l.add("%s %s", head, l.spell(under))
+	}
+	ofValue := types.NewMethodSet(t)
+	for _, set := range []*types.MethodSet{ofValue, types.NewMethodSet(types.NewPointer(t))} {
+		for m := range set.Methods() {
+			kind := pointerMethod
+			if ofValue.Lookup(m.Obj().Pkg(), m.Obj().Name()) != nil {
+				kind = valueMethod
+			}
+			if m.Obj().Exported() {
+				l.add("%s.%s%s%s", name, m.Obj().Name(), kind, l.signature(m.Type().(*types.Signature)))
+			}
+		}
+	}
+}
+
+// fields lists what a selector can name. A promoted field is marked, since a literal cannot name it.
+func (l *lister) fields(name string, t types.Type) {
+	for _, candidate := range fieldNames(t, map[*types.Struct]bool{}) {
+		object, path, _ := types.LookupFieldOrMethod(t, true, nil, candidate)
+		if field, ok := object.(*types.Var); ok && len(path) == 1 {
+			l.add("%s.%s field %s", name, candidate, l.spell(field.Type()))
+		} else if ok {
+			l.add("%s.%s promoted field %s", name, candidate, l.spell(field.Type()))
+		}
+	}
+}
+
+// fieldNames returns the exported names in a struct and in all that it embeds.
+func fieldNames(t types.Type, seen map[*types.Struct]bool) (names []string) {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	s, ok := t.Underlying().(*types.Struct)
+	if !ok || seen[s] {
+		return nil
+	}
+	seen[s] = true
+	for field := range s.Fields() {
+		if field.Exported() {
+			names = append(names, field.Name())
+		}
+		if field.Embedded() {
+			names = append(names, fieldNames(field.Type(), seen)...)
+		}
+	}
+	return names
+}
