@@ -18,12 +18,13 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-transports test-emulated libzmq test-peers lint generate generate-peers check-generated bench bench-documents bench-codecs bench-switch bench-transports fuzz
+.PHONY: test test-native test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-switch bench-transports fuzz
 
-test: test-native test-transports test-peers test-emulated
+test: test-native test-transports test-peers test-portable test-emulated
 
-test-native: libzmq
+test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
+	cd tools && go test ./...
 	go test -short -race $(ENGINES) ./lab ./rollout/... ./transport/kafka
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
@@ -35,6 +36,9 @@ test-transports: libzmq .bin/python/installed .bin/kafka/fetched
 
 libzmq:
 	@pkg-config --exists libzmq 2>/dev/null || tools/install.sh libzmq3-dev pkg-config gcc
+
+git-and-curl:
+	@command -v git >/dev/null && command -v curl >/dev/null || tools/install.sh git curl
 
 .bin/kafka/fetched: tools/kafka.xml
 	@command -v mvn >/dev/null || tools/install.sh maven
@@ -57,6 +61,10 @@ peers/node/node_modules: peers/node/package.json
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+test-portable:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null .
+	GOOS=windows GOARCH=amd64 go build -o /dev/null .
+
 test-emulated:
 	tools/emulate.sh $(ENGINES)
 
@@ -76,6 +84,12 @@ lint: $(GOLANGCI_LINT) libzmq
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv .bin/golangci-lint $@
+
+api: libzmq
+	cd tools && go run ./api -write
+
+check-api: libzmq
+	cd tools && go run ./api
 
 generate:
 	cd tools && go run ./gen
