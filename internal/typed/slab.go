@@ -1,8 +1,12 @@
 package typed
 
 import (
+	"fmt"
+	"math"
+	"math/bits"
 	"sync"
 
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/simd"
@@ -74,7 +78,18 @@ func (s *Slab) Copy(in mem.Bytes, from, length int) []byte {
 	return mem.CopyOver(s.Chunk, at, in, from, length)
 }
 
-// Resize is Ref.Resize for a slice of type t, but cuts a new, small one from the slab.
+// Addressable reports whether an int can count the bytes of a slice of type t and length n.
+// With 32 bits a small input can ask for more, and Resize would take what the product wraps to.
+func Addressable(t *plan.Type, n int) bool {
+	return bits.UintSize == 64 || uint64(n)*uint64(t.Elem.Size) <= math.MaxInt
+}
+
+// Unaddressable returns the error for a slice that is not Addressable.
+func Unaddressable(format string, t *plan.Type, n int) *fault.Error {
+	return fault.New(format, fault.ErrTooLarge, fmt.Sprintf("a %v of length %d does not fit a 32-bit process", t.Go, n), "")
+}
+
+// Resize is Ref.Resize for an Addressable slice of type t, but cuts a new, small one from the slab.
 func (s *Slab) Resize(t *plan.Type, r mem.Ref, n int) {
 	if size := n * int(t.Elem.Size); r.IsNil() && n <= LongestInSlab && size <= LongestInSlab && size > 0 && t.Elem.CanCarve() {
 		s.Used = (s.Used + 7) &^ 7

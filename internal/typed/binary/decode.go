@@ -333,6 +333,8 @@ func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		count = -1
 	case !d.afford(h.N, t.Elem.Size):
 		return -1
+	case !typed.Addressable(t, count):
+		return d.Fail(typed.Unaddressable(d.format.String(), t, count).Near(start))
 	default:
 		d.slab.Resize(t, r, count)
 		i = d.elements(t.Elem, r.Elements(), count, i)

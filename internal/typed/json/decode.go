@@ -304,6 +304,10 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 		return d.pointee(t, t.Pointee(r), i)
 	case e.Tag() == tape.Array && (kind == plan.Slice || kind == plan.Bytes):
 		count := tape.Detail(d.Tape[i+1]).Count()
+		if !typed.Addressable(t, count) {
+			d.note(i, typed.Unaddressable(json.Format, t, count))
+			break
+		}
 		if count == 0 {
 			t.SetNull(r) // an empty array keeps none of the old elements
 		}

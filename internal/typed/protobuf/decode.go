@@ -253,7 +253,9 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 	}
 	t, count, first := f.holder, d.count(f, i, end, packed), 0
 	if f.shape == slice {
-		first = r.Len()
+		if first = r.Len(); !typed.Addressable(t, first+count) {
+			return d.Fail(typed.Unaddressable(wire.Format, t, first+count).Near(i))
+		}
 		d.slab.Resize(t, r, first+count)
 		r = r.Elements()
 	} else {
