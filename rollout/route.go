@@ -2,10 +2,6 @@ package rollout
 
 import (
 	"cmp"
-	"encoding/binary"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/marshalyard/yard/internal/media"
 )
@@ -33,42 +29,6 @@ type format struct {
 	writer, standIn *member
 }
 
-// A share is a fraction of 2^32.
-type share uint64
-
-func shareOf(percent float64) share { return share(percent / 100 * (1 << 32)) }
-
-func (s share) drawn() bool { return s != 0 && share(rand.Uint32()) < s }
-
-// inCanary puts a key in the same place on every machine, and keeps it in the canary as that grows.
-func (r *route) inCanary(op operation, key string) bool {
-	return r.canary[op] != 0 && share(hash(r.seed, key)>>32) < r.canary[op]
-}
-
-// hash must never change, or keys would move during a deployment. It is random for no key.
-func hash(seed uint64, key string) uint64 {
-	const odd1, odd2 = 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93
-	fold := func(x, y uint64) uint64 {
-		high, low := bits.Mul64(x, y)
-		return high ^ low
-	}
-	h := seed + uint64(len(key))*odd2
-	var last uint64
-	if len(key) >= 8 {
-		last = binary.LittleEndian.Uint64([]byte(key[len(key)-8:]))
-		for ; len(key) > 8; key = key[8:] {
-			h = fold(h^binary.LittleEndian.Uint64([]byte(key[:8])), odd1)
-		}
-	} else if key == "" {
-		return rand.Uint64()
-	} else {
-		for i := range len(key) {
-			last = last<<8 | uint64(key[i])
-		}
-	}
-	return fold(fold(h^last, odd1), odd2)
-}
-
 func (r *route) format(contentType string) *format {
 	for range 2 {
 		for i := range r.formats {
@@ -93,36 +53,54 @@ func (s *Switch) reroute() {
 		t.candidate.mayHaveWritten = t.candidate.mayHaveWritten || r.canary[encoding] > 0
 	}
 
+	// The first codec of each format serves it: the stable one, and else one that was not rolled back.
 	// Naming a codec as the candidate does not change who serves its format outside the canary.
-	rank := func(m *member) int {
-		if _, held := s.held[m.name]; held {
-			return 1
-		}
-		return map[bool]int{true: -1}[m == r.stable]
+	held := func(m *member) bool {
+		_, ok := s.held[m.name]
+		return ok
 	}
-	for _, m := range slices.SortedStableFunc(slices.Values(s.members), func(x, y *member) int { return rank(x) - rank(y) }) {
-		switch f := r.format(m.format); {
-		case f == nil && rank(m) > 0:
-			r.formats = append(r.formats, format{name: m.format, reader: m})
-		case f == nil:
-			r.formats = append(r.formats, format{name: m.format, reader: m, writer: m})
-			m.mayHaveWritten = m.mayHaveWritten || m.name == p.Candidate
-		case m.format == r.stable.format:
-		case f.writer != nil && f.writer.name == p.Candidate:
-			f.spare = cmp.Or(f.spare, m)
-			f.standIn = cmp.Or(f.standIn, map[bool]*member{true: m}[rank(m) == 0])
-		case m.mayHaveWritten && (m.name == p.Candidate || rank(m) > 0):
-			// Two codecs of one format can differ in dialect, so a candidate reads what it may have written.
-			if t != nil && m == t.candidate && r.canary[encoding] > 0 {
-				f.reader, f.spare = m, f.reader
-			} else {
-				f.spare = cmp.Or(f.spare, m)
-			}
-		}
+	for _, m := range putLast(putLast(s.members, func(m *member) bool { return m != r.stable }), held) {
+		r.admit(m, held(m), p.Candidate)
 	}
-	candidates := func(f format) int { return map[bool]int{true: 1}[f.writer != nil && f.writer.name == p.Candidate] }
-	slices.SortStableFunc(r.formats, func(x, y format) int { return candidates(x) - candidates(y) })
+	r.formats = putLast(r.formats, func(f format) bool { return f.writtenBy(p.Candidate) })
 	s.route.Store(r)
+}
+
+// admit gives a codec its part in its format.
+func (r *route) admit(m *member, rolledBack bool, candidate string) {
+	switch f := r.format(m.format); {
+	case f == nil && rolledBack:
+		r.formats = append(r.formats, format{name: m.format, reader: m})
+	case f == nil:
+		r.formats = append(r.formats, format{name: m.format, reader: m, writer: m})
+		m.mayHaveWritten = m.mayHaveWritten || m.name == candidate
+	case m.format == r.stable.format: // the canary decides between these, call by call
+	case f.writtenBy(candidate):
+		if f.spare = cmp.Or(f.spare, m); !rolledBack {
+			f.standIn = cmp.Or(f.standIn, m)
+		}
+	case !m.mayHaveWritten:
+	// Two codecs of one format can differ in dialect, so each reads what it may have written.
+	case r.trial != nil && m == r.trial.candidate && r.canary[encoding] > 0:
+		f.reader, f.spare = m, f.reader
+	case m.name == candidate || rolledBack:
+		f.spare = cmp.Or(f.spare, m)
+	}
+}
+
+func (f *format) writtenBy(name string) bool { return f.writer != nil && f.writer.name == name }
+
+// putLast returns a copy with the elements that match at its end, and otherwise in the same order.
+func putLast[T any](all []T, match func(T) bool) []T {
+	var front, back []T
+	for _, element := range all {
+		if match(element) {
+			back = append(back, element)
+		} else {
+			front = append(front, element)
+		}
+	}
+	return append(front, back...)
 }
 
 // Readable lists the content types that the switch decodes, the stable codec's first.

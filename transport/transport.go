@@ -9,11 +9,8 @@
 package transport
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/rollout"
@@ -58,23 +55,6 @@ type Options struct {
 	BareType string
 	// Report hears of trouble that no call can return; nil means a warning through slog.Default.
 	Report func(error)
-}
-
-// Resolve returns the options with their defaults, or an error if they make no sense.
-func (o Options) Resolve() (Options, error) {
-	switch {
-	case o.Codecs == nil:
-		return o, errors.New("transport: Options.Codecs is nil: give a rollout switch, or transport.Use(codec)")
-	case o.Compression != None && o.Compression != Gzip && o.Compression != Zstd:
-		return o, fmt.Errorf("transport: Compression is %q: use None, Gzip or Zstd", o.Compression)
-	case o.CompressAbove < 0 || o.MaxSize < 0 || o.MaxSize > codec.MaxSize:
-		return o, errors.New("transport: CompressAbove and MaxSize cannot be negative, and MaxSize is at most 1 GiB")
-	}
-	o.CompressAbove, o.MaxSize = cmp.Or(o.CompressAbove, DefaultCompressAbove), cmp.Or(o.MaxSize, DefaultMaxSize)
-	if o.BareType = cmp.Or(o.BareType, o.Codecs.Readable()[0]); o.Report == nil {
-		o.Report = func(err error) { slog.Warn("yard: transport", "error", err) }
-	}
-	return o, nil
 }
 
 // The classes of a MessageError, beside the codecs' own.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/bench"
 	"github.com/marshalyard/yard/internal/report"
+	"github.com/marshalyard/yard/internal/workload"
 )
 
 var completionExamples = map[string]string{
@@ -49,7 +50,11 @@ func completer(c *cobra.Command, f *pflag.Flag) cobra.CompletionFunc {
 	}
 	switch argument, _ := pflag.UnquoteUsage(f); {
 	case f.Name == "workload":
-		return cobra.FixedCompletions(bench.Workloads(), cobra.ShellCompDirectiveNoFileComp)
+		var names []string
+		for _, w := range workload.All() {
+			names = append(names, cobra.CompletionWithDesc(w.Name, w.About))
+		}
+		return cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "codecs" && c.Flags().Lookup("mode") == nil:
 		return listOf(bench.Names(report.TypedMode))
 	case f.Name == "codecs":

@@ -9,7 +9,7 @@ func TestTheShellIsOfferedCommandsAndValues(t *testing.T) {
 	for typed, want := range map[string]string{
 		"sch":                        "schema\t",
 		"schema --as j":              "jsonschema\n",
-		"soak --workload u":          "user\n",
+		"soak --workload u":          "user\ta small flat struct\n",
 		"check --allow o":            "offsets\n",
 		"bench --codecs gob,yard/cb": "gob,yard/cbor\n:4",
 	} {

@@ -25,7 +25,7 @@ func probeMessage(b string) *message {
 }
 
 // probe returns what the contender would do at the task with input unlike the user's.
-func probe(c contender, task Task, seen findings) (caveats []string) {
+func probe(c contender, task Task, seen lab.Findings) (caveats []string) {
 	accepts := func(b string) bool {
 		e, _ := c.start() // a new one, in case bad input leaves it broken
 		return lab.Safely(runner(task, e, []*message{probeMessage(b)})) == nil
@@ -36,10 +36,10 @@ func probe(c contender, task Task, seen findings) (caveats []string) {
 		caveats = append(caveats, SkipsUTF8)
 	}
 
-	rounds := func(f findings) bool {
-		return slices.ContainsFunc(f, func(d lab.Difference) bool { return d.What == RoundsNumbers })
+	rounds := func(f lab.Findings) bool {
+		return slices.ContainsFunc(f.List(), func(d lab.Difference) bool { return d.What == RoundsNumbers })
 	}
-	var found findings
+	var found lab.Findings
 	verify, err := newCheck(task, probeMessage(`[9007199254740993, 123456789012345678901, 6.31E-4, 1.7976931348623157e308]`))
 	e, _ := c.start()
 	if err == nil && lab.Safely(func() error { return verify(e, &found) }) == nil && rounds(found) && !rounds(seen) {

@@ -72,7 +72,7 @@ type entrant struct {
 	engine   engine
 	skipped  error
 	failed   error
-	findings findings
+	findings lab.Findings
 }
 
 func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error) {
@@ -122,7 +122,7 @@ func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error)
 			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Failed, Error: fault.Excerpt(e.failed.Error())}
 		default:
 			*r, timed = timed[0], timed[1:]
-			r.Fidelity, r.Differences, r.Caveats = e.findings.fidelity(), e.findings, probe(e.contender, h.task, e.findings)
+			r.Fidelity, r.Differences, r.Caveats = e.findings.Fidelity(), e.findings.List(), probe(e.contender, h.task, e.findings)
 		}
 	}
 	return results, nil

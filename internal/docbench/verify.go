@@ -22,31 +22,15 @@ const (
 	changesStrings   = "changes strings"
 )
 
-// findings collects a contender's differences from the reference.
-type findings []lab.Difference
-
-func (f *findings) add(d lab.Difference) {
-	i := slices.IndexFunc(*f, func(seen lab.Difference) bool { return seen.What == d.What })
-	if i < 0 {
-		d.Lossy = d.What != respellsNumbers
-		i, *f = len(*f), append(*f, d)
-	}
-	(*f)[i].Count++
-}
-
-func (f findings) fidelity() lab.Fidelity {
-	switch {
-	case len(f) == 0:
-		return lab.Exact
-	case len(f) == 1 && f[0].What == respellsNumbers:
-		return lab.Equivalent
-	}
-	return lab.Lossy
+// note adds a difference from the reference, of which only a respelling loses nothing.
+func note(found *lab.Findings, d lab.Difference) {
+	d.Lossy = d.What != respellsNumbers
+	found.Add(d)
 }
 
 // A check runs a task on one message and compares the answer with the reference,
 // which is always encoding/json's. An error means that the work was not done.
-type check func(e engine, found *findings) error
+type check func(e engine, found *lab.Findings) error
 
 func newCheck(task Task, m *message) (check, error) {
 	switch task {
@@ -57,7 +41,7 @@ func newCheck(task Task, m *message) (check, error) {
 	case Edit:
 		return checkEdit(m)
 	default:
-		return func(e engine, _ *findings) error { return e.validate(m) }, nil
+		return func(e engine, _ *lab.Findings) error { return e.validate(m) }, nil
 	}
 }
 
@@ -84,14 +68,14 @@ func everyToken(data []byte) (*tally, error) {
 
 func checkReadAll(m *message) (check, error) {
 	want, err := everyToken(m.data)
-	return func(e engine, found *findings) error {
+	return func(e engine, found *lab.Findings) error {
 		got := newDetailedTally()
 		if err := e.readAll(m, got); err != nil {
 			return err
 		}
 		if got.strings < want.strings {
 			if mapped := withoutRepeats(m.data); mapped.strings < want.strings {
-				found.add(lab.Difference{What: dropsRepeatedKey})
+				note(found, lab.Difference{What: dropsRepeatedKey})
 				return compareTallies(mapped, got, found)
 			}
 		}
@@ -119,7 +103,7 @@ func checkReadFew(m *message) (check, error) {
 		v, err = inTree(tree, m.paths[i].steps)
 		want.addTree(v)
 	}
-	return func(e engine, found *findings) error {
+	return func(e engine, found *lab.Findings) error {
 		got := newDetailedTally()
 		if err := e.readFew(m, got); err != nil {
 			return err
@@ -128,14 +112,14 @@ func checkReadFew(m *message) (check, error) {
 	}, err
 }
 
-func compareTallies(want, got *tally, found *findings) error {
+func compareTallies(want, got *tally, found *lab.Findings) error {
 	shape := got.counts
 	shape.stringBytes = want.stringBytes
 	if shape != want.counts {
 		return fmt.Errorf("wrong answer: read %+v, not %+v", got.counts, want.counts)
 	}
 	if got.stringBytes != want.stringBytes || got.detail.stringHashes != want.detail.stringHashes {
-		found.add(lab.Difference{What: changesStrings})
+		note(found, lab.Difference{What: changesStrings})
 	}
 	if got.numberBits == want.numberBits && slices.Equal(want.detail.numbers, got.detail.numbers) {
 		return nil
@@ -146,7 +130,7 @@ func compareTallies(want, got *tally, found *findings) error {
 		if g := read[i]; !diff.Close(w, g) {
 			return fmt.Errorf("wrong answer: read %v, not %v", g, w)
 		} else if math.Float64bits(w) != math.Float64bits(g) {
-			found.add(lab.Difference{What: RoundsNumbers, Want: fmt.Sprint(w), Got: fmt.Sprint(g)})
+			note(found, lab.Difference{What: RoundsNumbers, Want: fmt.Sprint(w), Got: fmt.Sprint(g)})
 		}
 	}
 	return nil
@@ -169,7 +153,7 @@ func checkEdit(m *message) (check, error) {
 		return nil, err
 	}
 	repeats := hasRepeatedKeys(m.data, tokens)
-	return func(e engine, found *findings) error {
+	return func(e engine, found *lab.Findings) error {
 		out, err := e.edit(m)
 		if err != nil {
 			return err
@@ -180,13 +164,13 @@ func checkEdit(m *message) (check, error) {
 		}
 		if repeats {
 			if written, _ := everyToken(out); !hasRepeatedKeys(out, written) {
-				found.add(lab.Difference{What: dropsRepeatedKey})
+				note(found, lab.Difference{What: dropsRepeatedKey})
 			}
 		}
 		diff.Trees(want, got, func(d diff.Difference) {
 			what := map[diff.Kind]string{diff.Respelled: respellsNumbers, diff.Rounded: RoundsNumbers}[d.Kind]
 			if what != "" {
-				found.add(lab.Difference{Path: d.Path, What: what, Want: d.Want, Got: d.Got})
+				note(found, lab.Difference{Path: d.Path, What: what, Want: d.Want, Got: d.Got})
 			} else if err == nil {
 				err = fmt.Errorf("wrong answer: wrote %s at %s, not %s", d.Got, d.Path, d.Want)
 			}

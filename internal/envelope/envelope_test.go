@@ -20,7 +20,7 @@ import (
 func options(t *testing.T, o transport.Options) *transport.Options {
 	t.Helper()
 	o.Codecs = transport.Use(json.Default(), vmihailenco.Codec())
-	o, err := o.Resolve()
+	o, err := Resolve(o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,8 +30,8 @@ func (p Position) Advance(text []byte) Position {
 	return p
 }
 
-// At sets the error's position and returns the error.
-func (e *Error) At(p Position) *Error {
+// Mark gives an error this position, and returns it.
+func (p Position) Mark(e *Error) *Error {
 	e.Offset, e.Line, e.Column = p.Offset, p.Lines+1, p.Chars+1
 	return e
 }

@@ -134,5 +134,5 @@ func (r *reader) broken() error {
 // locate completes an error whose offset and path count from the unread text.
 func (r *reader) locate(err *fault.Error) *fault.Error {
 	err.File, err.Path = r.source.name, strings.Join(r.steps, "")+err.Path
-	return err.At(r.position().Advance(r.unread()[:err.Offset]))
+	return r.position().Advance(r.unread()[:err.Offset]).Mark(err)
 }

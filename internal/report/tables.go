@@ -161,25 +161,25 @@ func (r *Report) against(result lab.Result, task string) string {
 }
 
 func (r *Report) encoding() table {
-	t := table{
+	return r.costs(table{
 		Title:   "Encode one message",
 		Columns: columns("<codec", "speed", "MB/s", "fresh", "allocs", "memory", "reused", "allocs", "memory", "any"),
 		Note:    "Fresh is Marshal into new memory, and reused is Append onto a kept buffer. MB/s counts the codec's own bytes.",
-	}
-	for _, result := range r.timed(lab.Encode) {
-		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, lab.EncodeReuse).Timing), []string{r.against(result, lab.EncodeAny)})...)
-	}
-	return t
+	}, lab.Encode, lab.EncodeReuse, lab.EncodeAny)
 }
 
 func (r *Report) decoding() table {
-	t := table{
+	return r.costs(table{
 		Title:   "Decode one message",
 		Columns: columns("<codec", "speed", "MB/s", "struct", "allocs", "memory", "into any", "allocs", "memory", "any"),
 		Note:    "The last column says how many times as long maps and slices in an any take, beside the Go type.",
-	}
-	for _, result := range r.timed(lab.Decode) {
-		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, lab.DecodeAny).Timing), []string{r.against(result, lab.DecodeAny)})...)
+	}, lab.Decode, lab.DecodeAny, lab.DecodeAny)
+}
+
+// costs gives each codec a row with the costs of two tasks, and how much longer the first takes untyped.
+func (r *Report) costs(t table, first, second, untyped string) table {
+	for _, result := range r.timed(first) {
+		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, second).Timing), []string{r.against(result, untyped)})...)
 	}
 	return t
 }

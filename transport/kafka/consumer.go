@@ -49,7 +49,7 @@ const (
 // after the handler has succeeded, so each is handled at least once. A new group starts at the beginning.
 func Consume[T any](ctx context.Context, group Group, options Options, handler Handler[T]) (err error) {
 	c := consumer[T]{Group: group, handler: handler, pollSize: firstPoll}
-	switch c.options, err = options.Resolve(); {
+	switch c.options, err = envelope.Resolve(options.Options); {
 	case err != nil:
 		return err
 	case group.Name == "" || len(group.Topics) == 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -26,7 +27,7 @@ type Producer[T any] struct {
 // NewProducer returns a producer, which connects when it is first used.
 func NewProducer[T any](topic string, options Options) (_ *Producer[T], err error) {
 	p := &Producer[T]{topic: topic, makers: sync.Pool{New: func() any { return new(maker) }}}
-	if p.options, err = options.Resolve(); err != nil {
+	if p.options, err = envelope.Resolve(options.Options); err != nil {
 		return nil, err
 	}
 	if topic == "" {

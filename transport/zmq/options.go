@@ -9,6 +9,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
+	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -53,7 +54,7 @@ const pulse = 20 * time.Millisecond
 func (o *Options) frameLimit() int64 { return 4*int64(o.MaxSize) + 64<<10 }
 
 func (o *Options) resolve() (err error) {
-	switch o.Options, err = o.Resolve(); {
+	switch o.Options, err = envelope.Resolve(o.Options); {
 	case err != nil:
 		return err
 	case (len(o.Bind) == 0) == (len(o.Connect) == 0):

@@ -125,7 +125,7 @@ func trim(data []byte) (text []byte, lead int) {
 func diagnose(data []byte) error {
 	start := SkipSpace(data, 0)
 	if start == len(data) {
-		return Empty().At(fault.Position{})
+		return fault.Position{}.Mark(Empty())
 	}
 	end, err := ConsumeValue(data, start)
 	if err == nil {
@@ -135,7 +135,7 @@ func diagnose(data []byte) error {
 		err = Unexpected(data, end, WantEnd)
 	}
 	err = SuspectLogPrefix(data, err)
-	return err.At(fault.Position{}.Advance(data[:err.Offset]))
+	return fault.Position{}.Advance(data[:err.Offset]).Mark(err)
 }
 
 // explain returns the error for data that a scanner has refused.

@@ -103,5 +103,5 @@ func (d *decoder) located(data []byte, t *plan.Type) error {
 		fields = append(fields, standard.Field)
 	}
 	standard.Field = strings.Join(fields, ".")
-	return err.At(fault.Position{}.Advance(data[:d.Lead+int(err.Offset)]))
+	return fault.Position{}.Advance(data[:d.Lead+int(err.Offset)]).Mark(err)
 }
