@@ -21,19 +21,22 @@ func Names(mode report.Mode) []string {
 	return harness.Names()
 }
 
-func choose(modes []report.Mode, words []string) (field, error) {
+func choose(modes []report.Mode, words []string) (field, error) { return Choose(modes, words, Names) }
+
+// Choose returns, for each mode that has any, the names that the words of --codecs select.
+func Choose(modes []report.Mode, words []string, names func(report.Mode) []string) (map[report.Mode][]string, error) {
 	chosen := field{}
 	var all []string
 	for _, mode := range modes {
-		if all = append(all, Names(mode)...); len(words) == 0 {
-			chosen[mode] = Names(mode)
+		if all = append(all, names(mode)...); len(words) == 0 {
+			chosen[mode] = names(mode)
 		}
 	}
 	for _, word := range words {
 		found := false
 		for _, mode := range modes {
-			if names := matches(Names(mode), word); len(names) > 0 {
-				chosen[mode], found = append(chosen[mode], names...), true
+			if named := matches(names(mode), word); len(named) > 0 {
+				chosen[mode], found = append(chosen[mode], named...), true
 			}
 		}
 		if !found {

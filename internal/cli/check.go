@@ -25,7 +25,8 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 ` + sourceHelp(),
 		Example: `  yard check events.ndjson
   yard check --schema event.schema.json events.ndjson
-  yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson`,
+  yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
+  yard check --matrix --codecs yard,sonic`,
 		RunE: func(c *cobra.Command, args []string) error {
 			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
 		},
@@ -33,6 +34,7 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 	addCodecFlags(c, &options, &output)
 	addModeFlag(c, &options)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
+	addMatrix(c, &options, &output, sources)
 	return c
 }
 

@@ -41,13 +41,18 @@ func addSourceFlags(c *cobra.Command, source *bench.Source, host *bench.Host) {
 // prepare completes the source and the host. Until done is called, a signal ends the
 // context instead of the process, so that the run can clean up.
 func prepare(c *cobra.Command, args []string, source *bench.Source, host *bench.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
-	if host.Timeout <= 0 {
-		return nil, nil, errors.New("--timeout must be above zero, such as 1m")
-	}
 	if len(args) > 0 || source.Type == "" && source.Workload == "" {
 		if source.Files, err = inputNames(c, args, &source.Input); err != nil {
 			return nil, nil, err
 		}
+	}
+	return prepareHost(c, host, sources)
+}
+
+// prepareHost is prepare for a run that reads no messages.
+func prepareHost(c *cobra.Command, host *bench.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
+	if host.Timeout <= 0 {
+		return nil, nil, errors.New("--timeout must be above zero, such as 1m")
 	}
 	line := newProgress(c.ErrOrStderr())
 	host.Sources, host.Progress, host.Building = sources, line.show, line.building

@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -69,22 +70,41 @@ func (h *Harness) generateMsgp(t *Target, u *unit) error {
 		return err
 	}
 
-	msgpMu.Lock()
-	defer msgpMu.Unlock()
-	var code bytes.Buffer
-	types, err := parse.File(h.Temp("msgp.go"), false, MsgpDirectives)
-	if err == nil {
-		err = types.PrintTo(gen.NewPrinter(gen.Marshal|gen.Unmarshal|gen.Size, &code, nil))
-	}
+	code, err := runMsgp(h.Temp("msgp.go"), MsgpDirectives)
 	if err != nil {
-		return fmt.Errorf("its generator failed: %w", err)
+		return err
 	}
 	for i, leaf := range m.leaves {
 		code.WriteString(msgpMethods(leafName(i), leaf))
 	}
-	u.add("generated.go", "%s%s", msgpImports, &code)
+	u.add("generated.go", "%s%s", msgpImports, code)
 	m.listMirrored(u)
 	return nil
+}
+
+// AddMsgpMethods gives the types in a file of yard's own msgp's methods, with no directive and no mirror.
+func (h *Harness) AddMsgpMethods(t *Target, file string) error {
+	name := filepath.Join(h.source, file)
+	code, err := runMsgp(name, nil)
+	if err == nil {
+		folder := filepath.Dir(name)
+		t.overlay[filepath.Join(folder, "yard_msgp.go")] = fmt.Appendf(nil, "package %s\n\n%s%s", filepath.Base(folder), msgpImports, code)
+	}
+	return err
+}
+
+func runMsgp(file string, directives []string) (*bytes.Buffer, error) {
+	msgpMu.Lock()
+	defer msgpMu.Unlock()
+	code := new(bytes.Buffer)
+	types, err := parse.File(file, false, directives)
+	if err == nil {
+		err = types.PrintTo(gen.NewPrinter(gen.Marshal|gen.Unmarshal|gen.Size, code, nil))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its generator failed: %w", err)
+	}
+	return code, nil
 }
 
 func msgpTag(f schema.Field) string {

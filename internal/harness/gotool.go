@@ -115,6 +115,12 @@ func (h *Harness) run(ctx context.Context, step, dir string, env []string, args 
 	}
 }
 
+// ListDeps returns the output of `go list -deps -json` for packages that yard's module can import.
+func (h *Harness) ListDeps(ctx context.Context, fields string, packages []string) ([]byte, error) {
+	args := append([]string{"list", "-mod=readonly", "-deps", "-json=" + fields}, packages...)
+	return h.run(ctx, "Reading the import graph", h.source, []string{"GOWORK=off"}, args...)
+}
+
 // A lineWriter calls each for every whole line, less what passes its limit.
 type lineWriter struct {
 	each    func(string)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"maps"
@@ -57,7 +58,7 @@ func (m *mirror) style() schema.GoStyle { return schema.GoStyle{Package: "unit",
 
 // write adds the types and their leaves to a unit.
 func (m *mirror) write(u *unit, style schema.GoStyle) (source []byte, err error) {
-	if source, err = m.Go(style); err != nil {
+	if source, err = m.source(style); err != nil {
 		return nil, err
 	}
 	u.files[u.folder()+"/types.go"] = source
@@ -70,6 +71,28 @@ func (m *mirror) write(u *unit, style schema.GoStyle) (source []byte, err error)
 	}
 	u.add("leaves.go", "%s\n%s", &head, &body)
 	return source, nil
+}
+
+// source declares the types, with the target's verbatim fields.
+func (m *mirror) source(style schema.GoStyle) ([]byte, error) {
+	if len(m.target.Verbatim) == 0 {
+		return m.Go(style)
+	}
+	root, tags := schema.Struct{Name: m.Name, Fields: slices.Clone(m.Structs[0].Fields)}, map[string]string{}
+	for _, f := range m.target.Verbatim {
+		tags[f.Name] = string(f.Tag)
+		if !slices.ContainsFunc(root.Fields, func(have schema.Field) bool { return have.Name == f.Name }) {
+			root.Fields = append(root.Fields, schema.Field{Name: f.Name, Type: &schema.Type{Kind: schema.Basic, Name: f.Type.String()}})
+		}
+	}
+	usual := style.Tag
+	if usual == nil {
+		usual = schema.Field.Tag
+	}
+	style.Tag = func(f schema.Field) string { return cmp.Or(tags[f.Name], usual(f)) }
+	whole := *m.Schema
+	whole.Structs = append([]*schema.Struct{&root}, m.Structs[1:]...)
+	return whole.Go(style)
 }
 
 func leafSource(t *schema.Type) string {

@@ -30,6 +30,14 @@ type Process struct {
 // fatal matches the line of a Go program's last words that says why.
 var fatal = regexp.MustCompile(`^(fatal error: |panic: |SIG[A-Z]+: )`)
 
+const stackOverflow = "fatal error: stack overflow"
+
+// The classes of a call's error when the process gave no answer.
+var (
+	ErrCrashed = errors.New("crashed")
+	ErrHung    = errors.New("hung")
+)
+
 func (h *Harness) start(ctx context.Context, program string, args ...string) (*Process, error) {
 	own, kill := context.WithCancel(ctx)
 	p := &Process{timeout: h.Timeout, ctx: ctx, kill: kill, replies: make(chan []byte)}
@@ -38,7 +46,9 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 	var cause, last string
 	c.Stderr = &lineWriter{each: func(line string) {
 		if last = cmp.Or(line, last); cause == "" && fatal.MatchString(line) {
-			cause = line
+			if cause = line; cause == stackOverflow {
+				kill() // its traceback would take seconds
+			}
 		}
 	}}
 	in, err1 := c.StdinPipe()
@@ -60,7 +70,7 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 			}
 		}
 		_ = c.Wait() // the state says the same
-		p.ending = fmt.Errorf("crashed: %s", fault.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
+		p.ending = fmt.Errorf("%w: %s", ErrCrashed, fault.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
 	}()
 	return p, nil
 }
@@ -81,7 +91,7 @@ func (p *Process) receive(allowance time.Duration) ([]byte, error) {
 		return reply, nil
 	case <-time.After(p.timeout + allowance):
 		p.Close()
-		p.ending = fmt.Errorf("hung: no answer in %v (see --timeout)", p.timeout)
+		p.ending = fmt.Errorf("%w: no answer in %v (see --timeout)", ErrHung, p.timeout)
 		return nil, p.ending
 	}
 }

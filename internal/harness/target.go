@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"reflect"
 
 	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/worker"
@@ -17,6 +18,9 @@ type Target struct {
 	Name string // as the user would write it, such as order.Order
 	// Source declares the types, if they were inferred.
 	Source []byte
+	// Verbatim are fields of the root struct, of built-in types, that a mirror declares with
+	// their own tags, so that its generator is the one to interpret them.
+	Verbatim []reflect.StructField
 
 	pkg        string // the import path of the type's package
 	identifier string // by which that exports the type

@@ -176,7 +176,9 @@ func (r *Report) typed(codec, task string) lab.Result {
 }
 
 // WriteJSON writes the report as one object.
-func (r *Report) WriteJSON(w io.Writer) error {
+func (r *Report) WriteJSON(w io.Writer) error { return writeJSON(w, r) }
+
+func writeJSON[Whole any](w io.Writer, r *Whole) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
