@@ -2,7 +2,6 @@ package awkward
 
 import (
 	"errors"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -49,16 +48,10 @@ func errorCases() (cases []Case) {
 	return cases
 }
 
-// padded moves the flaw by so many bytes. It also keeps the keys at a distance, so that
-// an error which quotes the input does not seem to give a path.
+// padded moves the flaw by so many bytes.
 func (f flaw) padded(padding int) value {
-	const distance = 300 // and past 255, so that no length changes its size
-	pad := func(n int) value { return text(strings.Repeat(".", distance+n)) }
-	bad := f.value
-	bad.spelled = maps.Clone(bad.spelled)
-	bad.spelled[jsonText] = append([]byte(strings.Repeat(" ", distance)), bad.spelled[jsonText]...)
-	inner := object(member{"Pad", pad(0)}, member{"Count", bad})
-	return object(member{"Text", pad(padding)}, member{"Tree", one("Next", inner)})
+	const least = 300 // past 255, so that no length changes its own size
+	return object(member{"Text", text(strings.Repeat(".", least+padding))}, member{"Tree", one("Next", one("Count", f.value))})
 }
 
 // givesOffset moves the flaw, and looks for a number in the error that moves with it.
@@ -95,20 +88,20 @@ func numbersIn(err error) (numbers []int64) {
 	return numbers
 }
 
-var (
-	wholePath = regexp.MustCompile(`(?is)\btree\b.*\bnext\b.*\bcount\b`)
-	lastKey   = regexp.MustCompile(`\bCount\b`)
-)
+// quotedKey matches a key in an error that only quotes its input.
+var quotedKey = regexp.MustCompile(`\w+\\?":`)
 
 func givesPath(decode func(padding int) error) Cell {
-	switch err := decode(0); {
-	case err == nil:
+	err := decode(0)
+	if err == nil {
 		return Cell{Accepted, "gave no error"}
-	case wholePath.MatchString(err.Error()):
-		return Cell{Yes, excerpt(err)}
-	case lastKey.MatchString(err.Error()):
-		return Cell{LastKey, excerpt(err)}
-	default:
-		return Cell{No, excerpt(err)}
 	}
+	said := quotedKey.ReplaceAllString(err.Error(), "")
+	switch {
+	case !strings.Contains(said, "Count"):
+		return Cell{No, excerpt(err)}
+	case strings.Contains(said, "Tree") && strings.Contains(said, "Next"):
+		return Cell{Yes, excerpt(err)}
+	}
+	return Cell{LastKey, excerpt(err)}
 }

@@ -10,6 +10,7 @@ import (
 func keyCases() []Case {
 	twice := object(member{"Text", text("one")}, member{"Text", text("two")})
 	twice.what = "way to repeat a field"
+	recased := object(member{"INT", integer(7)}, member{"Text", text("x")}) // gob wants one field in common
 	return []Case{orderCase(), {
 		Name: "duplicate", Sent: `a field twice, as "one" and then "two"`,
 		typed:    reading(twice, showText, changes{`"one"`: First, `"two"`: Last}),
@@ -19,7 +20,7 @@ func keyCases() []Case {
 		typed: reading(object(member{"Extra", integer(1)}, member{"Int", integer(7)}), showInt, changes{"7": Ignored}),
 	}, {
 		Name: "other-case", Sent: "the key INT, for the field Int",
-		typed: needs("keys", append([]format{gob}, keyed...), reading(one("INT", integer(7)), showInt, changes{"7": Matched, "0": Ignored})),
+		typed: needs("keys", append([]format{gob}, keyed...), reading(recased, showInt, changes{"7": Matched, "0": Ignored})),
 	}, {
 		Name: "trailing", Sent: "a whole message, and then the number 1 as one more byte",
 		typed: trailing, document: validating(append(document("7"), '1')),

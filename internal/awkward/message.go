@@ -32,9 +32,8 @@ type Message struct {
 
 // A Node nests without end.
 type Node struct {
-	Next  *Node  `yard:"1"`
-	Count int64  `yard:"2"`
-	Pad   string `yard:"3"`
+	Next  *Node `yard:"1"`
+	Count int64 `yard:"2"`
 }
 
 // A JSONOnly keeps its value where only its JSON methods reach.

@@ -62,7 +62,7 @@ type node struct {
 	Imports, Deps             []string
 	Module                    struct{ Path, Version string }
 
-	linknames bool
+	linknames, assembles bool
 }
 
 const nodeFields = "ImportPath,Dir,Standard,GoFiles,CgoFiles,SFiles,Imports,Deps,Module"
@@ -83,7 +83,9 @@ func readGraph(ctx context.Context, h *harness.Harness, rows []row) (graph, erro
 	for in := json.NewDecoder(bytes.NewReader(listing)); err == nil && in.More(); {
 		var n node
 		if err = in.Decode(&n); err == nil && !n.Standard {
-			n.linknames, err = hasLinkname(n.Dir, slices.Concat(n.GoFiles, n.CgoFiles))
+			if n.linknames, err = n.search(slices.Concat(n.GoFiles, n.CgoFiles), linkname); err == nil {
+				n.assembles, err = n.search(n.SFiles, assembly)
+			}
 			g[n.ImportPath] = n
 		}
 	}
@@ -93,13 +95,21 @@ func readGraph(ctx context.Context, h *harness.Harness, rows []row) (graph, erro
 	return g, nil
 }
 
-var linkname = regexp.MustCompile(`(?m)^[ \t]*//go:linkname[ \t]`)
+var (
+	linkname = regexp.MustCompile(`\n[ \t]*//go:linkname[ \t]`)
+	// A package may have an empty assembly file, only so that Go lets it declare functions without bodies.
+	assembly = regexp.MustCompile(`\n[ \t]*TEXT[ \t]`)
+)
 
-func hasLinkname(dir string, files []string) (bool, error) {
+// search reports whether any of the package's files has a line that starts with the pattern.
+func (n node) search(files []string, pattern *regexp.Regexp) (bool, error) {
 	for _, name := range files {
-		source, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil || bytes.Contains(source, []byte("//go:linkname")) && linkname.Match(source) {
-			return err == nil, err
+		source, err := os.ReadFile(filepath.Join(n.Dir, name))
+		if err != nil {
+			return false, err
+		}
+		if pattern.Match(append([]byte("\n"), source...)) {
+			return true, nil
 		}
 	}
 	return false, nil
@@ -122,7 +132,7 @@ var uses = []struct {
 	by   func(node) bool
 }{
 	{"unsafe", func(n node) bool { return slices.Contains(n.Imports, "unsafe") }},
-	{"assembly", func(n node) bool { return len(n.SFiles) > 0 }},
+	{"assembly", func(n node) bool { return n.assembles }},
 	{"linkname", func(n node) bool { return n.linknames }},
 }
 
