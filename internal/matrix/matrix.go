@@ -40,16 +40,16 @@ func Run(ctx context.Context, o Options) (*report.Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := harness.Open(ctx, harness.Options{Sources: o.Sources, Timeout: o.Timeout, Progress: o.Building, Imports: []string{"internal/trial"}})
+	out, err := run(ctx, rows, o.Host)
+	return out, cmp.Or(ctx.Err(), err)
+}
+
+func run(ctx context.Context, rows []row, host bench.Host) (*report.Matrix, error) {
+	h, err := harness.Open(ctx, harness.Options{Sources: host.Sources, Timeout: host.Timeout, Progress: host.Building, Imports: []string{"internal/trial"}})
 	if err != nil {
 		return nil, err
 	}
 	defer h.Close()
-	out, err := fill(ctx, h, rows, o)
-	return out, cmp.Or(ctx.Err(), err)
-}
-
-func fill(ctx context.Context, h *harness.Harness, rows []row, o Options) (*report.Matrix, error) {
 	r, err := build(ctx, h, rows)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func fill(ctx context.Context, h *harness.Harness, rows []row, o Options) (*repo
 		return nil, err
 	}
 	cases := awkward.Cases()
-	results, err := r.runAll(ctx, rows, cases, o.Progress)
+	results, err := r.runAll(ctx, rows, cases, host.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ func (r runner) runAll(ctx context.Context, rows []row, cases []awkward.Case, pr
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostProcesses))
 	const what = "Running the cases"
 	progress(what, 0)
-	for i, row := range rows {
+	for i, row := range slices.Backward(rows) { // the slowest are among the last
 		group.Go(func() (err error) {
 			results[i], err = r.run(ctx, row, cases)
 			mu.Lock()
