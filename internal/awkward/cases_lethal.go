@@ -12,25 +12,25 @@ import (
 	"github.com/marshalyard/yard/internal/syntax/binary"
 )
 
-// Go's stack stops growing at 512 MiB, which this many levels fill at 45 bytes each.
-const depth = 12_000_000
+// Go's stack stops growing at 512 MiB, which this many levels fill at 39 bytes each. easyjson needs only 40.
+const depth = 14_000_000
 
 // hugeLength is the most that MessagePack can declare.
 const hugeLength = math.MaxUint32
 
 func lethalCases() []Case {
 	cases := []Case{{
-		Name: "deep-struct", Sent: "12,000,000 nested structs",
+		Name: "deep-struct", Sent: "14,000,000 nested structs",
 		typed: surviving("", deepStructs),
 	}, {
-		Name: "deep-any", Sent: "12,000,000 nested arrays, into an any; a document is read past them, without validation",
+		Name: "deep-any", Sent: "14,000,000 nested arrays, into an any; a document is read past them, without validation",
 		typed: usesAny(surviving("arrays without a declared type", func(f format) []byte { return f.field("Any", deepArrays(f)) })),
 		document: func(l Library) Cell {
 			_, err := l.Holds(document(string(deepArrays(jsonText))), otherKey, "x")
 			return survived(err)
 		},
 	}, {
-		Name: "deep-skip", Sent: "12,000,000 nested arrays, groups or structs in an unknown field; a document is validated",
+		Name: "deep-skip", Sent: "14,000,000 nested arrays, groups or structs in an unknown field; a document is validated",
 		typed:    surviving("", deepUnknown),
 		document: func(l Library) Cell { return survived(l.Validate(document(string(deepArrays(jsonText))))) },
 	}, {

@@ -3,6 +3,7 @@ package awkward
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
 )
@@ -87,13 +88,17 @@ func notApplicable(why string) Cell { return Cell{NotApplicable, why} }
 
 func refused(err error) Cell { return Cell{Refused, excerpt(err)} }
 
+// steady undoes what json/v2 and protobuf-go vary on purpose, so that every run gives the same text.
+var steady = strings.NewReplacer("json: unable to ", "json: cannot ", "proto:\u00a0", "proto: ")
+
 // excerpt shortens only what is far too long to read, such as a path of 10,000 steps.
 func excerpt(err error) string {
 	const longest = 400
-	if text := err.Error(); len(text) <= longest {
+	text := steady.Replace(err.Error())
+	if len(text) <= longest {
 		return fault.Printable(text)
 	}
-	return fault.Excerpt(err.Error())
+	return fault.Excerpt(text)
 }
 
 // A changes names the ways in which a value is known to come back different, by how it then prints.

@@ -99,6 +99,7 @@ func TestLibrariesChangeDataAsTheyAreKnownTo(t *testing.T) {
 func TestHostileInputKillsThoseThatItIsKnownTo(t *testing.T) {
 	expect(t, report.TypedMode, map[string]string{
 		"vmihailenco/msgpack+defaults msgp msgp+defaults": "huge-list=memory headers=memory deep-struct=stack cycle=stack",
+		"easyjson vtprotobuf gob":                         "deep-struct=stack",
 
 		"jsoniter/compatible easyjson fxamacker/cbor protobuf-go vtprotobuf gob": "cycle=stack",
 		"encoding/json json/v2 goccy/go-json sonic/std sonic/default":            "cycle=error deep-struct=error deep-any=error deep-skip=error",
