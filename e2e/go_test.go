@@ -133,6 +133,31 @@ func TestTheManualsGoCompiles(t *testing.T) {
 	}
 }
 
+// inlineName leaves out packages such as json and cbor, whose names other libraries share.
+var inlineName = regexp.MustCompile(`(?:^|[^\w./])(arena|codec|dom|lab|rollout|prom|transport|httpx|kafka)\.([A-Z]\w*)`)
+
+func (c *compiler) nameProblems(p page) (problems error) {
+	p.find(codeSpan, func(where string, groups []string) {
+		for _, name := range inlineName.FindAllStringSubmatch(groups[1], -1) {
+			if imported, err := c.importer.Import(c.paths[name[1]]); err != nil || imported.Scope().Lookup(name[2]) == nil {
+				problems = errors.Join(problems, err, fmt.Errorf("%s: no %s.%s", where, name[1], name[2]))
+			}
+		}
+	})
+	return problems
+}
+
+func TestTheManualsGoNamesExist(t *testing.T) {
+	c := newCompiler(t)
+	for _, p := range manual(t) {
+		if err := c.nameProblems(p); err != nil {
+			t.Error(err)
+		}
+	}
+	const text = "´codec.Guard(c)´ or ´*codec.Shield´"
+	wantProblem(t, text, c.nameProblems(samplePage(t, text)), "docs/sample.md:1: no codec.Shield")
+}
+
 func TestFalseGoIsFound(t *testing.T) {
 	c := newCompiler(t)
 	for code, want := range map[string]string{

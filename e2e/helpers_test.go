@@ -36,9 +36,12 @@ func needs(t *testing.T, program string) {
 	}
 }
 
-func hasLibzmq() bool { return exec.Command("pkg-config", "--exists", "libzmq").Run() == nil }
+func hasLibzmq() bool {
+	cgo, _ := exec.Command("go", "env", "CGO_ENABLED").Output()
+	return string(cgo) == "1\n" && exec.Command("pkg-config", "--exists", "libzmq").Run() == nil
+}
 
-const noLibzmq = "libzmq is not installed; `make test` installs it"
+const noLibzmq = "needs cgo and libzmq, which `make test` installs"
 
 // run returns what a command prints in a folder, with env added to the environment.
 func run(t *testing.T, folder string, env []string, program string, args ...string) string {
