@@ -25,7 +25,7 @@ test: test-native test-transports test-peers test-portable test-emulated
 test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
 	cd tools && go test ./...
-	go test -short -race $(ENGINES) ./lab ./rollout/... ./transport/kafka
+	go test -short -race $(ENGINES) ./internal/lab ./rollout/... ./transport/kafka
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)

@@ -1,78 +1,68 @@
 package lab
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
+	"time"
 
-	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
-// CompareOptions are those of Check and Measure.
+// CompareOptions say how to check, measure and rank.
 type CompareOptions struct {
 	CheckOptions
-	MeasureOptions
+	// Time is how long to measure; 0 means a second.
+	Time time.Duration
+	// Goal is what the ranking minimises; "" means LeastCPU.
+	Goal Goal
+	// Mix weighs encoding against decoding in the ranking.
+	Mix Mix
+	// Goroutines lists loads to try with every core in use, which takes a third as long again.
+	Goroutines []int
 	// Untyped adds the tasks EncodeAny and DecodeAny.
 	Untyped bool
+	// Progress, if set, is told the step and the share of it that is done.
+	Progress func(step string, done float64)
 }
+
+// A Goal is what a ranking minimises.
+type Goal = lab.Goal
+
+// The goals.
+const (
+	LeastCPU  = lab.LeastCPU
+	LeastSize = lab.LeastSize // before compression; CPU decides between sizes within 1%
+)
+
+// A Mix says that Encode messages are encoded for every Decode that are decoded. The zero value is one for one.
+type Mix = lab.Mix
+
+// The tasks of Compare. An operation is one message.
+const (
+	Encode      = lab.Encode      // Marshal, into new memory
+	EncodeReuse = lab.EncodeReuse // Append, onto a buffer that is kept
+	Decode      = lab.Decode      // Unmarshal, into a value that is zeroed first
+	EncodeAny   = lab.EncodeAny   // Marshal, of the maps and slices that encoding/json decodes into an any
+	DecodeAny   = lab.DecodeAny   // Unmarshal, into an any
+
+	// Three ways for encoding/json to put a message on an io.Writer:
+	WritePrint   = lab.WritePrint   // Marshal, and Fprintln of it as a string
+	WriteEncoder = lab.WriteEncoder // a new Encoder
+	WritePool    = lab.WritePool    // an Encoder on a pooled buffer, and one Write
+)
 
 // Compare checks and measures the codecs in this process, against the reference codec,
 // which need not be among them. A name that is taken gets a number, as in "gob #2".
+// The notes on Race apply.
 func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, options CompareOptions) (*Comparison, error) {
-	if len(values) == 0 {
-		return nil, errors.New("lab: no values to compare the codecs on")
-	}
-	if i := slices.Index(codecs, nil); i >= 0 {
-		return nil, fmt.Errorf("lab: codec %d is nil", i)
-	}
-	baseline := cmp.Or(options.Reference, stdjson.Codec())
-	codecs = slices.Clone(codecs)
-	if i := slices.IndexFunc(codecs, func(c codec.Codec) bool { return c.Name() == baseline.Name() }); i >= 0 {
-		baseline = codecs[i]
-		codecs = slices.Delete(codecs, i, i+1)
-	}
-	var trees []any
-	if options.Untyped {
-		var err error
-		if trees, err = Untyped(values); err != nil {
-			return nil, fmt.Errorf("lab: %w", err)
-		}
-	}
-	var entries []Entry
-	seen := map[string]int{}
-	for _, c := range slices.Insert(codecs, 0, baseline) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		name := c.Name()
-		if seen[name]++; seen[name] > 1 {
-			name = fmt.Sprintf("%s #%d", name, seen[name])
-		}
-		own := []Entry{{Check: Check(c, values, options.CheckOptions), Subject: NewSubject(c, values)}}
-		if _, mirrored := c.(Mirrored); options.Untyped && !mirrored {
-			own = append(own, Entry{Check: CheckUntyped(c, trees), Subject: NewUntypedSubject(c, trees), Untyped: true})
-		}
-		for _, e := range own {
-			e.Check.Codec = name
-			entries = append(entries, e)
-		}
-	}
-	return Measure(ctx, entries, NewSubject(baseline, values), options.MeasureOptions)
-}
-
-// CheckUntyped is Check, without probes, for the result of Untyped. A codec that
-// cannot carry such values is skipped, since it may never be asked to.
-func CheckUntyped(c codec.Codec, trees []any) Result {
-	checker := NewChecker[any](c, CheckOptions{})
-	for i := range trees {
-		checker.Add(&trees[i])
-	}
-	r := checker.result()
-	if r.Status == Failed {
-		r.Status = Skipped
-	}
-	return r
+	return lab.Compare(ctx, codecs, values, lab.CompareOptions{
+		CheckOptions: lab.CheckOptions(options.CheckOptions),
+		Untyped:      options.Untyped,
+		MeasureOptions: lab.MeasureOptions{
+			Time:       options.Time,
+			Goroutines: options.Goroutines,
+			Ranking:    lab.Ranking{Goal: options.Goal, Mix: options.Mix},
+			Progress:   options.Progress,
+		},
+	})
 }

@@ -1,13 +1,10 @@
 package lab
 
 import (
-	"cmp"
 	"context"
-	"math"
-	"math/rand/v2"
-	"runtime"
-	"slices"
 	"time"
+
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A Contender is one codec's way of doing a piece of work.
@@ -18,174 +15,28 @@ type Contender struct {
 	Run   func() error
 	Ops   int // operations in one Run, such as messages; 0 means 1
 	Bytes int // bytes that one Run gets through
-
-	turn func(runs int) (Cost, error) // in Run's place, for a Subject
 }
 
-// Options control a race.
-type Options struct {
-	// Time is how long to measure; 0 means a second. A race runs at least MinRounds
+// RaceOptions control a race.
+type RaceOptions struct {
+	// Time is how long to measure; 0 means a second. A race runs at least three
 	// rounds however long they take.
 	Time time.Duration
-	// Baseline names the codec that speedups are measured against.
+	// Baseline names the codec that speedups are measured against, task by task.
 	Baseline string
 	// Progress, if set, is called between turns with the share of the race that is done.
 	Progress func(done float64)
 }
-
-// MinRounds is the fewest rounds of a race.
-const MinRounds = 3
-
-// A turn is long enough to read the clock well, and short enough that the machine
-// changes little within a round.
-const (
-	shortestTurn  = 2 * time.Millisecond
-	longestTurn   = 25 * time.Millisecond
-	wantedRounds  = 20
-	defaultLength = time.Second
-)
-
-// A contender waits, and is not just interrupted, if three of four turns are this
-// much longer for its CPU time than another's are.
-const waitingStretch = 4
 
 // Race measures the contenders and returns their results in the same order. Its
 // only error is the context's.
 //
 // It sets GOMAXPROCS to 1 while it runs and counts the process's CPU time, so that
 // the collector's work is included. Nothing else in the process should be busy.
-func Race(ctx context.Context, contenders []Contender, options Options) ([]Result, error) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	length := cmp.Or(options.Time, defaultLength)
-	turn := min(max(length/time.Duration(wantedRounds*max(len(contenders), 1)), shortestTurn), longestTurn)
-
-	runners := make([]*runner, len(contenders))
+func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]Result, error) {
+	racers := make([]lab.Contender, len(contenders))
 	for i, c := range contenders {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if c.turn == nil {
-			c.turn = func(runs int) (Cost, error) { return spend(c.Run, runs) }
-		}
-		runners[i] = &runner{Contender: c}
-		runners[i].calibrate(turn)
+		racers[i] = lab.Contender{Codec: c.Codec, Task: c.Task, Run: c.Run, Ops: c.Ops, Bytes: c.Bytes}
 	}
-
-	// A new order for each round keeps any contender from always inheriting another's cold cache.
-	order, start := rand.New(rand.NewPCG(1, 1)), time.Now()
-	for round := 0; round < MinRounds || time.Since(start) < length && anyRunning(runners); round++ {
-		for place, i := range order.Perm(len(runners)) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			runners[i].takeTurn()
-			if options.Progress != nil {
-				rounds := float64(round) + float64(place+1)/float64(len(runners))
-				options.Progress(min(float64(time.Since(start))/float64(length), rounds/MinRounds, 1))
-			}
-		}
-	}
-	return results(runners, options.Baseline), nil
-}
-
-func anyRunning(runners []*runner) bool {
-	for _, r := range runners {
-		if r.err == nil {
-			return true
-		}
-	}
-	return false
-}
-
-func results(runners []*runner, baseline string) []Result {
-	all := make([]Result, len(runners))
-	baselines := map[string]*Timing{}
-	usual := math.Inf(1) // how much longer than its CPU time this machine takes over any work
-	for _, r := range runners {
-		if r.err == nil {
-			usual = min(usual, estimate(r.stretches()).Median)
-		}
-	}
-	for i, r := range runners {
-		all[i] = r.result(usual)
-		if r.Codec == baseline && baselines[r.Task] == nil {
-			baselines[r.Task] = all[i].Timing
-		}
-	}
-	for _, r := range all {
-		if base := baselines[r.Task]; base != nil && r.Timing != nil {
-			r.Speedup = new(r.SpeedupOver(base))
-		}
-	}
-	return all
-}
-
-type runner struct {
-	Contender
-	runs  int // in one turn
-	err   error
-	turns []Cost
-}
-
-// calibrate finds how many runs fill a turn, and so warms the contender's buffers.
-func (r *runner) calibrate(turn time.Duration) {
-	// The first run may compile or cache something, so it says little.
-	if _, r.err = r.turn(1); r.err != nil {
-		return
-	}
-	for r.runs = 1; ; r.runs *= 2 {
-		var cost Cost
-		if cost, r.err = r.turn(r.runs); r.err != nil {
-			return
-		}
-		if cost.Wall >= turn/2 {
-			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(cost.Wall)))
-			return
-		}
-	}
-}
-
-func (r *runner) takeTurn() {
-	if r.err == nil {
-		var cost Cost
-		cost, r.err = r.turn(r.runs)
-		r.turns = append(r.turns, cost)
-	}
-}
-
-func (r *runner) each(figure func(Cost) float64) []float64 {
-	figures := make([]float64, len(r.turns))
-	for i, cost := range r.turns {
-		figures[i] = figure(cost)
-	}
-	return figures
-}
-
-func (r *runner) stretches() []float64 {
-	return r.each(func(c Cost) float64 { return max(float64(c.Wall)/float64(c.CPU), 1) })
-}
-
-func (r *runner) result(usualStretch float64) Result {
-	if r.err != nil {
-		return Result{Codec: r.Codec, Task: r.Task, Status: Failed, Error: r.err.Error()}
-	}
-	// Only some turns have a collection, and a median would miss them. So the
-	// collector's time is taken out, and spread over all turns.
-	var all, own time.Duration
-	for _, cost := range r.turns {
-		all, own = all+cost.CPU, own+cost.CPU-cost.GC
-	}
-	ops := float64(r.runs) * float64(max(r.Ops, 1))
-	t := &Timing{
-		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(all) / float64(own) / ops }),
-		AllocsPerOp: estimate(r.each(func(c Cost) float64 { return float64(c.Allocs) / ops })).Median,
-		BytesPerOp:  estimate(r.each(func(c Cost) float64 { return float64(c.Bytes) / ops })).Median,
-		Waits:       slices.Sorted(slices.Values(r.stretches()))[len(r.turns)/4] > waitingStretch*usualStretch,
-	}
-	if t.Waits {
-		t.Rounds = r.each(func(c Cost) float64 { return float64(c.Wall) / ops })
-	}
-	t.NsPerOp = estimate(t.Rounds).Median
-	t.MBPerSecond = float64(r.Bytes) / float64(max(r.Ops, 1)) / t.NsPerOp * 1e3
-	return Result{Codec: r.Codec, Task: r.Task, Status: OK, Timing: t}
+	return lab.Race(ctx, racers, lab.RaceOptions(options))
 }

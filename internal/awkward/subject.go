@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A subject is a codec for Message, or for a generator's mirror of it.

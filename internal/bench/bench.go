@@ -13,8 +13,8 @@ import (
 
 	"github.com/marshalyard/yard/internal/conform"
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 // DefaultSampleSize is as much as the slowest library gets through in a tenth of a second.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/internal/conform"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // validateOutputs holds what each JSON codec writes, and the samples, to the user's schema.

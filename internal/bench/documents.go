@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/internal/docbench"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 var documentModules = []string{

@@ -8,8 +8,8 @@ import (
 	"github.com/marshalyard/yard/internal/docbench"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 // inputNotes points out the other way to read the input.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 func (r *run) recommend(c *lab.Comparison, t *harness.Target) *report.Recommendation {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/worker"
 	"github.com/marshalyard/yard/internal/workload"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A setup is a compiled program with its messages.

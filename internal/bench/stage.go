@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A Stage is a compiled program, with checked codecs, for another command to measure.

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 var typedTasks = [][2]string{

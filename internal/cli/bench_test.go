@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/lab"
 )
 
 func benchReport(t *testing.T, stdin string, args ...string) (r report.Report) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/input"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 const inputHelp = `Input is a file, several files, a folder, or standard input ("-" or no name). It may be one

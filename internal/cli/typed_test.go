@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/marshalyard/yard/internal/bench"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/lab"
 )
 
 const shop = "./testdata/shop"

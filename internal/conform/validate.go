@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A Validation says how some messages fared against a schema.

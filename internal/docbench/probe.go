@@ -3,7 +3,7 @@ package docbench
 import (
 	"slices"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // The caveats. Each is found by running the task's own code on a probe.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // Recommend returns the contender that is fastest over the tasks, by geometric mean,

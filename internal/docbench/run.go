@@ -9,7 +9,7 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // Options choose what Run measures.
@@ -105,7 +105,7 @@ func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error)
 			})
 		}
 	}
-	timed, err := lab.Race(ctx, racers, lab.Options{
+	timed, err := lab.Race(ctx, racers, lab.RaceOptions{
 		Time: max(h.time, 1), Baseline: Baseline, Progress: func(done float64) { h.progress("measuring", done) },
 	})
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 func runOn(t *testing.T, field []contender, texts ...string) map[string]lab.Result {

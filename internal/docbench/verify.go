@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // What a contender can do to the data and still be timed.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // Op is the extension's kind of request.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A Program is a compiled measuring program. It is good until its harness is closed.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A Subject is a lab.Subject in a process of its own, which lives from Prepare until Close.

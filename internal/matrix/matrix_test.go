@@ -16,9 +16,9 @@ import (
 	"github.com/marshalyard/yard/internal/bench"
 	"github.com/marshalyard/yard/internal/docbench"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // shared is one real run. It spares the rows that only repeat another's crashes, and the one that hangs.

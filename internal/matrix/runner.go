@@ -14,10 +14,10 @@ import (
 
 	"github.com/marshalyard/yard/internal/awkward"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
 	"github.com/marshalyard/yard/internal/trial"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // mostProcesses bounds the memory in use, since each may take trial.MemoryCap.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/bench"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 	"github.com/marshalyard/yard/transport"
 )
 

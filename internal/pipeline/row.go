@@ -8,9 +8,9 @@ import (
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/relay"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A row is one codec's sender and receiver.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // An inbox keeps account of one spell.

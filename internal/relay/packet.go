@@ -10,9 +10,9 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/trust"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A packet is one message: its number, and then each of its values after that one's length.

@@ -5,8 +5,8 @@ package relay
 import (
 	"time"
 
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
-	"github.com/marshalyard/yard/lab"
 	"github.com/marshalyard/yard/transport"
 )
 

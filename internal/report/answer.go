@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/lab"
 )
 
 // An answer is one recommendation in plain words.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 func (r *Report) charts() ([]chart, error) {

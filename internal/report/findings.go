@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A finding is all that there is to say against some codecs, or against the type.

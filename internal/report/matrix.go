@@ -9,7 +9,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/awkward"
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A Matrix is the result of `yard check --matrix`.

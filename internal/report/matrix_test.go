@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/marshalyard/yard/internal/awkward"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/lab"
 )
 
 func sampleMatrix() *Matrix {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // NoCodec names the row that carries ready-made JSON, and so shows the transport's ceiling.

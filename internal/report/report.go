@@ -12,8 +12,8 @@ import (
 
 	"github.com/marshalyard/yard/internal/conform"
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/simd"
-	"github.com/marshalyard/yard/lab"
 )
 
 // Version is that of the JSON format. It changes only if a field is removed or changes its meaning.

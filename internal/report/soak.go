@@ -11,7 +11,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/endure"
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // An Endurance is how one codec's process fared in a soak.

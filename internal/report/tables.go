@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // A table is figures as text, for the terminal and the web page alike.

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/lab"
 )
 
 const hostile = "</li><script>\x1b[2J"

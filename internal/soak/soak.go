@@ -12,8 +12,8 @@ import (
 	"github.com/marshalyard/yard/internal/bench"
 	"github.com/marshalyard/yard/internal/endure"
 	"github.com/marshalyard/yard/internal/harness"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 // However long a soak is, it has at most mostReadings, of which settlings are after a

@@ -9,8 +9,8 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/internal/adapt"
 	"github.com/marshalyard/yard/internal/endure"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/report"
-	"github.com/marshalyard/yard/lab"
 )
 
 func TestALeakingCodecIsNoticed(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/workload"
-	"github.com/marshalyard/yard/lab"
 )
 
 // parsing returns a contender that only parses the messages, on one kernel.
@@ -34,7 +34,7 @@ func parsing(name string, level simd.Level, a *arena.Arena, messages [][]byte) l
 }
 
 func race(ctx context.Context, contenders []lab.Contender, length time.Duration) ([]lab.Result, error) {
-	results, err := lab.Race(ctx, contenders, lab.Options{Time: length, Baseline: contenders[0].Codec})
+	results, err := lab.Race(ctx, contenders, lab.RaceOptions{Time: length, Baseline: contenders[0].Codec})
 	for _, r := range results {
 		if r.Status != lab.OK {
 			return nil, fmt.Errorf("%s failed: %s", r.Codec, r.Error)

@@ -10,8 +10,8 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/docbench"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/simd"
-	"github.com/marshalyard/yard/lab"
 )
 
 // A goal compares yard at a task with the best of some peers.

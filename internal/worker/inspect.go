@@ -10,7 +10,7 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/diff"
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 func (s *server[T]) inspect(job Job) (*Inspection, error) {

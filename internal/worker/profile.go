@@ -8,7 +8,7 @@ import (
 	"runtime/pprof"
 	"time"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // profile encodes and decodes once for each kind of profile, so that neither shows the other's work.

@@ -10,7 +10,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/marshalyard/yard/lab"
+	"github.com/marshalyard/yard/internal/lab"
 )
 
 // Mark sets a reply apart from what the user's init functions print.

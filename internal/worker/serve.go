@@ -15,8 +15,8 @@ import (
 
 	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/lab"
 )
 
 // Main serves the command until it closes standard input.

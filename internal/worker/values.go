@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/marshalyard/yard/internal/fill"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/workload"
-	"github.com/marshalyard/yard/lab"
 )
 
 // Values are filled from a seed until there are this many, or this much JSON.

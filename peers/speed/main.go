@@ -61,7 +61,7 @@ func selected(name string) bool { return regexp.MustCompile(*only).MatchString(n
 
 // race returns yard's result, which is the first, and its speedup over the best of the others.
 func race(contenders []lab.Contender) (*lab.Timing, float64) {
-	results, err := lab.Race(context.Background(), contenders, lab.Options{Time: *length})
+	results, err := lab.Race(context.Background(), contenders, lab.RaceOptions{Time: *length})
 	check(err)
 	speedup := math.Inf(1)
 	for i, r := range results {

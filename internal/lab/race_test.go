@@ -29,12 +29,12 @@ func TestRaceReportsEachContenderAndSurvivesFailures(t *testing.T) {
 			}
 			return nil
 		}},
-	}, Options{Time: time.Millisecond, Baseline: "base", Progress: func(done float64) { last = done }})
+	}, RaceOptions{Time: time.Millisecond, Baseline: "base", Progress: func(done float64) { last = done }})
 	if err != nil || runtime.GOMAXPROCS(0) != procs || last != 1 {
 		t.Fatalf("%v; GOMAXPROCS is %d; progress ended at %v", err, runtime.GOMAXPROCS(0), last)
 	}
 	base, allocates := results[0], results[1]
-	if base.Status != OK || *base.Speedup != (Estimate{1, 1, 1}) || len(base.Rounds) < MinRounds || base.MBPerSecond != 50/base.NsPerOp*1e3 {
+	if base.Status != OK || *base.Speedup != (Estimate{1, 1, 1}) || len(base.Rounds) < minRounds || base.MBPerSecond != 50/base.NsPerOp*1e3 {
 		t.Errorf("baseline: %+v", base.Timing)
 	}
 	if allocates.AllocsPerOp < 3 || allocates.AllocsPerOp > 3.1 || allocates.BytesPerOp < 192 || len(allocates.Rounds) != len(base.Rounds) {
@@ -54,8 +54,8 @@ func TestRoundsAreInterleaved(t *testing.T) {
 		return Contender{Codec: name, Run: func() error { current = name; return nil }}
 	}
 	_, err := Race(t.Context(), []Contender{enter("a"), enter("b"), enter("c")},
-		Options{Time: time.Millisecond, Progress: func(float64) { turns = append(turns, current) }})
-	if err != nil || len(turns) < 3*MinRounds {
+		RaceOptions{Time: time.Millisecond, Progress: func(float64) { turns = append(turns, current) }})
+	if err != nil || len(turns) < 3*minRounds {
 		t.Fatalf("%v; turns %v", err, turns)
 	}
 	for round := range slices.Chunk(turns, 3) {
@@ -67,7 +67,7 @@ func TestRoundsAreInterleaved(t *testing.T) {
 
 func TestRaceStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := Race(ctx, []Contender{{Run: func() error { return nil }}}, Options{Time: time.Hour, Progress: func(float64) { cancel() }})
+	_, err := Race(ctx, []Contender{{Run: func() error { return nil }}}, RaceOptions{Time: time.Hour, Progress: func(float64) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}

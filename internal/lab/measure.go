@@ -73,7 +73,7 @@ const controlName = "\x00control"
 
 // Measure races the entries at all their tasks and ranks them. The first is the baseline,
 // and control is a second subject like it, or nil. A subject that fails gets results that
-// say so. The notes on Race apply.
+// say so.
 func Measure(ctx context.Context, entries []Entry, control Subject, options MeasureOptions) (*Comparison, error) {
 	if err := options.check(entries); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 			c.Results = append(c.Results, r)
 		}
 	}
-	timed, err := Race(ctx, racers, Options{Time: options.Time, Baseline: c.Baseline, Progress: progress("Measuring")})
+	timed, err := Race(ctx, racers, RaceOptions{Time: options.Time, Baseline: c.Baseline, Progress: progress("Measuring")})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,131 @@
+package lab
+
+import (
+	"math"
+	"slices"
+
+	"golang.org/x/perf/benchmath"
+)
+
+// A Status says whether a contender was measured.
+type Status string
+
+// The statuses.
+const (
+	OK      Status = "ok"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// A Fidelity grades what a codec did to the data.
+type Fidelity string
+
+// The grades, best first.
+const (
+	Exact      Fidelity = "exact"
+	Equivalent Fidelity = "equivalent" // only spelling or order changed
+	Lossy      Fidelity = "lossy"
+)
+
+// A Match says how a codec's bytes compare with the reference's, in the same format.
+type Match string
+
+// The matches, best first.
+const (
+	SameBytes   Match = "identical"
+	SameMeaning Match = "equivalent" // each reads the other's; only order or spelling differs
+	OtherBytes  Match = "different"
+)
+
+// A Difference is one way in which a codec changed the data, with its first example.
+type Difference struct {
+	Path  string `json:"path"`            // a JSON Pointer, to the first place where it was seen
+	Field string `json:"field,omitempty"` // all the places, with * for any index or map key
+	What  string `json:"what"`
+	Lossy bool   `json:"lossy"`
+	Count int    `json:"count"`
+	Want  string `json:"want,omitempty"`
+	Got   string `json:"got,omitempty"`
+}
+
+// A Result is how one codec did at one task, or at a check alone.
+type Result struct {
+	Codec       string `json:"codec"`
+	ContentType string `json:"content_type,omitempty"`
+	Task        string `json:"task,omitempty"`
+	Status      Status `json:"status"`
+	Error       string `json:"error,omitempty"` // why it failed or was skipped
+
+	// Timing is nil unless there is a task and the status is OK. So is Size, which only Measure fills.
+	*Timing
+	*Size
+
+	Fidelity    Fidelity     `json:"fidelity,omitempty"`
+	Differences []Difference `json:"differences,omitempty"`
+	// Caveats are faults that the data did not show but a probe did. Probes has their examples.
+	Caveats []string     `json:"caveats,omitempty"`
+	Probes  []Difference `json:"probes,omitempty"`
+	// Bytes is empty for a codec of another format than the reference's. Mismatch is an example of OtherBytes.
+	Bytes    Match  `json:"bytes_match,omitempty"`
+	Mismatch string `json:"bytes_mismatch,omitempty"`
+}
+
+// Faithful reports whether the codec ran and lost nothing.
+func (r Result) Faithful() bool { return r.Status == OK && r.Fidelity != Lossy }
+
+// A Size is the mean of the messages' sizes in bytes, each compressed alone.
+type Size struct {
+	Wire int `json:"wire_bytes"`
+	Gzip int `json:"gzip_bytes,omitempty"`
+	Zstd int `json:"zstd_bytes,omitempty"`
+}
+
+// A Timing holds medians over the rounds of a race.
+type Timing struct {
+	NsPerOp     float64 `json:"ns_per_op"`
+	MBPerSecond float64 `json:"mb_per_s"`
+	AllocsPerOp float64 `json:"allocs_per_op"`
+	BytesPerOp  float64 `json:"alloc_bytes_per_op"`
+	// Speedup is against the race's baseline, and nil if that was not measured.
+	Speedup *Estimate `json:"speedup,omitempty"`
+	// Rounds holds the nanoseconds for one operation in each round.
+	Rounds []float64 `json:"rounds_ns"`
+	// Waits is whether the contender was mostly asleep or blocked, and so was timed by the wall clock.
+	Waits bool `json:"waits,omitempty"`
+}
+
+// An Estimate is a median with its 95% confidence interval. From fewer than six
+// rounds there is no such interval, and Low and High are the extremes.
+type Estimate struct {
+	Median float64 `json:"median"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+}
+
+// margin is the least difference in speed that counts.
+const margin = 1.05
+
+// Tie reports whether a ratio cannot be told from 1: its interval comes within 5% of it.
+func (e Estimate) Tie() bool { return e.Low <= margin && e.High >= 1/margin }
+
+// SpeedupOver returns how many times as fast t was as another Timing of the same
+// race. It divides round by round, which cancels the machine's drift.
+func (t *Timing) SpeedupOver(other *Timing) Estimate {
+	ratios := make([]float64, min(len(t.Rounds), len(other.Rounds)))
+	for i := range ratios {
+		ratios[i] = other.Rounds[i] / t.Rounds[i]
+	}
+	return estimate(ratios)
+}
+
+func estimate(values []float64) Estimate {
+	if len(values) == 0 {
+		return Estimate{}
+	}
+	sample := benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+	s := benchmath.AssumeNothing.Summary(sample, 0.95)
+	if math.IsInf(s.Lo, 0) || math.IsInf(s.Hi, 0) {
+		s.Lo, s.Hi = slices.Min(values), slices.Max(values)
+	}
+	return Estimate{Median: s.Center, Low: s.Lo, High: s.Hi}
+}
