@@ -77,7 +77,7 @@ func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 			e, err = p.d.ownBytes(text)
 		}
 	case room == 0 && h.Kind >= binary.Array && h.Kind <= binary.Tag:
-		malformed = fault.TooDeep(p.String(), MaxDepth).Near(i)
+		malformed = fault.At(i, fault.TooDeep(p.String(), MaxDepth))
 	case h.Kind == binary.Array || h.Kind == binary.Map:
 		return p.container(h, next, room-1)
 	case h.Kind == binary.Tag && h.N == binary.TagSelfNaming:
@@ -90,7 +90,7 @@ func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 
 func (p *binaryParser) after(i, next int, malformed *Error, err error) int {
 	if failure, ok := err.(*Error); ok && malformed == nil { //nolint:errorlint // This package made it.
-		failure.Format, malformed = p.String(), failure.Near(i)
+		failure.Format, malformed = p.String(), fault.At(i, failure)
 	}
 	if malformed != nil {
 		return p.Fail(malformed)

@@ -104,5 +104,5 @@ func Leftover(format string, data []byte, n int) error {
 	if n == 0 {
 		return nil
 	}
-	return fault.New(format, fault.ErrSyntax, "bytes left over after the value", "a message holds one value").Near(len(data) - n)
+	return fault.At(len(data)-n, fault.New(format, fault.ErrSyntax, "bytes left over after the value", "a message holds one value"))
 }

@@ -82,8 +82,8 @@ func New(format string, class error, cause, hint string) *Error {
 	return &Error{Format: format, Offset: NoOffset, Cause: cause, Hint: hint, Err: class}
 }
 
-// Near sets the error's offset and returns the error.
-func (e *Error) Near(offset int) *Error {
+// At sets an error's offset and returns the error. It is no method, since Error is public.
+func At(offset int, e *Error) *Error {
 	e.Offset = int64(offset)
 	return e
 }

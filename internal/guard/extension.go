@@ -38,7 +38,7 @@ func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) in
 	h, next, _ := msgpack.Head(data, i)
 	if len(types) == 0 || h.Kind != binary.Array && h.Kind != binary.Map {
 		if passesForMap(data, h, next) && slices.ContainsFunc(types, func(t reflect.Type) bool { return pointee(t).Kind() == reflect.Map }) {
-			return trail.Fail(fault.New(msgpack.String(), fault.ErrKind, "an extension value where a map should be", "").Near(i))
+			return trail.Fail(fault.At(i, fault.New(msgpack.String(), fault.ErrKind, "an extension value where a map should be", "")))
 		}
 		next, _ = msgpack.Skip(data, i, fault.MaxDepth, fault.MaxDepth)
 		return next

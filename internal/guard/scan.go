@@ -55,7 +55,7 @@ func jsonDepth(data []byte, limit int) *fault.Error {
 			}
 		case '[', '{':
 			if depth++; depth > limit {
-				return fault.TooDeep(json.Format, limit).Near(i)
+				return fault.At(i, fault.TooDeep(json.Format, limit))
 			}
 		case ']', '}':
 			depth--

@@ -96,5 +96,5 @@ func ended(b *Buffer, format string) (n int, lost bool, err error) {
 // CutShort returns the error for a stream that ends inside a record.
 func CutShort(format string, offset int) *fault.Error {
 	class := fmt.Errorf("%w: %w", fault.ErrSyntax, io.ErrUnexpectedEOF)
-	return fault.New(format, class, "unexpected end of input", "the stream is cut short, or a declared length is wrong").Near(offset)
+	return fault.At(offset, fault.New(format, class, "unexpected end of input", "the stream is cut short, or a declared length is wrong"))
 }

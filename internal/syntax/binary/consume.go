@@ -16,7 +16,7 @@ func (f Format) Content(data []byte, h Head, i int) (content []byte, next int, e
 		}
 		content = data[i : i+int(h.N)]
 		if f == CBOR && h.Kind == Text && !simd.ValidUTF8(mem.String(content)) {
-			return nil, i, fault.InvalidUTF8(f.String(), fault.ErrSyntax).Near(i)
+			return nil, i, fault.At(i, fault.InvalidUTF8(f.String(), fault.ErrSyntax))
 		}
 		return content, i + len(content), nil
 	}
@@ -61,7 +61,7 @@ func (f Format) Skip(data []byte, i, room, limit int) (int, *fault.Error) {
 	case h.Kind < Array || h.Kind > Tag:
 		return next, nil
 	case room == 0:
-		return i, fault.TooDeep(f.String(), limit).Near(i)
+		return i, fault.At(i, fault.TooDeep(f.String(), limit))
 	case h.Kind == Tag:
 		return f.Skip(data, next, room-1, limit)
 	}

@@ -102,17 +102,19 @@ func bigEndian(data []byte, i, size int) (n uint64, ok bool) {
 // Truncated returns the error for data that ends inside an item. Only it has the offset len(data).
 func (f Format) Truncated(data []byte) *fault.Error {
 	if len(data) == 0 {
-		return fault.New(f.String(), fault.ErrSyntax, "empty input", "expected a value").Near(0)
+		return fault.At(0, fault.New(f.String(), fault.ErrSyntax, "empty input", "expected a value"))
 	}
-	return fault.New(f.String(), fault.ErrSyntax, "unexpected end of input", "it is cut short, or a declared length is wrong").Near(len(data))
+	return fault.At(len(data), fault.New(f.String(), fault.ErrSyntax, "unexpected end of input", "it is cut short, or a declared length is wrong"))
 }
 
 // Trailing returns the error for bytes after the one value of data, which ends at end.
 func (f Format) Trailing(data []byte, end int) *fault.Error {
-	return fault.New(f.String(), fault.ErrSyntax, fmt.Sprintf("%d bytes after the value", len(data)-end),
-		"a message is one value; read a sequence with a Decoder").Near(end)
+	return fault.At(
+		end, fault.New(f.String(), fault.ErrSyntax, fmt.Sprintf("%d bytes after the value", len(data)-end),
+			"a message is one value; read a sequence with a Decoder"))
+
 }
 
 func (f Format) malformed(i int, cause string) *fault.Error {
-	return fault.New(f.String(), fault.ErrSyntax, cause, "the data is damaged, or in another format").Near(i)
+	return fault.At(i, fault.New(f.String(), fault.ErrSyntax, cause, "the data is damaged, or in another format"))
 }

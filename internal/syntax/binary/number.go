@@ -135,7 +135,7 @@ func (f Format) AppendNumeral(dst, data []byte, h Head, i int) ([]byte, int, *fa
 }
 
 func (f Format) badNumber(i int) *fault.Error {
-	return fault.New(f.String(), fault.ErrKind, "malformed number", "what is marked as a number is not one").Near(i - 1)
+	return fault.At(i-1, fault.New(f.String(), fault.ErrKind, "malformed number", "what is marked as a number is not one"))
 }
 
 // BigInt reads an integer or a bignum whose head ends at i.
@@ -152,7 +152,7 @@ func (f Format) BigInt(data []byte, h Head, i int) (n *big.Int, next int, err *f
 			content, next, err = f.Content(data, h, next)
 		}
 		if len(content) > maxDigits/2 {
-			err = fault.New(f.String(), fault.ErrRange, "a bignum of more than 100,000 digits", "that is the limit").Near(i - 1)
+			err = fault.At(i-1, fault.New(f.String(), fault.ErrRange, "a bignum of more than 100,000 digits", "that is the limit"))
 		}
 		n.SetBytes(content)
 	} else if h.Kind > NegInt {

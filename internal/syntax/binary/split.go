@@ -23,9 +23,9 @@ func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 		case h.Kind == Break && (s.pending > 0 || len(s.outer) == 0):
 			return 0, s.malformed(s.next, "a break where a value should be")
 		case (h.HasContent() || h.Kind == Array || h.Kind == Map) && h.N > uint64(limit-min(next, limit)):
-			return 0, fault.TooLarge(s.String(), limit).Near(s.next)
+			return 0, fault.At(s.next, fault.TooLarge(s.String(), limit))
 		case h.Indefinite && len(s.outer) == fault.MaxDepth:
-			return 0, fault.TooDeep(s.String(), fault.MaxDepth).Near(s.next)
+			return 0, fault.At(s.next, fault.TooDeep(s.String(), fault.MaxDepth))
 		}
 		s.next, s.pending = next, max(s.pending, 1)-1
 		switch {

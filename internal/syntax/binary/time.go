@@ -53,7 +53,7 @@ func (h Head) IsTime() bool {
 // What has no offset comes back in UTC.
 func (f Format) Time(data []byte, h Head, i int) (t time.Time, next int, err *fault.Error) {
 	bad := func(why string) (time.Time, int, *fault.Error) {
-		return time.Time{}, i, fault.New(f.String(), fault.ErrKind, "malformed time", why).Near(i - 1)
+		return time.Time{}, i, fault.At(i-1, fault.New(f.String(), fault.ErrKind, "malformed time", why))
 	}
 	if h.Kind == Tag {
 		epoch := h.N == TagTimeEpoch

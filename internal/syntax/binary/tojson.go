@@ -29,7 +29,7 @@ func (t *transcoder) value(i int) int {
 	switch x := math.Float64frombits(h.N); {
 	case err != nil:
 	case h.Kind == Float && x-x != 0:
-		err = NotInJSON(fmt.Sprint(x)).Near(i)
+		err = fault.At(i, NotInJSON(fmt.Sprint(x)))
 	case h.IsNumber():
 		t.out, next, err = t.AppendNumeral(t.out, t.data, h, next)
 	case h.IsTime():
@@ -45,7 +45,7 @@ func (t *transcoder) value(i int) int {
 	case h.Kind == Array || h.Kind == Map:
 		return t.container(h, next)
 	default:
-		err = NotInJSON(h.Describe()).Near(i)
+		err = fault.At(i, NotInJSON(h.Describe()))
 	}
 	if err != nil {
 		return t.Fail(err)
@@ -91,7 +91,7 @@ func (t *transcoder) content(h Head, i int) (int, *fault.Error) {
 	} else if _, valid := json.QuotedLen(content); valid {
 		t.out = json.AppendQuoted(t.out, content)
 	} else {
-		err = fault.InvalidUTF8(json.Format, fault.ErrUnsupported).Near(i)
+		err = fault.At(i, fault.InvalidUTF8(json.Format, fault.ErrUnsupported))
 	}
 	return next, err
 }
@@ -136,6 +136,6 @@ func (t *transcoder) key(i int) int {
 		t.out = append(t.out, '"')
 		return i
 	default:
-		return t.Fail(NotInJSON("a key that is " + h.Describe()).Near(i))
+		return t.Fail(fault.At(i, NotInJSON("a key that is "+h.Describe())))
 	}
 }

@@ -103,7 +103,7 @@ func ReadRest(in mem.Bytes, i int, low uint64, length int) (x uint64, next int, 
 
 // Malformed returns the error for bad bytes at an offset.
 func Malformed(i int, cause string) *fault.Error {
-	return fault.New(Format, fault.ErrSyntax, cause, "the data is cut short, damaged, or in another format").Near(i)
+	return fault.At(i, fault.New(Format, fault.ErrSyntax, cause, "the data is cut short, damaged, or in another format"))
 }
 
 // ReadTag returns the field number and wire type at data[i], and the index after them.
@@ -139,7 +139,7 @@ func Skip(data []byte, i, number int, wire WireType, room, limit int) (int, *fau
 		_, next = ReadLength(data, i)
 	case StartGroup:
 		if room == 0 {
-			return i, fault.TooDeep(Format, limit).Near(i)
+			return i, fault.At(i, fault.TooDeep(Format, limit))
 		}
 		for {
 			inner, wire, next, err := ReadTag(data, i)

@@ -123,7 +123,7 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 		next, seen = f.Index+1, seen|f.Required
 	}
 	if d.levels++; seen != t.Required {
-		return d.Fail(typed.Missing(d.format.String(), t, seen).Near(start))
+		return d.Fail(fault.At(start, typed.Missing(d.format.String(), t, seen)))
 	}
 	return i
 }
@@ -188,10 +188,10 @@ func (d *decoder) lookUp(t *plan.Type, r mem.Ref, i int) (f *plan.Field, p mem.R
 		if p, ok := f.Reach(r); ok {
 			return f, p, next
 		}
-		return nil, p, d.Fail(typed.Unreachable(d.format.String(), f).Near(i))
+		return nil, p, d.Fail(fault.At(i, typed.Unreachable(d.format.String(), f)))
 	}
 	if d.options.DisallowUnknownFields {
-		next = d.Fail(typed.Unknown(d.format.String(), string(name)).Near(i))
+		next = d.Fail(fault.At(i, typed.Unknown(d.format.String(), string(name))))
 	} else {
 		next = d.skip(next)
 	}
@@ -213,11 +213,11 @@ func (d *decoder) after(next int, err *fault.Error) int {
 }
 
 func (d *decoder) tooDeep(i int) int {
-	return d.Fail(fault.TooDeep(d.format.String(), d.options.Limits.Depth()).Near(i))
+	return d.Fail(fault.At(i, fault.TooDeep(d.format.String(), d.options.Limits.Depth())))
 }
 
 func (d *decoder) mismatch(h binary.Head, target string, i int) int {
-	return d.Fail(fault.New(d.format.String(), fault.ErrKind, fmt.Sprintf("cannot decode %s into %s", h.Describe(), target), "").Near(i))
+	return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, fmt.Sprintf("cannot decode %s into %s", h.Describe(), target), "")))
 }
 
 // afford reports whether to allocate for count items of size bytes, which only a
@@ -251,7 +251,7 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 	case kind == plan.Interface:
 		return d.dynamic(t, r, h, i)
 	case kind == plan.Unsupported:
-		return d.Fail(typed.BadType(d.format.String(), t).Near(i))
+		return d.Fail(fault.At(i, typed.BadType(d.format.String(), t)))
 	case h.IsNull():
 		t.SetNull(r)
 		return next
@@ -316,7 +316,7 @@ func (d *decoder) bytes(t *plan.Type, r mem.Ref, h binary.Head, i, next int) int
 }
 
 func (d *decoder) wrongLength(t *plan.Type, i int) int {
-	return d.Fail(fault.New(d.format.String(), fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length").Near(i))
+	return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
 }
 
 func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
@@ -334,7 +334,7 @@ func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	case !d.afford(h.N, t.Elem.Size):
 		return -1
 	case !typed.Addressable(t, count):
-		return d.Fail(typed.Unaddressable(d.format.String(), t, count).Near(start))
+		return d.Fail(fault.At(start, typed.Unaddressable(d.format.String(), t, count)))
 	default:
 		d.slab.Resize(t, r, count)
 		i = d.elements(t.Elem, r.Elements(), count, i)
@@ -415,7 +415,7 @@ func (d *decoder) number(t *plan.Type, r mem.Ref, h binary.Head, i, next int) in
 		}
 	}
 	if err != nil {
-		return d.Fail(typed.DoesNotFit(d.format.String(), string(text), t).Near(i))
+		return d.Fail(fault.At(i, typed.DoesNotFit(d.format.String(), string(text), t)))
 	}
 	return next
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding"
 
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/syntax/binary"
@@ -40,7 +41,7 @@ func (d *decoder) custom(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		method, err = "UnmarshalMsgpack", receiver.(plan.MsgPackUnmarshaler).UnmarshalMsgpack(item)
 	}
 	if err != nil {
-		return d.Fail(typed.MethodFailed(d.format.String(), t.Go, method, err).Near(i))
+		return d.Fail(fault.At(i, typed.MethodFailed(d.format.String(), t.Go, method, err)))
 	}
 	return end
 }
@@ -57,7 +58,7 @@ func (d *decoder) throughJSON(t *plan.Type, r mem.Ref, i int) int {
 		err = d.json.Unmarshal(p.text, r.Pointer(&t.Type))
 	}
 	if err != nil {
-		return d.Fail(typed.Nested(d.format.String(), err).Near(i))
+		return d.Fail(fault.At(i, typed.Nested(d.format.String(), err)))
 	}
 	return end
 }

@@ -50,7 +50,7 @@ func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
 			return next
 		}
 		if err := t.SetKey(key, text); err != nil {
-			return d.Fail(typed.BadKey(d.format.String(), t, text, err).Near(i))
+			return d.Fail(fault.At(i, typed.BadKey(d.format.String(), t, text, err)))
 		}
 		return next
 	case h.IsNull() && t.Key.Plain.Kind != plan.Interface && t.Key.Kind != plan.Pointer:
@@ -67,7 +67,7 @@ func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
 }
 
 func (d *decoder) badKey(h binary.Head, i int) int {
-	return d.Fail(fault.New(d.format.String(), fault.ErrKind, "a key that is "+h.Describe(), "a Go map cannot have it; use the dom package").Near(i))
+	return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, "a key that is "+h.Describe(), "a Go map cannot have it; use the dom package")))
 }
 
 // dynamic decodes into an interface.
@@ -75,7 +75,7 @@ func (d *decoder) dynamic(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	held, target, ok, cyclic := t.Held(r, h.IsNull())
 	switch {
 	case cyclic:
-		return d.Fail(typed.TooDeepToEncode(d.format.String(), d.options.Limits.Depth()).Near(i))
+		return d.Fail(fault.At(i, typed.TooDeepToEncode(d.format.String(), d.options.Limits.Depth())))
 	case ok:
 		return d.one(held.Elem, target, i)
 	case h.IsNull():

@@ -33,14 +33,14 @@ func syntaxError(data []byte, err error) error {
 // note records an error about the value at a tape index, unless there is an earlier one.
 func (d *decoder) note(i int, err *fault.Error) {
 	if d.err == nil {
-		d.err = err.Near(d.Tape[i].Start())
+		d.err = fault.At(d.Tape[i].Start(), err)
 	}
 }
 
 // stop records an error that encoding/json returns at once, in place of any that it has noted.
 func (d *decoder) stop(i int, err *fault.Error) {
 	if !d.stopped {
-		d.err, d.stopped = err.Near(d.Tape[i].Start()), true
+		d.err, d.stopped = fault.At(d.Tape[i].Start(), err), true
 	}
 }
 

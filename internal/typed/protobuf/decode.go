@@ -90,7 +90,7 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 		}
 	}
 	if seen != m.t.Required {
-		return d.Fail(typed.Missing(wire.Format, m.t, seen).Near(start))
+		return d.Fail(fault.At(start, typed.Missing(wire.Format, m.t, seen)))
 	}
 	if arrays != nil {
 		return d.checkArrays(arrays, start, end)
@@ -112,11 +112,12 @@ func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
 		return f, next
 	case f != nil:
 		// Other implementations set such a field aside, which here would be a silent zero.
-		d.Fail(fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("cannot decode %v into %v", wireType, f.holder.Go),
-			fmt.Sprintf("has the type of field %d changed?", number)).Near(i))
+		d.Fail(fault.At(
+			i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("cannot decode %v into %v", wireType, f.holder.Go),
+				fmt.Sprintf("has the type of field %d changed?", number))))
 		return nil, f.within(&d.Trail)
 	case d.options.DisallowUnknownFields:
-		return nil, d.Fail(typed.Unknown(wire.Format, strconv.Itoa(number)).Near(i))
+		return nil, d.Fail(fault.At(i, typed.Unknown(wire.Format, strconv.Itoa(number))))
 	}
 	return nil, d.skip(next, end, number, wireType)
 }
@@ -160,7 +161,7 @@ func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int
 	} else if place, ok := f.source.Reach(r); ok {
 		r = place
 	} else {
-		return d.Fail(typed.Unreachable(wire.Format, f.source).Near(i))
+		return d.Fail(fault.At(i, typed.Unreachable(wire.Format, f.source)))
 	}
 	switch f.shape {
 	case pointer:
@@ -240,7 +241,7 @@ func (d *decoder) checkArrays(arrays arrayFills, start, end int) int {
 }
 
 func (d *decoder) wrongLength(t *plan.Type, i int) int {
-	return d.Fail(fault.New(wire.Format, fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length").Near(i))
+	return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
 }
 
 func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
@@ -254,7 +255,7 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 	t, count, first := f.holder, d.count(f, i, end, packed), 0
 	if f.shape == slice {
 		if first = r.Len(); !typed.Addressable(t, first+count) {
-			return d.Fail(typed.Unaddressable(wire.Format, t, first+count).Near(i))
+			return d.Fail(fault.At(i, typed.Unaddressable(wire.Format, t, first+count)))
 		}
 		d.slab.Resize(t, r, first+count)
 		r = r.Elements()
@@ -339,7 +340,7 @@ func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
 		}
 	}
 	if d.levels == 0 {
-		return d.Fail(fault.TooDeep(wire.Format, d.options.Limits.Depth()).Near(i))
+		return d.Fail(fault.At(i, fault.TooDeep(wire.Format, d.options.Limits.Depth())))
 	}
 	// Most small messages have nothing but scalars.
 	if m.t.Required == 0 {
@@ -368,7 +369,7 @@ func (d *decoder) text(i, end int) (string, int) {
 	}
 	text, valid := d.slab.CheckedText(d.data[from:to])
 	if !valid {
-		return "", d.Fail(fault.InvalidUTF8(wire.Format, fault.ErrSyntax).Near(from))
+		return "", d.Fail(fault.At(from, fault.InvalidUTF8(wire.Format, fault.ErrSyntax)))
 	}
 	return text, to
 }
@@ -385,9 +386,9 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 	case typed.Fits(x, f.t.Kind, f.size):
 		r.SetInteger(f.size, x)
 	case f.kind == kindInt:
-		return d.Fail(typed.DoesNotFit(wire.Format, strconv.FormatInt(int64(x), 10), f.t).Near(i))
+		return d.Fail(fault.At(i, typed.DoesNotFit(wire.Format, strconv.FormatInt(int64(x), 10), f.t)))
 	default:
-		return d.Fail(typed.DoesNotFit(wire.Format, strconv.FormatUint(x, 10), f.t).Near(i))
+		return d.Fail(fault.At(i, typed.DoesNotFit(wire.Format, strconv.FormatUint(x, 10), f.t)))
 	}
 	return next
 }
@@ -405,7 +406,7 @@ func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
 	case kindText, kindTimeText:
 		// A copy keeps a method that holds on to its text from aliasing the input.
 		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(bytes.Clone(content)); err != nil {
-			return d.Fail(typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err).Near(from))
+			return d.Fail(fault.At(from, typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err)))
 		}
 	case kindJSON:
 		return d.fromJSON(f, r, from, to)
@@ -426,7 +427,7 @@ func (d *decoder) eachField(i, end, last int, wanted func(int) wire.WireType, ta
 		case number > last:
 			i = d.skip(next, end, number, wireType)
 		case wireType != wanted(number):
-			return d.Fail(fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("%v where %v should be", wireType, wanted(number)), "").Near(i))
+			return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("%v where %v should be", wireType, wanted(number)), "")))
 		default:
 			i = take(number, next)
 		}
@@ -441,7 +442,7 @@ func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
 			return from
 		}
 		if err := d.json.Unmarshal(d.data[from:to], r.Pointer(&f.t.Type)); err != nil {
-			return d.Fail(typed.Nested(wire.Format, err).Near(from))
+			return d.Fail(fault.At(from, typed.Nested(wire.Format, err)))
 		}
 		return to
 	})
@@ -466,7 +467,7 @@ func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {
 	case f.kind == kindDuration && total/1e9 == seconds && total%1e9 == nanos:
 		r.SetInteger(8, uint64(total))
 	default:
-		return d.Fail(typed.DoesNotFit(wire.Format, fmt.Sprintf("%d seconds and %d nanoseconds", seconds, nanos), f.t).Near(start))
+		return d.Fail(fault.At(start, typed.DoesNotFit(wire.Format, fmt.Sprintf("%d seconds and %d nanoseconds", seconds, nanos), f.t)))
 	}
 	return end
 }

@@ -3,6 +3,7 @@ package protobuf
 import (
 	"fmt"
 
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
@@ -53,7 +54,7 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 	})
 	if end >= 0 && keyField.kind == kindString {
 		if err := t.SetKey(key, text); err != nil {
-			return d.Fail(typed.BadKey(wire.Format, t, text, err).Near(start))
+			return d.Fail(fault.At(start, typed.BadKey(wire.Format, t, text, err)))
 		}
 	}
 	return end
