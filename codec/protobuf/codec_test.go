@@ -3,11 +3,14 @@ package protobuf_test
 import (
 	"encoding/hex"
 	"errors"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bufbuild/protocompile"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -124,6 +127,77 @@ func TestAnOverlongPackedVarintIsAnErrorOnEveryKernel(t *testing.T) {
 				packed := strings.Repeat("\x01", pad) + strings.Repeat("\xff", 9) + last
 				if err := protobuf.Unmarshal(append([]byte{0x0a, byte(len(packed))}, packed...), new([]int64)); !errors.Is(err, codec.ErrSyntax) {
 					t.Fatalf("%x gave %v", packed, err)
+				}
+			}
+		}
+	})
+}
+
+// Many lengths move the lists over every place in a slab, and past its end.
+func TestListsThatShareMemoryKeepTheirValues(t *testing.T) {
+	type lists struct {
+		Signed   []int32   `yard:"1"`
+		Text     string    `yard:"2"`
+		Unsigned []uint32  `yard:"3"`
+		Wide     []int64   `yard:"4"`
+		Floats   []float64 `yard:"5"`
+	}
+	testkit.EachKernel(t, func(t *testing.T) {
+		want, got := make([]lists, 150), make([]lists, 150)
+		for i := range want {
+			want[i] = lists{
+				slices.Repeat([]int32{math.MinInt32, int32(i), math.MaxInt32}, i%7+1), strings.Repeat("é", i),
+				slices.Repeat([]uint32{math.MaxUint32, uint32(i)}, i%11+1), slices.Repeat([]int64{int64(i)}, 3*i+1),
+				slices.Repeat([]float64{1 / float64(i+3)}, 3*i+1),
+			}
+			data, err := protobuf.Marshal(&want[i])
+			if err = errors.Join(err, protobuf.Unmarshal(data, &got[i])); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for i := range got {
+			_, _ = append(got[i].Signed, 1), append(got[i].Floats, 1)
+		}
+		for i := range got {
+			if !reflect.DeepEqual(got[i], want[i]) {
+				t.Fatalf("got %v, want %v", got[i], want[i])
+			}
+		}
+	})
+}
+
+func TestAPackedValueThatDoesNotFitIsAnErrorWithItsIndex(t *testing.T) {
+	testkit.EachKernel(t, func(t *testing.T) {
+		for _, c := range []struct {
+			value  int64
+			target any
+		}{{math.MaxInt32 + 1, new([]int32)}, {math.MinInt32 - 1, new([]int32)}, {math.MaxUint32 + 1, new([]uint32)}, {-1, new([]uint32)}} {
+			data := protowire.AppendBytes([]byte{0x0a}, append(protowire.AppendVarint([]byte{1}, uint64(c.value)), 2))
+			for range 3 { // the first may find no slab
+				failure, ok := errors.AsType[*codec.Error](protobuf.Unmarshal(data, c.target))
+				if !ok || !errors.Is(failure, codec.ErrRange) || failure.Path != "/1" {
+					t.Errorf("%d into %T gave %v", c.value, c.target, failure)
+				}
+			}
+		}
+	})
+}
+
+func TestBadUTF8IsAnErrorAtAnyPlaceInAString(t *testing.T) {
+	type texts struct {
+		A string   `yard:"1"`
+		B []string `yard:"2"`
+		C string   `yard:"3"`
+	}
+	testkit.EachKernel(t, func(t *testing.T) {
+		for length := 1; length < 140; length++ {
+			for at := range length {
+				text := []byte(strings.Repeat("a", length))
+				text[at] = 0xC3
+				data := protowire.AppendBytes([]byte{[]byte{0x0a, 0x12}[at%2]}, text)
+				data = protowire.AppendString(append(data, 0x1a), "enough follows for the fast path")
+				if err := protobuf.Unmarshal(data, new(texts)); !errors.Is(err, codec.ErrSyntax) {
+					t.Fatalf("%q gave %v", text, err)
 				}
 			}
 		}

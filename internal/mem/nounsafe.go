@@ -3,6 +3,7 @@
 package mem
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
 	"reflect"
@@ -62,3 +63,6 @@ func address(b []byte) uintptr { return reflect.ValueOf(&b[0]).Pointer() }
 
 // Lane returns a number for spreading counters over cache lines.
 func Lane() uint32 { return rand.Uint32() }
+
+// Dirty returns n new bytes. They are not zero, so that the tests show up code that counts on that.
+func Dirty(n int) []byte { return bytes.Repeat([]byte{0xAA}, n) }

@@ -169,9 +169,8 @@ func (r Ref) Resize(slice, element *Type, n int) {
 // CanCarve reports whether Carve may be used for slices of this type.
 func (t *Type) CanCarve() bool { return t.class == pointerFree }
 
-// Carve makes a slice of n zero elements in memory, which is aligned to 8 bytes and has their size.
+// Carve makes a slice of the n elements at the start of memory, which is aligned to 8 bytes.
 func (r Ref) Carve(memory []byte, n int) {
-	clear(memory)
 	*(*sliceHeader)(r.p) = sliceHeader{unsafe.Pointer(unsafe.SliceData(memory)), n, n}
 }
 

@@ -4,6 +4,7 @@ package mem
 
 import (
 	"encoding/binary"
+	"strings"
 	"unsafe"
 )
 
@@ -82,4 +83,13 @@ func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(
 func Lane() uint32 {
 	var here byte
 	return uint32(uintptr(unsafe.Pointer(&here))>>11) * 0x9E3779B1 >> 16
+}
+
+// Dirty returns n new bytes that may hold anything, which saves the runtime's clearing them.
+// A Builder is a way to such memory that needs no linkname.
+func Dirty(n int) []byte {
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0) // an empty string need not point anywhere
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }

@@ -2880,7 +2880,7 @@ bad:
 	JMP  done
 
 // func copyTextAVX2(dst *byte, src string) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·copyTextAVX2(SB), $136-32
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    src_base+8(FP), DX
@@ -2915,12 +2915,13 @@ block:
 	VMOVDQU 32(AX), Y1
 
 loaded:
-	VMOVDQU   Y0, (SI)(DI*1)
-	VMOVDQU   Y1, 32(SI)(DI*1)
-	VPOR      Y0, Y1, Y4
-	VPMOVMSKB Y4, AX
-	ORQ       (SP), AX
-	JNZ       block_check_utf8
+	VMOVDQU    Y0, (SI)(DI*1)
+	VMOVDQU    Y1, 32(SI)(DI*1)
+	PREFETCHT0 512(SI)(DI*1)
+	VPOR       Y0, Y1, Y4
+	VPMOVMSKB  Y4, AX
+	ORQ        (SP), AX
+	JNZ        block_check_utf8
 
 block_utf8_checked:
 	VMOVDQU Y1, Y2

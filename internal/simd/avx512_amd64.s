@@ -2209,7 +2209,7 @@ bad:
 	JMP  done
 
 // func copyTextAVX512(dst *byte, src string) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, MMX+
 TEXT ·copyTextAVX512(SB), $8-32
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      src_base+8(FP), CX
@@ -2235,11 +2235,12 @@ block:
 	VMOVDQU8.Z (CX)(SI*1), K1, Z0
 
 loaded:
-	VMOVDQU64 Z0, (BX)(SI*1)
-	VPMOVB2M  Z0, K1
-	KMOVQ     K1, DI
-	ORQ       (SP), DI
-	JNZ       block_check_utf8
+	VMOVDQU64  Z0, (BX)(SI*1)
+	PREFETCHT0 512(BX)(SI*1)
+	VPMOVB2M   Z0, K1
+	KMOVQ      K1, DI
+	ORQ        (SP), DI
+	JNZ        block_check_utf8
 
 block_utf8_checked:
 	VMOVDQU64 Z0, Z1

@@ -40,7 +40,7 @@ func (s *Slab) Take(n int) []byte {
 		return make([]byte, n)
 	}
 	if s.Used+n >= len(s.Chunk) {
-		s.Chunk, s.Used = make([]byte, SlabSize), 0
+		s.Chunk, s.Used = mem.Dirty(SlabSize), 0
 	}
 	s.Used += n
 	return s.Chunk[s.Used-n : s.Used : s.Used]
@@ -78,6 +78,18 @@ func (s *Slab) Copy(in mem.Bytes, from, length int) []byte {
 	return mem.CopyOver(s.Chunk, at, in, from, length)
 }
 
+// Spare returns what is left of the slab, aligned to 8 bytes. It may hold anything.
+func (s *Slab) Spare() []byte {
+	s.Used = (s.Used + 7) &^ 7
+	return s.Chunk[s.Used:]
+}
+
+// Adopt makes r a slice of the n pointer-free elements that the caller wrote at the start of Spare.
+func (s *Slab) Adopt(r mem.Ref, n, size int) {
+	r.Carve(s.Chunk[s.Used:], n)
+	s.Used += n * size
+}
+
 // Addressable reports whether an int can count the bytes of a slice of type t and length n.
 // With 32 bits a small input can ask for more, and Resize would take what the product wraps to.
 func Addressable(t *plan.Type, n int) bool {
@@ -93,7 +105,9 @@ func Unaddressable(format string, t *plan.Type, n int) *fault.Error {
 func (s *Slab) Resize(t *plan.Type, r mem.Ref, n int) {
 	if size := n * int(t.Elem.Size); r.IsNil() && n <= LongestInSlab && size <= LongestInSlab && size > 0 && t.Elem.CanCarve() {
 		s.Used = (s.Used + 7) &^ 7
-		r.Carve(s.Take(size), n)
+		memory := s.Take(size)
+		clear(memory)
+		r.Carve(memory, n)
 		return
 	}
 	r.Resize(&t.Type, &t.Elem.Type, n)

@@ -38,6 +38,10 @@ func textKernel(name string, t *tables, isa vectorISA, job textJob) {
 	asm.Label("loaded")
 	if job != checkOnly {
 		isa.store(indexed(at(dst, 0), position, 1))
+		if job == copyAll {
+			// A decoder fills memory that nothing has cleared, and so nothing has cached.
+			asm.PREFETCHT0(indexed(at(dst, 512), position, 1))
+		}
 	}
 	isa.checkUTF8(inCharacter, "block", &rare)
 	if job == copyUntilEscape {

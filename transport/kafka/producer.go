@@ -10,8 +10,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/envelope"
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/transport"
 )
 

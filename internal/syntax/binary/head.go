@@ -109,9 +109,8 @@ func (f Format) Truncated(data []byte) *fault.Error {
 
 // Trailing returns the error for bytes after the one value of data, which ends at end.
 func (f Format) Trailing(data []byte, end int) *fault.Error {
-	return fault.At(
-		end, fault.New(f.String(), fault.ErrSyntax, fmt.Sprintf("%d bytes after the value", len(data)-end),
-			"a message is one value; read a sequence with a Decoder"))
+	return fault.At(end, fault.New(f.String(), fault.ErrSyntax, fmt.Sprintf("%d bytes after the value", len(data)-end),
+		"a message is one value; read a sequence with a Decoder"))
 
 }
 

@@ -112,9 +112,8 @@ func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
 		return f, next
 	case f != nil:
 		// Other implementations set such a field aside, which here would be a silent zero.
-		d.Fail(fault.At(
-			i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("cannot decode %v into %v", wireType, f.holder.Go),
-				fmt.Sprintf("has the type of field %d changed?", number))))
+		d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("cannot decode %v into %v", wireType, f.holder.Go),
+			fmt.Sprintf("has the type of field %d changed?", number))))
 		return nil, f.within(&d.Trail)
 	case d.options.DisallowUnknownFields:
 		return nil, d.Fail(fault.At(i, typed.Unknown(wire.Format, strconv.Itoa(number))))
@@ -251,6 +250,9 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		if i, end = d.delimited(i, end); i < 0 {
 			return i
 		}
+		if d.numbers(f, r, d.data[i:end]) {
+			return end
+		}
 	}
 	t, count, first := f.holder, d.count(f, i, end, packed), 0
 	if f.shape == slice {
@@ -355,6 +357,9 @@ func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
 }
 
 func (d *decoder) string(r mem.Ref, i, end int) int {
+	if next := d.vectorString(r, i, end); next >= 0 {
+		return next
+	}
 	text, next := d.text(i, end)
 	r.SetText(text)
 	return next

@@ -3,14 +3,17 @@ package protobuf
 import (
 	"math"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/simd"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
 // The functions here take what is common and stop at anything else, for the caller to
-// decode or refuse. They call nothing, since a call would spill their registers.
+// decode or refuse. They call only the kernels, since a call spills their registers.
 
 // lookahead covers a tag and a varint.
 const lookahead = 16
@@ -45,7 +48,12 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 		case op == kindString:
 			to := at + 1 + first
 			if first > longestInline || to > end || !d.slab.CanCopy(first, to, len(d.data)) {
-				return f, i
+				next := d.vectorString(r.Field(f.offset), at, end)
+				if next < 0 {
+					return f, i
+				}
+				i = next
+				continue
 			}
 			// One loop copies and checks. The last 16 bytes may overlap what follows, so they are masked.
 			out, used := mem.View(d.slab.Chunk), d.slab.Used
@@ -57,7 +65,8 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 			}
 			out.Put16(used+k, in.Sixteen(at+1+k))
 			masks := &byteMasks[(first-k)&31]
-			if (all|in.Uint64(at+1+k)&masks[0]|in.Uint64(at+9+k)&masks[1])&topBits != 0 {
+			if all |= in.Uint64(at+1+k)&masks[0] | in.Uint64(at+9+k)&masks[1]; all&topBits != 0 &&
+				!simd.ValidUTF8(mem.String(mem.Slice(d.data, uint64(at+1), uint64(first)))) {
 				return f, i
 			}
 			d.slab.Used += first
@@ -89,6 +98,19 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 	return nil, i
 }
 
+// vectorString decodes a valid string that fits what is left of the slab. For any other it returns -1.
+func (d *decoder) vectorString(r mem.Ref, i, end int) int {
+	from, to := shortLength(d.data, i, end)
+	s, length := d.slab, to-from
+	if to > end || length > typed.LongestInSlab || s.Used+length+simd.Overrun > len(s.Chunk) ||
+		!simd.CopyText(s.Chunk, s.Used, mem.String(d.data[from:to])) {
+		return -1
+	}
+	r.SetText(mem.String(mem.Slice(s.Chunk, uint64(s.Used), uint64(length))))
+	s.Used += length
+	return to
+}
+
 // integers decodes packed integers up to the count-th, and returns how far it got.
 func integers(data []byte, t *plan.Type, array mem.Ref, done, count, i int) (int, int) {
 	in, last, kind, size := mem.View(data), len(data)-wire.MaxVarintLen, t.Kind, uint8(t.Size)
@@ -113,6 +135,42 @@ func integers(data []byte, t *plan.Type, array mem.Ref, done, count, i int) (int
 		i += length
 	}
 	return done, i
+}
+
+// numbers decodes a whole packed list into a new slice, and reports whether it could. It writes
+// straight into what is left of the slab, which saves counting the values and clearing room for them.
+func (d *decoder) numbers(f *field, r mem.Ref, packed []byte) bool {
+	if f.shape != slice || !f.t.CanCarve() || !r.IsNil() || len(packed) == 0 {
+		return false
+	}
+	spare, n := d.slab.Spare(), 0
+	switch {
+	case f.kind == kindFloat64 && len(packed)%8 == 0 && len(packed) < len(spare) && !cpu.IsBigEndian:
+		n = copy(spare, packed) / 8
+	case (f.kind == kindInt || f.kind == kindUint) && f.size >= 4 && 8*len(packed) < len(spare) && simd.HasVarints():
+		var read int
+		if read, n = simd.Varints(spare, packed); read < len(packed) || f.size == 4 && !narrow(spare, f.t.Kind, n) {
+			return false
+		}
+	default:
+		return false
+	}
+	d.slab.Adopt(r, n, int(f.size))
+	return true
+}
+
+// narrow turns n integers of 64 bits into ones of 32 in place, and reports whether they all fit.
+func narrow(memory []byte, kind plan.Kind, n int) bool {
+	var bias, all uint64
+	if kind == plan.Int {
+		bias = 1 << 31
+	}
+	for k, words := 0, mem.View(memory); k < n; k++ {
+		x := words.Uint64(8 * k)
+		words.PutUint32(4*k, uint32(x))
+		all |= x + bias
+	}
+	return all>>32 == 0
 }
 
 // packedIntegers is integers up to the very end of the input, which it reads from a padded copy.
