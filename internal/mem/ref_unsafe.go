@@ -102,9 +102,23 @@ func (r Ref) Value(t *Type) reflect.Value { return reflect.ValueOf(r.Pointer(t))
 // Clear sets the value to zero.
 func (r Ref) Clear(t *Type) {
 	// Reading it costs less than the runtime's clearing, and a target is often new.
-	if t.Size > uintptr(len(zeros)) || unsafe.String((*byte)(r.p), t.Size) != unsafe.String(&zeros[0], t.Size) {
+	if !r.isZero(int(t.Size)) {
 		r.Value(t).SetZero()
 	}
+}
+
+// isZero may say no for a large value that is.
+func (r Ref) isZero(size int) bool {
+	if size < 16 || size > 256 {
+		return size <= len(zeros) && unsafe.String((*byte)(r.p), size) == unsafe.String(&zeros[0], size)
+	}
+	// The runtime's wider loads would stall on the stores that have just zeroed it.
+	in := Bytes{r.p}
+	all := in.Uint64(size-16) | in.Uint64(size-8)
+	for i := 0; i < size-16; i += 16 {
+		all |= in.Uint64(i) | in.Uint64(i+8)
+	}
+	return all == 0
 }
 
 var zeros [2048]byte
