@@ -158,6 +158,7 @@ func (s *Switch) failed(t *trial, m *member, op operation, err error, ownFault b
 	if m.meters[op].failures[cause].Add(1); !ownFault || t == nil || m != t.candidate {
 		return
 	}
+	t.noteRefusal(err)
 	s.mu.Lock()
 	defer s.unlock()
 	s.review(t, s.now(), func() {

@@ -67,6 +67,7 @@ func (x *comparison) try(m *member, c *call) bool {
 	side := 0
 	if m == x.trial.candidate {
 		side = 1
+		x.trial.noteRefusal(err)
 	}
 	if !x.ran[side][c.op] {
 		x.took[side][c.op], x.ran[side][c.op] = took, true

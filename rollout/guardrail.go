@@ -80,7 +80,11 @@ func (t *trial) judge(p Policy, span tally) (_ Guardrail, reason string) {
 		c := span.counts[op]
 		// A reader's report may be about a call from before the span.
 		if calls := max(c.calls, c.errors); past(c.errors, calls, *p.MaxErrorPercent) {
-			return Errors, fmt.Sprintf("%d of %d calls to %v failed, and the limit is %v%%", c.errors, calls, op, *p.MaxErrorPercent)
+			reason = fmt.Sprintf("%d of %d calls to %v failed, and the limit is %v%%", c.errors, calls, op, *p.MaxErrorPercent)
+			if refusal := t.refusal.Load(); refusal != nil {
+				reason += "; " + *refusal
+			}
+			return Errors, reason
 		}
 		if p.MaxMismatchPercent == 0 { // then none is ever forgotten, however thin the traffic
 			c = t.counts[op]

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/workload"
 )
@@ -24,6 +25,17 @@ func breakCodec(p *puppet, how string) {
 	}
 	p.encodes = func(any) (any, error) { return nil, fail() }
 	p.decoded = func(any) error { return fail() }
+}
+
+func TestARollbackNamesTheFieldThatTheCandidateCannotUse(t *testing.T) {
+	type unnumbered struct{ Name string }
+	for _, policy := range []Policy{{ShadowPercent: 100}, {CanaryPercent: 100}} {
+		s := newStage(t, media.CBOR, policy)
+		s.candidate.encodes = func(any) (any, error) { return protobuf.Marshal(&unnumbered{}) }
+		if s.callsUntilRollback(s.write) == 0 || !strings.Contains(s.rollbacks[0].Reason, "field Name of rollout.unnumbered has no number") {
+			t.Errorf("%+v: got %+v", policy, s.rollbacks)
+		}
+	}
 }
 
 func TestACandidateThatErrsOrPanicsIsRolledBackAndNoCallFails(t *testing.T) {

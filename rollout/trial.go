@@ -1,9 +1,12 @@
 package rollout
 
 import (
+	"errors"
 	"math"
 	"sync/atomic"
 	"time"
+
+	"github.com/marshalyard/yard/internal/fault"
 )
 
 // A trial is what has been seen of one candidate beside one stable codec.
@@ -19,6 +22,8 @@ type trial struct {
 	// doubted counts down the candidate's calls that the stable codec is to repeat. The two
 	// sides serve different messages, so only times for the same ones can show that it is slow.
 	doubted [operations]atomic.Int64
+	// refusal says why the candidate could not use a Go type, if it has said so.
+	refusal atomic.Pointer[string]
 
 	// The rest is under the switch's mu.
 	counts  [operations]counts
@@ -62,6 +67,13 @@ func newTrial(stable, candidate *member, now time.Duration) *trial {
 func (t *trial) restartSteps(now time.Duration) {
 	for op := range operations {
 		t.step[op], t.stepStart[op] = 0, t.tally(now)
+	}
+}
+
+// noteRefusal keeps the text of an error about a Go type. Any other may quote the user's data.
+func (t *trial) noteRefusal(err error) {
+	if e, ok := errors.AsType[*fault.Error](err); ok && e.Err == fault.ErrType { //nolint:errorlint // One that wraps it may add anything.
+		t.refusal.Store(new(e.Cause + ": " + e.Hint))
 	}
 }
 
