@@ -1,18 +1,13 @@
 package protobuf
 
 import (
-	"bytes"
-	"encoding"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
-	"time"
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/simd"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -174,141 +169,6 @@ func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int
 	return d.value(f, r, i, end)
 }
 
-// repeats reports whether f's tag is at i.
-func (d *decoder) repeats(f *field, i, end int) bool {
-	if i+int(f.tagLen) >= end {
-		return false
-	}
-	if f.tagLen == 1 {
-		return d.data[i] == byte(f.tag)
-	}
-	for k := range int(f.tagLen) {
-		if d.data[i+k] != byte(f.tag>>(8*k)) {
-			return false
-		}
-	}
-	return true
-}
-
-// count returns how many values a list has at i: those packed in data[i:end], or the
-// run of records that starts there. Each is at least a byte that is really present.
-func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
-	switch {
-	case packed && f.wire == wire.Fixed64:
-		return (end - i + 7) / 8
-	case packed && f.wire == wire.Fixed32:
-		return (end - i + 3) / 4
-	case packed:
-		for in := mem.View(d.data); i+8 <= end; i += 8 {
-			n += bits.OnesCount64(^in.Uint64(i) & topBits)
-		}
-		if i < end && end >= 8 {
-			return n + bits.OnesCount64(^mem.View(d.data).Uint64(end-8)&topBits>>(8*(8-(end-i))))
-		}
-		for _, c := range d.data[i:end] {
-			n += int(^c >> 7)
-		}
-		return n
-	case f.packed:
-		return 1
-	}
-	for n = 1; i < end; n++ {
-		if _, to := shortLength(d.data, i, end); to <= end {
-			i = to
-		} else if _, i = wire.ReadLength(d.data[:end], i); i < 0 {
-			break
-		}
-		if !d.repeats(f, i, end) {
-			break
-		}
-		i += int(f.tagLen)
-	}
-	return n
-}
-
-// arrayFills counts the elements that each fixed array of a message has been given.
-type arrayFills map[*field]int
-
-func (d *decoder) checkArrays(arrays arrayFills, start, end int) int {
-	for f, n := range arrays {
-		if n != f.holder.Len {
-			d.wrongLength(f.holder, start)
-			return f.within(&d.Trail)
-		}
-	}
-	return end
-}
-
-func (d *decoder) wrongLength(t *plan.Type, i int) int {
-	return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
-}
-
-func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
-	packed := f.packed && !d.unpacked
-	d.unpacked = false
-	if packed {
-		if i, end = d.delimited(i, end); i < 0 {
-			return i
-		}
-		if d.numbers(f, r, d.data[i:end]) {
-			return end
-		}
-	}
-	t, count, first := f.holder, d.count(f, i, end, packed), 0
-	if f.shape == slice {
-		if first = r.Len(); !typed.Addressable(t, first+count) {
-			return d.Fail(fault.At(i, typed.Unaddressable(wire.Format, t, first+count)))
-		}
-		d.slab.Resize(t, r, first+count)
-		r = r.Elements()
-	} else {
-		if *arrays == nil {
-			*arrays = arrayFills{}
-		}
-		if first = (*arrays)[f]; first+count > t.Len {
-			return d.wrongLength(t, i)
-		}
-		(*arrays)[f] += count
-	}
-
-	k := first
-	switch {
-	case packed && (f.kind == kindInt || f.kind == kindUint) && f.size == 8 && count > 0 && simd.HasVarints():
-		read, written := simd.Varints(r.Index(first, 8).ByteArray(8*count), d.data[i:end])
-		k, i = first+written, i+read
-	case packed && (f.kind == kindInt || f.kind == kindUint):
-		k, i = d.packedIntegers(f.t, r, first, first+count, i)
-	case packed && f.kind == kindFloat64:
-		for in := mem.View(d.data); i+8 <= end; k, i = k+1, i+8 {
-			r.Index(k, 8).SetFloat64(math.Float64frombits(in.Uint64(i)))
-		}
-	}
-	for ; k < first+count; k++ {
-		p := r.Index(k, t.Elem.Size)
-		if k > first && !packed {
-			i += int(f.tagLen)
-		}
-		if f.indirect {
-			p = t.Elem.Pointee(p)
-		}
-		switch f.kind {
-		case kindMessage:
-			i = d.nested(f.message, p, i, end)
-		case kindString:
-			i = d.string(p, i, end)
-		default:
-			i = d.value(f, p, i, end)
-		}
-		if i < 0 {
-			return d.Index(k)
-		}
-	}
-	if packed && i != end {
-		return d.pastEnd(i)
-	}
-	return i
-}
-
 // value decodes a value of any kind.
 func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
 	switch in := mem.View(d.data); {
@@ -396,83 +256,4 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 		return d.Fail(fault.At(i, typed.DoesNotFit(wire.Format, strconv.FormatUint(x, 10), f.t)))
 	}
 	return next
-}
-
-// rare decodes the contents of a length-delimited value that is no string or message.
-func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
-	switch content := d.data[from:to]; f.kind {
-	case kindBytes:
-		r.SetBytes(append([]byte(nil), content...))
-	case kindByteArray:
-		if len(content) != f.t.Len && len(content) > 0 {
-			return d.wrongLength(f.t, from)
-		}
-		copy(r.ByteArray(f.t.Len), content)
-	case kindText, kindTimeText:
-		// A copy keeps a method that holds on to its text from aliasing the input.
-		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(bytes.Clone(content)); err != nil {
-			return d.Fail(fault.At(from, typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err)))
-		}
-	case kindJSON:
-		return d.fromJSON(f, r, from, to)
-	default:
-		return d.secondsAndNanos(f, r, from, to)
-	}
-	return to
-}
-
-// eachField calls take for the fields of a built-in message whose number is at most
-// last and whose wire type is as wanted, and skips the others.
-func (d *decoder) eachField(i, end, last int, wanted func(int) wire.WireType, take func(number, i int) int) int {
-	for i >= 0 && i < end {
-		number, wireType, next, err := wire.ReadTag(d.data[:end], i)
-		switch {
-		case err != nil:
-			return d.Fail(err)
-		case number > last:
-			i = d.skip(next, end, number, wireType)
-		case wireType != wanted(number):
-			return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("%v where %v should be", wireType, wanted(number)), "")))
-		default:
-			i = take(number, next)
-		}
-	}
-	return i
-}
-
-func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
-	return d.eachField(start, end, 1, func(int) wire.WireType { return wire.Delimited }, func(_, i int) int {
-		from, to := d.delimited(i, end)
-		if from < 0 {
-			return from
-		}
-		if err := d.json.Unmarshal(d.data[from:to], r.Pointer(&f.t.Type)); err != nil {
-			return d.Fail(fault.At(from, typed.Nested(wire.Format, err)))
-		}
-		return to
-	})
-}
-
-func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {
-	var parts [3]int64
-	if d.eachField(start, end, 2, func(int) wire.WireType { return wire.Varint }, func(number, i int) int {
-		x, next := wire.ReadVarint(d.data[:end], i)
-		if parts[number] = int64(x); next < 0 {
-			return d.pastEnd(i)
-		}
-		return next
-	}) < 0 {
-		return -1
-	}
-	seconds, nanos := parts[1], parts[2]
-	total := seconds*1e9 + nanos
-	switch {
-	case f.kind == kindTimestamp && seconds >= firstSecond && seconds <= lastSecond && nanos >= 0 && nanos < 1e9:
-		*f.t.Time(r) = time.Unix(seconds, nanos).UTC()
-	case f.kind == kindDuration && total/1e9 == seconds && total%1e9 == nanos:
-		r.SetInteger(8, uint64(total))
-	default:
-		return d.Fail(fault.At(start, typed.DoesNotFit(wire.Format, fmt.Sprintf("%d seconds and %d nanoseconds", seconds, nanos), f.t)))
-	}
-	return end
 }

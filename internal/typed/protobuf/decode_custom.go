@@ -1,0 +1,92 @@
+package protobuf
+
+import (
+	"bytes"
+	"encoding"
+	"fmt"
+	"time"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// rare decodes the contents of a length-delimited value that is no string or message.
+func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
+	switch content := d.data[from:to]; f.kind {
+	case kindBytes:
+		r.SetBytes(append([]byte(nil), content...))
+	case kindByteArray:
+		if len(content) != f.t.Len && len(content) > 0 {
+			return d.wrongLength(f.t, from)
+		}
+		copy(r.ByteArray(f.t.Len), content)
+	case kindText, kindTimeText:
+		// A copy keeps a method that holds on to its text from aliasing the input.
+		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(bytes.Clone(content)); err != nil {
+			return d.Fail(fault.At(from, typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err)))
+		}
+	case kindJSON:
+		return d.fromJSON(f, r, from, to)
+	default:
+		return d.secondsAndNanos(f, r, from, to)
+	}
+	return to
+}
+
+// eachField calls take for the fields of a built-in message whose number is at most
+// last and whose wire type is as wanted, and skips the others.
+func (d *decoder) eachField(i, end, last int, wanted func(int) wire.WireType, take func(number, i int) int) int {
+	for i >= 0 && i < end {
+		number, wireType, next, err := wire.ReadTag(d.data[:end], i)
+		switch {
+		case err != nil:
+			return d.Fail(err)
+		case number > last:
+			i = d.skip(next, end, number, wireType)
+		case wireType != wanted(number):
+			return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrKind, fmt.Sprintf("%v where %v should be", wireType, wanted(number)), "")))
+		default:
+			i = take(number, next)
+		}
+	}
+	return i
+}
+
+func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
+	return d.eachField(start, end, 1, func(int) wire.WireType { return wire.Delimited }, func(_, i int) int {
+		from, to := d.delimited(i, end)
+		if from < 0 {
+			return from
+		}
+		if err := d.json.Unmarshal(d.data[from:to], r.Pointer(&f.t.Type)); err != nil {
+			return d.Fail(fault.At(from, typed.Nested(wire.Format, err)))
+		}
+		return to
+	})
+}
+
+func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {
+	var parts [3]int64
+	if d.eachField(start, end, 2, func(int) wire.WireType { return wire.Varint }, func(number, i int) int {
+		x, next := wire.ReadVarint(d.data[:end], i)
+		if parts[number] = int64(x); next < 0 {
+			return d.pastEnd(i)
+		}
+		return next
+	}) < 0 {
+		return -1
+	}
+	seconds, nanos := parts[1], parts[2]
+	total := seconds*1e9 + nanos
+	switch {
+	case f.kind == kindTimestamp && seconds >= firstSecond && seconds <= lastSecond && nanos >= 0 && nanos < 1e9:
+		*f.t.Time(r) = time.Unix(seconds, nanos).UTC()
+	case f.kind == kindDuration && total/1e9 == seconds && total%1e9 == nanos:
+		r.SetInteger(8, uint64(total))
+	default:
+		return d.Fail(fault.At(start, typed.DoesNotFit(wire.Format, fmt.Sprintf("%d seconds and %d nanoseconds", seconds, nanos), f.t)))
+	}
+	return end
+}

@@ -1,0 +1,148 @@
+package protobuf
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/simd"
+	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// repeats reports whether f's tag is at i.
+func (d *decoder) repeats(f *field, i, end int) bool {
+	if i+int(f.tagLen) >= end {
+		return false
+	}
+	if f.tagLen == 1 {
+		return d.data[i] == byte(f.tag)
+	}
+	for k := range int(f.tagLen) {
+		if d.data[i+k] != byte(f.tag>>(8*k)) {
+			return false
+		}
+	}
+	return true
+}
+
+// count returns how many values a list has at i: those packed in data[i:end], or the
+// run of records that starts there. Each is at least a byte that is really present.
+func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
+	switch {
+	case packed && f.wire == wire.Fixed64:
+		return (end - i + 7) / 8
+	case packed && f.wire == wire.Fixed32:
+		return (end - i + 3) / 4
+	case packed:
+		for in := mem.View(d.data); i+8 <= end; i += 8 {
+			n += bits.OnesCount64(^in.Uint64(i) & topBits)
+		}
+		if i < end && end >= 8 {
+			return n + bits.OnesCount64(^mem.View(d.data).Uint64(end-8)&topBits>>(8*(8-(end-i))))
+		}
+		for _, c := range d.data[i:end] {
+			n += int(^c >> 7)
+		}
+		return n
+	case f.packed:
+		return 1
+	}
+	for n = 1; i < end; n++ {
+		if _, to := shortLength(d.data, i, end); to <= end {
+			i = to
+		} else if _, i = wire.ReadLength(d.data[:end], i); i < 0 {
+			break
+		}
+		if !d.repeats(f, i, end) {
+			break
+		}
+		i += int(f.tagLen)
+	}
+	return n
+}
+
+// arrayFills counts the elements that each fixed array of a message has been given.
+type arrayFills map[*field]int
+
+func (d *decoder) checkArrays(arrays arrayFills, start, end int) int {
+	for f, n := range arrays {
+		if n != f.holder.Len {
+			d.wrongLength(f.holder, start)
+			return f.within(&d.Trail)
+		}
+	}
+	return end
+}
+
+func (d *decoder) wrongLength(t *plan.Type, i int) int {
+	return d.Fail(fault.At(i, fault.New(wire.Format, fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
+}
+
+func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
+	packed := f.packed && !d.unpacked
+	d.unpacked = false
+	if packed {
+		if i, end = d.delimited(i, end); i < 0 {
+			return i
+		}
+		if d.numbers(f, r, d.data[i:end]) {
+			return end
+		}
+	}
+	t, count, first := f.holder, d.count(f, i, end, packed), 0
+	if f.shape == slice {
+		if first = r.Len(); !typed.Addressable(t, first+count) {
+			return d.Fail(fault.At(i, typed.Unaddressable(wire.Format, t, first+count)))
+		}
+		d.slab.Resize(t, r, first+count)
+		r = r.Elements()
+	} else {
+		if *arrays == nil {
+			*arrays = arrayFills{}
+		}
+		if first = (*arrays)[f]; first+count > t.Len {
+			return d.wrongLength(t, i)
+		}
+		(*arrays)[f] += count
+	}
+
+	k := first
+	switch {
+	case packed && (f.kind == kindInt || f.kind == kindUint) && f.size == 8 && count > 0 && simd.HasVarints():
+		read, written := simd.Varints(r.Index(first, 8).ByteArray(8*count), d.data[i:end])
+		k, i = first+written, i+read
+	case packed && (f.kind == kindInt || f.kind == kindUint):
+		k, i = d.packedIntegers(f.t, r, first, first+count, i)
+	case packed && f.kind == kindFloat64:
+		for in := mem.View(d.data); i+8 <= end; k, i = k+1, i+8 {
+			r.Index(k, 8).SetFloat64(math.Float64frombits(in.Uint64(i)))
+		}
+	}
+	for ; k < first+count; k++ {
+		p := r.Index(k, t.Elem.Size)
+		if k > first && !packed {
+			i += int(f.tagLen)
+		}
+		if f.indirect {
+			p = t.Elem.Pointee(p)
+		}
+		switch f.kind {
+		case kindMessage:
+			i = d.nested(f.message, p, i, end)
+		case kindString:
+			i = d.string(p, i, end)
+		default:
+			i = d.value(f, p, i, end)
+		}
+		if i < 0 {
+			return d.Index(k)
+		}
+	}
+	if packed && i != end {
+		return d.pastEnd(i)
+	}
+	return i
+}
