@@ -1,6 +1,7 @@
 package awkward
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"regexp"
@@ -39,7 +40,12 @@ func errorCases() (cases []Case) {
 			}}
 			if f.name == "syntax" {
 				c.document = func(l Library) Cell {
-					return question.ask(func(padding int) error { return l.Validate(f.padded(padding).spelled[jsonText]) })
+					return question.ask(func(padding int) error {
+						// Most libraries' validation says only yes or no, and their parser says more.
+						data := f.padded(padding).spelled[jsonText]
+						_, err := l.Rewrite(data, "Text")
+						return cmp.Or(err, l.Validate(data))
+					})
 				}
 			}
 			cases = append(cases, c)

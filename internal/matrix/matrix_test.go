@@ -151,7 +151,10 @@ func TestYardChangesOnlyWhatItDocumentsAndSurvivesEverything(t *testing.T) {
 		"yard/cbor yard/msgpack yard/protobuf": "huge-list=error huge-bytes=error nan=kept",
 		"yard/cbor yard/msgpack":               "headers=error deep-any=error",
 	})
-	expect(t, report.DocumentMode, map[string]string{"yard/dom": "2^53+1=kept pair=kept utf8-in=error deep-any=error deep-skip=error syntax-path=yes"})
+	expect(t, report.DocumentMode, map[string]string{
+		"yard/dom":      "2^53+1=kept pair=kept utf8-in=error deep-any=error deep-skip=error syntax-path=yes",
+		"encoding/json": "syntax-offset=yes syntax-path=no",
+	})
 }
 
 func TestYardsJSONDoesWhatEncodingJSONDoes(t *testing.T) {
