@@ -89,16 +89,17 @@ func (m *message) collect(s *types.Struct, owner string, outer []*types.Struct) 
 			f.key = v.Name()
 		}
 		var err error
-		if v.Name() == "_" {
+		reserves := plan.Reserves(v.Name(), tags)
+		if reserves {
 			var reserved []int
-			reserved, err = plan.ParseReserved(tags)
+			reserved, err = plan.ParseReserved(v.Name(), tags)
 			m.reserved = append(m.reserved, reserved...)
 		} else {
 			f.number, err = numberIn(tags)
 			m.tagged = append(m.tagged, f.number)
 		}
 		switch inner := embeddedStruct(v); {
-		case v.Name() == "_":
+		case reserves:
 		case tag.Skip || !v.Exported() && inner == nil:
 			continue
 		case inner == nil || f.named:

@@ -44,7 +44,7 @@ func Write(ctx context.Context, at harness.Location) (Result, error) {
 	}
 	var reached, others messages
 	if reached.visit(root, at.Name); len(reached.list) == 0 {
-		return result, fmt.Errorf("%s holds no struct that travels field by field, so it needs no numbers", at.Expression)
+		return result, fmt.Errorf("%s holds no struct, or travels through its own JSON or text methods, so it needs no numbers", at.Expression)
 	}
 	// A struct that shares an embedded one must not find its own numbers taken.
 	for _, declared := range src.declared() {

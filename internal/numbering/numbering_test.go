@@ -118,6 +118,8 @@ func TestARefusalChangesNothing(t *testing.T) {
 		`type T struct { A int 'yard:"1"'; B int 'yard:"1"'; C int }`:                  "T.B: T.A has the number 1 too",
 		`type T struct { A int 'yard:"4"'; _ int 'yard:"reserved=4"'; C int }`:         "T.A: its number 4 is reserved",
 		`type T struct { A struct{ N int } }; var _ = T{A: struct{ N int }{}}`:         "with the tags, the code would not compile",
+		`type T struct { _ int 'yard:reserved=1'; A int }`:                             "T._: its tag is malformed",
+		`type T struct { Old int 'json:"-" yard:"reserved=1"'; A int }`:                "T.Old: only a field named _",
 		`type T struct { A Missing }`:                                                  "m does not compile",
 		`type T struct { A int }; func (T) MarshalJSON() ([]byte, error) { panic(0) }`: "needs no numbers",
 	} {
@@ -127,5 +129,25 @@ func TestARefusalChangesNothing(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestPackagesThatImportTheEditedOnesStillWork(t *testing.T) {
+	_, err := write(t, map[string]string{
+		"t.go":        `package m; import "m/base"; type T struct { base.Meta }`,
+		"base/b.go":   `package base; type Meta struct { ID int« 'yard:"2"'» }`,
+		"user/u.go":   `package user; import "m/base"; type U struct { base.Meta; _ int 'yard:"reserved=1"' }`,
+		"broken/b.go": `package broken; import "m"; var _ int = m.T{}`,
+	})
+	if err != nil {
+		t.Error(err)
+	}
+	_, err = write(t, map[string]string{
+		"t.go":        `package m; type T struct { A struct{ N int } }`,
+		"broken/b.go": `package broken; import "m"; var _ int = m.T{}`,
+		"cmd/c.go":    `package main; import "m"; func main() { _ = m.T{A: struct{ N int }{}} }`,
+	})
+	if err == nil || !strings.Contains(err.Error(), "c.go:1") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,8 +35,8 @@ func (s *source) save(ctx context.Context) (unaligned []string, err error) {
 		}
 	}
 	for _, f := range edited {
-		text := config.Overlay[f.name]
-		if err := replaceFile(f.name, text); err != nil {
+		text := f.edited()
+		if err := f.overwrite(text); err != nil {
 			return nil, err
 		}
 		if formatted(f.text) && !formatted(text) {
@@ -59,8 +58,17 @@ func (s *source) stillCompiles(config *packages.Config) error {
 		return err
 	}
 	config.Overlay = nil
-	if before, err := packages.Load(config, paths...); err != nil || firstError(before) != nil {
-		return err // the tests did not compile in the first place
+	before, err := packages.Load(config, paths...)
+	if err != nil {
+		return err
+	}
+	for i, p := range before {
+		if firstError(before[i:i+1]) != nil { // it did not compile in the first place
+			after = slices.DeleteFunc(after, func(q *packages.Package) bool { return q.ID == p.ID })
+		}
+	}
+	if firstError(after) == nil {
+		return nil
 	}
 	return fmt.Errorf("with the tags, the code would not compile: %w\nGive that struct a name, and use it in both places. No file was changed", firstError(after))
 }
@@ -76,29 +84,27 @@ func (f *file) writable() error {
 	if info, err := os.Stat(f.name); err != nil || info.Mode()&0o200 == 0 {
 		return errors.Join(err, fmt.Errorf("%s is read-only", nearby(f.name)))
 	}
-	return nil
+	probe, err := os.OpenFile(f.name, os.O_WRONLY, 0) // it may be another user's
+	if err != nil {
+		return err
+	}
+	return probe.Close()
 }
 
-// replaceFile leaves the old text or the new, whatever fails.
-func replaceFile(name string, text []byte) error {
-	name, err := filepath.EvalSymlinks(name)
+// overwrite writes in place, which keeps the file's owner and links. The text only grows, so its
+// end goes first: a full disk then fails before any old byte is touched.
+func (f *file) overwrite(text []byte) error {
+	out, err := os.OpenFile(f.name, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(name)
-	if err != nil {
-		return err
-	}
-	fresh, err := os.CreateTemp(filepath.Dir(name), ".yard-")
-	if err != nil {
-		return err
-	}
-	_, err = fresh.Write(text)
-	if err = errors.Join(err, fresh.Chmod(info.Mode()), fresh.Sync(), fresh.Close()); err == nil {
-		err = os.Rename(fresh.Name(), name)
+	old := len(f.text)
+	if _, err = out.WriteAt(text[old:], int64(old)); err == nil {
+		_, err = out.WriteAt(text[:old], 0)
 	}
 	if err != nil {
-		_ = os.Remove(fresh.Name()) // the first error says more
+		_, unrestored := out.WriteAt(f.text, 0)
+		err = errors.Join(err, unrestored, out.Truncate(int64(old)))
 	}
-	return err
+	return errors.Join(err, out.Close())
 }

@@ -34,28 +34,39 @@ func (s *source) config(ctx context.Context, mode packages.LoadMode) *packages.C
 	return &packages.Config{Context: ctx, Dir: s.at.From, BuildFlags: s.at.Flags, Mode: mode}
 }
 
-// load reads the type's package, and those of the user's that it imports.
+// load reads the type's package and those of the user's that it imports, which must compile. It
+// also reads those that import any of them, since they may embed or spell out what is to be edited.
 func load(ctx context.Context, at harness.Location) (*source, error) {
 	s := &source{at: at, set: token.NewFileSet(), files: map[string]*file{}}
-	graph, err := packages.Load(s.config(ctx, packages.NeedName|packages.NeedImports|packages.NeedDeps|packages.NeedModule), at.ImportPath)
+	graph, err := packages.Load(s.config(ctx, packages.NeedName|packages.NeedImports|packages.NeedDeps|packages.NeedModule), at.ImportPath, "work")
 	if err != nil {
 		return nil, err
 	}
+	isOwn := func(p *packages.Package) bool { return p.Module != nil && p.Module.Main }
+	root := slices.IndexFunc(graph, func(p *packages.Package) bool { return p.PkgPath == at.ImportPath && isOwn(p) })
+	if root < 0 {
+		return nil, fmt.Errorf("the package %s is not in your module, and yard edits no other: run this in its own", at.ImportPath)
+	}
+	needed, affected := map[string]bool{}, map[string]bool{}
+	for p := range packages.Postorder(graph[root : root+1]) {
+		needed[p.PkgPath] = isOwn(p)
+	}
 	var own []string
 	for p := range packages.Postorder(graph) {
-		if p.Module != nil && p.Module.Main {
+		affected[p.PkgPath] = needed[p.PkgPath]
+		for _, imported := range p.Imports {
+			affected[p.PkgPath] = affected[p.PkgPath] || affected[imported.PkgPath] && isOwn(p)
+		}
+		if affected[p.PkgPath] {
 			own = append(own, p.PkgPath)
 		}
-	}
-	if !slices.Contains(own, at.ImportPath) {
-		return nil, fmt.Errorf("the package %s is not in your module, and yard edits no other: run this in its own", at.ImportPath)
 	}
 	config := s.config(ctx, typeChecked)
 	config.Fset, config.ParseFile = s.set, s.parse
 	if s.packages, err = packages.Load(config, own...); err != nil {
 		return nil, err
 	}
-	if err := firstError(s.packages); err != nil {
+	if err := firstError(slices.DeleteFunc(slices.Clone(s.packages), func(p *packages.Package) bool { return !needed[p.PkgPath] })); err != nil {
 		return nil, fmt.Errorf("%s does not compile: %w", at.ImportPath, err)
 	}
 	return s, nil

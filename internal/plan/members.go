@@ -26,7 +26,7 @@ func (c candidate) name() string {
 
 // members returns the fields of t by the rules of encoding/json: of those with one
 // name the shallowest wins, then the one with a tag, and a tie hides them all.
-// It also returns the blank fields, whose tags may reserve numbers, and the exported
+// It also returns the fields whose tags may reserve numbers, and the exported
 // ones that are tagged json:"-".
 func members(t reflect.Type) (winners []candidate, blanks, withheld []reflect.StructField) {
 	type embedding struct {
@@ -44,7 +44,7 @@ func members(t reflect.Type) (winners []candidate, blanks, withheld []reflect.St
 				tag, inner := ParseJSONTag(f.Tag), withoutPointer(f.Type)
 				embedsStruct := f.Anonymous && inner.Kind() == reflect.Struct
 				switch {
-				case f.Name == "_":
+				case Reserves(f.Name, f.Tag):
 					blanks = append(blanks, f)
 				case tag.Skip && f.IsExported():
 					withheld = append(withheld, f)
@@ -92,7 +92,7 @@ func (b *builder) fillStruct(p *Type) {
 	winners, blanks, withheld := members(p.Go)
 	p.Withheld = withheld
 	for _, f := range blanks {
-		reserved, err := ParseReserved(f.Tag)
+		reserved, err := ParseReserved(f.Name, f.Tag)
 		if p.Reserved = append(p.Reserved, reserved...); err != nil {
 			refuse(f, err)
 		}

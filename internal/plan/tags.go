@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,10 +118,22 @@ func generatedNumber(f reflect.StructField) int {
 	return number
 }
 
-// ParseReserved reads the numbers that the yard tag of a blank field retires.
-func ParseReserved(tags reflect.StructTag) (numbers []int, err error) {
+var reservation = regexp.MustCompile(`yard\W*reserved=`)
+
+// Reserves reports whether a field is blank, or has a tag that was meant to retire numbers.
+func Reserves(name string, tags reflect.StructTag) bool {
+	return name == "_" || reservation.MatchString(string(tags))
+}
+
+// ParseReserved reads the numbers that such a field retires. To pass over a slip would free them.
+func ParseReserved(name string, tags reflect.StructTag) (numbers []int, err error) {
 	text, ok := tags.Lookup("yard")
-	if !ok {
+	switch {
+	case name != "_":
+		return nil, errors.New("only a field named _ can reserve numbers")
+	case !ok && reservation.MatchString(string(tags)):
+		return nil, errors.New(`its tag is malformed; write it like yard:"reserved=4,7"`)
+	case !ok:
 		return nil, nil
 	}
 	list, ok := strings.CutPrefix(text, "reserved=")
