@@ -37,6 +37,9 @@ func (r *run) validateOutputs(ctx context.Context, s setup, file string) error {
 		first := samples.Violations[0]
 		r.report.Warnings = append(r.report.Warnings, fmt.Sprintf("The samples themselves break the schema, %d of %d, so the fault may be no codec's. %s, at %s: %s.",
 			samples.Invalid, samples.Messages, locate(r.report.Input.Summary, first.Message), first.Place(), first.What))
+	} else if baseline := r.report.Results[0].Schema; err == nil && baseline != nil && baseline.Invalid > 0 {
+		r.report.Warnings = append(r.report.Warnings,
+			"The samples satisfy the schema, and encoding/json's output does not. So the cause is in the Go type: see what the samples lose by becoming it.")
 	}
 	return err
 }

@@ -39,6 +39,11 @@ func Choose(modes []report.Mode, words []string, names func(report.Mode) []strin
 				chosen[mode], found = append(chosen[mode], named...), true
 			}
 		}
+		for _, other := range []report.Mode{report.TypedMode, report.DocumentMode} {
+			if !found && len(matches(names(other), word)) > 0 {
+				return nil, fmt.Errorf("the codec %q needs --mode %s", word, other)
+			}
+		}
 		if !found {
 			return nil, fmt.Errorf("unknown codec %q: choose from %s", word, strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ", "))
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,9 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
   yard check --matrix --codecs yard,sonic`,
 		RunE: func(c *cobra.Command, args []string) error {
+			if c.Flags().Changed("schema") && options.Schema == "" {
+				return errors.New("--schema is empty: name a JSON Schema file")
+			}
 			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
 		},
 	}

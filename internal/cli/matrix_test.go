@@ -16,7 +16,7 @@ func TestTheMatrixRefusesInputOfItsUser(t *testing.T) {
 		"--type a.B":                     "leave out --type",
 		"--workload order":               "leave out --workload",
 		"--timeout 0s":                   "--timeout must be above zero",
-		"--mode typed --codecs fastjson": `unknown codec "fastjson"`,
+		"--mode typed --codecs fastjson": `"fastjson" needs --mode document`,
 	} {
 		if status, stdout, stderr := yard(t, "", strings.Fields("check --matrix "+args)...); status != 2 || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, output %q, error %q", args, status, stdout, stderr)

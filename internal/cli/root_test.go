@@ -33,7 +33,7 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		"bench --workload nope":                       "choose from user, order",
 		"bench --workload user x.json":                "leave out the files",
 		"bench --mode document --type a.B":            "leave out --type",
-		"bench --mode typed --codecs fastjson":        `unknown codec "fastjson"`,
+		"bench --mode typed --codecs fastjson":        `"fastjson" needs --mode document`,
 		"pipeline --transport http --pattern pub-sub": "are for --transport zmq",
 		"pipeline --transport http --brokers a":       "is for --transport kafka",
 		"pipeline --sizes 1k,big":                     "--sizes: write a size",

@@ -40,7 +40,7 @@ func TestEachBrokenRuleIsCountedWithItsFirstExample(t *testing.T) {
 	want := []Violation{
 		{"/properties/id/maximum", 1, 2, "/id", ""},
 		{"/required", 2, 3, "", ""},
-		{"/properties/a~1b/type", 1, 3, "/lines/1/a~1b", ""},
+		{"line.json#/properties/a~1b/type", 1, 3, "/lines/1/a~1b", ""},
 		{"/properties/at/format", 1, 4, "/at", ""},
 		{"", 1, 5, "", ""},
 	}
@@ -70,6 +70,8 @@ func TestABadSchemaIsRefusedWithItsPlace(t *testing.T) {
 		`{} {}`:                               "holds 2 JSON values",
 		`{"properties":{"a":{"type":"int"}}}`: "s.json is no valid JSON Schema: at /properties/a/type",
 		`{"$ref":"#/$defs/absent"}`:           "#/$defs/absent",
+		`{"$ref":"#"}`:                        "go round in a circle",
+		`{"pattern":"(?!x)"}`:                 "Go's regular expressions cannot read",
 		`{"$ref":"absent.json"}`:              "absent.json",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {

@@ -8,16 +8,21 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/input"
 )
 
 // A Schema is a compiled JSON Schema. It is safe for concurrent use.
-type Schema struct{ compiled *jsonschema.Schema }
+type Schema struct {
+	compiled *jsonschema.Schema
+	address  string
+}
 
 // Load compiles a file, by the draft that it names, or else by 2020-12. Formats such as
 // date-time are enforced, since that is where codecs differ.
@@ -44,14 +49,27 @@ func Load(name string) (*Schema, error) {
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if why, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
-			v := violationsOf(why)[0]
-			return nil, fmt.Errorf("%s is no valid JSON Schema: at %s: %s", strings.Replace(strings.TrimSuffix(invalid.URL, "#"), address, name, 1), v.Place(), v.What)
+			v, problem := violationsOf(why, address)[0], "is no valid JSON Schema"
+			if caused[*kind.Format](why) && strings.Contains(v.What, "regex") {
+				problem = "has a pattern that Go's regular expressions cannot read"
+			}
+			return nil, fmt.Errorf("%s %s: at %s: %s", strings.Replace(strings.TrimSuffix(invalid.URL, "#"), address, name, 1), problem, v.Place(), v.What)
 		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", name, fault.Printable(strings.ReplaceAll(err.Error(), address, "")))
 	}
-	return &Schema{compiled}, nil
+	if why, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(map[string]any{})); ok && caused[*kind.RefCycle](why) {
+		return nil, fmt.Errorf("%s is no valid JSON Schema: its references go round in a circle", name)
+	}
+	main, _, _ := strings.Cut(compiled.Location, "#")
+	return &Schema{compiled, main}, nil
+}
+
+// caused reports whether an error's tree has one of the kind K.
+func caused[K jsonschema.ErrorKind](err *jsonschema.ValidationError) bool {
+	_, ok := err.ErrorKind.(K)
+	return ok || slices.ContainsFunc(err.Causes, caused[K])
 }
 
 type localFiles struct{}

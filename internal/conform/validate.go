@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type Validation struct {
 
 // A Violation is a rule of the schema that was broken, with its first example.
 type Violation struct {
-	Rule    string `json:"rule"` // a JSON Pointer into the schema
+	Rule    string `json:"rule"` // a JSON Pointer into the schema, after "FILE#" if it is in another file
 	Count   int    `json:"count"`
 	Message int    `json:"message"` // counted from 1
 	Path    string `json:"path"`
@@ -53,7 +54,7 @@ func (s *Schema) Validate(data []byte, tally *Validation) {
 	tally.Invalid++
 	found := []Violation{{What: "cannot be validated: " + fault.Excerpt(err.Error())}}
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		found = violationsOf(invalid)
+		found = violationsOf(invalid, s.address)
 	}
 	for _, v := range found {
 		if i := slices.IndexFunc(tally.Violations, func(known Violation) bool { return known.Rule == v.Rule }); i >= 0 {
@@ -68,10 +69,10 @@ func (s *Schema) Validate(data []byte, tally *Validation) {
 var english = message.NewPrinter(language.English)
 
 // violationsOf returns the leaves of an error's tree, in an order that does not change from run to run.
-func violationsOf(err *jsonschema.ValidationError) []Violation {
+func violationsOf(err *jsonschema.ValidationError, main string) []Violation {
 	var all []Violation
 	for _, cause := range err.Causes {
-		all = append(all, violationsOf(cause)...)
+		all = append(all, violationsOf(cause, main)...)
 	}
 	slices.SortStableFunc(all, func(x, y Violation) int { return strings.Compare(x.Path, y.Path) })
 	switch err.ErrorKind.(type) {
@@ -85,16 +86,19 @@ func violationsOf(err *jsonschema.ValidationError) []Violation {
 			return all
 		}
 	}
-	_, rule, _ := strings.Cut(err.SchemaURL, "#")
+	file, rule, _ := strings.Cut(err.SchemaURL, "#")
+	if folder, _ := path.Split(main); file != main {
+		rule = strings.TrimPrefix(file, folder) + "#" + rule
+	}
 	return []Violation{{
 		Rule: rule + pointer(err.ErrorKind.KeywordPath()), Path: pointer(err.InstanceLocation),
 		What: fault.Excerpt(err.ErrorKind.LocalizedString(english)),
 	}}
 }
 
-func pointer(steps []string) (path string) {
+func pointer(steps []string) (text string) {
 	for _, step := range steps {
-		path += fault.PointerStep(step)
+		text += fault.PointerStep(step)
 	}
-	return path
+	return text
 }
