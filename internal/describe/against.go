@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,88 +18,146 @@ import (
 // Against writes what the shape breaks of an older .proto file, and reports whether that is
 // nothing. The shape may be another .proto file. message names the old message, if need be.
 func Against(ctx context.Context, w io.Writer, oldFile, message string, options Options) (compatible bool, err error) {
-	old, err := protofile.Load(ctx, oldFile)
-	if err != nil {
+	c := comparison{Options: options, oldFile: oldFile}
+	if err := c.load(ctx, message); err != nil {
 		return false, fmt.Errorf("--against: %w", err)
 	}
-	roots, sampled, err := options.messages(ctx)
+	if options.namesProto() {
+		err = c.withFile(ctx)
+	} else {
+		err = c.withShape(ctx)
+	}
 	if err != nil {
 		return false, err
 	}
-	var c protofile.Comparison
-	if err := pair(&c, old, roots, message); err != nil {
-		return false, err
-	}
-	var out strings.Builder
 	for _, f := range c.Findings {
-		if line := fmt.Sprintf("%s: %s: %s", place(f.Old, old, oldFile), shortName(f.Old), f.What); f.Breaks {
-			out.WriteString(line + "\n")
+		if line := fmt.Sprintf("%s: %s: %s", c.place(f.Old), shortName(f.Old), f.What); f.Breaks {
+			c.breaks = append(c.breaks, line)
 		} else {
 			options.Note(line)
 		}
 	}
-	if compatible = out.Len() == 0; compatible {
-		fmt.Fprintf(&out, "Compatible with %s. Messages compared: %d.\n", oldFile, c.Messages())
-	} else if sampled {
+	if len(c.breaks) == 0 {
+		_, err = fmt.Fprintf(w, "Compatible with %s. Messages compared: %d.\n", oldFile, c.Messages())
+		return true, err
+	}
+	if len(options.Files) > 0 && !options.namesProto() {
 		options.Note("Samples have no numbers, so their fields are numbered as first seen. To keep numbers, compare a Go type: --type.")
 	}
-	_, err = io.WriteString(w, out.String())
-	return compatible, err
+	_, err = fmt.Fprintln(w, strings.Join(c.breaks, "\n"))
+	return false, err
 }
 
-// messages returns today's: all those of a .proto file, or else the shape's root.
-func (o Options) messages(ctx context.Context) (roots []protoreflect.MessageDescriptor, sampled bool, err error) {
-	if len(o.Files) == 1 && filepath.Ext(o.Files[0]) == ".proto" && o.Type == "" && o.Workload == "" {
-		file, err := protofile.Load(ctx, o.Files[0])
-		if err != nil {
-			return nil, false, err
-		}
-		if roots = protofile.Messages(file); len(roots) == 0 {
-			err = fmt.Errorf("%s declares no message", o.Files[0])
-		}
-		return roots, false, err
-	}
-	s, err := o.shape(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	if s.Descriptors != nil {
-		root, err := s.Message()
-		return []protoreflect.MessageDescriptor{root}, false, err
-	}
-	if s.Proto == "" {
-		return nil, false, errors.New(s.ProtoProblem)
-	}
-	if s.Renumbered {
-		o.Note(provisionalNote)
-	}
-	file, err := protofile.Parse(ctx, s.Proto)
-	if err != nil {
-		return nil, false, err
-	}
-	return protofile.Messages(file)[:1], s.sampled, nil
+func (o Options) namesProto() bool {
+	return len(o.Files) == 1 && filepath.Ext(o.Files[0]) == ".proto" && o.Type == "" && o.Workload == ""
 }
 
-// pair compares each root with the old message of its name. If none has one, the first
-// root goes with the old file's first message, which is where yard prints a root.
-func pair(c *protofile.Comparison, old protoreflect.FileDescriptor, roots []protoreflect.MessageDescriptor, message string) error {
-	candidates := protofile.Messages(old)
-	if message != "" || len(candidates) == 0 {
-		chosen, err := protofile.Find(old, message)
-		if err != nil {
-			return err
-		}
-		candidates = []protoreflect.MessageDescriptor{chosen}
+type comparison struct {
+	Options
+	protofile.Comparison
+	oldFile string
+	old     protoreflect.FileDescriptor
+	// wanted has the old messages that may be compared, and roots those of them that no field leads to.
+	wanted, roots []protoreflect.MessageDescriptor
+	breaks        []string
+}
+
+func (c *comparison) load(ctx context.Context, message string) (err error) {
+	if c.old, err = protofile.Load(ctx, c.oldFile); err != nil {
+		return err
 	}
-	for _, root := range roots {
-		if i := slices.IndexFunc(candidates, func(m protoreflect.MessageDescriptor) bool { return shortName(m) == shortName(root) }); i >= 0 {
-			c.Add(candidates[i], root)
-		}
-	}
-	if c.Messages() == 0 {
-		c.Add(candidates[0], roots[0])
+	if c.wanted, c.roots = protofile.Messages(c.old), protofile.Roots(c.old); message != "" || len(c.wanted) == 0 {
+		chosen, err := protofile.Find(c.old, message)
+		c.wanted, c.roots = []protoreflect.MessageDescriptor{chosen}, []protoreflect.MessageDescriptor{chosen}
+		return err
 	}
 	return nil
+}
+
+// withShape compares the root with the old message of its name, or else the first, which is where yard prints a root.
+func (c *comparison) withShape(ctx context.Context) error {
+	s, err := c.shape(ctx)
+	var root protoreflect.MessageDescriptor
+	switch {
+	case err != nil:
+	case s.Descriptors != nil:
+		root, err = s.Message()
+	case s.ReusesNumber:
+		c.breaks = append(c.breaks, s.ProtoProblem)
+		c.Note("The rest can be compared once that is mended.")
+		return nil
+	case s.Proto == "":
+		err = errors.New(s.ProtoProblem)
+	default:
+		var file protoreflect.FileDescriptor
+		if file, err = protofile.Parse(ctx, s.Proto); err == nil {
+			root = file.Messages().Get(0)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if s.Renumbered && s.Descriptors == nil {
+		c.Note(provisionalNote)
+	}
+	c.Add(c.wanted[max(slices.IndexFunc(c.wanted, named(root)), 0)], root)
+	return nil
+}
+
+// withFile pairs messages by name. If that leaves one root on each side, it has been renamed.
+func (c *comparison) withFile(ctx context.Context) error {
+	file, err := protofile.Load(ctx, c.Files[0])
+	if err != nil {
+		return err
+	}
+	now := protofile.Messages(file)
+	if len(now) == 0 {
+		return fmt.Errorf("%s declares no message", c.Files[0])
+	}
+	for _, old := range c.wanted {
+		if i := slices.IndexFunc(now, named(old)); i >= 0 {
+			c.Add(old, now[i])
+		}
+	}
+	gone, added := absent(c.roots, now), absent(protofile.Roots(file), protofile.Messages(c.old))
+	if len(gone) == 1 && len(added) == 1 {
+		c.Note(fmt.Sprintf("%s is taken for the new name of %s.", shortName(added[0]), shortName(gone[0])))
+		c.Add(gone[0], added[0])
+		gone = nil
+	}
+	for _, old := range gone {
+		c.Findings = append(c.Findings, protofile.Finding{Old: old, Breaks: true,
+			What: "the new file has no such message: if it was renamed or retired, do the same here"})
+	}
+	c.noteSharedImports(c.old, map[string]bool{})
+	return nil
+}
+
+// noteSharedImports says which files were compared with themselves.
+func (c *comparison) noteSharedImports(file protoreflect.FileDescriptor, seen map[string]bool) {
+	stat := func(from, imported string) os.FileInfo {
+		path, _ := protofile.Locate(from, imported)
+		info, _ := os.Stat(path) // Protobuf's own files are not on the disk, and nil is the same as nothing
+		return info
+	}
+	for i := range file.Imports().Len() {
+		imported := file.Imports().Get(i)
+		if path := imported.Path(); !seen[path] {
+			if seen[path] = true; os.SameFile(stat(c.oldFile, path), stat(c.Files[0], path)) {
+				c.Note("Both sides import the same " + path + ", so a change there goes unseen. Keep its older version with the old file.")
+			}
+			c.noteSharedImports(imported, seen)
+		}
+	}
+}
+
+func named(m protoreflect.MessageDescriptor) func(protoreflect.MessageDescriptor) bool {
+	return func(other protoreflect.MessageDescriptor) bool { return shortName(other) == shortName(m) }
+}
+
+// absent returns the messages that have no namesake among others.
+func absent(messages, others []protoreflect.MessageDescriptor) []protoreflect.MessageDescriptor {
+	return slices.DeleteFunc(slices.Clone(messages), func(m protoreflect.MessageDescriptor) bool { return slices.ContainsFunc(others, named(m)) })
 }
 
 // shortName leaves out the package.
@@ -106,12 +165,9 @@ func shortName(d protoreflect.Descriptor) string {
 	return strings.TrimPrefix(string(d.FullName()), string(d.ParentFile().Package())+".")
 }
 
-// place says where d is declared. The main file is called by the name that the user gave.
-func place(d protoreflect.Descriptor, main protoreflect.FileDescriptor, name string) string {
-	file := d.ParentFile()
-	if file.Path() != main.Path() {
-		name = file.Path()
-	}
-	at := file.SourceLocations().ByDescriptor(d)
+// place says where something old is declared.
+func (c *comparison) place(d protoreflect.Descriptor) string {
+	name, _ := protofile.Locate(c.oldFile, d.ParentFile().Path())
+	at := d.ParentFile().SourceLocations().ByDescriptor(d)
 	return fmt.Sprintf("%s:%d:%d", name, at.StartLine+1, at.StartColumn+1)
 }

@@ -43,8 +43,7 @@ type Options struct {
 // A shape is a message's, from any source.
 type shape struct {
 	worker.Survey
-	name    string
-	sampled bool
+	name string
 }
 
 const (
@@ -110,6 +109,8 @@ func (o Options) shape(ctx context.Context) (shape, error) {
 		return shape{}, errors.New("a schema comes from samples or from --type: leave out one of them")
 	case o.Name != "" && len(o.Files) == 0:
 		return shape{}, errors.New("--name is for a type that is inferred from samples")
+	case o.namesProto():
+		return shape{}, errors.New("a .proto file can only be compared with an older one: add --against")
 	case builtIn:
 		return shape{Survey: worker.SurveyOf(w.Type), name: w.Type.Name()}, nil
 	case o.Type == "":
@@ -150,5 +151,5 @@ func (o Options) infer(ctx context.Context) (shape, error) {
 	for _, note := range notes {
 		o.Note(note)
 	}
-	return shape{Survey: worker.SurveyOfSamples(inferred), name: inferred.Name, sampled: true}, nil
+	return shape{Survey: worker.SurveyOfSamples(inferred), name: inferred.Name}, nil
 }

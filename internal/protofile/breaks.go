@@ -3,7 +3,6 @@ package protofile
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -40,13 +39,32 @@ func (c *Comparison) Add(old, now protoreflect.MessageDescriptor) {
 		c.field(f, now)
 	}
 	for _, f := range fields(now) {
-		if old.ReservedRanges().Has(f.Number()) {
-			c.broken(old, "%s reuses the reserved number %d: give it a new one", f.Name(), f.Number())
+		switch {
+		case old.ReservedRanges().Has(f.Number()):
+			c.broken(old, "%s reuses the reserved number %d: give it a new one", label(f), f.Number())
+		case required(f) && old.Fields().ByNumber(f.Number()) == nil:
+			c.broken(old, "%s is new and required, and old messages lack it: make it optional", label(f))
 		}
 	}
 	for i := range old.ReservedRanges().Len() {
-		if first := old.ReservedRanges().Get(i)[0]; !now.ReservedRanges().Has(first) && now.Fields().ByNumber(first) == nil {
-			c.add(Finding{Old: old, What: fmt.Sprintf("the number %d is no longer reserved, so a later field could take it", first)})
+		c.reservation(old, now, old.ReservedRanges().Get(i))
+	}
+}
+
+// widestRetired tells numbers that fields once had from a range that was set aside, which no yard tag could list.
+const widestRetired = 100
+
+// reservation finds the first number of a span that has become free.
+func (c *Comparison) reservation(old, now protoreflect.MessageDescriptor, span [2]protoreflect.FieldNumber) {
+	for n := span[0]; n < span[1]; n++ {
+		if !now.ReservedRanges().Has(n) && now.Fields().ByNumber(n) == nil {
+			c.add(Finding{old, fmt.Sprintf("the number %d is no longer reserved, so a later field could take it", n), span[1]-span[0] <= widestRetired})
+			return
+		}
+		for i := range now.ReservedRanges().Len() {
+			if kept := now.ReservedRanges().Get(i); kept[0] <= n && n < kept[1] {
+				n = kept[1] - 1
+			}
 		}
 	}
 }
@@ -74,31 +92,52 @@ func (c *Comparison) field(old protoreflect.FieldDescriptor, now protoreflect.Me
 	named, holder := namesake(old, now), now.Fields().ByNumber(number)
 	switch {
 	case named != nil && named == holder:
-		if !c.reads(old, holder) {
-			c.broken(old, "its type changed from %s to %s: reserve %d, and add a field with a new name and number", typeOf(old), typeOf(holder), number)
-		}
+		c.kept(old, holder)
 	case named != nil && holder != nil:
-		c.broken(old, "its number changed from %d to %d, and %s reuses %[1]d: put the numbers back", number, named.Number(), holder.Name())
+		c.broken(old, "its number changed from %d to %d, and %s reuses %[1]d: put the numbers back", number, named.Number(), label(holder))
 	case named != nil:
 		c.broken(old, "its number changed from %d to %d: put it back", number, named.Number())
 	case holder != nil:
-		c.broken(old, "%s reuses its number %d: reserve that and take a new one, or if this is only a new name, rename it here too", holder.Name(), number)
+		c.broken(old, "%s reuses its number %d: reserve that and take a new one, or if this is only a new name, rename it here too", label(holder), number)
 	case !now.ReservedRanges().Has(number):
 		c.broken(old, "it was removed, and its number %d is not reserved: add the field _ struct{} `yard:\"reserved=%[1]d\"`, or in a .proto, reserved %[1]d", number)
+	case required(old):
+		c.broken(old, "it was removed, and old readers require it: keep it")
+	}
+}
+
+// kept compares a field that has its old name and number.
+func (c *Comparison) kept(old, now protoreflect.FieldDescriptor) {
+	const changed = "its %s changed from %s to %s: reserve %d, and add a field with a new name and number"
+	switch from, to := timeUnit(old), timeUnit(now); {
+	case !c.reads(old, now):
+		c.broken(old, changed, "type", typeOf(old), typeOf(now), old.Number())
+	case from != to && from != "" && to != "":
+		c.broken(old, changed, "time", from, to, old.Number())
+	case required(now) && !required(old):
+		c.broken(old, "it is now required, and old messages may lack it: make it optional, or if it always was, end this line with // yard: required")
+	case required(old) && !required(now):
+		c.broken(old, "it is no longer required, and old readers refuse a message without it: keep it required")
 	}
 }
 
 // namesake returns the field with the old one's name. Failing that, created_at is createdAt,
-// since yard names a field after its JSON key and a hand-written file does not.
+// since yard names a field after its JSON key and a hand-written file does not. A key that makes
+// no name is in json_name, and then the name may say only where the field stands, as X2 does.
 func namesake(old protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
-	if f := now.Fields().ByName(old.Name()); f != nil {
+	candidates := fields(now)
+	if ownKey(old) {
+		if f := now.Fields().ByJSONName(old.JSONName()); f != nil {
+			return f
+		}
+		candidates = slices.DeleteFunc(candidates, ownKey)
+	}
+	if f := now.Fields().ByName(old.Name()); slices.Contains(candidates, f) {
 		return f
 	}
-	plain := func(f protoreflect.FieldDescriptor) string {
-		return strings.ToLower(strings.ReplaceAll(string(f.Name()), "_", ""))
-	}
-	for _, f := range fields(now) {
-		if (plain(f) == plain(old) || f.JSONName() == old.JSONName()) && old.ContainingMessage().Fields().ByName(f.Name()) == nil {
+	for _, f := range candidates {
+		alike := plain(string(f.Name())) == plain(string(old.Name())) || f.JSONName() == old.JSONName()
+		if alike && old.ContainingMessage().Fields().ByName(f.Name()) == nil {
 			return f
 		}
 	}
@@ -143,6 +182,8 @@ func typeOf(f protoreflect.FieldDescriptor) string {
 	switch {
 	case f.IsMap():
 		return fmt.Sprintf("map<%s, %s>", typeOf(f.MapKey()), typeOf(f.MapValue()))
+	case f.Kind() == protoreflect.GroupKind:
+		name += " " + string(f.Message().Name())
 	case f.Message() != nil:
 		name = string(f.Message().Name())
 	case f.Enum() != nil:

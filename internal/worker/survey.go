@@ -21,6 +21,8 @@ type Survey struct {
 	Schema                      *schema.Schema
 	Proto                       string
 	SchemaProblem, ProtoProblem string
+	// ReusesNumber is whether that is the ProtoProblem.
+	ReusesNumber bool
 	// Renumbered is whether any field got its Protobuf number by its place.
 	Renumbered bool
 	Methods    []string // of a pointer to the type
@@ -95,7 +97,7 @@ func SurveyOf(t reflect.Type) Survey {
 		s.Schema, s.SchemaProblem = nil, err.Error()
 	}
 	if s.Proto, err = protobuf.Describe(t, ProtoPackage); err != nil {
-		s.ProtoProblem = err.Error()
+		s.ProtoProblem, s.ReusesNumber = err.Error(), protobuf.ReusesNumber(err)
 	}
 	for method := range reflect.PointerTo(t).Methods() {
 		s.Methods = append(s.Methods, method.Name)

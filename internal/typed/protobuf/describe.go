@@ -21,6 +21,9 @@ const (
 	JSONTextField = "json_text"
 )
 
+// OptionsComment starts the comment that says what a field's yard tag has and proto3 lacks.
+const OptionsComment = "yard:"
+
 var (
 	packageName = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
 	notInName   = regexp.MustCompile(`\W+`)
@@ -158,11 +161,28 @@ func (d *describer) write(b *strings.Builder, m *message) {
 				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
 			}
 		}
-		fmt.Fprintf(b, "  %s %s = %d%s;\n", d.declaration(f, hint), name, f.number, option)
+		fmt.Fprintf(b, "  %s %s = %d%s;%s\n", d.declaration(f, hint), name, f.number, option, comment(f))
 	}
 	if reserved := slices.Compact(slices.Sorted(slices.Values(m.t.Reserved))); len(reserved) > 0 {
 		fmt.Fprintf(b, "  reserved %s;\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(reserved), "[]"), " ", ", "))
 	}
+}
+
+func comment(f *field) string {
+	var options string
+	if f.required != 0 {
+		options = " required"
+	}
+	if f.shape == mapping {
+		f = &f.entry.fields[1]
+	}
+	if f.kind == kindCount {
+		options += " " + f.t.TimeFormat.String()
+	}
+	if options == "" {
+		return ""
+	}
+	return " // " + OptionsComment + options
 }
 
 func fieldNames(m *message) []string {

@@ -3,6 +3,7 @@ package protobuf
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -148,6 +149,17 @@ func (c *compiler) message(t *plan.Type) *message {
 	return m
 }
 
+const (
+	hintReserved = "old messages used it for something else; take a new one"
+	hintRepeated = "give each its own"
+)
+
+// ReusesNumber reports whether err refuses a type for a number that is reserved or another field's.
+func ReusesNumber(err error) bool {
+	e, ok := errors.AsType[*fault.Error](err)
+	return ok && (e.Hint == hintReserved || e.Hint == hintRepeated)
+}
+
 func (c *compiler) member(m *message, source *plan.Field) field {
 	problem, hint, n := "", "", source.Number
 	switch other := slices.IndexFunc(m.fields, func(f field) bool { return f.number == n }); {
@@ -156,9 +168,9 @@ func (c *compiler) member(m *message, source *plan.Field) field {
 	case !wire.Usable(n):
 		problem, hint = fmt.Sprint("has the number ", n), "Protobuf has 1 to 536870911, with 19000 to 19999 reserved"
 	case slices.Contains(m.t.Reserved, n):
-		problem, hint = fmt.Sprint("has the reserved number ", n), "old messages used it for something else; take a new one"
+		problem, hint = fmt.Sprint("has the reserved number ", n), hintReserved
 	case other >= 0:
-		problem, hint = fmt.Sprintf("repeats the number %d of field %s", n, strings.Join(m.fields[other].source.GoPath, ".")), "give each its own"
+		problem, hint = fmt.Sprintf("repeats the number %d of field %s", n, strings.Join(m.fields[other].source.GoPath, ".")), hintRepeated
 	}
 	name := fmt.Sprintf("field %s of %v", strings.Join(source.GoPath, "."), m.t.Go)
 	if problem != "" {
