@@ -86,7 +86,8 @@ func Lane() uint32 {
 }
 
 // Dirty returns n new bytes that may hold anything, which saves the runtime's clearing them.
-// A Builder is a way to such memory that needs no linkname.
+// A Builder is a way to such memory that needs no linkname. This counts on its String sharing
+// its buffer, which Go does not promise, and so a test holds it to that.
 func Dirty(n int) []byte {
 	var b strings.Builder
 	b.Grow(n)
