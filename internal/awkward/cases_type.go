@@ -2,6 +2,7 @@ package awkward
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -32,10 +33,10 @@ func typeCases() []Case {
 		})),
 	}, {
 		Name: "json-method", Sent: "42 in an unexported field, behind MarshalJSON and UnmarshalJSON",
-		typed: custom(Message{AsJSON: &JSONOnly{n: 42}}, func(m Message) string { return fmt.Sprint(orZero(m.AsJSON).n) }),
+		typed: custom(Message{AsJSON: &JSONOnly{n: 42}}, func(m Message) string { return fmt.Sprint(cmp.Or(m.AsJSON, new(JSONOnly)).n) }),
 	}, {
 		Name: "text-method", Sent: "42 in an unexported field, behind MarshalText and UnmarshalText",
-		typed: custom(Message{AsText: &TextOnly{n: 42}}, func(m Message) string { return fmt.Sprint(orZero(m.AsText).n) }),
+		typed: custom(Message{AsText: &TextOnly{n: 42}}, func(m Message) string { return fmt.Sprint(cmp.Or(m.AsText, new(TextOnly)).n) }),
 	}, {
 		Name: "600-deep", Sent: "600 nested structs",
 		typed:    roundTrip(Message{Tree: chain}, showDepth, nil),
@@ -47,13 +48,6 @@ func typeCases() []Case {
 		},
 		document: func(l Library) Cell { return intact("[0" + strings.Repeat(",0", elements-1) + "]")(l) },
 	}}
-}
-
-func orZero[T any](v *T) (zero T) {
-	if v == nil {
-		return zero
-	}
-	return *v
 }
 
 func showDepth(m Message) string {

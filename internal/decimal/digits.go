@@ -2,7 +2,11 @@
 // numbers. Every float is the one that strconv.ParseFloat gives.
 package decimal
 
-import "github.com/marshalyard/yard/internal/mem"
+import (
+	"strings"
+
+	"github.com/marshalyard/yard/internal/mem"
+)
 
 // Lead is how many bytes must come before the digits that this package reads.
 // It loads whole words that end where the digits do, and masks the rest.
@@ -59,3 +63,9 @@ var digitMasks = func() (masks [32][3]uint64) {
 	}
 	return masks
 }()
+
+// Significant returns a number's digits, less the zeros at both ends. For zero there are none.
+func Significant(number string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
+	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")
+}

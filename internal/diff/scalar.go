@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/marshalyard/yard/internal/decimal"
 )
 
 // float64Digits is the most digits that a program prints for a float64.
@@ -25,11 +27,11 @@ func numbers(want, got string) Kind {
 		return Changed
 	case w == 0 || math.IsInf(w, 0):
 		// The exponent may be too large to expand.
-		if significant(want) == "" && significant(got) == "" {
+		if decimal.Significant(want) == "" && decimal.Significant(got) == "" {
 			return Respelled
 		}
 		return Rounded
-	case strings.ContainsAny(want, ".eE") && len(significant(want)) <= float64Digits:
+	case strings.ContainsAny(want, ".eE") && len(decimal.Significant(want)) <= float64Digits:
 		return Respelled
 	}
 	exactWant, ok1 := new(big.Rat).SetString(want)
@@ -42,11 +44,6 @@ func numbers(want, got string) Kind {
 
 // Close reports whether two floats are as near as sloppy rounding leaves them.
 func Close(x, y float64) bool { return x == y || math.Abs(x-y) <= 1e-12*math.Abs(x)+1e-300 }
-
-func significant(number string) string {
-	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
-	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
-}
 
 // floats grades two floats whose bits differ. A codec that keeps a fixed number of
 // decimals, or only a float32, is far less near than Close asks.

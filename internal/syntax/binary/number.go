@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
@@ -81,14 +82,11 @@ func AsFloat(text string, size int) (float64, bool) {
 	if err != nil || x-x != 0 {
 		return x, err == nil
 	}
-	digits := significant(text)
-	prints := func(precision int) bool { return significant(strconv.FormatFloat(x, 'e', precision, size)) == digits }
+	digits := decimal.Significant(text)
+	prints := func(precision int) bool {
+		return decimal.Significant(strconv.FormatFloat(x, 'e', precision, size)) == digits
+	}
 	return x, prints(-1) || digits != "" && prints(min(len(digits), 800)-1)
-}
-
-func significant(number string) string {
-	mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
-	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "+-0")
 }
 
 // AppendJSONFloat appends a finite float as JSON that does not look like an integer.
