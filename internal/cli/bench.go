@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,8 +28,7 @@ func benchCommand(sources fs.FS) *cobra.Command {
 program for your Go type, or for one inferred from the messages, and so needs Go. The document
 mode races libraries that need no type. Both run unless --mode picks one.
 
-` + sourceHelp() + `
-Document libraries: ` + strings.Join(bench.Names(report.DocumentMode), ", "),
+` + modesHelp(),
 		Example: `  yard bench events.ndjson
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
@@ -61,7 +59,7 @@ Document libraries: ` + strings.Join(bench.Names(report.DocumentMode), ", "),
 		},
 	}
 	addCodecFlags(c, &options, &output)
-	addModeFlag(c, &options)
+	addModeFlag(c, &options, report.BothModes)
 	flags := c.Flags()
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")
 	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")

@@ -23,7 +23,7 @@ func checkCommand(sources fs.FS) *cobra.Command {
 values that the messages may lack. The exit status is 1 if a codec in --codecs is lossy or fails,
 or if its output breaks --schema; without --codecs, if any codec's output does.
 
-` + sourceHelp(),
+` + modesHelp(),
 		Example: `  yard check events.ndjson
   yard check --schema event.schema.json events.ndjson
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
@@ -36,14 +36,15 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 		},
 	}
 	addCodecFlags(c, &options, &output)
-	addModeFlag(c, &options)
+	addModeFlag(c, &options, report.TypedMode)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
 	addMatrix(c, &options, &output, sources)
 	return c
 }
 
-func addModeFlag(c *cobra.Command, options *bench.Options) {
-	c.Flags().Var(choice(&options.Mode, report.TypedMode, report.DocumentMode, report.BothModes), "mode", "which contenders to run")
+func addModeFlag(c *cobra.Command, options *bench.Options, usual report.Mode) {
+	c.Flags().Var(choice(&options.Mode, report.TypedMode, report.DocumentMode, report.BothModes), "mode",
+		"which contenders to run (default "+string(usual)+", or those of --codecs)")
 }
 
 // addCodecFlags adds the flags of every command that runs codecs.
@@ -51,7 +52,7 @@ func addCodecFlags(c *cobra.Command, options *bench.Options, output *output) {
 	addSourceFlags(c, &options.Source, &options.Host)
 	options.SampleSize = bench.DefaultSampleSize
 	c.Flags().Uint64Var(&options.Seed, "seed", 1, "the `number` from which to make values that are not read")
-	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "time an even sample of a larger input; a typed one is a quarter of this")
+	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "cut a larger input to an even sample; typed codecs get a quarter of this, but are checked on all")
 	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "run only these `names`, or parts of names, beside the baseline")
 	c.Flags().Var((*allowance)(&options.AllowOffsets), "allow", "do not count a lost time offset as a loss")
 	c.Flags().BoolVar(&output.asJSON, "json", false, "print the report as JSON")

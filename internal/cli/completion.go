@@ -26,7 +26,7 @@ func addCompletion(root *cobra.Command) {
 	for _, c := range root.Commands() {
 		switch c.Name() {
 		case "help":
-			c.Example = "  yard help bench"
+			c.Example, c.Args = "  yard help bench", namesACommand
 		case "completion":
 			c.Example = completionExamples["bash"]
 			// Without these, cobra answers an unknown shell with help and a status of 0.
@@ -79,4 +79,13 @@ func listOf(names []string) cobra.CompletionFunc {
 		}
 		return lists, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+// namesACommand refuses an unknown topic, for which cobra would give a status of 0.
+func namesACommand(help *cobra.Command, args []string) error {
+	c, rest, err := help.Root().Find(args)
+	if err != nil {
+		return err
+	}
+	return cobra.NoArgs(c, rest)
 }

@@ -22,6 +22,8 @@ func yard(t *testing.T, stdin string, args ...string) (status int, stdout, stder
 func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 	for args, want := range map[string]string{
 		"nope":                                        `unknown command "nope"`,
+		"help nope":                                   `unknown command "nope"`,
+		"help bench nope":                             `unknown command "nope" for "yard bench"`,
 		"bench --nope":                                "Run 'yard bench --help'",
 		"bench --time 0s":                             "--time must be above zero",
 		"bench --mix 3":                               "write two weights",

@@ -26,7 +26,7 @@ source, and changes nothing else there. --against instead compares it, or a newe
 an older one: the exit status is 1 for a changed or reused number, an incompatible type, or a removed
 field that is not reserved.
 
-` + messagesHelp,
+` + messagesHelp + workloadsHelp(),
 		Example: `  yard schema orders.ndjson > order.go
   yard schema --as jsonschema orders.ndjson
   yard schema --type ./internal/order.Order --write-tags
@@ -82,6 +82,6 @@ field that is not reserved.
 	flags.StringVar(&options.Package, "package", "", "the `name` of the package, in Go or in the .proto (default messages)")
 	flags.BoolVar(&writeTags, "write-tags", false, `add yard:"N" to the fields of --type that have no number`)
 	flags.StringVar(&against, "against", "", "list what breaks the messages of this .proto `file`")
-	flags.StringVar(&message, "message", "", "the `name` of the message in that file (default: the type's, or else the first)")
+	flags.StringVar(&message, "message", "", "the `name` of the message in the file of --against (default: the type's, or else the first)")
 	return c
 }

@@ -52,7 +52,7 @@ is 1 if memory is growing, or if a codec in --codecs fails.
 	}
 	addCodecFlags(c, &options.Options, &output)
 	c.Flags().DurationVar(&options.Time, "time", 5*time.Minute, "how long to hold the load")
-	c.Flags().Float64Var(&options.Rate, "rate", 0, "round trips a second for each codec (default 2,000, or as many as make 1MiB)")
+	c.Flags().Float64Var(&options.Rate, "rate", 0, "the `number` of round trips a second for each codec (default 2,000, or as many as make 1MiB)")
 	c.Flags().StringVar(&output.folder, "out", "yard-soak", "write soak.csv, report.html and report.json to this `folder`, also as the soak goes on")
 	return c
 }

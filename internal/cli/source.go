@@ -20,12 +20,16 @@ import (
 const messagesHelp = inputHelp + `
 A top-level array of objects or arrays counts as many messages.`
 
-func sourceHelp() string {
-	return messagesHelp + ` With --type and no file, the
-values are filled from a seed.
+func workloadsHelp() string { return "\n\nWorkloads: " + strings.Join(bench.Workloads(), ", ") }
 
-Workloads: ` + strings.Join(bench.Workloads(), ", ") + `
-Codecs: ` + strings.Join(bench.Names(report.TypedMode), ", ")
+func sourceHelp() string {
+	return messagesHelp + " With --type and no file, the\nvalues are filled from a seed." + workloadsHelp() +
+		"\nCodecs: " + strings.Join(bench.Names(report.TypedMode), ", ")
+}
+
+// modesHelp is sourceHelp for a command that has --mode.
+func modesHelp() string {
+	return sourceHelp() + "\nDocument libraries: " + strings.Join(bench.Names(report.DocumentMode), ", ")
 }
 
 // addSourceFlags adds the flags of every command that works on a type.
