@@ -83,9 +83,9 @@ func (r *Report) pipelineAnswers() []answer {
 			continue
 		}
 		best := results[i]
-		text := fmt.Sprintf("%s carried the most: %s messages a second", best.Codec, figure(best.PerSecond))
-		if best.Speedup != nil && best.Codec != r.Baseline {
-			text += fmt.Sprintf(", %sx %s", ratio(best.Speedup.Median), r.Baseline)
+		text := fmt.Sprintf("%s was the fastest, at %s messages a second", best.Codec, figure(best.PerSecond))
+		if best.Speedup != nil && best.Codec != r.Baseline { // the ratio decides, and another's rate may be higher
+			text = fmt.Sprintf("%s was the fastest: %sx %s, at %s messages a second", best.Codec, ratio(best.Speedup.Median), r.Baseline, figure(best.PerSecond))
 		}
 		if best.Lost > 0 {
 			text += fmt.Sprintf(", and lost %s of %s", figure(float64(best.Lost)), figure(float64(best.Sent)))
