@@ -319,7 +319,7 @@ func TestOptions(t *testing.T) {
 		deep := &tree{Next: &tree{Next: &tree{Next: &tree{Next: &tree{}}}}}
 		survives(t, c, box[int]{10})
 		wantError(t, decode(box[int]{9}, new(box[int])), tooSmall, "")
-		wantError(t, decode(box[int]{9}, new(struct{})), codec.ErrUnknown, "")
+		wantError(t, decode(box[int]{9}, new(struct{})), codec.ErrUnknownField, "")
 		wantError(t, decode(strings.Repeat("x", 101), new(string)), codec.ErrTooLarge, "")
 		wantError(t, decode(deep, new(tree)), codec.ErrTooDeep, "/next/next")
 		wantError(t, into(c, deep, nil), codec.ErrTooDeep, "/next/next")

@@ -1,9 +1,7 @@
 package protobuf
 
-import "github.com/marshalyard/yard/codec"
-
-// An RPCCodec is a Codec under the name that RPC libraries put in the content type.
-type RPCCodec struct{ *Codec }
+// An RPCCodec is a Codec with the methods that RPC libraries ask for. RPC makes one.
+type RPCCodec struct{ codec *Codec }
 
 // RPC returns the default codec for grpc-go and connect-go, which then send plain
 // structs to any server that has the matching .proto:
@@ -18,7 +16,11 @@ func (c *Codec) RPC() RPCCodec { return RPCCodec{c} }
 // Name returns "proto", the only name that stock servers accept.
 func (RPCCodec) Name() string { return "proto" }
 
-// MarshalAppend lets connect-go reuse its buffers.
-func (c RPCCodec) MarshalAppend(dst []byte, v any) ([]byte, error) { return c.Append(dst, v) }
+// Marshal is Codec.Marshal.
+func (c RPCCodec) Marshal(v any) ([]byte, error) { return c.codec.Marshal(v) }
 
-var _ codec.Codec = RPCCodec{}
+// MarshalAppend is Codec.Append, under the name by which connect-go reuses its buffers.
+func (c RPCCodec) MarshalAppend(dst []byte, v any) ([]byte, error) { return c.codec.Append(dst, v) }
+
+// Unmarshal is Codec.Unmarshal.
+func (c RPCCodec) Unmarshal(data []byte, v any) error { return c.codec.Unmarshal(data, v) }

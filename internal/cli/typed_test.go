@@ -76,7 +76,7 @@ func TestTypedModeRunsOnTheCorpus(t *testing.T) {
 			t.Parallel()
 			o := typed(t, "", "bench", name)
 			o.ranAllBut(t)
-			if o.codecs["yard/json"].Bytes != lab.SameBytes || o.codecs["yard/cbor"].Fidelity != lab.Exact {
+			if o.codecs["yard/json"].BytesMatch != lab.SameBytes || o.codecs["yard/cbor"].Fidelity != lab.Exact {
 				t.Errorf("got %+v and %+v", o.codecs["yard/json"], o.codecs["yard/cbor"])
 			}
 			if strings.Contains(name, "canada") && o.lossy() != "jsoniter/fastest" {

@@ -52,7 +52,7 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	d := m.Descriptor()
 	if unknown := m.GetUnknown(); len(unknown) > 0 {
 		number, _, _ := protowire.ConsumeTag(unknown)
-		return r.fail(fault.ErrUnknown, fmt.Sprintf("field %d is not in %s, or has another type", number, d.FullName()),
+		return r.fail(fault.ErrUnknownField, fmt.Sprintf("field %d is not in %s, or has another type", number, d.FullName()),
 			"converting would drop it; use the .proto that the writer had")
 	}
 	switch only := onlyField(d); {

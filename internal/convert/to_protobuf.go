@@ -72,7 +72,7 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 		f := cmp.Or(d.Fields().ByJSONName(string(name)), d.Fields().ByTextName(string(name)))
 		switch {
 		case f == nil:
-			w.fail(fault.ErrUnknown, "unknown field", fmt.Sprintf("%s does not have it, so converting would drop it", d.FullName()))
+			w.fail(fault.ErrUnknownField, "unknown field", fmt.Sprintf("%s does not have it, so converting would drop it", d.FullName()))
 		case seen[f] || member.Kind() != dom.Null && f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil:
 			w.fail(fault.ErrUnsupported, "a second value for one field or oneof", "Protobuf keeps only one")
 		case w.field(m, f, member):

@@ -34,7 +34,7 @@ type Reading struct {
 	Goroutines int     `json:"goroutines"`
 	// These leave out the collections that settling makes.
 	Collections uint32        `json:"collections"`
-	Paused      time.Duration `json:"pause_total_ns"`
+	PauseTotal  time.Duration `json:"pause_total_ns"`
 }
 
 func init() {
@@ -68,7 +68,7 @@ func (l *Load) Read(r Request) (Reading, error) {
 			return Reading{}, err
 		}
 		runtime.ReadMemStats(&stats)
-		l.start, l.excluded = time.Now(), Reading{Collections: stats.NumGC, Paused: time.Duration(stats.PauseTotalNs)}
+		l.start, l.excluded = time.Now(), Reading{Collections: stats.NumGC, PauseTotal: time.Duration(stats.PauseTotalNs)}
 		go func() { l.failure.Store(new(lab.Safely(func() error { return l.run(r.Rate) }))) }()
 	}
 	if r.Settle { // or the load's newest garbage would count as kept
@@ -81,7 +81,7 @@ func (l *Load) Read(r Request) (Reading, error) {
 		runtime.GC() // a sync.Pool keeps its contents through one
 		runtime.ReadMemStats(&stats)
 		l.excluded.Collections += stats.NumGC - before.NumGC
-		l.excluded.Paused += time.Duration(stats.PauseTotalNs - before.PauseTotalNs)
+		l.excluded.PauseTotal += time.Duration(stats.PauseTotalNs - before.PauseTotalNs)
 	}
 	if err := l.failure.Load(); err != nil && *err != nil {
 		return Reading{}, *err
@@ -89,7 +89,7 @@ func (l *Load) Read(r Request) (Reading, error) {
 	return Reading{
 		Seconds: time.Since(l.start).Seconds(), Operations: l.operations.Load(), Heap: stats.HeapAlloc, Settled: r.Settle,
 		Resident: resident(), Goroutines: runtime.NumGoroutine(),
-		Collections: stats.NumGC - l.excluded.Collections, Paused: time.Duration(stats.PauseTotalNs) - l.excluded.Paused,
+		Collections: stats.NumGC - l.excluded.Collections, PauseTotal: time.Duration(stats.PauseTotalNs) - l.excluded.PauseTotal,
 	}, nil
 }
 

@@ -20,18 +20,18 @@ const (
 
 // The classes of error, for errors.Is.
 var (
-	ErrSyntax      = errors.New("malformed input")
-	ErrTooDeep     = errors.New("nested too deeply")
-	ErrTooLarge    = errors.New("too large")
-	ErrNotFound    = errors.New("no such value")
-	ErrPath        = errors.New("malformed path")
-	ErrKind        = errors.New("wrong kind of value")
-	ErrRange       = errors.New("number does not fit")
-	ErrUnsupported = errors.New("value cannot be represented")
-	ErrType        = errors.New("Go type cannot be used") //nolint:staticcheck // Go is a name.
-	ErrUnknown     = errors.New("unknown field")
-	ErrRequired    = errors.New("required field is missing")
-	ErrPanic       = errors.New("codec panicked")
+	ErrSyntax       = errors.New("malformed input")
+	ErrTooDeep      = errors.New("nested too deeply")
+	ErrTooLarge     = errors.New("too large")
+	ErrNotFound     = errors.New("no such value")
+	ErrPath         = errors.New("malformed path")
+	ErrKind         = errors.New("wrong kind of value")
+	ErrRange        = errors.New("number does not fit")
+	ErrUnsupported  = errors.New("value cannot be represented")
+	ErrType         = errors.New("Go type cannot be used") //nolint:staticcheck // Go is a name.
+	ErrUnknownField = errors.New("unknown field")
+	ErrRequired     = errors.New("required field is missing")
+	ErrPanic        = errors.New("codec panicked")
 )
 
 // NoOffset is the Offset of an error that has no place in any input.

@@ -173,6 +173,6 @@ func (c *check) result() Result {
 		r.Status, r.Error = Failed, fault.Printable(c.err.Error())
 		return r
 	}
-	r.Fidelity, r.Differences, r.Bytes, r.Mismatch = c.found.Fidelity(), c.found.List(), c.match, c.mismatch
+	r.Fidelity, r.Differences, r.BytesMatch, r.Mismatch = c.found.Fidelity(), c.found.List(), c.match, c.mismatch
 	return r
 }

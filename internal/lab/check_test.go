@@ -49,7 +49,7 @@ func altered(name string, change func(*reading)) *adapt.Codec {
 func TestALossOnTheSamplesHasItsPathCountAndExample(t *testing.T) {
 	r := Check(jsoniter.Fastest(), readings, CheckOptions{})
 	want := Difference{Path: "/values/1", Field: "/values/*", What: "cuts digits", Lossy: true, Count: 2, Want: "0.123456789", Got: "0.123457"}
-	if r.Fidelity != Lossy || !slices.Equal(r.Differences, []Difference{want}) || r.Bytes != OtherBytes {
+	if r.Fidelity != Lossy || !slices.Equal(r.Differences, []Difference{want}) || r.BytesMatch != OtherBytes {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -115,7 +115,7 @@ func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 	for want, c := range map[Match]codec.Codec{
 		SameBytes: yardjson.Default(), SameMeaning: rewriting("1.5", "15e-1"), OtherBytes: rewriting("name", "NAME"), "": cbor.Default(),
 	} {
-		if r := Check(c, tame, CheckOptions{}); r.Bytes != want || r.Fidelity != Exact || (r.Mismatch != "") != (want == OtherBytes) {
+		if r := Check(c, tame, CheckOptions{}); r.BytesMatch != want || r.Fidelity != Exact || (r.Mismatch != "") != (want == OtherBytes) {
 			t.Errorf("want %q: %+v", want, r)
 		}
 	}

@@ -100,13 +100,13 @@ func (s *scripted) Time(task string, runs int) (Cost, error) {
 }
 
 func (s *scripted) Stress(goroutines int, _ time.Duration) (Burst, error) {
-	return Burst{Elapsed: time.Second, Latencies: map[time.Duration]int64{100: int64(100 * min(goroutines, 4))}, Collections: 1, Pauses: []time.Duration{7}, Paused: 7}, nil
+	return Burst{Elapsed: time.Second, Latencies: map[time.Duration]int64{100: int64(100 * min(goroutines, 4))}, Collections: 1, Pauses: []time.Duration{7}, PauseTotal: 7}, nil
 }
 
 func measureScripts(t *testing.T, control Subject, options MeasureOptions) *Comparison {
 	t.Helper()
 	entry := func(name string, match Match, s *scripted) Entry {
-		return Entry{Check: Result{Codec: name, Status: OK, Fidelity: Exact, Bytes: match}, Subject: s}
+		return Entry{Check: Result{Codec: name, Status: OK, Fidelity: Exact, BytesMatch: match}, Subject: s}
 	}
 	options.Time = 20 * time.Millisecond
 	c, err := Measure(t.Context(), []Entry{
@@ -156,7 +156,7 @@ func TestAControlThatDisagreesMeansNoise(t *testing.T) {
 
 func TestLoadsShowWhereThroughputStopsRising(t *testing.T) {
 	loads := measureScripts(t, nil, MeasureOptions{Goroutines: []int{1, 4, 16}}).Loads[:3]
-	if loads[0].Saturated || !loads[1].Saturated || loads[2].Saturated || loads[1].OpsPerSecond != 400 || loads[1].Paused != 21 || loads[1].Pause.Max != 7 {
+	if loads[0].Saturated || !loads[1].Saturated || loads[2].Saturated || loads[1].OpsPerSecond != 400 || loads[1].PauseTotal != 21 || loads[1].Pause.Max != 7 {
 		t.Errorf("got %+v", loads)
 	}
 }

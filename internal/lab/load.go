@@ -17,7 +17,7 @@ type Burst struct {
 	Elapsed     time.Duration
 	Latencies   map[time.Duration]int64 // how many operations took about so long
 	Collections int
-	Paused      time.Duration   // by them all
+	PauseTotal  time.Duration   // by them all
 	Pauses      []time.Duration // by each of the last 256
 	HeapInUse   uint64          // at the end
 }
@@ -35,7 +35,7 @@ type Load struct {
 	Latency     Percentiles   `json:"latency_ns"`
 	Collections int           `json:"collections"`
 	Pause       Percentiles   `json:"pause_ns"` // for one collection
-	Paused      time.Duration `json:"pause_total_ns"`
+	PauseTotal  time.Duration `json:"pause_total_ns"`
 	HeapInUse   uint64        `json:"heap_in_use_bytes"` // the most at the end of a burst
 }
 
@@ -86,7 +86,7 @@ func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
 	b := Burst{Elapsed: time.Since(start), Latencies: map[time.Duration]int64{}}
 	runtime.ReadMemStats(&after)
 
-	b.Collections, b.Paused, b.HeapInUse = int(after.NumGC-before.NumGC), time.Duration(after.PauseTotalNs-before.PauseTotalNs), after.HeapInuse
+	b.Collections, b.PauseTotal, b.HeapInUse = int(after.NumGC-before.NumGC), time.Duration(after.PauseTotalNs-before.PauseTotalNs), after.HeapInuse
 	for i := range min(b.Collections, len(after.PauseNs)) {
 		b.Pauses = append(b.Pauses, time.Duration(after.PauseNs[(int(after.NumGC)-1-i)%len(after.PauseNs)]))
 	}
@@ -168,7 +168,7 @@ func (l *Load) sum(bursts []Burst) {
 		l.Operations += operations
 		l.Seconds += b.Elapsed.Seconds()
 		l.Collections += b.Collections
-		l.Paused += b.Paused
+		l.PauseTotal += b.PauseTotal
 		l.HeapInUse = max(l.HeapInUse, b.HeapInUse)
 	}
 	l.OpsPerSecond, l.Latency, l.Pause = estimate(rates).Median, latencies.Percentiles(), pauses.Percentiles()

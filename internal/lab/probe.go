@@ -75,7 +75,7 @@ func (c *check) probe(r *Result) {
 				r.addCaveat(p.caveat, d)
 			}
 		}
-		if trial.match == OtherBytes && r.Bytes != OtherBytes && trial.found.Fidelity() != Lossy && isNew("", trial.mismatch) {
+		if trial.match == OtherBytes && r.BytesMatch != OtherBytes && trial.found.Fidelity() != Lossy && isNew("", trial.mismatch) {
 			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
 		}
 	}

@@ -112,7 +112,7 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 	base := c.mixed(c.Baseline, by.Mix)
 	for _, r := range c.Results {
 		if t := c.mixed(r.Codec, by.Mix); r.Task == Encode && t != nil {
-			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: r.Bytes == SameBytes || r.Bytes == SameMeaning}
+			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: r.BytesMatch == SameBytes || r.BytesMatch == SameMeaning}
 			if base != nil {
 				s.Speedup = new(t.SpeedupOver(base))
 			}

@@ -65,9 +65,9 @@ type Result struct {
 	// Caveats are faults that the data did not show but a probe did. Probes has their examples.
 	Caveats []string     `json:"caveats,omitempty"`
 	Probes  []Difference `json:"probes,omitempty"`
-	// Bytes is empty for a codec of another format than the reference's. Mismatch is an example of OtherBytes.
-	Bytes    Match  `json:"bytes_match,omitempty"`
-	Mismatch string `json:"bytes_mismatch,omitempty"`
+	// BytesMatch is empty for a codec of another format than the reference's. Mismatch is an example of OtherBytes.
+	BytesMatch Match  `json:"bytes_match,omitempty"`
+	Mismatch   string `json:"bytes_mismatch,omitempty"`
 }
 
 // Faithful reports whether the codec ran and lost nothing.

@@ -93,7 +93,7 @@ func (r *Report) underLoad() []drawing {
 			if l.Codec == s.Codec && l.Goroutines == most && l.Error == "" {
 				latency.add(dotRow{l.Codec, []float64{float64(l.Latency.P50), float64(l.Latency.P95), float64(l.Latency.P99)}})
 				if l.Collections > 0 {
-					pauses.add(dotRow{l.Codec, []float64{float64(l.Pause.P50), float64(l.Pause.P99), perUnit(l, float64(l.Paused))}})
+					pauses.add(dotRow{l.Codec, []float64{float64(l.Pause.P50), float64(l.Pause.P99), perUnit(l, float64(l.PauseTotal))}})
 				}
 			}
 		}

@@ -78,7 +78,7 @@ func (r *Report) soakTable() table {
 			}
 		}
 		t.add(result.Codec, figure(float64(last.Operations)), memory(float64(last.Heap)), memory(float64(last.Resident)),
-			strconv.Itoa(last.Goroutines), figure(float64(last.Collections)), duration(float64(last.Paused)), verdict)
+			strconv.Itoa(last.Goroutines), figure(float64(last.Collections)), duration(float64(last.PauseTotal)), verdict)
 	}
 	return t
 }
@@ -113,7 +113,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			x := result.Readings[i]
 			rows = append(rows, []string{
 				result.Codec, strconv.FormatFloat(x.Seconds, 'f', 3, 64), fmt.Sprint(x.Operations), fmt.Sprint(x.Heap), fmt.Sprint(x.Settled),
-				fmt.Sprint(x.Resident), fmt.Sprint(x.Goroutines), fmt.Sprint(x.Collections), fmt.Sprint(int64(x.Paused)),
+				fmt.Sprint(x.Resident), fmt.Sprint(x.Goroutines), fmt.Sprint(x.Collections), fmt.Sprint(int64(x.PauseTotal)),
 			})
 		}
 	}

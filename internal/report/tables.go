@@ -46,7 +46,7 @@ func (r *Report) overview() []table {
 	case r.Recommendation == nil:
 		t := table{Title: "Fidelity", Columns: columns("<codec", "<fidelity", "<bytes against "+r.Baseline)}
 		for _, check := range r.checks() {
-			t.add(check.Codec, grade(check), string(check.Bytes))
+			t.add(check.Codec, grade(check), string(check.BytesMatch))
 		}
 		return []table{t}
 	case r.Typed != nil:
@@ -83,7 +83,7 @@ func (r *Report) ranking() table {
 		}
 		speed, spread := speedup(s.Speedup, s.Codec == r.Baseline)
 		t.add(rank, s.Codec, speed, spread, figure(float64(result.Wire)), figure(float64(result.Gzip)), figure(float64(result.Zstd)),
-			grade(result), map[lab.Match]string{lab.SameBytes: "yes", lab.SameMeaning: "in meaning", lab.OtherBytes: "no"}[result.Bytes])
+			grade(result), map[lab.Match]string{lab.SameBytes: "yes", lab.SameMeaning: "in meaning", lab.OtherBytes: "no"}[result.BytesMatch])
 	}
 	for _, check := range r.checks() {
 		if check.Status != lab.OK {
@@ -221,7 +221,7 @@ func (r *Report) loads() table {
 				t.Note += english.Sprintf(" %s failed on %d: %s.", l.Codec, l.Goroutines, fault.Printable(l.Error))
 			} else {
 				t.add(name, n, short(l.OpsPerSecond), duration(float64(l.Latency.P50)), duration(float64(l.Latency.P95)), duration(float64(l.Latency.P99)),
-					short(perUnit(l, float64(l.Collections))), duration(perUnit(l, float64(l.Paused))), duration(float64(l.Pause.P99)),
+					short(perUnit(l, float64(l.Collections))), duration(perUnit(l, float64(l.PauseTotal))), duration(float64(l.Pause.P99)),
 					english.Sprintf("%.0f MiB", float64(l.HeapInUse)/(1<<20)))
 			}
 			name = ""

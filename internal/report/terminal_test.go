@@ -53,7 +53,7 @@ func sampleReport() *Report {
 		for _, task := range []string{lab.Encode, lab.EncodeReuse, lab.Decode, lab.DecodeAny} {
 			result := timed(c.codec, task, c.ns, c.ns/100)
 			if result.Size = (&lab.Size{Wire: c.size, Gzip: c.size / 2, Zstd: c.size / 3}); i == 0 {
-				result.Fidelity, result.Bytes = lab.Lossy, lab.OtherBytes
+				result.Fidelity, result.BytesMatch = lab.Lossy, lab.OtherBytes
 				result.Differences = []lab.Difference{{Path: "/a/1", Field: "/a/*", What: "cuts digits", Lossy: true, Count: 1200, Want: "0.1234567", Got: "0.123457"}}
 			}
 			r.Add(TypedMode, []lab.Result{result})
@@ -61,7 +61,7 @@ func sampleReport() *Report {
 		first, latency := r.typed(c.codec, lab.Encode), time.Duration(2*c.ns)
 		r.Typed.Standings = append(r.Typed.Standings, lab.Standing{Codec: c.codec, Rank: c.rank, NsPerOp: c.ns, Speedup: first.Speedup})
 		r.Typed.Loads = append(r.Typed.Loads, lab.Load{
-			Codec: c.codec, Goroutines: 16, Operations: 1000, Seconds: 1, OpsPerSecond: 1000, Saturated: true, Collections: 2, Paused: 90_000, HeapInUse: 900 << 20,
+			Codec: c.codec, Goroutines: 16, Operations: 1000, Seconds: 1, OpsPerSecond: 1000, Saturated: true, Collections: 2, PauseTotal: 90_000, HeapInUse: 900 << 20,
 			Latency: lab.Percentiles{P50: latency, P95: 2 * latency, P99: 3 * latency}, Pause: lab.Percentiles{P50: 40_000, P99: 50_000},
 		})
 	}

@@ -37,15 +37,15 @@ func NewDecoder(r io.Reader, framing Framing, unmarshal func([]byte, any) error,
 // none. After any other error, Err tells whether to go on. An error's offset counts
 // from the start of the stream.
 func (d *Decoder) Decode(v any) error {
-	record, err := d.Next()
+	record, err := d.next()
 	if err != nil {
 		return err
 	}
-	return d.Locate(d.unmarshal(record, v))
+	return d.locate(d.unmarshal(record, v))
 }
 
-// Next is Decode without the decoding. It borrows the record's bytes until the next call.
-func (d *Decoder) Next() ([]byte, error) {
+// next returns the next record's bytes, which are borrowed until it is called again.
+func (d *Decoder) next() ([]byte, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
@@ -55,14 +55,14 @@ func (d *Decoder) Next() ([]byte, error) {
 	if err == nil {
 		return d.buffer.Unread()[:n:n], nil
 	}
-	if err = d.Locate(err); lost {
+	if err = d.locate(err); lost {
 		d.err = err
 	}
 	return nil, err
 }
 
-// Locate gives an error about the last record its place in the stream.
-func (d *Decoder) Locate(err error) error {
+// locate gives an error about the last record its place in the stream.
+func (d *Decoder) locate(err error) error {
 	failure, ok := err.(*fault.Error) //nolint:errorlint // One that a reader's error wraps is about some other input.
 	if !ok {
 		return err

@@ -44,7 +44,7 @@ func NotFinite(format string, f float64) *fault.Error {
 
 // Unknown returns the error for a field that DisallowUnknownFields refuses.
 func Unknown(format, name string) *fault.Error {
-	return fault.New(format, fault.ErrUnknown, `unknown field "`+fault.Excerpt(name)+`"`, "")
+	return fault.New(format, fault.ErrUnknownField, `unknown field "`+fault.Excerpt(name)+`"`, "")
 }
 
 // Missing returns the error for a struct that lacks a required field.
