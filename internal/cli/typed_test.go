@@ -179,7 +179,7 @@ func TestAGeneratedMessageIsMeasuredAgainstProtobufGo(t *testing.T) {
 	for _, samples := range [][]string{nil, {"-"}} {
 		o := typed(t, `{"userId":"u","createdAt":"17","items":[{"price":1.5}]}`, "check", append(samples, "--type", folder+".Order")...)
 		o.ranAllBut(t, "protobuf-go+convert", "vtprotobuf+convert")
-		if o.Baseline != "protobuf-go" || o.codecs["vtprotobuf"].Bytes != lab.SameBytes || o.codecs["yard/protobuf"].Bytes != lab.SameBytes {
+		if o.Baseline != "protobuf-go" || o.codecs["vtprotobuf"].BytesMatch != lab.SameBytes || o.codecs["yard/protobuf"].BytesMatch != lab.SameBytes {
 			t.Errorf("baseline %s: %+v", o.Baseline, o.codecs)
 		}
 	}
