@@ -18,7 +18,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-switch bench-transports fuzz
+.PHONY: test test-native test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
 
 test: test-native test-transports test-peers test-portable test-emulated
 
@@ -100,7 +100,7 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs bench-switch bench-transports
+bench: bench-documents bench-codecs bench-plain bench-switch bench-transports
 
 bench-transports: libzmq
 	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
@@ -112,6 +112,11 @@ bench-documents:
 	go run ./internal/speed $(BENCH_FLAGS) $(BENCH_FILES)
 
 bench-codecs:
+	cd peers && go run ./calls $(BENCH_FLAGS)
+	@echo; echo "With -tags purego:"
+	cd peers && go run -tags purego ./calls -calls '^(Marshal|Unmarshal)$$' $(BENCH_FLAGS)
+
+bench-plain:
 	cd peers && go run ./speed -time 2s
 	@echo; echo "With -tags purego:"
 	cd peers && go run -tags purego ./speed -time 400ms -only code

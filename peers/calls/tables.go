@@ -1,0 +1,50 @@
+package main
+
+// A table is the calls that are printed side by side.
+type table struct {
+	title              string
+	withoutJSONMethods bool
+	calls              []call
+}
+
+// A call is one column: what yard, which is the first library, and its peers each do with every message.
+type call struct {
+	name      string
+	libraries []library
+	task      task
+}
+
+var tables = []table{
+	{
+		title: "JSON: times as fast as the best of goccy, sonic and, but for the streams, segmentio.",
+		calls: []call{
+			{"Marshal", jsonCalls, encodeJSON},
+			{"By value", jsonCalls, encodeJSONByValue},
+			{"Encoder", jsonStreams, encodeJSON},
+			{"Unmarshal", jsonCalls, decodeJSON},
+			{"Decoder", jsonStreams, decodeJSON},
+			{"Indented", jsonIndenting, encodeJSON},
+		},
+	},
+	{
+		title:              "CBOR and MessagePack: times as fast as fxamacker/cbor and vmihailenco/msgpack.",
+		withoutJSONMethods: true,
+		calls: []call{
+			{"CBOR encode", cborCalls, encodeBinary},
+			{"CBOR decode", cborCalls, decodeBinary},
+			{"MessagePack encode", msgpackCalls, encodeBinary},
+			{"MessagePack decode", msgpackCalls, decodeBinary},
+		},
+	},
+	{
+		title: "A new Encoder or Decoder for each message: times as fast as yard's own Marshal or Unmarshal.",
+		calls: []call{
+			{"JSON writer", []library{jsonStreams[0], jsonCalls[0]}, encodeJSON},
+			{"JSON reader", []library{jsonStreams[0], jsonCalls[0]}, decodeJSON},
+			{"CBOR writer", cborStreams, encodeBinary},
+			{"CBOR reader", cborStreams, decodeBinary},
+			{"MessagePack writer", msgpackStreams, encodeBinary},
+			{"MessagePack reader", msgpackStreams, decodeBinary},
+		},
+	},
+}
