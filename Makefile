@@ -2,9 +2,9 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
+ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
 ZMQ := ./transport/zmq ./internal/relay
-GENERATED := internal/simd/*.s internal/decimal/powers.go
+GENERATED := internal/simd/*.s internal/program/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
 FUZZFLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 20x

@@ -22,7 +22,7 @@ func NewEncoder(w io.Writer) *Encoder { return plain.NewEncoder(w) }
 func NewDecoder(r io.Reader) *Decoder { return plain.NewDecoder(r) }
 
 // NewEncoder is the package's function with c's options.
-func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, c.Append) }
+func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, c.engine) }
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {

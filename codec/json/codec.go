@@ -17,8 +17,9 @@ import (
 
 // A Codec is JSON with a set of options. It implements codec.Codec, and is safe for concurrent use.
 type Codec struct {
-	engine *engine.Options
-	limits codec.Limits
+	engine  *engine.Options
+	rawHTML *engine.Options // The same, for an Encoder that does not escape HTML.
+	limits  codec.Limits
 }
 
 // New returns a codec with the options, or an error if they make no sense.
@@ -26,7 +27,7 @@ func New(options codec.Options) (*Codec, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	return &Codec{&engine.Options{Options: options}, options.Limits}, nil
+	return &Codec{&engine.Options{Options: options}, &engine.Options{Options: options, RawHTML: true}, options.Limits}, nil
 }
 
 var plain, _ = New(codec.Options{})

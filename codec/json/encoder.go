@@ -5,16 +5,14 @@ import (
 	"io"
 
 	"github.com/marshalyard/yard/internal/stream"
-	syntax "github.com/marshalyard/yard/internal/syntax/json"
-	engine "github.com/marshalyard/yard/internal/typed/json"
 )
 
 // An Encoder writes values, each followed by a newline: JSON Lines, unless it indents.
 type Encoder struct {
-	records        *stream.Encoder
-	options        engine.Options
+	writer         stream.Writer
+	codec          *Codec
+	rawHTML        bool
 	prefix, indent string
-	compact        []byte
 }
 
 // NewEncoder returns an Encoder that writes to w.
@@ -22,32 +20,37 @@ func NewEncoder(w io.Writer) *Encoder { return plain.NewEncoder(w) }
 
 // NewEncoder is the package's function with c's options.
 func (c *Codec) NewEncoder(w io.Writer) *Encoder {
-	e := &Encoder{options: *c.engine}
-	e.records = stream.NewEncoder(w, e.appendLine)
-	return e
+	return &Encoder{writer: stream.Writer{To: w}, codec: c}
 }
 
 // Encode writes v in one Write. A value that cannot be encoded writes nothing.
-func (e *Encoder) Encode(v any) error { return e.records.Encode(v) }
+func (e *Encoder) Encode(v any) error {
+	return e.writer.WriteRecord(func(dst []byte) ([]byte, error) { return e.appendLine(dst, v) })
+}
 
 // SetEscapeHTML says whether to escape <, > and & in strings, as it does at first.
-func (e *Encoder) SetEscapeHTML(on bool) { e.options.RawHTML = !on }
+func (e *Encoder) SetEscapeHTML(on bool) { e.rawHTML = !on }
 
 // SetIndent lays out later values as Indent does. Two empty strings turn that off.
 func (e *Encoder) SetIndent(prefix, indent string) { e.prefix, e.indent = prefix, indent }
 
 func (e *Encoder) appendLine(dst []byte, v any) (out []byte, err error) {
+	options := e.codec.engine
+	if e.rawHTML {
+		options = e.codec.rawHTML
+	}
 	if e.prefix == "" && e.indent == "" {
-		out, err = e.options.Append(dst, v)
-	} else if e.compact, err = e.options.Append(e.compact[:0], v); err == nil {
-		out = syntax.AppendIndented(dst, e.compact, e.prefix, e.indent)
+		out, err = options.Append(dst, v)
+	} else {
+		out, err = options.AppendIndented(dst, v, e.prefix, e.indent)
 	}
 	return append(out, '\n'), err
 }
 
 // An ArrayEncoder writes values as the elements of one array, in constant memory.
 type ArrayEncoder struct {
-	records         *stream.Encoder
+	writer          stream.Writer
+	codec           *Codec
 	started, closed bool
 }
 
@@ -56,21 +59,7 @@ func NewArrayEncoder(w io.Writer) *ArrayEncoder { return plain.NewArrayEncoder(w
 
 // NewArrayEncoder is the package's function with c's options.
 func (c *Codec) NewArrayEncoder(w io.Writer) *ArrayEncoder {
-	e := new(ArrayEncoder)
-	e.records = stream.NewEncoder(w, func(dst []byte, v any) ([]byte, error) {
-		switch {
-		case e.closed && e.started:
-			return append(dst, "]\n"...), nil
-		case e.closed:
-			return append(dst, "[]\n"...), nil
-		case e.started:
-			return c.Append(append(dst, ','), v)
-		}
-		out, err := c.Append(append(dst, '['), v)
-		e.started = err == nil
-		return out, err
-	})
-	return e
+	return &ArrayEncoder{writer: stream.Writer{To: w}, codec: c}
 }
 
 var errClosed = errors.New("json: the array is already closed")
@@ -80,7 +69,15 @@ func (e *ArrayEncoder) Encode(v any) error {
 	if e.closed {
 		return errClosed
 	}
-	return e.records.Encode(v)
+	return e.writer.WriteRecord(func(dst []byte) ([]byte, error) {
+		separator := byte('[')
+		if e.started {
+			separator = ','
+		}
+		out, err := e.codec.Append(append(dst, separator), v)
+		e.started = e.started || err == nil
+		return out, err
+	})
 }
 
 // Close ends the array, and does not close the writer. A second call does nothing.
@@ -89,5 +86,10 @@ func (e *ArrayEncoder) Close() error {
 		return nil
 	}
 	e.closed = true
-	return e.records.Encode(nil)
+	return e.writer.WriteRecord(func(dst []byte) ([]byte, error) {
+		if !e.started {
+			dst = append(dst, '[')
+		}
+		return append(dst, "]\n"...), nil
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/simd"
 	syntax "github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/typed"
 	engine "github.com/marshalyard/yard/internal/typed/json"
 )
 
@@ -31,11 +32,9 @@ type (
 
 // MarshalIndent is Marshal followed by Indent.
 func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
-	data, err := Marshal(v)
-	if err != nil {
-		return nil, err
-	}
-	return syntax.AppendIndented(make([]byte, 0, 2*len(data)), data, prefix, indent), nil
+	return typed.Marshal(func(dst []byte, v any) ([]byte, error) {
+		return plain.engine.AppendIndented(dst, v, prefix, indent)
+	}, v)
 }
 
 // Valid reports whether data is one JSON value. Like encoding/json, and unlike

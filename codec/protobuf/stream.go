@@ -21,13 +21,16 @@ func NewEncoder(w io.Writer) *Encoder { return plain.NewEncoder(w) }
 func NewDecoder(r io.Reader) *Decoder { return plain.NewDecoder(r) }
 
 // NewEncoder is the package's function with c's options.
-func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, c.appendDelimited) }
+func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, delimited{c}) }
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {
 	return stream.NewDecoder(r, stream.Delimited{}, c.Unmarshal, c.limits)
 }
 
-func (c *Codec) appendDelimited(dst []byte, v any) ([]byte, error) {
-	return stream.AppendDelimited(dst, v, c.Append)
+// delimited puts each message after its length.
+type delimited struct{ codec *Codec }
+
+func (d delimited) Append(dst []byte, v any) ([]byte, error) {
+	return stream.AppendDelimited(dst, v, d.codec.Append)
 }

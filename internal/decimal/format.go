@@ -10,11 +10,12 @@ import (
 // Room is how many bytes the Put functions may write.
 const Room = 48
 
-const zeros = 0x3030303030303030
+// Zeros turns the result of Spread into text.
+const Zeros = 0x3030303030303030
 
-// spread undoes eight: it returns the digits of x, which is below 1e8, one in each
+// Spread returns the digits of x, which is below 1e8, one in each
 // byte. Each step splits all the lanes at once, by a product and a shift for a division.
-func spread(x uint64) uint64 {
+func Spread(x uint64) uint64 {
 	high := x * 109951163 >> 40
 	w := high | (x-high*10000)<<32
 	high = w * 10486 >> 20 & 0x0000007F0000007F
@@ -35,19 +36,19 @@ func PutUint(out mem.Bytes, n int, x uint64) int {
 	} else if x >= 1e8 {
 		first, more = x/1e8, 1
 	}
-	w := spread(first)
+	w := Spread(first)
 	blank := bits.TrailingZeros64(w) & 56
-	out.PutUint64(n, (w|zeros)>>blank)
+	out.PutUint64(n, (w|Zeros)>>blank)
 	n += 8 - blank>>3
 	if more == 0 {
 		return n
 	}
 	upper := x / 1e8
 	if more == 2 {
-		out.PutUint64(n, spread(upper-first*1e8)|zeros)
+		out.PutUint64(n, Spread(upper-first*1e8)|Zeros)
 		n += 8
 	}
-	out.PutUint64(n, spread(x-upper*1e8)|zeros)
+	out.PutUint64(n, Spread(x-upper*1e8)|Zeros)
 	return n + 8
 }
 
@@ -70,11 +71,11 @@ func PutFloat(out mem.Bytes, n int, f float64) int {
 		if millionths := int64(f*1e6 + 0.5); float64(millionths)/1e6 == f {
 			whole := uint64(millionths) / 1e6
 			n = PutUint(out, n, whole)
-			fraction := spread(uint64(millionths)-whole*1e6) >> 16
+			fraction := Spread(uint64(millionths)-whole*1e6) >> 16
 			if fraction == 0 {
 				return n
 			}
-			out.PutUint64(n, (fraction|zeros)<<8|'.')
+			out.PutUint64(n, (fraction|Zeros)<<8|'.')
 			return n + 1 + (bits.Len64(fraction)+7)>>3
 		}
 	}
@@ -87,7 +88,7 @@ func PutFloat(out mem.Bytes, n int, f float64) int {
 	}
 	var end int
 	if f < 1 {
-		out.PutUint64(n, zeros&^0xFF00|'.'<<8)
+		out.PutUint64(n, Zeros&^0xFF00|'.'<<8)
 		length := 15 // it has 15 to 17 digits
 		for digits >= tens[length&31] {
 			length++

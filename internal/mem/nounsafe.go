@@ -36,6 +36,9 @@ func (b Bytes) PutUint32(i int, x uint32) { binary.LittleEndian.PutUint32(b[i:],
 // Put16 stores x in b[i:i+16].
 func (b Bytes) Put16(i int, x *[16]byte) { *(*[16]byte)(b[i:]) = *x }
 
+// Put32 stores x in b[i:i+32].
+func (b Bytes) Put32(i int, x *[32]byte) { *(*[32]byte)(b[i:]) = *x }
+
 // Sixteen returns b[i:i+16].
 func (b Bytes) Sixteen(i int) *[16]byte { return (*[16]byte)(b[i:]) }
 

@@ -2,7 +2,11 @@
 
 package mem
 
-import "reflect"
+import (
+	"math"
+	"reflect"
+	"time"
+)
 
 // The declarations here are documented in ref_unsafe.go.
 
@@ -31,11 +35,38 @@ func Target(v any) (Ref, bool) {
 	return Ref{v: target}, target.IsValid()
 }
 
-func Content(v any, t *Type) Ref {
-	r := New(t)
-	r.v.Set(reflect.ValueOf(v))
-	return r
+func (t *Type) IsAny() bool { return t.Go.Kind() == reflect.Interface && t.Go.NumMethod() == 0 }
+
+func Content(any, *Type) (Ref, bool) { return Ref{}, false }
+
+func (r Ref) SetContent(_ *Type, v any) { r.v.Set(reflect.ValueOf(v)) }
+
+func NewArray(t *Type, n int) Ref { return Ref{v: reflect.MakeSlice(reflect.SliceOf(t.Go), n, n)} }
+
+func (r Ref) ClearArray(_ *Type, n int) {
+	for i := range n {
+		r.Index(i, 0).v.SetZero()
+	}
 }
+
+func (r Ref) From(i int, _ uintptr) Ref { return Ref{v: r.v.Slice(i, r.v.Len())} }
+
+func (r Ref) HasZeroBits(uint8) bool {
+	if r.v.CanFloat() {
+		return math.Float64bits(r.v.Float()) == 0
+	}
+	return r.v.IsZero()
+}
+
+func (r Ref) Strings(n int) []string {
+	texts := make([]string, n)
+	for i := range texts {
+		texts[i] = r.v.Index(i).String()
+	}
+	return texts
+}
+
+func (r Ref) Time() *time.Time { return r.v.Addr().Interface().(*time.Time) }
 
 func New(t *Type) Ref                   { return Ref{v: reflect.New(t.Go).Elem()} }
 func (r Ref) Pointer(*Type) any         { return r.v.Addr().Interface() }
@@ -103,12 +134,13 @@ func (r Ref) Bytes() []byte        { return r.v.Bytes() }
 func (r Ref) SetBytes(b []byte)    { r.v.SetBytes(b) }
 func (r Ref) ByteArray(int) []byte { return r.v.Bytes() }
 
-// This build has no record kernels.
+// This build has no kernel, so nothing reads the result.
 
-func (Offset) Bytes() int64 { panic(noOffsets) }
-func (Ref) Add(int64) Ref   { panic(noOffsets) }
+func (Offset) Bytes() int64 { return 0 }
 
 func (*Type) CanCarve() bool  { return false }
 func (Ref) Carve([]byte, int) { panic(noOffsets) }
 
 const noOffsets = "mem: a build without unsafe has no offsets"
+
+func nativeMapOf(reflect.Type) Map { return nil }

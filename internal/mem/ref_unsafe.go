@@ -4,6 +4,7 @@ package mem
 
 import (
 	"reflect"
+	"time"
 	"unsafe"
 )
 
@@ -42,6 +43,7 @@ const (
 	pointerFree
 	stringShaped
 	pointerShaped
+	anyShaped
 )
 
 // TypeOf describes t.
@@ -53,6 +55,8 @@ func TypeOf(t reflect.Type) Type {
 		described.class = pointerFree
 	case t.Kind() == reflect.String:
 		described.class = stringShaped
+	case t.Kind() == reflect.Interface && t.NumMethod() == 0:
+		described.class = anyShaped
 	case t.Size() == unsafe.Sizeof(uintptr(0)):
 		described.class = pointerShaped
 	}
@@ -68,15 +72,53 @@ func Target(v any) (Ref, bool) {
 	return Ref{p}, p != nil
 }
 
+// IsAny reports whether the type is an interface without methods.
+func (t *Type) IsAny() bool { return t.class == anyShaped }
+
 // Content returns the place of the value in v, which has type t. It must not be written to.
-func Content(v any, t *Type) Ref {
-	data := (*face)(unsafe.Pointer(&v)).data
-	if t.class == pointerShaped {
-		place := reflect.New(t.Go)
-		place.Elem().Set(reflect.ValueOf(v))
-		data = place.UnsafePointer()
+// It returns false if the value has no place, because it is the interface's own word.
+func Content(v any, t *Type) (Ref, bool) {
+	return Ref{(*face)(unsafe.Pointer(&v)).data}, t.class != pointerShaped
+}
+
+// SetContent copies the value in v, which has type t.
+func (r Ref) SetContent(t *Type, v any) {
+	if kind := t.Go.Kind(); kind == reflect.Map || kind == reflect.Pointer {
+		r.Point(Ref{(*face)(unsafe.Pointer(&v)).data})
+		return
 	}
-	return Ref{data}
+	r.Value(t).Set(reflect.ValueOf(v))
+}
+
+// NewArray returns n new zero values, as Elements would.
+func NewArray(t *Type, n int) Ref {
+	return Ref{reflect.MakeSlice(reflect.SliceOf(t.Go), n, n).UnsafePointer()}
+}
+
+// ClearArray sets the first n values of an array to zero.
+func (r Ref) ClearArray(t *Type, n int) {
+	switch t.class {
+	case pointerFree:
+		clear(unsafe.Slice((*byte)(r.p), uintptr(n)*t.Size))
+	case stringShaped:
+		clearEach(unsafe.Slice((*string)(r.p), n))
+	case pointerShaped:
+		clearEach(unsafe.Slice((*unsafe.Pointer)(r.p), n))
+	case anyShaped:
+		clearEach(unsafe.Slice((*any)(r.p), n))
+	default:
+		for i := range n {
+			r.Index(i, t.Size).Value(t).SetZero()
+		}
+	}
+}
+
+// clearEach is clear for a few values. The compiler would turn a loop that counts up into a call of the runtime.
+func clearEach[T any](values []T) {
+	var zero T
+	for i := len(values) - 1; i >= 0; i-- {
+		values[i] = zero
+	}
 }
 
 // New returns a new zero value.
@@ -137,14 +179,14 @@ func OffsetOf(t reflect.Type, index []int) (offset Offset) {
 // Field returns a field of a struct.
 func (r Ref) Field(o Offset) Ref { return Ref{unsafe.Add(r.p, o)} }
 
-// Bytes returns the offset for a record kernel.
+// Bytes returns the offset for the kernel of package program.
 func (o Offset) Bytes() int64 { return int64(o) }
-
-// Add is Field for an offset from a record kernel.
-func (r Ref) Add(bytes int64) Ref { return Ref{unsafe.Add(r.p, bytes)} }
 
 // Index returns an element of an array, or of the result of Elements.
 func (r Ref) Index(i int, size uintptr) Ref { return Ref{unsafe.Add(r.p, uintptr(i)*size)} }
+
+// From returns the rest of an array, from an element on.
+func (r Ref) From(i int, size uintptr) Ref { return r.Index(i, size) }
 
 // AsArray returns an array whose one element is the value.
 func (r Ref) AsArray() Ref { return r }
@@ -161,8 +203,17 @@ func (r Ref) Point(to Ref) { *(*unsafe.Pointer)(r.p) = to.p }
 // Elements returns the array behind a slice.
 func (r Ref) Elements() Ref { return Ref{(*sliceHeader)(r.p).data} }
 
-// Len returns the length of a slice.
-func (r Ref) Len() int { return (*sliceHeader)(r.p).len }
+// Len returns the length of a slice or a string.
+func (r Ref) Len() int { return len(*(*string)(r.p)) }
+
+// HasZeroBits reports whether every bit of a number or a bool is zero.
+func (r Ref) HasZeroBits(size uint8) bool { return r.Uint(size) == 0 }
+
+// Strings returns an array of n values of a string kind. The result must not be written to.
+func (r Ref) Strings(n int) []string { return unsafe.Slice((*string)(r.p), n) }
+
+// Time returns the place of a time.Time.
+func (r Ref) Time() *time.Time { return (*time.Time)(r.p) }
 
 // Resize gives a slice the length n and makes it not nil. It keeps the elements up
 // to the old capacity, and at least doubles one that it must replace.

@@ -45,6 +45,13 @@ func (b Bytes) PutUint32(i int, x uint32) {
 // Put16 stores x in b[i:i+16].
 func (b Bytes) Put16(i int, x *[16]byte) { *(*[16]byte)(unsafe.Add(b.start, i)) = *x }
 
+// Put32 stores x in b[i:i+32].
+func (b Bytes) Put32(i int, x *[32]byte) {
+	// For one store of all 32 bytes, the compiler would call memmove in case the two overlap.
+	b.Put16(i, (*[16]byte)(x[:16]))
+	b.Put16(i+16, (*[16]byte)(x[16:]))
+}
+
 // Sixteen returns b[i:i+16].
 func (b Bytes) Sixteen(i int) *[16]byte { return (*[16]byte)(unsafe.Add(b.start, i)) }
 

@@ -35,9 +35,10 @@ type typeKey struct {
 }
 
 var (
-	finished sync.Map // of reflect.Type to *Type
-	buildMu  sync.Mutex
-	built    = map[typeKey]*Type{}
+	finished  sync.Map // of reflect.Type to *Type
+	buildMu   sync.Mutex
+	built     = map[typeKey]*Type{}
+	planCount int
 )
 
 // For returns the plan for t.
@@ -65,7 +66,8 @@ var (
 )
 
 func (b *builder) add(t reflect.Type) *Type {
-	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), mayChange: hasPointerMethods(t)}
+	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), HasPointerMethods: hasPointerMethods(t), Index: planCount}
+	planCount++
 	p.Plain, b.fresh = p, append(b.fresh, p)
 	return p
 }
@@ -90,6 +92,9 @@ func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
 	case p.Methods != 0:
 		p.Kind, p.Plain = Custom, b.add(t)
 		b.fill(p.Plain, times)
+		if index, ok := promotedTime(t); ok {
+			p.MarshalsAsTime, p.TimeOffset = true, mem.OffsetOf(t, index)
+		}
 	default:
 		b.fill(p, times)
 	}
@@ -122,7 +127,7 @@ func (b *builder) fill(p *Type, times TimeFormat) {
 		p.Len = t.Len()
 	case p.Kind == Map:
 		p.Key = b.build(t.Key(), NativeTime)
-		p.keySlice, p.elemSlice = mem.TypeOf(reflect.SliceOf(t.Key())), mem.TypeOf(reflect.SliceOf(t.Elem()))
+		p.Map = mem.MapOf(t)
 	case p.Kind == Slice && p.Elem.IsByte():
 		p.Kind = Bytes
 	case p.Kind == Pointer && pointsOnlyAtPointers(t):
@@ -161,6 +166,9 @@ func pointsOnlyAtPointers(t reflect.Type) bool {
 }
 
 func (t *Type) finish() {
+	if t.Kind == Map {
+		t.KeyKind = keyKind(t.Key)
+	}
 	if t.Kind != Struct {
 		t.Steps = []Field{{Type: t}}
 	}

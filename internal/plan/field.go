@@ -2,17 +2,15 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/program"
 )
 
 // A Field is one member of a struct, as encoding/json sees it.
 type Field struct {
 	Kind Kind
 	Size uint8 // of a scalar, in bytes
-	// Conditional is whether Find must be asked for the field's place, when encoding.
-	Conditional bool
 	// Indirect is whether it lies behind an embedded pointer, so that Reach must be asked when decoding.
 	Indirect bool
 	Quoted   bool // the json tag's string option
@@ -27,68 +25,45 @@ type Field struct {
 	Number int      // for Protobuf; 0 if it has none
 	// Declared is the field itself, with its Index from the outer struct.
 	Declared *reflect.StructField
+	// Via is the embedded pointers on the way to it. Offset counts from the last one's target.
+	Via []Hop
 
-	via                 []hop
 	omitEmpty, omitZero bool
 	isZero              func(mem.Ref) bool
 }
 
-// A hop is an embedded pointer on the way to a field.
-type hop struct {
-	offset   mem.Offset
-	target   mem.Type
+// A Hop is an embedded pointer on the way to a field.
+type Hop struct {
+	Offset   mem.Offset
+	Target   mem.Type
+	index    []int // From the outer struct.
 	settable bool
 }
 
-// Place returns the field of the struct at r, or false if it is behind a nil pointer.
-func (f *Field) Place(r mem.Ref) (mem.Ref, bool) {
-	for i := range f.via {
-		if r = r.Field(f.via[i].offset); r.IsNil() {
-			return r, false
-		}
-		r = r.Deref()
-	}
-	return r.Field(f.Offset), true
+// SharesHop reports whether another field of the same struct lies behind the pointer that is f.Via[i].
+func (f *Field) SharesHop(other *Field, i int) bool {
+	return i < len(other.Via) && slices.Equal(f.Via[i].index, other.Via[i].index)
 }
 
-// Find is Place, but also returns false if the field's tag says to leave it out.
-func (f *Field) Find(r mem.Ref) (mem.Ref, bool) {
-	r, ok := f.Place(r)
-	return r, ok && (!f.omitEmpty || !f.Type.Plain.isEmpty(r)) && (!f.omitZero || !f.isZero(r))
+// IsOmitted reports whether the field's tag says to leave out the value at r.
+func (f *Field) IsOmitted(r mem.Ref) bool {
+	return f.omitEmpty && f.Type.Plain.isEmpty(r) || f.omitZero && f.isZero(r)
 }
 
-// Reach is Place for decoding: it makes the embedded structs that are missing. It
-// returns false if one is of an unexported type.
+// Reach returns the field of the struct at r, and makes the embedded structs that are
+// missing on the way. It returns false if one is of an unexported type.
 func (f *Field) Reach(r mem.Ref) (mem.Ref, bool) {
-	for i := range f.via {
-		h := &f.via[i]
-		if r = r.Field(h.offset); r.IsNil() {
+	for i := range f.Via {
+		h := &f.Via[i]
+		if r = r.Field(h.Offset); r.IsNil() {
 			if !h.settable {
 				return r, false
 			}
-			r.Point(mem.New(&h.target))
+			r.Point(mem.New(&h.Target))
 		}
 		r = r.Deref()
 	}
 	return r.Field(f.Offset), true
-}
-
-// Emptiness says which bytes of the field are zero when it is to be left out, if that
-// is all there is to it. It is for record kernels, so words have 8 bytes.
-func (f *Field) Emptiness() (offset int64, size uint8, simple bool) {
-	t := f.Type.Plain
-	switch kind := t.Kind; {
-	case f.Indirect || f.omitZero && (t != f.Type || t.Go.NumMethod()+reflect.PointerTo(t.Go).NumMethod() > 0 || kind > String && kind != Pointer):
-		return 0, 0, false
-	case kind == String || kind == Number || kind == Slice || kind == Bytes:
-		return 8, 8, true
-	case kind == Pointer || kind == Interface:
-		return 0, 8, true
-	case kind == Float64:
-		return 0, program.NegativeZero, true
-	default:
-		return 0, uint8(t.Size), kind >= Bool && kind <= Uint && t.Size != 2
-	}
 }
 
 func (t *Type) isEmpty(r mem.Ref) bool {
@@ -120,6 +95,12 @@ func (t *Type) isEmpty(r mem.Ref) bool {
 
 type zeroer interface{ IsZero() bool }
 
+// HasIsZero reports whether omitzero asks a method of the type.
+func (t *Type) HasIsZero() bool {
+	face := reflect.TypeFor[zeroer]()
+	return t.Go.Implements(face) || reflect.PointerTo(t.Go).Implements(face)
+}
+
 // zeroTest returns the test behind omitzero, which prefers the type's own IsZero.
 func zeroTest(t *Type) func(mem.Ref) bool {
 	face := reflect.TypeFor[zeroer]()
@@ -133,17 +114,6 @@ func zeroTest(t *Type) func(mem.Ref) bool {
 		return func(r mem.Ref) bool { return r.Pointer(&t.Type).(zeroer).IsZero() }
 	}
 	return func(r mem.Ref) bool { return r.Value(&t.Type).IsZero() }
-}
-
-// Present returns how many fields of the struct at r are to be written.
-func (t *Type) Present(r mem.Ref) int {
-	n := len(t.Steps)
-	for _, f := range t.conditional {
-		if _, present := f.Find(r); !present {
-			n--
-		}
-	}
-	return n
 }
 
 // Missing returns the first required field whose bit is not in seen.

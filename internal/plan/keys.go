@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
 // The forms of a field's key, after those that a binary.Format numbers.
@@ -41,17 +39,6 @@ func newKey(text []byte) Key {
 		}
 	}
 	return k
-}
-
-// Put writes the key at n of buffer, of which out is the view. It may write ShortKey bytes for a shorter key.
-func (k *Key) Put(out mem.Bytes, buffer []byte, n int) {
-	out.Put16(n, &k.Padded[0])
-	if k.Len > 16 {
-		out.Put16(n+16, &k.Padded[1])
-		if k.Len > ShortKey {
-			copy(buffer[n:], k.Text)
-		}
-	}
 }
 
 // StartsAt reports whether the 16 bytes at i start like the key.
@@ -89,11 +76,6 @@ func (t *Type) indexFields() {
 	t.names = nameTable{slots: make([]*Field, size), allASCII: true}
 	for i := range t.Steps {
 		f := &t.Steps[i]
-		if f.Conditional {
-			t.conditional = append(t.conditional, f)
-		}
-		raw := []byte(`"` + f.Name + `":`)
-		f.Keys[JSONKey], f.Keys[RawJSONKey] = newKey(json.AppendHTMLSafe(nil, raw)), newKey(raw)
 		f.Keys[BareKey] = newKey([]byte(f.Name))
 		for form := range binary.Format(binaryForms) {
 			f.Keys[form] = newKey(form.AppendText(nil, f.Name))
@@ -106,9 +88,6 @@ func (t *Type) indexFields() {
 		}
 		t.names.slots[slot&uint(size-1)] = f
 	}
-	t.Sorted = slices.SortedFunc(slices.Values(t.Steps), func(x, y Field) int {
-		return strings.Compare(x.Keys[binary.CBOR].Text, y.Keys[binary.CBOR].Text)
-	})
 }
 
 func hashName(name string) uint {

@@ -8,10 +8,9 @@ import (
 	"github.com/marshalyard/yard/internal/mem"
 )
 
-// KeyKind returns how a map's keys are written: as a String, an Int, a Uint, or the
-// text of a Custom type. A string kind's own MarshalText is ignored, as in encoding/json.
-func (t *Type) KeyKind() Kind {
-	switch key := t.Key; {
+// keyKind ignores a string kind's own MarshalText, as encoding/json does.
+func keyKind(key *Type) Kind {
+	switch {
 	case key.Go.Kind() == reflect.String:
 		return String
 	case key.ValueMethods.Has(MarshalText) || key.Kind == Pointer && key.Elem.Methods.Has(MarshalText):
@@ -22,23 +21,24 @@ func (t *Type) KeyKind() Kind {
 	return Unsupported
 }
 
-// KeyText returns a key as JSON has it. KeyKind must not be Unsupported.
-func (t *Type) KeyText(key mem.Ref) (string, error) {
-	switch size := uint8(t.Key.Size); t.KeyKind() {
-	case String:
-		return key.Text(), nil
+// AppendKey appends a key as JSON has it. KeyKind must be Int, Uint or Custom.
+func (t *Type) AppendKey(dst []byte, key mem.Ref) ([]byte, error) {
+	switch size := uint8(t.Key.Size); t.KeyKind {
 	case Int:
-		return strconv.FormatInt(key.Int(size), 10), nil
+		return strconv.AppendInt(dst, key.Int(size), 10), nil
 	case Uint:
-		return strconv.FormatUint(key.Uint(size), 10), nil
+		return strconv.AppendUint(dst, key.Uint(size), 10), nil
 	default:
-		v := key.Value(&t.Key.Type)
-		if (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface) && v.IsNil() {
-			return "", nil
-		}
-		text, err := v.Interface().(encoding.TextMarshaler).MarshalText()
-		return string(text), err
 	}
+	receiver := key.Pointer(&t.Key.Type)
+	if kind := t.Key.Plain.Kind; kind == Pointer || kind == Interface {
+		if key.IsNil() {
+			return dst, nil
+		}
+		receiver = key.Value(&t.Key.Type).Interface()
+	}
+	text, err := receiver.(encoding.TextMarshaler).MarshalText()
+	return append(dst, text...), err
 }
 
 // ReadsKeys reports whether SetKey can fill the map's keys.
@@ -47,7 +47,7 @@ func (t *Type) ReadsKeys() bool {
 	return t.Key.Methods.Has(UnmarshalText) || kind == String || kind == Number || kind == Int || kind == Uint
 }
 
-// SetKey undoes KeyText. A number that is malformed or does not fit gives a *strconv.NumError.
+// SetKey undoes AppendKey, or sets a string. A number that is malformed or does not fit gives a *strconv.NumError.
 func (t *Type) SetKey(key mem.Ref, text string) error {
 	switch size := uint8(t.Key.Size); {
 	case t.Key.Methods.Has(UnmarshalText):
@@ -63,28 +63,6 @@ func (t *Type) SetKey(key mem.Ref, text string) error {
 	}
 	key.SetText(text)
 	return nil
-}
-
-// Entries is a copy of a map's keys and values, in two arrays.
-type Entries struct {
-	Len          int
-	Keys, Values mem.Ref
-}
-
-// Entries copies the map at r.
-func (t *Type) Entries(r mem.Ref) Entries {
-	m := r.Value(&t.Type)
-	keys, values := mem.New(&t.keySlice), mem.New(&t.elemSlice)
-	n := m.Len()
-	keys.Resize(&t.keySlice, &t.Key.Type, n)
-	values.Resize(&t.elemSlice, &t.Elem.Type, n)
-	e := Entries{Keys: keys.Elements(), Values: values.Elements()}
-	var iter reflect.MapIter
-	for iter.Reset(m); e.Len < n && iter.Next(); e.Len++ {
-		e.Keys.Index(e.Len, t.Key.Size).Value(&t.Key.Type).SetIterKey(&iter)
-		e.Values.Index(e.Len, t.Elem.Size).Value(&t.Elem.Type).SetIterValue(&iter)
-	}
-	return e
 }
 
 // A Filler adds entries to a map: the decoder fills Key and Value, then calls Add.

@@ -117,8 +117,6 @@ func (b *builder) fillStruct(p *Type) {
 			f.omitEmpty, f.omitZero, f.isZero = c.tag.omitEmpty, c.tag.omitZero, zeroTest(f.Type)
 		}
 		f.locate(p.Go, c.Index)
-		f.Conditional = f.Indirect || f.omitEmpty || f.omitZero
-		p.Optional = p.Optional || f.Conditional
 		p.Steps = append(p.Steps, f)
 	}
 	if NumberInOrder {
@@ -134,9 +132,9 @@ func (f *Field) locate(t reflect.Type, index []int) {
 		t, f.GoPath = field.Type, append(f.GoPath, field.Name)
 		if t.Kind() == reflect.Pointer && depth < len(index)-1 {
 			t = t.Elem()
-			f.via = append(f.via, hop{mem.OffsetOf(base, index[from:depth+1]), mem.TypeOf(t), field.IsExported()})
+			f.Via = append(f.Via, Hop{mem.OffsetOf(base, index[from:depth+1]), mem.TypeOf(t), index[:depth+1], field.IsExported()})
 			base, from = t, depth+1
 		}
 	}
-	f.Offset, f.Indirect = mem.OffsetOf(base, index[from:]), len(f.via) > 0
+	f.Offset, f.Indirect = mem.OffsetOf(base, index[from:]), len(f.Via) > 0
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/program"
 )
 
 // A Kind says how an engine handles a type.
@@ -57,6 +56,10 @@ const (
 
 // Has reports whether m has all of some methods.
 func (m Methods) Has(some Methods) bool { return m&some == some }
+
+// HasJSON reports whether m has MarshalJSON or UnmarshalJSON. Such a type passes through JSON both ways
+// in the binary formats, so that the method that it has sees the same text as under encoding/json.
+func (m Methods) HasJSON() bool { return m&(MarshalJSON|UnmarshalJSON) != 0 }
 
 // TextOnly reports whether encoding/json both writes and reads the type as text.
 func (m Methods) TextOnly() bool { return m&JSONMethods == MarshalText|UnmarshalText }
@@ -122,61 +125,56 @@ type Type struct {
 	Key  *Type // of a map
 	Len  int   // of an array
 
+	// For a map:
+	Map mem.Map
+	// KeyKind is how its keys are written: as a String, an Int, a Uint, or the text of a Custom type.
+	KeyKind Kind
+
 	Methods      Methods // of a pointer to it, or of an interface type itself
 	ValueMethods Methods // those that need no address
-	Plain        *Type
-	TimeFormat   TimeFormat
+	// HasPointerMethods is whether encoding can call a method with a pointer into the value.
+	HasPointerMethods bool
+	// MarshalsAsTime is whether its MarshalJSON is that of a time that it embeds, at TimeOffset.
+	MarshalsAsTime bool
+	TimeOffset     mem.Offset
+	Plain          *Type
+	TimeFormat     TimeFormat
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
 
 	// For a struct:
 	Quick      [binaryForms][]QuickField
-	Sorted     []Field // in the order of deterministic CBOR
-	Optional   bool    // whether any field is Conditional
-	Required   uint64  // the fields' Required bits
-	Reserved   []int   // Protobuf numbers
-	Renumbered bool    // whether NumberInOrder gave any field its number
+	Required   uint64 // the fields' Required bits
+	Reserved   []int  // Protobuf numbers
+	Renumbered bool   // whether NumberInOrder gave any field its number
 	// Withheld is the exported fields that are tagged json:"-".
-	Withheld    []reflect.StructField
-	conditional []*Field
-	names       nameTable
+	Withheld []reflect.StructField
+	names    nameTable
 
-	// Programs caches the type's program for CBOR, MessagePack and JSON.
-	Programs [JSONKey + 1]atomic.Pointer[program.Program[*Type]]
+	// Routines holds what package program has compiled for the type.
+	Routines [Forms]atomic.Value
 	// Protobuf is that engine's own table for the type.
 	Protobuf atomic.Value
 
-	id uintptr
-	// mayChange is whether encoding can call a method with a pointer into the value.
-	// An interface's contents may be in read-only memory.
-	mayChange           bool
-	keySlice, elemSlice mem.Type // of a map
+	// Index is a small number that no other plan has.
+	Index int
+	id    uintptr
 }
 
-// Content returns the place of the value in v, which has this type, for an encoder.
-func (t *Type) Content(v any) mem.Ref {
-	if !t.mayChange {
-		return mem.Content(v, &t.Type)
-	}
-	r := mem.New(&t.Type)
-	r.Value(&t.Type).Set(reflect.ValueOf(v))
-	return r
-}
+// Forms bounds the forms of package program.
+const Forms = 32
 
 // Receiver returns what the type's custom methods can be called on. It is nil only for a nil interface.
 func (t *Type) Receiver(r mem.Ref) any {
-	if t.Go.Kind() == reflect.Interface {
+	if t.Plain.Kind == Interface {
 		return r.Value(&t.Type).Interface()
 	}
 	return r.Pointer(&t.Type)
 }
 
-// Time returns the place of a time.
-func (t *Type) Time(r mem.Ref) *time.Time { return r.Pointer(&t.Type).(*time.Time) }
-
 // Dynamic returns the value in an interface.
 func (t *Type) Dynamic(r mem.Ref) any {
-	if t.Go.NumMethod() == 0 {
+	if t.IsAny() {
 		return r.Any()
 	}
 	return r.Value(&t.Type).Interface()

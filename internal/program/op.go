@@ -1,88 +1,192 @@
-// Package program defines the flat list of operations that the record kernels of
-// package simd run to encode a Go value.
+// Package program turns a Go type into the list of operations that encodes it.
 //
-// A program is a fast path. Each engine's plain encoder is its twin, gives the same
-// bytes, and is called for whatever an operation cannot do.
+// Every encoder works from such a list, which is a Routine. All that can be known from
+// the type is decided when the routine is compiled: each field's key, when the field is
+// left out, and whether a marshaler is called. A struct, a slice or a map refers to the
+// routine of what it holds, so a recursive type needs nothing special.
+//
+// A routine has two executors, which write the same bytes. Each engine has one in Go,
+// which can run any operation. On amd64 there is also a kernel in assembly. It runs the
+// common operations, and hands any other to the Go executor and then goes on.
 package program
 
-import "github.com/marshalyard/yard/internal/mem"
-
-// A Code says what an operation does.
-type Code uint8
-
-// All but the last four write the operation's key first.
-const (
-	// These write the value at the operation's offset.
-	String Code = iota
-	Int
-	Float64
-	Bool
-	Uint
-
-	Key   // writes only the key
-	Open  // remembers where the key ends
-	List  // runs the operations up to its Next for each element of a slice
-	Deref // the same, once, for what a pointer points at
-	Call  // leaves the value to the plain encoder
-
-	Next
-	Close // finishes what Open began: a length, a count, or JSON's closing bracket
-	Omit  // jumps if Size bytes at the offset are zero
-	End
+import (
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
 )
 
-// KeyRoom is the length of the longest key.
+// A Code says what an operation writes after its key.
+type Code uint8
+
+// The kernel runs these. Its dispatch depends on their order.
+const (
+	String Code = iota
+	Int
+	Bool
+	Uint
+	Float64
+	Float32
+
+	Call      // Runs another routine on the value.
+	End       // Ends a routine, and writes nothing.
+	EndObject // Ends the routine of a struct in JSON, with its closing brace.
+	Slice     // Runs another routine on each element.
+	Head      // Writes only its key, which starts a struct.
+	Count     // Writes the head of a map, with the number of fields that are not left out.
+	Array     // Is Slice for an array.
+	Null      // Is what the kernel makes of a Nullable operation whose value is nil.
+)
+
+// Only the Go executors run these.
+const (
+	Bytes Code = Null + 1 + iota
+	ByteArray
+	Floats // Writes a slice or an array of float64 in JSON.
+	Time
+	EmbeddedTime // Writes a struct whose MarshalJSON is that of the time that it embeds.
+	Duration
+	Number
+	Quoted // Runs another routine, and puts the result in a string.
+	Map
+	Interface
+	Marshaler     // Calls the format's own method, such as MarshalJSON or MarshalCBOR.
+	TextMarshaler // Calls MarshalText.
+	ThroughJSON   // Writes in a binary format what JSON makes of the value.
+	Unsupported
+)
+
+// Flags adjust an operation.
+type Flags uint8
+
+// The flags.
+const (
+	// Indirect means that the operation's place holds a pointer to the value.
+	Indirect Flags = 1 << iota
+	// Delimited makes the last byte of the key the start of a Protobuf length, which
+	// covers all that the operation writes after it.
+	Delimited
+	// NewLine starts an indented line before the key.
+	NewLine
+
+	// The others are for the kernel, and Routine.Add works them out.
+
+	// Tested means that the field is left out if the word at Test has no bit of Mask.
+	Tested
+	// Nullable means that the value is null if the first word at its place is zero.
+	Nullable
+	// LongKey means that the key goes on in KeyRest.
+	LongKey
+	// InGo means that the kernel hands the operation back, unless Tested leaves it out.
+	InGo
+)
+
+// An Omission says when a field is left out.
+type Omission uint8
+
+// The omissions.
+const (
+	IfNil Omission = iota + 1
+	IfNoLength
+	IfZeroBits  // It is an integer, a bool, or a float whose negative zero is written.
+	IfZeroFloat // It is a zero of either sign.
+	IfNoEntries
+	IfAsked // Source.IsOmitted decides.
+)
+
+// KeyRoom is how much of a key an Op holds.
 const KeyRoom = 32
 
-// NegativeZero as an Omit's Size means a float64, of either sign.
-const NegativeZero = 9
-
-// An Op is one operation. It fills a cache line.
+// An Op writes one field, one element, or a bracket. It holds what is needed for a common
+// value, and leaves the rest in its Source so that a routine takes few cache lines.
 type Op struct {
-	Key    [KeyRoom]byte
-	Offset int64
-	Stride int64 // of a List's elements, in its Next
-	Jump   int32 // in bytes, to the operation before the one to go on with
+	Key    [KeyRoom]byte // The start of the key, padded.
+	Offset mem.Offset    // The place of the value, from that of the routine's.
 	Code   Code
-	KeyLen uint8
-	// Size is that of an integer. For Close it is the bracket in JSON; in CBOR and
-	// MessagePack, the count below which a long head must be shortened, and Offset
-	// is then that head's length.
-	Size uint8
-	// Always makes Protobuf write a zero.
-	Always bool
-	// Plain and Depth are for the engine: which value this is, and how deeply it nests.
-	Plain, Depth int32
+	Flags  Flags
+	Omit   Omission // It is 0 for a value that is always written.
+	KeyLen uint8    // It stops at twice KeyRoom, past which the kernel takes no key.
+	Size   uint8    // The bytes in an integer or a float.
+	Levels uint8    // How much deeper the values of Routine nest than this one.
+
+	Test  int64  // See Tested. It is an offset from the routine's value.
+	Mask  uint64 // See Tested.
+	First *Op    // The first operation of Routine.
+	*Source
 }
 
-// OpSize is the size of an Op.
-const OpSize = 64
+// A Source is the part of an Op that is not needed for a common value.
+type Source struct {
+	KeyRest [KeyRoom]byte
+	KeyText string // The whole key.
 
-// MaxFrames bounds how many Opens, Lists and Derefs may be open at once.
-const MaxFrames = 8
+	Type  *plan.Type  // That of the value, after any Indirect.
+	Field *plan.Field // It is nil unless the value is a field.
+	// Routine encodes the value of a Call or a Quoted, or an element of a slice, an array or a map.
+	Routine *Routine
+	// KeyRoutine encodes a map's key, if that is not written as text.
+	KeyRoutine *Routine
+	IsOmitted  func(mem.Ref) bool
 
-// A Frame is what an Open, List or Deref sets aside.
-type Frame struct {
-	Base  mem.Ref
-	Saved int64 // the outer Left or Mark
+	Stride int64  // The bytes in an element.
+	Length int64  // That of an array. For a Count, it is how many fields are always written.
+	Tests  []Test // For a Count, one for each other field.
+
+	// Handed is what the Go executor runs when the kernel stops here: this operation,
+	// and those right after it that the kernel could not run either. It goes on at After.
+	Handed []Op
+	After  *Op
 }
 
-// A State is a program's place, between calls of a kernel.
-type State struct {
-	Base   mem.Ref // what offsets count from
-	Op     int64   // in bytes
-	N      int64   // bytes of output
-	Left   int64   // elements of the innermost list
-	Mark   int64   // where the innermost Open's key ends
-	Top    int64   // in bytes
-	Frames [MaxFrames]Frame
+// A Test is the Test and Mask of a field, for a Count.
+type Test struct {
+	Offset int64
+	Mask   uint64
 }
 
-// Close does the rest of a Close that the kernel has left, and returns its Open's mark.
-func (s *State) Close() int {
-	const frameSize = 16
-	mark := s.Mark
-	s.Top -= frameSize
-	s.Mark = s.Frames[s.Top/frameSize].Saved
-	return int(mark)
+// Omits reports whether the field at r is left out. Omit must not be 0.
+func (op *Op) Omits(r mem.Ref) bool {
+	switch op.Omit {
+	case IfNil:
+		return r.IsNil()
+	case IfNoLength:
+		return r.Len() == 0
+	case IfZeroBits:
+		return r.HasZeroBits(op.Size)
+	case IfZeroFloat:
+		if op.Size == 4 {
+			return r.Float32() == 0
+		}
+		return r.Float64() == 0
+	case IfNoEntries:
+		return r.IsNil() || op.Type.Plain.Map.Len(r) == 0
+	default:
+		return op.IsOmitted(r)
+	}
+}
+
+// PutKey writes the key at buffer[n:], which must have room for it, and returns where it
+// ends. It may write KeyRoom bytes for a shorter key.
+func (op *Op) PutKey(buffer []byte, n int) int {
+	if op.KeyLen > KeyRoom {
+		return n + copy(buffer[n:], op.KeyText)
+	}
+	mem.View(buffer).Put32(n, &op.Key)
+	return n + int(op.KeyLen)
+}
+
+// Within adds the operation's field, if it has one, to an error's path. It returns -1.
+func (op *Op) Within(trail *fault.Trail) int {
+	if op.Field != nil {
+		trail.Key(op.Field.Name)
+	}
+	return -1
+}
+
+// Elements returns the array and the length of the slice or the array at r.
+func (op *Op) Elements(r mem.Ref) (array mem.Ref, length int) {
+	if op.Type.Kind == plan.Array {
+		return r, op.Type.Len
+	}
+	return r.Elements(), r.Len()
 }

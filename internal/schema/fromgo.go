@@ -69,7 +69,7 @@ func (r *reader) shape(t *plan.Type, hint string) *Type {
 	defer delete(r.open, t)
 	kinds := map[plan.Kind]Kind{plan.Slice: Slice, plan.Array: Array, plan.Map: Map, plan.Pointer: Pointer}
 	shape := &Type{Kind: kinds[t.Kind], Len: t.Len, Elem: r.shape(t.Elem, hint)}
-	if t.Kind == plan.Map && t.KeyKind() == plan.Custom {
+	if t.Kind == plan.Map && t.KeyKind == plan.Custom {
 		shape.Key = r.shape(t.Key, hint)
 	} else if t.Kind == plan.Map {
 		shape.Key = &Type{Kind: Basic, Name: t.Key.Go.Kind().String()}

@@ -20,10 +20,10 @@ TEXT ·parseAVX2(SB), $3272-48
 	CMOVQGT BX, AX
 	MOVQ    AX, 3120(SP)
 	MOVQ    carry+32(FP), AX
-	VMOVDQU 384(CX), Y2
-	VMOVDQU 704(CX), Y3
-	VMOVDQU 1344(CX), Y4
-	VMOVDQU 1408(CX), Y5
+	VMOVDQU (CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 128(CX), Y4
+	VMOVDQU 192(CX), Y5
 	VMOVDQU 256(CX), Y6
 	MOVQ    (AX), BX
 	MOVQ    8(AX), SI
@@ -84,9 +84,9 @@ escapes_found:
 	MOVQ       R13, BX
 	SARQ       $0x3f, BX
 	ORQ        R11, R12
-	VPADDUSB   768(CX), Y0, Y10
+	VPADDUSB   384(CX), Y0, Y10
 	VPMOVMSKB  Y10, R14
-	VPADDUSB   768(CX), Y1, Y10
+	VPADDUSB   384(CX), Y1, Y10
 	VPMOVMSKB  Y10, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
@@ -376,8 +376,8 @@ object_not_string:
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
 	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 object_digits_found:
@@ -392,7 +392,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -414,7 +414,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -435,7 +435,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    2200(CX)(R11*4), R12
+	MOVL    832(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -448,7 +448,7 @@ object_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -564,8 +564,8 @@ array_not_string:
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
 	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 array_digits_found:
@@ -580,7 +580,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -602,7 +602,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -623,7 +623,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    2200(CX)(R11*4), R12
+	MOVL    832(CX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R13
@@ -636,7 +636,7 @@ array_not_number:
 	CMPL    R12, -4(DX)(R15*1)
 	JNE     invalid
 	MOVBLZX (DX)(R15*1), R15
-	TESTB   $0x01, 1944(CX)(R15*1)
+	TESTB   $0x01, 576(CX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -765,47 +765,47 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y8, Y8
 	VPALIGNR   $0x0f, Y8, Y0, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y0, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y0, Y10
 	VPALIGNR   $0x0d, Y8, Y0, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPERM2I128 $0x21, Y1, Y0, Y8
 	VPALIGNR   $0x0f, Y8, Y1, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y1, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y1, Y10
 	VPALIGNR   $0x0d, Y8, Y1, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPMOVMSKB  Y1, R11
@@ -816,9 +816,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R12, SI, SI
 	LEAQ  (SI)(SI*1), R14
-	ORQ   1024(CX), R14
+	ORQ   320(CX), R14
 	SUBQ  SI, R14
-	XORQ  1024(CX), R14
+	XORQ  320(CX), R14
 	ANDQ  R14, R12
 	XORQ  R13, R14
 	ANDNQ R11, R14, R11
@@ -830,98 +830,98 @@ dense_block:
 	VMOVQ        R8, X0
 	VPBROADCASTW X0, X0
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        (AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        8(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        16(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        24(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        32(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        40(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        48(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R11
-	VMOVQ        3224(CX)(R11*8), X1
+	VMOVQ        2240(CX)(R11*8), X1
 	VMOVQ        56(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R11, R11
 	ADDQ         R11, R9
 	JMP          tokens_stored
@@ -936,11 +936,11 @@ text:
 	LEAQ      (DX)(R8*1), AX
 	VMOVDQU   (AX), Y0
 	VMOVDQU   32(AX), Y1
-	VPXOR     64(CX), Y0, Y10
+	VPXOR     4352(CX), Y0, Y10
 	VPSUBUSB  Y6, Y10, Y10
 	VPXOR     Y3, Y0, Y11
 	VPMINUB   Y11, Y10, Y10
-	VPXOR     64(CX), Y1, Y11
+	VPXOR     4352(CX), Y1, Y11
 	VPSUBUSB  Y6, Y11, Y11
 	VPXOR     Y3, Y1, Y12
 	VPMINUB   Y12, Y11, Y11
@@ -1022,7 +1022,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1944(CX)(R12*1)
+	TESTB   $0x02, 576(CX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1031,13 +1031,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1944(CX)(R11*1), R12
+	ANDB    576(CX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1092,8 +1092,8 @@ object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
@@ -1107,25 +1107,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1142,18 +1142,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1944(CX)(R13*1)
+	TESTB   $0x01, 576(CX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -1190,7 +1190,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1944(CX)(R12*1)
+	TESTB   $0x02, 576(CX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1199,13 +1199,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1944(CX)(R11*1), R12
+	ANDB    576(CX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1278,7 +1278,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R11
 	MOVBLZX 1(DX)(R11*1), R12
-	TESTB   $0x02, 1944(CX)(R12*1)
+	TESTB   $0x02, 576(CX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1287,13 +1287,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 3(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 4(DX)(R11*1), R13
-	ANDB    1944(CX)(R13*1), R12
+	ANDB    576(CX)(R13*1), R12
 	MOVBLZX 5(DX)(R11*1), R11
-	ANDB    1944(CX)(R11*1), R12
+	ANDB    576(CX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1348,8 +1348,8 @@ array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
@@ -1363,25 +1363,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1398,18 +1398,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(CX)(R13*1)
+	TESTB   $0x08, 576(CX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1944(CX)(R13*1)
+	TESTB   $0x01, 576(CX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1424,47 +1424,47 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y0, Y8, Y8
 	VPALIGNR   $0x0f, Y8, Y0, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y0, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y0, Y10
 	VPALIGNR   $0x0d, Y8, Y0, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y8
 	VPSRLW     $0x04, Y8, Y10
-	VMOVDQU    1472(CX), Y11
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1856(CX), Y11
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y11, Y10
-	VMOVDQU    1536(CX), Y11
-	VPAND      128(CX), Y8, Y8
+	VMOVDQU    1984(CX), Y11
+	VPAND      1920(CX), Y8, Y8
 	VPSHUFB    Y8, Y11, Y8
 	VPAND      Y8, Y10, Y10
 	VPSRLW     $0x04, Y1, Y8
-	VMOVDQU    1600(CX), Y11
-	VPAND      128(CX), Y8, Y8
+	VMOVDQU    2048(CX), Y11
+	VPAND      1920(CX), Y8, Y8
 	VPSHUFB    Y8, Y11, Y8
 	VPAND      Y8, Y10, Y10
 	VPALIGNR   $0x0e, Y0, Y1, Y8
 	VPALIGNR   $0x0d, Y0, Y1, Y0
-	VPSUBUSB   768(CX), Y8, Y8
-	VPSUBUSB   832(CX), Y0, Y0
+	VPSUBUSB   384(CX), Y8, Y8
+	VPSUBUSB   2112(CX), Y0, Y0
 	VPOR       Y0, Y8, Y8
-	VPAND      960(CX), Y8, Y8
+	VPAND      2176(CX), Y8, Y8
 	VPXOR      Y8, Y10, Y10
 	VPOR       Y10, Y9, Y9
 	VPMOVMSKB  Y1, AX
@@ -1490,10 +1490,10 @@ TEXT ·validateAVX2(SB), $3280-48
 	CMOVQGT BX, AX
 	MOVQ    AX, 3120(SP)
 	MOVQ    carry+32(FP), AX
-	VMOVDQU 384(CX), Y2
-	VMOVDQU 704(CX), Y3
-	VMOVDQU 1344(CX), Y4
-	VMOVDQU 1408(CX), Y5
+	VMOVDQU (CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 128(CX), Y4
+	VMOVDQU 192(CX), Y5
 	VMOVDQU 256(CX), Y6
 	MOVQ    (AX), BX
 	MOVQ    8(AX), SI
@@ -1554,9 +1554,9 @@ escapes_found:
 	MOVQ       R13, BX
 	SARQ       $0x3f, BX
 	ORQ        R11, R12
-	VPADDUSB   768(CX), Y0, Y10
+	VPADDUSB   384(CX), Y0, Y10
 	VPMOVMSKB  Y10, R14
-	VPADDUSB   768(CX), Y1, Y10
+	VPADDUSB   384(CX), Y1, Y10
 	VPMOVMSKB  Y10, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
@@ -1803,8 +1803,8 @@ object_not_string:
 	SUBQ      8(SP), R8
 	JG        object_number_near_end
 	VMOVDQU   (DX)(R9*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 object_digits_found:
@@ -1819,7 +1819,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(CX)(R11*1)
+	TESTB   $0x01, 576(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1831,7 +1831,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(CX)(R11*1)
+	TESTB   $0x01, 576(CX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1840,7 +1840,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    2200(CX)(R8*4), R9
+	MOVL    832(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1853,7 +1853,7 @@ object_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1944(CX)(R8*1)
+	TESTB   $0x01, 576(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     object_next
@@ -1916,8 +1916,8 @@ array_not_string:
 	SUBQ      8(SP), R8
 	JG        array_number_near_end
 	VMOVDQU   (DX)(R9*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 array_digits_found:
@@ -1932,7 +1932,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(CX)(R11*1)
+	TESTB   $0x01, 576(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1944,7 +1944,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(CX)(R11*1)
+	TESTB   $0x01, 576(CX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1953,7 +1953,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    2200(CX)(R8*4), R9
+	MOVL    832(CX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(AX*2), R10
@@ -1966,7 +1966,7 @@ array_not_number:
 	CMPL    R9, -4(DX)(R8*1)
 	JNE     invalid
 	MOVBLZX (DX)(R8*1), R8
-	TESTB   $0x01, 1944(CX)(R8*1)
+	TESTB   $0x01, 576(CX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, AX
 	JMP     array_next
@@ -2063,47 +2063,47 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y8, Y8
 	VPALIGNR   $0x0f, Y8, Y0, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y0, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y0, Y10
 	VPALIGNR   $0x0d, Y8, Y0, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPERM2I128 $0x21, Y1, Y0, Y8
 	VPALIGNR   $0x0f, Y8, Y1, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y1, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y1, Y10
 	VPALIGNR   $0x0d, Y8, Y1, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPMOVMSKB  Y1, R11
@@ -2114,9 +2114,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R12, SI, SI
 	LEAQ  (SI)(SI*1), R14
-	ORQ   1024(CX), R14
+	ORQ   320(CX), R14
 	SUBQ  SI, R14
-	XORQ  1024(CX), R14
+	XORQ  320(CX), R14
 	ANDQ  R14, R12
 	XORQ  R13, R14
 	ANDNQ R11, R14, R11
@@ -2128,98 +2128,98 @@ dense_block:
 	VMOVQ        R8, X0
 	VPBROADCASTW X0, X0
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        (AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        8(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        16(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        24(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        32(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        40(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R13
-	VMOVQ        3224(CX)(R13*8), X1
+	VMOVQ        2240(CX)(R13*8), X1
 	VMOVQ        48(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R13, R13
 	ADDQ         R13, R9
 	SHRQ         $0x08, R11
 	MOVBLZX      R11, R11
-	VMOVQ        3224(CX)(R11*8), X1
+	VMOVQ        2240(CX)(R11*8), X1
 	VMOVQ        56(AX), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
-	VPADDW       1088(CX), X0, X0
+	VPADDW       4288(CX), X0, X0
 	POPCNTL      R11, R11
 	ADDQ         R11, R9
 	JMP          tokens_stored
@@ -2234,11 +2234,11 @@ text:
 	LEAQ      (DX)(R8*1), AX
 	VMOVDQU   (AX), Y0
 	VMOVDQU   32(AX), Y1
-	VPXOR     64(CX), Y0, Y10
+	VPXOR     4352(CX), Y0, Y10
 	VPSUBUSB  Y6, Y10, Y10
 	VPXOR     Y3, Y0, Y11
 	VPMINUB   Y11, Y10, Y10
-	VPXOR     64(CX), Y1, Y11
+	VPXOR     4352(CX), Y1, Y11
 	VPSUBUSB  Y6, Y11, Y11
 	VPXOR     Y3, Y1, Y12
 	VPMINUB   Y12, Y11, Y11
@@ -2313,7 +2313,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1944(CX)(R9*1)
+	TESTB   $0x02, 576(CX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2322,13 +2322,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1944(CX)(R8*1), R9
+	ANDB    576(CX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -2346,8 +2346,8 @@ object_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(DX)(R8*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       object_digits_found
@@ -2361,25 +2361,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -2396,18 +2396,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1944(CX)(R8*1)
+	TESTB   $0x01, 576(CX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -2429,7 +2429,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1944(CX)(R9*1)
+	TESTB   $0x02, 576(CX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2438,13 +2438,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1944(CX)(R8*1), R9
+	ANDB    576(CX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -2473,7 +2473,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(AX*2), R8
 	MOVBLZX 1(DX)(R8*1), R9
-	TESTB   $0x02, 1944(CX)(R9*1)
+	TESTB   $0x02, 576(CX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -2482,13 +2482,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 3(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 4(DX)(R8*1), R10
-	ANDB    1944(CX)(R10*1), R9
+	ANDB    576(CX)(R10*1), R9
 	MOVBLZX 5(DX)(R8*1), R8
-	ANDB    1944(CX)(R8*1), R9
+	ANDB    576(CX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -2506,8 +2506,8 @@ array_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(DX)(R8*1), Y0
-	VPADDB    576(CX), Y0, Y0
-	VPCMPGTB  896(CX), Y0, Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       array_digits_found
@@ -2521,25 +2521,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2556,18 +2556,18 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(CX)(R8*1)
+	TESTB   $0x08, 576(CX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1944(CX)(R8*1)
+	TESTB   $0x01, 576(CX)(R8*1)
 	JZ      invalid
 	JMP     array_next
 
@@ -2575,47 +2575,47 @@ text_check_utf8:
 	VPERM2I128 $0x21, Y0, Y8, Y8
 	VPALIGNR   $0x0f, Y8, Y0, Y10
 	VPSRLW     $0x04, Y10, Y11
-	VMOVDQU    1472(CX), Y12
-	VPAND      128(CX), Y11, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
 	VPSHUFB    Y11, Y12, Y11
-	VMOVDQU    1536(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPSRLW     $0x04, Y0, Y10
-	VMOVDQU    1600(CX), Y12
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y12, Y10
 	VPAND      Y10, Y11, Y11
 	VPALIGNR   $0x0e, Y8, Y0, Y10
 	VPALIGNR   $0x0d, Y8, Y0, Y8
-	VPSUBUSB   768(CX), Y10, Y10
-	VPSUBUSB   832(CX), Y8, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
 	VPOR       Y8, Y10, Y10
-	VPAND      960(CX), Y10, Y10
+	VPAND      2176(CX), Y10, Y10
 	VPXOR      Y10, Y11, Y11
 	VPOR       Y11, Y9, Y9
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y8
 	VPSRLW     $0x04, Y8, Y10
-	VMOVDQU    1472(CX), Y11
-	VPAND      128(CX), Y10, Y10
+	VMOVDQU    1856(CX), Y11
+	VPAND      1920(CX), Y10, Y10
 	VPSHUFB    Y10, Y11, Y10
-	VMOVDQU    1536(CX), Y11
-	VPAND      128(CX), Y8, Y8
+	VMOVDQU    1984(CX), Y11
+	VPAND      1920(CX), Y8, Y8
 	VPSHUFB    Y8, Y11, Y8
 	VPAND      Y8, Y10, Y10
 	VPSRLW     $0x04, Y1, Y8
-	VMOVDQU    1600(CX), Y11
-	VPAND      128(CX), Y8, Y8
+	VMOVDQU    2048(CX), Y11
+	VPAND      1920(CX), Y8, Y8
 	VPSHUFB    Y8, Y11, Y8
 	VPAND      Y8, Y10, Y10
 	VPALIGNR   $0x0e, Y0, Y1, Y8
 	VPALIGNR   $0x0d, Y0, Y1, Y0
-	VPSUBUSB   768(CX), Y8, Y8
-	VPSUBUSB   832(CX), Y0, Y0
+	VPSUBUSB   384(CX), Y8, Y8
+	VPSUBUSB   2112(CX), Y0, Y0
 	VPOR       Y0, Y8, Y8
-	VPAND      960(CX), Y8, Y8
+	VPAND      2176(CX), Y8, Y8
 	VPXOR      Y8, Y10, Y10
 	VPOR       Y10, Y9, Y9
 	VPMOVMSKB  Y1, AX
@@ -2631,9 +2631,9 @@ TEXT ·minifyAVX2(SB), $0-48
 	MOVQ    carry+32(FP), BX
 	MOVQ    src_base+8(FP), SI
 	MOVQ    src_len+16(FP), DI
-	VMOVDQU 384(CX), Y2
-	VMOVDQU 704(CX), Y3
-	VMOVDQU 320(CX), Y4
+	VMOVDQU (CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 4416(CX), Y4
 	MOVQ    (BX), R8
 	MOVQ    8(BX), R9
 	MOVQ    $-1, AX
@@ -2676,7 +2676,7 @@ escapes_found:
 	ORQ        R12, R11
 	ORQ        R11, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      (AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2684,7 +2684,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      8(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2692,7 +2692,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      16(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2700,7 +2700,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      24(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2708,7 +2708,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      32(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2716,7 +2716,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      40(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2724,7 +2724,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R11
-	VMOVQ      3224(CX)(R11*8), X0
+	VMOVQ      2240(CX)(R11*8), X0
 	VMOVQ      48(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2732,7 +2732,7 @@ escapes_found:
 	ADDQ       R11, DX
 	SHRQ       $0x08, R10
 	MOVBLZX    R10, R10
-	VMOVQ      3224(CX)(R10*8), X0
+	VMOVQ      2240(CX)(R10*8), X0
 	VMOVQ      56(AX), X1
 	VPSHUFB    X0, X1, X1
 	VMOVQ      X1, (DX)
@@ -2752,9 +2752,9 @@ escapes_found:
 find_escapes:
 	ANDNQ R11, R9, R9
 	LEAQ  (R9)(R9*1), R13
-	ORQ   1024(CX), R13
+	ORQ   320(CX), R13
 	SUBQ  R9, R13
-	XORQ  1024(CX), R13
+	XORQ  320(CX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -2827,47 +2827,47 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y2, Y2
 	VPALIGNR   $0x0f, Y2, Y0, Y4
 	VPSRLW     $0x04, Y4, Y5
-	VMOVDQU    1472(CX), Y6
-	VPAND      128(CX), Y5, Y5
+	VMOVDQU    1856(CX), Y6
+	VPAND      1920(CX), Y5, Y5
 	VPSHUFB    Y5, Y6, Y5
-	VMOVDQU    1536(CX), Y6
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    1984(CX), Y6
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y6, Y4
 	VPAND      Y4, Y5, Y5
 	VPSRLW     $0x04, Y0, Y4
-	VMOVDQU    1600(CX), Y6
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    2048(CX), Y6
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y6, Y4
 	VPAND      Y4, Y5, Y5
 	VPALIGNR   $0x0e, Y2, Y0, Y4
 	VPALIGNR   $0x0d, Y2, Y0, Y2
-	VPSUBUSB   768(CX), Y4, Y4
-	VPSUBUSB   832(CX), Y2, Y2
+	VPSUBUSB   384(CX), Y4, Y4
+	VPSUBUSB   2112(CX), Y2, Y2
 	VPOR       Y2, Y4, Y4
-	VPAND      960(CX), Y4, Y4
+	VPAND      2176(CX), Y4, Y4
 	VPXOR      Y4, Y5, Y5
 	VPOR       Y5, Y3, Y3
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y2
 	VPSRLW     $0x04, Y2, Y4
-	VMOVDQU    1472(CX), Y5
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    1856(CX), Y5
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y5, Y4
-	VMOVDQU    1536(CX), Y5
-	VPAND      128(CX), Y2, Y2
+	VMOVDQU    1984(CX), Y5
+	VPAND      1920(CX), Y2, Y2
 	VPSHUFB    Y2, Y5, Y2
 	VPAND      Y2, Y4, Y4
 	VPSRLW     $0x04, Y1, Y2
-	VMOVDQU    1600(CX), Y5
-	VPAND      128(CX), Y2, Y2
+	VMOVDQU    2048(CX), Y5
+	VPAND      1920(CX), Y2, Y2
 	VPSHUFB    Y2, Y5, Y2
 	VPAND      Y2, Y4, Y4
 	VPALIGNR   $0x0e, Y0, Y1, Y2
 	VPALIGNR   $0x0d, Y0, Y1, Y0
-	VPSUBUSB   768(CX), Y2, Y2
-	VPSUBUSB   832(CX), Y0, Y0
+	VPSUBUSB   384(CX), Y2, Y2
+	VPSUBUSB   2112(CX), Y0, Y0
 	VPOR       Y0, Y2, Y2
-	VPAND      960(CX), Y2, Y2
+	VPAND      2176(CX), Y2, Y2
 	VPXOR      Y2, Y4, Y4
 	VPOR       Y4, Y3, Y3
 	VPMOVMSKB  Y1, AX
@@ -2947,47 +2947,47 @@ block_check_utf8:
 	VPERM2I128 $0x21, Y0, Y2, Y2
 	VPALIGNR   $0x0f, Y2, Y0, Y4
 	VPSRLW     $0x04, Y4, Y5
-	VMOVDQU    1472(CX), Y6
-	VPAND      128(CX), Y5, Y5
+	VMOVDQU    1856(CX), Y6
+	VPAND      1920(CX), Y5, Y5
 	VPSHUFB    Y5, Y6, Y5
-	VMOVDQU    1536(CX), Y6
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    1984(CX), Y6
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y6, Y4
 	VPAND      Y4, Y5, Y5
 	VPSRLW     $0x04, Y0, Y4
-	VMOVDQU    1600(CX), Y6
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    2048(CX), Y6
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y6, Y4
 	VPAND      Y4, Y5, Y5
 	VPALIGNR   $0x0e, Y2, Y0, Y4
 	VPALIGNR   $0x0d, Y2, Y0, Y2
-	VPSUBUSB   768(CX), Y4, Y4
-	VPSUBUSB   832(CX), Y2, Y2
+	VPSUBUSB   384(CX), Y4, Y4
+	VPSUBUSB   2112(CX), Y2, Y2
 	VPOR       Y2, Y4, Y4
-	VPAND      960(CX), Y4, Y4
+	VPAND      2176(CX), Y4, Y4
 	VPXOR      Y4, Y5, Y5
 	VPOR       Y5, Y3, Y3
 	VPERM2I128 $0x21, Y1, Y0, Y0
 	VPALIGNR   $0x0f, Y0, Y1, Y2
 	VPSRLW     $0x04, Y2, Y4
-	VMOVDQU    1472(CX), Y5
-	VPAND      128(CX), Y4, Y4
+	VMOVDQU    1856(CX), Y5
+	VPAND      1920(CX), Y4, Y4
 	VPSHUFB    Y4, Y5, Y4
-	VMOVDQU    1536(CX), Y5
-	VPAND      128(CX), Y2, Y2
+	VMOVDQU    1984(CX), Y5
+	VPAND      1920(CX), Y2, Y2
 	VPSHUFB    Y2, Y5, Y2
 	VPAND      Y2, Y4, Y4
 	VPSRLW     $0x04, Y1, Y2
-	VMOVDQU    1600(CX), Y5
-	VPAND      128(CX), Y2, Y2
+	VMOVDQU    2048(CX), Y5
+	VPAND      1920(CX), Y2, Y2
 	VPSHUFB    Y2, Y5, Y2
 	VPAND      Y2, Y4, Y4
 	VPALIGNR   $0x0e, Y0, Y1, Y2
 	VPALIGNR   $0x0d, Y0, Y1, Y0
-	VPSUBUSB   768(CX), Y2, Y2
-	VPSUBUSB   832(CX), Y0, Y0
+	VPSUBUSB   384(CX), Y2, Y2
+	VPSUBUSB   2112(CX), Y0, Y0
 	VPOR       Y0, Y2, Y2
-	VPAND      960(CX), Y2, Y2
+	VPAND      2176(CX), Y2, Y2
 	VPXOR      Y2, Y4, Y4
 	VPOR       Y4, Y3, Y3
 	VPMOVMSKB  Y1, AX
@@ -2999,144 +2999,382 @@ bad:
 	MOVQ $-1, DI
 	JMP  done
 
-// func copyUnescapedAVX2(dst *byte, src string) int
-// Requires: AVX, AVX2, BMI
-TEXT ·copyUnescapedAVX2(SB), $136-32
-	LEAQ    ·tables+0(SB), CX
-	MOVQ    src_base+8(FP), DX
-	MOVQ    src_len+16(FP), BX
-	MOVQ    dst+0(FP), SI
-	XORL    DI, DI
-	MOVQ    DI, (SP)
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	CMPQ    (SP), $0x00
-	JZ      utf8_started
-	VMOVDQU -32(DX), Y2
+// func copyShortTextAVX2(dst *byte, src string) bool
+// Requires: AVX, AVX2
+TEXT ·copyShortTextAVX2(SB), $0-25
+	LEAQ      ·tables+0(SB), AX
+	MOVQ      dst+0(FP), CX
+	MOVQ      src_base+8(FP), DX
+	MOVQ      src_len+16(FP), BX
+	CMPQ      BX, $0x10
+	JA        over_16
+	CMPQ      BX, $0x08
+	JB        under_8
+	VMOVQ     (DX), X0
+	VMOVHPS   -8(DX)(BX*1), X0, X0
+	VMOVQ     X0, (CX)
+	VMOVHPS   X0, -8(CX)(BX*1)
+	VPMOVMSKB Y0, DX
+	TESTL     $+65535, DX
+	JNZ       look_closer
 
-utf8_started:
-block:
-	MOVQ    BX, R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x40
-	JGE     whole_block
-	VPXOR   Y4, Y4, Y4
-	LEAQ    (DX)(DI*1), AX
-	LEAQ    -64(AX)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 8(SP)
-	VMOVDQU Y1, 40(SP)
-	VMOVDQU Y4, 72(SP)
-	VMOVDQU Y4, 104(SP)
-	NEGQ    R8
-	LEAQ    72(SP)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-
-loaded:
-	VMOVDQU   Y0, (SI)(DI*1)
-	VMOVDQU   Y1, 32(SI)(DI*1)
-	VPOR      Y0, Y1, Y4
-	VPMOVMSKB Y4, AX
-	ORQ       (SP), AX
-	JNZ       block_check_utf8
-
-block_utf8_checked:
-	VMOVDQU   Y1, Y2
-	VPSUBUSB  640(CX), Y0, Y4
-	VPXOR     Y0, Y4, Y4
-	VMOVDQU   1280(CX), Y5
-	VPAND     128(CX), Y4, Y4
-	VPSHUFB   Y4, Y5, Y4
-	VPCMPEQB  Y4, Y0, Y4
-	VPMOVMSKB Y4, AX
-	VPSUBUSB  640(CX), Y1, Y4
-	VPXOR     Y1, Y4, Y4
-	VMOVDQU   1280(CX), Y5
-	VPAND     128(CX), Y4, Y4
-	VPSHUFB   Y4, Y5, Y4
-	VPCMPEQB  Y4, Y1, Y4
-	VPMOVMSKB Y4, R8
-	SHLQ      $0x20, R8
-	ORQ       R8, AX
-	VPADDUSB  768(CX), Y0, Y0
-	VPMOVMSKB Y0, R8
-	VPADDUSB  768(CX), Y1, Y0
-	VPMOVMSKB Y0, R9
-	SHLQ      $0x20, R9
-	ORQ       R9, R8
-	NOTQ      R8
-	ORQ       R8, AX
-	TZCNTQ    AX, AX
-	LEAQ      (DI)(AX*1), DI
-	JC        block
-	VPTEST    Y3, Y3
-	JNZ       bad
-
-done:
-	MOVQ DI, ret+24(FP)
+copied:
+	ADDQ BX, CX
+	MOVQ $+1, AX
+	MOVB AL, ret+24(FP)
 	VZEROUPPER
 	RET
 
-whole_block:
-	LEAQ    (DX)(DI*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-	JMP     loaded
+under_8:
+	CMPQ      BX, $0x04
+	JB        under_4
+	VMOVD     (DX), X0
+	VPINSRD   $0x01, -4(DX)(BX*1), X0, X0
+	VMOVD     X0, (CX)
+	VPEXTRD   $0x01, X0, -4(CX)(BX*1)
+	VPMOVMSKB Y0, DX
+	TESTL     $+255, DX
+	JNZ       look_closer
+	JMP       copied
 
-block_check_utf8:
-	VPERM2I128 $0x21, Y0, Y2, Y2
-	VPALIGNR   $0x0f, Y2, Y0, Y4
-	VPSRLW     $0x04, Y4, Y5
-	VMOVDQU    1472(CX), Y6
-	VPAND      128(CX), Y5, Y5
-	VPSHUFB    Y5, Y6, Y5
-	VMOVDQU    1536(CX), Y6
-	VPAND      128(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPSRLW     $0x04, Y0, Y4
-	VMOVDQU    1600(CX), Y6
-	VPAND      128(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPALIGNR   $0x0e, Y2, Y0, Y4
-	VPALIGNR   $0x0d, Y2, Y0, Y2
-	VPSUBUSB   768(CX), Y4, Y4
-	VPSUBUSB   832(CX), Y2, Y2
-	VPOR       Y2, Y4, Y4
-	VPAND      960(CX), Y4, Y4
-	VPXOR      Y4, Y5, Y5
-	VPOR       Y5, Y3, Y3
-	VPERM2I128 $0x21, Y1, Y0, Y2
-	VPALIGNR   $0x0f, Y2, Y1, Y4
-	VPSRLW     $0x04, Y4, Y5
-	VMOVDQU    1472(CX), Y6
-	VPAND      128(CX), Y5, Y5
-	VPSHUFB    Y5, Y6, Y5
-	VMOVDQU    1536(CX), Y6
-	VPAND      128(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPSRLW     $0x04, Y1, Y4
-	VMOVDQU    1600(CX), Y6
-	VPAND      128(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPALIGNR   $0x0e, Y2, Y1, Y4
-	VPALIGNR   $0x0d, Y2, Y1, Y2
-	VPSUBUSB   768(CX), Y4, Y4
-	VPSUBUSB   832(CX), Y2, Y2
-	VPOR       Y2, Y4, Y4
-	VPAND      960(CX), Y4, Y4
-	VPXOR      Y4, Y5, Y5
-	VPOR       Y5, Y3, Y3
-	VPMOVMSKB  Y1, AX
-	SHRL       $0x1f, AX
-	MOVQ       AX, (SP)
-	JMP        block_utf8_checked
+under_4:
+	TESTQ        BX, BX
+	JZ           copied
+	MOVQ         BX, SI
+	SHRQ         $0x01, SI
+	VPBROADCASTB (DX), Y0
+	VPINSRB      $0x01, (DX)(SI*1), X0, X0
+	VPINSRB      $0x02, -1(DX)(BX*1), X0, X0
+	VMOVD        X0, (CX)
+	VPMOVMSKB    Y0, DX
+	TESTL        $+7, DX
+	JNZ          look_closer
+	JMP          copied
+
+over_16:
+	CMPQ         BX, $0x20
+	JA           over_32
+	VMOVDQU      (DX), X0
+	VINSERTI128  $0x01, -16(DX)(BX*1), Y0, Y0
+	VMOVDQU      X0, (CX)
+	VEXTRACTI128 $0x01, Y0, -16(CX)(BX*1)
+	VPMOVMSKB    Y0, DX
+	TESTL        $-1, DX
+	JNZ          look_closer
+	JMP          copied
+
+over_32:
+	XORL    SI, SI
+	LEAQ    -32(BX), DI
+	VMOVDQU -32(DX)(BX*1), Y0
+	VMOVDQU Y0, -32(CX)(BX*1)
+	VMOVDQU Y0, Y1
+
+piece:
+	VMOVDQU   (DX)(SI*1), Y0
+	VMOVDQU   Y0, (CX)(SI*1)
+	VPOR      Y0, Y1, Y1
+	ADDQ      $0x20, SI
+	CMPQ      SI, DI
+	JB        piece
+	VPMOVMSKB Y1, DX
+	TESTL     $-1, DX
+	JNZ       look_closer
+	JMP       copied
+
+look_closer:
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    DX, DX
+	VMOVDQU Y0, (CX)(BX*1)
+
+validate:
+	VMOVDQU    (CX)(DX*1), Y2
+	VPERM2I128 $0x21, Y2, Y0, Y0
+	VPALIGNR   $0x0f, Y0, Y2, Y3
+	VPSRLW     $0x04, Y3, Y4
+	VMOVDQU    1856(AX), Y5
+	VPAND      1920(AX), Y4, Y4
+	VPSHUFB    Y4, Y5, Y4
+	VMOVDQU    1984(AX), Y5
+	VPAND      1920(AX), Y3, Y3
+	VPSHUFB    Y3, Y5, Y3
+	VPAND      Y3, Y4, Y4
+	VPSRLW     $0x04, Y2, Y3
+	VMOVDQU    2048(AX), Y5
+	VPAND      1920(AX), Y3, Y3
+	VPSHUFB    Y3, Y5, Y3
+	VPAND      Y3, Y4, Y4
+	VPALIGNR   $0x0e, Y0, Y2, Y3
+	VPALIGNR   $0x0d, Y0, Y2, Y0
+	VPSUBUSB   384(AX), Y3, Y3
+	VPSUBUSB   2112(AX), Y0, Y0
+	VPOR       Y0, Y3, Y3
+	VPAND      2176(AX), Y3, Y3
+	VPXOR      Y3, Y4, Y4
+	VPOR       Y4, Y1, Y1
+	VMOVDQU    Y2, Y0
+	ADDQ       $0x20, DX
+	CMPQ       DX, BX
+	JBE        validate
+	VPTEST     Y1, Y1
+	JNZ        bad
+	JMP        copied
 
 bad:
-	MOVQ $-1, DI
-	JMP  done
+	MOVQ $+0, AX
+	MOVB AL, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·escapeAVX2(SB), $80-64
+	LEAQ      ·tables+0(SB), AX
+	MOVQ      dst_base+0(FP), CX
+	MOVQ      dst_len+8(FP), DX
+	MOVQ      n+24(FP), BX
+	ADDQ      CX, BX
+	LEAQ      -64(CX)(DX*1), DX
+	MOVQ      DX, (SP)
+	MOVQ      src_base+32(FP), DX
+	MOVQ      src_len+40(FP), SI
+	CMPQ      SI, $0x10
+	JA        over_16
+	CMPQ      SI, $0x08
+	JB        under_8
+	VMOVQ     (DX), X0
+	VMOVHPS   -8(DX)(SI*1), X0, X0
+	VMOVQ     X0, (BX)
+	VMOVHPS   X0, -8(BX)(SI*1)
+	VMOVDQU   4480(AX), Y1
+	VPSHUFB   Y0, Y1, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPCMPEQB  64(AX), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVDQU   256(AX), Y2
+	VPCMPGTB  Y0, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, DI
+	TESTL     $+65535, DI
+	JNZ       look_closer
+
+copied:
+	ADDQ SI, BX
+
+text_done:
+	SUBQ CX, BX
+
+answer:
+	MOVQ BX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+under_8:
+	CMPQ      SI, $0x04
+	JB        under_4
+	VMOVD     (DX), X0
+	VPINSRD   $0x01, -4(DX)(SI*1), X0, X0
+	VMOVD     X0, (BX)
+	VPEXTRD   $0x01, X0, -4(BX)(SI*1)
+	VMOVDQU   4480(AX), Y1
+	VPSHUFB   Y0, Y1, Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPCMPEQB  64(AX), Y0, Y2
+	VPOR      Y2, Y1, Y1
+	VMOVDQU   256(AX), Y2
+	VPCMPGTB  Y0, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, DI
+	TESTL     $+255, DI
+	JNZ       look_closer
+	JMP       copied
+
+under_4:
+	TESTQ        SI, SI
+	JZ           copied
+	MOVQ         SI, DI
+	SHRQ         $0x01, DI
+	VPBROADCASTB (DX), Y0
+	VPINSRB      $0x01, (DX)(DI*1), X0, X0
+	VPINSRB      $0x02, -1(DX)(SI*1), X0, X0
+	VMOVD        X0, (BX)
+	VMOVDQU      4480(AX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VPCMPEQB     Y0, Y1, Y1
+	VPCMPEQB     64(AX), Y0, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      256(AX), Y2
+	VPCMPGTB     Y0, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	TESTL        $+7, DI
+	JNZ          look_closer
+	JMP          copied
+
+over_16:
+	CMPQ         SI, $0x20
+	JA           over_32
+	VMOVDQU      (DX), X0
+	VINSERTI128  $0x01, -16(DX)(SI*1), Y0, Y0
+	VMOVDQU      X0, (BX)
+	VEXTRACTI128 $0x01, Y0, -16(BX)(SI*1)
+	VMOVDQU      4480(AX), Y1
+	VPSHUFB      Y0, Y1, Y1
+	VPCMPEQB     Y0, Y1, Y1
+	VPCMPEQB     64(AX), Y0, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      256(AX), Y2
+	VPCMPGTB     Y0, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VPMOVMSKB    Y1, DI
+	TESTL        $-1, DI
+	JNZ          look_closer
+	JMP          copied
+
+over_32:
+	XORL     DI, DI
+	LEAQ     -32(SI), R8
+	VMOVDQU  -32(DX)(SI*1), Y0
+	VMOVDQU  Y0, -32(BX)(SI*1)
+	VMOVDQU  4480(AX), Y1
+	VPSHUFB  Y0, Y1, Y1
+	VPCMPEQB Y0, Y1, Y1
+	VPCMPEQB 64(AX), Y0, Y2
+	VPOR     Y2, Y1, Y1
+	VMOVDQU  256(AX), Y2
+	VPCMPGTB Y0, Y2, Y2
+	VPOR     Y2, Y1, Y1
+	VMOVDQU  Y1, Y1
+
+piece:
+	VMOVDQU   (DX)(DI*1), Y0
+	VMOVDQU   Y0, (BX)(DI*1)
+	VMOVDQU   4480(AX), Y2
+	VPSHUFB   Y0, Y2, Y2
+	VPCMPEQB  Y0, Y2, Y2
+	VPCMPEQB  64(AX), Y0, Y3
+	VPOR      Y3, Y2, Y2
+	VMOVDQU   256(AX), Y3
+	VPCMPGTB  Y0, Y3, Y3
+	VPOR      Y3, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	ADDQ      $0x20, DI
+	CMPQ      DI, R8
+	JB        piece
+	VPMOVMSKB Y1, DI
+	TESTL     $-1, DI
+	JNZ       look_closer
+	JMP       copied
+
+look_closer:
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	XORL    DI, DI
+	VMOVDQU Y0, (BX)(SI*1)
+
+validate:
+	VMOVDQU    (BX)(DI*1), Y2
+	VPERM2I128 $0x21, Y2, Y0, Y0
+	VPALIGNR   $0x0f, Y0, Y2, Y3
+	VPSRLW     $0x04, Y3, Y4
+	VMOVDQU    1856(AX), Y5
+	VPAND      1920(AX), Y4, Y4
+	VPSHUFB    Y4, Y5, Y4
+	VMOVDQU    1984(AX), Y5
+	VPAND      1920(AX), Y3, Y3
+	VPSHUFB    Y3, Y5, Y3
+	VPAND      Y3, Y4, Y4
+	VPSRLW     $0x04, Y2, Y3
+	VMOVDQU    2048(AX), Y5
+	VPAND      1920(AX), Y3, Y3
+	VPSHUFB    Y3, Y5, Y3
+	VPAND      Y3, Y4, Y4
+	VPALIGNR   $0x0e, Y0, Y2, Y3
+	VPALIGNR   $0x0d, Y0, Y2, Y0
+	VPSUBUSB   384(AX), Y3, Y3
+	VPSUBUSB   2112(AX), Y0, Y0
+	VPOR       Y0, Y3, Y3
+	VPAND      2176(AX), Y3, Y3
+	VPXOR      Y3, Y4, Y4
+	VPOR       Y4, Y1, Y1
+	VMOVDQU    Y2, Y0
+	ADDQ       $0x20, DI
+	CMPQ       DI, SI
+	JBE        validate
+	VPTEST     Y1, Y1
+	JNZ        InvalidUTF8
+	MOVQ       SI, DI
+	XORL       R8, R8
+	SUBQ       $0x20, DI
+	CMOVQLT    R8, DI
+	VMOVDQU    (BX)(DI*1), Y0
+	VMOVDQU    Y0, 8(SP)
+	VPXOR      Y0, Y0, Y0
+	VMOVDQU    Y0, 40(SP)
+	LEAQ       8(SP), R8
+	SUBQ       DX, R8
+	SUBQ       DI, R8
+	MOVQ       R8, 72(SP)
+
+escape_block:
+	MOVQ      DX, DI
+	ADDQ      72(SP), DI
+	CMPQ      SI, $0x20
+	CMOVQCC   DX, DI
+	VMOVDQU   (DI), Y0
+	VMOVDQU   Y0, (BX)
+	VPSUBUSB  4544(AX), Y0, Y1
+	VPXOR     Y0, Y1, Y1
+	VMOVDQU   4608(AX), Y2
+	VPAND     1920(AX), Y1, Y1
+	VPSHUFB   Y1, Y2, Y1
+	VPCMPEQB  Y1, Y0, Y1
+	VPMINUB   4672(AX), Y0, Y2
+	VPCMPEQB  Y0, Y2, Y2
+	VPOR      Y2, Y1, Y1
+	VPMOVMSKB Y1, DI
+	TZCNTL    DI, DI
+	ADDQ      DI, DX
+	ADDQ      DI, BX
+	SUBQ      DI, SI
+	JZ        text_done
+	CMPL      DI, $0x20
+	JE        escape_block
+	MOVBLZX   (DX), DI
+	CMPL      DI, $+226
+	JNE       look_up_escape
+	MOVWLZX   1(DX), R8
+	ANDL      $+65279, R8
+	CMPL      R8, $+43136
+	JNE       look_up_escape
+	MOVBLZX   2(DX), DI
+	MOVQ      3392(AX)(DI*8), DI
+	ADDQ      $0x02, DX
+	SUBQ      $0x02, SI
+	JMP       put_escape
+
+look_up_escape:
+	MOVBLZX rawHTML+48(FP), R8
+	SHLL    $0x08, R8
+	ADDL    R8, DI
+	MOVQ    4800(AX)(DI*8), DI
+
+put_escape:
+	MOVQ DI, (BX)
+	SHRQ $0x38, DI
+	ADDQ DI, BX
+	INCQ DX
+	DECQ SI
+	LEAQ (BX)(SI*1), DI
+	CMPQ DI, (SP)
+	JBE  escape_block
+	JMP  NoRoom
+
+InvalidUTF8:
+	MOVQ $-1, BX
+	JMP  answer
+
+NoRoom:
+	MOVQ $-2, BX
+	JMP  answer

@@ -20,10 +20,10 @@ TEXT ·parseAVX512(SB), $3144-48
 	CMOVQGT   BX, DX
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
-	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 704(AX), Z2
-	VMOVDQU64 1344(AX), Z3
-	VMOVDQU64 1408(AX), Z4
+	VMOVDQU64 (AX), Z1
+	VMOVDQU64 64(AX), Z2
+	VMOVDQU64 128(AX), Z3
+	VMOVDQU64 192(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
@@ -42,8 +42,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 (AX), Z9
-	VMOVDQU64 1152(AX), Z10
+	VMOVDQU64 8896(AX), Z9
+	VMOVDQU64 8960(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -77,7 +77,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 192(AX), Z0, K1
+	VPCMPUB     $0x02, 4672(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -259,8 +259,8 @@ object_not_string:
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 object_digits_found:
@@ -275,7 +275,7 @@ object_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x13
 	JA      object_long_number
@@ -297,7 +297,7 @@ object_fraction:
 	SUBQ    R15, R13
 	JZ      object_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      object_hard_number
 	CMPQ    R14, $0x14
 	JA      object_long_number
@@ -318,7 +318,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    2200(AX)(R11*4), R12
+	MOVL    832(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -331,7 +331,7 @@ object_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -447,8 +447,8 @@ array_not_string:
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 
 array_digits_found:
@@ -463,7 +463,7 @@ array_digits_found:
 	CMPB    (R12)(R14*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x13
 	JA      array_long_number
@@ -485,7 +485,7 @@ array_fraction:
 	SUBQ    R15, R13
 	JZ      array_rescan
 	MOVBLZX (R12)(R14*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      array_hard_number
 	CMPQ    R14, $0x14
 	JA      array_long_number
@@ -506,7 +506,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R11, $0x5b
 	JE      open_array
-	MOVL    2200(AX)(R11*4), R12
+	MOVL    832(AX)(R11*4), R12
 	TESTL   R12, R12
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R13
@@ -519,7 +519,7 @@ array_not_number:
 	CMPL    R12, -4(CX)(R15*1)
 	JNE     invalid
 	MOVBLZX (CX)(R15*1), R15
-	TESTB   $0x01, 1944(AX)(R15*1)
+	TESTB   $0x01, 576(AX)(R15*1)
 	JZ      invalid
 	XORL    R12, R12
 	CMPL    R11, $0x6e
@@ -648,21 +648,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1856(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1536(AX), Z14
+	VMOVDQU64 1984(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1600(AX), Z14
+	VMOVDQU64 2048(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  768(AX), Z12, Z12
-	VPSUBUSB  832(AX), Z7, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    960(AX), Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -672,9 +672,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   1024(AX), R13
+	ORQ   320(AX), R13
 	SUBQ  SI, R13
-	XORQ  1024(AX), R13
+	XORQ  320(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -698,7 +698,7 @@ text:
 	CMPQ      DX, 3120(SP)
 	JGE       last_block
 	VMOVDQU64 (CX)(DX*1), Z0
-	VPXORQ    64(AX), Z0, Z12
+	VPXORQ    4352(AX), Z0, Z12
 	VPCMPUB   $0x02, Z5, Z12, K1
 	VPCMPEQB  Z2, Z0, K2
 	KORTESTQ  K1, K2
@@ -768,7 +768,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1944(AX)(R12*1)
+	TESTB   $0x02, 576(AX)(R12*1)
 	JNZ     in_object_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -777,13 +777,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1944(AX)(R11*1), R12
+	ANDB    576(AX)(R11*1), R12
 	JZ      invalid
 
 in_object_string_escaped:
@@ -838,8 +838,8 @@ object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
@@ -853,25 +853,25 @@ object_hard_number:
 object_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     object_integer_digits
 	CMPL    R13, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -888,18 +888,18 @@ object_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1944(AX)(R13*1)
+	TESTB   $0x01, 576(AX)(R13*1)
 	JZ      invalid
 
 object_long_number:
@@ -936,7 +936,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1944(AX)(R12*1)
+	TESTB   $0x02, 576(AX)(R12*1)
 	JNZ     in_key_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -945,13 +945,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1944(AX)(R11*1), R12
+	ANDB    576(AX)(R11*1), R12
 	JZ      invalid
 
 in_key_escaped:
@@ -1024,7 +1024,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R11
 	MOVBLZX 1(CX)(R11*1), R12
-	TESTB   $0x02, 1944(AX)(R12*1)
+	TESTB   $0x02, 576(AX)(R12*1)
 	JNZ     in_array_string_escaped
 	CMPL    R12, $0x75
 	JNE     invalid
@@ -1033,13 +1033,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R12
 	MOVBLZX 2(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 3(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 4(CX)(R11*1), R13
-	ANDB    1944(AX)(R13*1), R12
+	ANDB    576(AX)(R13*1), R12
 	MOVBLZX 5(CX)(R11*1), R11
-	ANDB    1944(AX)(R11*1), R12
+	ANDB    576(AX)(R11*1), R12
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1094,8 +1094,8 @@ array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
 	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
@@ -1109,25 +1109,25 @@ array_hard_number:
 array_rescan:
 	XORL    R14, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     array_integer_digits
 	CMPL    R13, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -1144,18 +1144,18 @@ array_exponent:
 	CMPL    R13, $0x01
 	ADCQ    $0x00, R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R14
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x08, 1944(AX)(R13*1)
+	TESTB   $0x08, 576(AX)(R13*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R12)(R14*1), R13
-	TESTB   $0x01, 1944(AX)(R13*1)
+	TESTB   $0x01, 576(AX)(R13*1)
 	JZ      invalid
 
 array_long_number:
@@ -1170,21 +1170,21 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1856(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1536(AX), Z14
+	VMOVDQU64 1984(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1600(AX), Z14
+	VMOVDQU64 2048(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  768(AX), Z12, Z12
-	VPSUBUSB  832(AX), Z7, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    960(AX), Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -1209,10 +1209,10 @@ TEXT ·validateAVX512(SB), $3152-48
 	CMOVQGT   BX, DX
 	MOVQ      DX, 3120(SP)
 	MOVQ      carry+32(FP), DX
-	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 704(AX), Z2
-	VMOVDQU64 1344(AX), Z3
-	VMOVDQU64 1408(AX), Z4
+	VMOVDQU64 (AX), Z1
+	VMOVDQU64 64(AX), Z2
+	VMOVDQU64 128(AX), Z3
+	VMOVDQU64 192(AX), Z4
 	VMOVDQU64 256(AX), Z5
 	MOVQ      (DX), BX
 	MOVQ      8(DX), SI
@@ -1231,8 +1231,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 (AX), Z9
-	VMOVDQU64 1152(AX), Z10
+	VMOVDQU64 8896(AX), Z9
+	VMOVDQU64 8960(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -1266,7 +1266,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 192(AX), Z0, K1
+	VPCMPUB     $0x02, 4672(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -1405,8 +1405,8 @@ object_not_string:
 	SUBQ      8(SP), R8
 	JG        object_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 object_digits_found:
@@ -1421,7 +1421,7 @@ object_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      object_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(AX)(R11*1)
+	TESTB   $0x01, 576(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1433,7 +1433,7 @@ object_fraction:
 	SUBQ    R11, R8
 	JZ      object_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(AX)(R11*1)
+	TESTB   $0x01, 576(AX)(R11*1)
 	JZ      object_hard_number
 	JMP     object_next
 
@@ -1442,7 +1442,7 @@ object_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    2200(AX)(R8*4), R9
+	MOVL    832(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_object_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1455,7 +1455,7 @@ object_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1944(AX)(R8*1)
+	TESTB   $0x01, 576(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     object_next
@@ -1518,8 +1518,8 @@ array_not_string:
 	SUBQ      8(SP), R8
 	JG        array_number_near_end
 	VMOVDQU   (CX)(R9*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 
 array_digits_found:
@@ -1534,7 +1534,7 @@ array_digits_found:
 	CMPB    (R9)(R10*1), $0x2e
 	JE      array_fraction
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(AX)(R11*1)
+	TESTB   $0x01, 576(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1546,7 +1546,7 @@ array_fraction:
 	SUBQ    R11, R8
 	JZ      array_rescan
 	MOVBLZX (R9)(R10*1), R11
-	TESTB   $0x01, 1944(AX)(R11*1)
+	TESTB   $0x01, 576(AX)(R11*1)
 	JZ      array_hard_number
 	JMP     array_next
 
@@ -1555,7 +1555,7 @@ array_not_number:
 	JE      open_object
 	CMPL    R8, $0x5b
 	JE      open_array
-	MOVL    2200(AX)(R8*4), R9
+	MOVL    832(AX)(R8*4), R9
 	TESTL   R9, R9
 	JZ      stuck_array_value
 	MOVWLZX 1056(SP)(DX*2), R10
@@ -1568,7 +1568,7 @@ array_not_number:
 	CMPL    R9, -4(CX)(R8*1)
 	JNE     invalid
 	MOVBLZX (CX)(R8*1), R8
-	TESTB   $0x01, 1944(AX)(R8*1)
+	TESTB   $0x01, 576(AX)(R8*1)
 	JZ      invalid
 	ADDQ    $0x01, DX
 	JMP     array_next
@@ -1665,21 +1665,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1856(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1536(AX), Z14
+	VMOVDQU64 1984(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1600(AX), Z14
+	VMOVDQU64 2048(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  768(AX), Z12, Z12
-	VPSUBUSB  832(AX), Z7, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    960(AX), Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -1689,9 +1689,9 @@ block_check_utf8:
 find_escapes:
 	ANDNQ R11, SI, SI
 	LEAQ  (SI)(SI*1), R13
-	ORQ   1024(AX), R13
+	ORQ   320(AX), R13
 	SUBQ  SI, R13
-	XORQ  1024(AX), R13
+	XORQ  320(AX), R13
 	ANDQ  R13, R11
 	XORQ  R12, R13
 	ANDNQ R10, R13, R10
@@ -1715,7 +1715,7 @@ text:
 	CMPQ      DX, 3120(SP)
 	JGE       last_block
 	VMOVDQU64 (CX)(DX*1), Z0
-	VPXORQ    64(AX), Z0, Z12
+	VPXORQ    4352(AX), Z0, Z12
 	VPCMPUB   $0x02, Z5, Z12, K1
 	VPCMPEQB  Z2, Z0, K2
 	KORTESTQ  K1, K2
@@ -1778,7 +1778,7 @@ in_object_string:
 in_object_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1944(AX)(R9*1)
+	TESTB   $0x02, 576(AX)(R9*1)
 	JNZ     in_object_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1787,13 +1787,13 @@ in_object_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1944(AX)(R8*1), R9
+	ANDB    576(AX)(R8*1), R9
 	JZ      invalid
 
 in_object_string_escaped:
@@ -1811,8 +1811,8 @@ object_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       object_digits_found
@@ -1826,25 +1826,25 @@ object_hard_number:
 object_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 object_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     object_integer_digits
 	CMPL    R8, $0x2e
 	JNE     object_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 object_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     object_fraction_digits
 
 object_mantissa_taken:
@@ -1861,18 +1861,18 @@ object_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 object_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     object_exponent_digits
 
 object_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1944(AX)(R8*1)
+	TESTB   $0x01, 576(AX)(R8*1)
 	JZ      invalid
 	JMP     object_next
 
@@ -1894,7 +1894,7 @@ in_key:
 in_key_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1944(AX)(R9*1)
+	TESTB   $0x02, 576(AX)(R9*1)
 	JNZ     in_key_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1903,13 +1903,13 @@ in_key_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1944(AX)(R8*1), R9
+	ANDB    576(AX)(R8*1), R9
 	JZ      invalid
 
 in_key_escaped:
@@ -1938,7 +1938,7 @@ in_array_string:
 in_array_string_escape:
 	MOVWLZX 1056(SP)(DX*2), R8
 	MOVBLZX 1(CX)(R8*1), R9
-	TESTB   $0x02, 1944(AX)(R9*1)
+	TESTB   $0x02, 576(AX)(R9*1)
 	JNZ     in_array_string_escaped
 	CMPL    R9, $0x75
 	JNE     invalid
@@ -1947,13 +1947,13 @@ in_array_string_escape:
 	JG      invalid
 	MOVQ    $+4, R9
 	MOVBLZX 2(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 3(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 4(CX)(R8*1), R10
-	ANDB    1944(AX)(R10*1), R9
+	ANDB    576(AX)(R10*1), R9
 	MOVBLZX 5(CX)(R8*1), R8
-	ANDB    1944(AX)(R8*1), R9
+	ANDB    576(AX)(R8*1), R9
 	JZ      invalid
 
 in_array_string_escaped:
@@ -1971,8 +1971,8 @@ array_number_near_end:
 	MOVQ      R8, R10
 	MOVQ      8(SP), R8
 	VMOVDQU   -32(CX)(R8*1), Y0
-	VPADDB    576(AX), Y0, Y0
-	VPCMPGTB  896(AX), Y0, Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
 	VPMOVMSKB Y0, R8
 	SHRXQ     R10, R8, R8
 	JMP       array_digits_found
@@ -1986,25 +1986,25 @@ array_hard_number:
 array_rescan:
 	XORL    R10, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 array_integer_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     array_integer_digits
 	CMPL    R8, $0x2e
 	JNE     array_mantissa_taken
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 array_fraction_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     array_fraction_digits
 
 array_mantissa_taken:
@@ -2021,18 +2021,18 @@ array_exponent:
 	CMPL    R8, $0x01
 	ADCQ    $0x00, R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JZ      invalid
 
 array_exponent_digits:
 	INCQ    R10
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x08, 1944(AX)(R8*1)
+	TESTB   $0x08, 576(AX)(R8*1)
 	JNZ     array_exponent_digits
 
 array_number_taken:
 	MOVBLZX (R9)(R10*1), R8
-	TESTB   $0x01, 1944(AX)(R8*1)
+	TESTB   $0x01, 576(AX)(R8*1)
 	JZ      invalid
 	JMP     array_next
 
@@ -2040,21 +2040,21 @@ text_check_utf8:
 	VALIGNQ   $0x06, Z7, Z0, Z7
 	VPALIGNR  $0x0f, Z7, Z0, Z12
 	VPSRLW    $0x04, Z12, Z13
-	VMOVDQU64 1472(AX), Z14
+	VMOVDQU64 1856(AX), Z14
 	VPERMB    Z14, Z13, Z13
-	VMOVDQU64 1536(AX), Z14
+	VMOVDQU64 1984(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPSRLW    $0x04, Z0, Z12
-	VMOVDQU64 1600(AX), Z14
+	VMOVDQU64 2048(AX), Z14
 	VPERMB    Z14, Z12, Z12
 	VPANDQ    Z12, Z13, Z13
 	VPALIGNR  $0x0e, Z7, Z0, Z12
 	VPALIGNR  $0x0d, Z7, Z0, Z7
-	VPSUBUSB  768(AX), Z12, Z12
-	VPSUBUSB  832(AX), Z7, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
 	VPORQ     Z7, Z12, Z12
-	VPANDQ    960(AX), Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
 	VPXORQ    Z12, Z13, Z13
 	VPORQ     Z13, Z8, Z8
 	SHRQ      $0x3f, R10
@@ -2069,9 +2069,9 @@ TEXT ·minifyAVX512(SB), $0-48
 	MOVQ      carry+32(FP), DX
 	MOVQ      src_base+8(FP), BX
 	MOVQ      src_len+16(FP), SI
-	VMOVDQU64 384(AX), Z1
-	VMOVDQU64 704(AX), Z2
-	VMOVDQU64 320(AX), Z3
+	VMOVDQU64 (AX), Z1
+	VMOVDQU64 64(AX), Z2
+	VMOVDQU64 4416(AX), Z3
 	MOVQ      (DX), DI
 	MOVQ      8(DX), R8
 	MOVQ      $-1, R9
@@ -2118,9 +2118,9 @@ escapes_found:
 find_escapes:
 	ANDNQ R10, R8, R8
 	LEAQ  (R8)(R8*1), R12
-	ORQ   1024(AX), R12
+	ORQ   320(AX), R12
 	SUBQ  R8, R12
-	XORQ  1024(AX), R12
+	XORQ  320(AX), R12
 	ANDQ  R12, R10
 	XORQ  R11, R12
 	ANDNQ R9, R12, R9
@@ -2183,21 +2183,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z1, Z0, Z1
 	VPALIGNR  $0x0f, Z1, Z0, Z3
 	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1472(AX), Z5
+	VMOVDQU64 1856(AX), Z5
 	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1536(AX), Z5
+	VMOVDQU64 1984(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1600(AX), Z5
+	VMOVDQU64 2048(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPALIGNR  $0x0e, Z1, Z0, Z3
 	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  768(AX), Z3, Z3
-	VPSUBUSB  832(AX), Z1, Z1
+	VPSUBUSB  384(AX), Z3, Z3
+	VPSUBUSB  2112(AX), Z1, Z1
 	VPORQ     Z1, Z3, Z3
-	VPANDQ    960(AX), Z3, Z3
+	VPANDQ    2176(AX), Z3, Z3
 	VPXORQ    Z3, Z4, Z4
 	VPORQ     Z4, Z2, Z2
 	SHRQ      $0x3f, SI
@@ -2265,110 +2265,21 @@ block_check_utf8:
 	VALIGNQ   $0x06, Z1, Z0, Z1
 	VPALIGNR  $0x0f, Z1, Z0, Z3
 	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1472(AX), Z5
+	VMOVDQU64 1856(AX), Z5
 	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1536(AX), Z5
+	VMOVDQU64 1984(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1600(AX), Z5
+	VMOVDQU64 2048(AX), Z5
 	VPERMB    Z5, Z3, Z3
 	VPANDQ    Z3, Z4, Z4
 	VPALIGNR  $0x0e, Z1, Z0, Z3
 	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  768(AX), Z3, Z3
-	VPSUBUSB  832(AX), Z1, Z1
+	VPSUBUSB  384(AX), Z3, Z3
+	VPSUBUSB  2112(AX), Z1, Z1
 	VPORQ     Z1, Z3, Z3
-	VPANDQ    960(AX), Z3, Z3
-	VPXORQ    Z3, Z4, Z4
-	VPORQ     Z4, Z2, Z2
-	SHRQ      $0x3f, DI
-	MOVQ      DI, (SP)
-	JMP       block_utf8_checked
-
-bad:
-	MOVQ $-1, SI
-	JMP  done
-
-// func copyUnescapedAVX512(dst *byte, src string) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI, BMI2
-TEXT ·copyUnescapedAVX512(SB), $8-32
-	LEAQ      ·tables+0(SB), AX
-	MOVQ      src_base+8(FP), CX
-	MOVQ      src_len+16(FP), DX
-	MOVQ      dst+0(FP), BX
-	XORL      SI, SI
-	MOVQ      SI, (SP)
-	VPXORQ    Z1, Z1, Z1
-	VPXORQ    Z2, Z2, Z2
-	CMPQ      (SP), $0x00
-	JZ        utf8_started
-	VMOVDQU64 -64(CX), Z1
-
-utf8_started:
-block:
-	MOVQ       DX, DI
-	SUBQ       SI, DI
-	CMPQ       DI, $0x40
-	JGE        whole_block
-	MOVQ       $-1, R8
-	BZHIQ      DI, R8, R8
-	KMOVQ      R8, K1
-	VMOVDQU8.Z (CX)(SI*1), K1, Z0
-
-loaded:
-	VMOVDQU64 Z0, (BX)(SI*1)
-	VPMOVB2M  Z0, K1
-	KMOVQ     K1, DI
-	ORQ       (SP), DI
-	JNZ       block_check_utf8
-
-block_utf8_checked:
-	VMOVDQU64 Z0, Z1
-	VPSUBUSB  640(AX), Z0, Z3
-	VPXORQ    Z0, Z3, Z3
-	VMOVDQU64 1280(AX), Z4
-	VPERMB    Z4, Z3, Z3
-	VPCMPEQB  Z3, Z0, K1
-	KMOVQ     K1, DI
-	VPCMPUB   $0x02, 192(AX), Z0, K1
-	KMOVQ     K1, R8
-	ORQ       R8, DI
-	TZCNTQ    DI, DI
-	LEAQ      (SI)(DI*1), SI
-	JC        block
-	VPTESTMQ  Z2, Z2, K1
-	KORTESTW  K1, K1
-	JNZ       bad
-
-done:
-	MOVQ SI, ret+24(FP)
-	VZEROUPPER
-	RET
-
-whole_block:
-	VMOVDQU64 (CX)(SI*1), Z0
-	JMP       loaded
-
-block_check_utf8:
-	VALIGNQ   $0x06, Z1, Z0, Z1
-	VPALIGNR  $0x0f, Z1, Z0, Z3
-	VPSRLW    $0x04, Z3, Z4
-	VMOVDQU64 1472(AX), Z5
-	VPERMB    Z5, Z4, Z4
-	VMOVDQU64 1536(AX), Z5
-	VPERMB    Z5, Z3, Z3
-	VPANDQ    Z3, Z4, Z4
-	VPSRLW    $0x04, Z0, Z3
-	VMOVDQU64 1600(AX), Z5
-	VPERMB    Z5, Z3, Z3
-	VPANDQ    Z3, Z4, Z4
-	VPALIGNR  $0x0e, Z1, Z0, Z3
-	VPALIGNR  $0x0d, Z1, Z0, Z1
-	VPSUBUSB  768(AX), Z3, Z3
-	VPSUBUSB  832(AX), Z1, Z1
-	VPORQ     Z1, Z3, Z3
-	VPANDQ    960(AX), Z3, Z3
+	VPANDQ    2176(AX), Z3, Z3
 	VPXORQ    Z3, Z4, Z4
 	VPORQ     Z4, Z2, Z2
 	SHRQ      $0x3f, DI
@@ -2400,15 +2311,15 @@ block:
 	BZHIQ       R8, R9, R9
 	KMOVQ       R9, K1
 	VMOVDQU8.Z  (DX)(SI*1), K1, Z0
-	VPCMPEQB    704(AX), Z0, K2
+	VPCMPEQB    64(AX), Z0, K2
 	KMOVQ       K2, R9
 	LEAQ        (R9)(R9*1), R10
-	ORQ         1024(AX), R10
+	ORQ         320(AX), R10
 	SUBQ        R9, R10
-	XORQ        1024(AX), R10
+	XORQ        320(AX), R10
 	ANDQ        R10, R9
 	LEAQ        (R9)(R9*1), R10
-	VPCMPEQB    896(AX), Z0, K2
+	VPCMPEQB    512(AX), Z0, K2
 	KMOVQ       K2, R11
 	ANDQ        R10, R11
 	SHRQ        $0x01, R11
@@ -2421,8 +2332,8 @@ block:
 	CMOVQGT     R8, R12
 	ADDQ        R12, SI
 	KMOVQ       R10, K2
-	VPCMPUB     $0x04, 384(AX), Z0, K2, K2
-	VPERMB      1216(AX), Z0, K2, Z0
+	VPCMPUB     $0x04, (AX), Z0, K2, K2
+	VPERMB      9024(AX), Z0, K2, Z0
 	NOTQ        R9
 	BZHIQ       R12, R9, R8
 	KMOVQ       R8, K2
@@ -2483,8 +2394,8 @@ varint:
 	CMPQ    R9, R13
 	JA      done
 	ADDQ    R9, R8
-	PEXTQ   512(AX), R12, R12
-	PEXTQ   512(AX), R11, R11
+	PEXTQ   9088(AX), R12, R12
+	PEXTQ   9088(AX), R11, R11
 	SHLQ    $0x38, R11
 	ORQ     R11, R12
 	IMUL3Q  $+7, R9, R9

@@ -76,10 +76,10 @@ func copyTextAVX2(dst *byte, src string) int
 func copyTextAVX512(dst *byte, src string) int
 
 //go:noescape
-func copyUnescapedAVX2(dst *byte, src string) int
+func copyShortTextAVX2(dst *byte, src string) bool
 
 //go:noescape
-func copyUnescapedAVX512(dst *byte, src string) int
+func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
 
 //go:noescape
 func varintsAVX512(dst *byte, src []byte) (read, written int)

@@ -3,7 +3,6 @@
 package simd
 
 import (
-	"github.com/marshalyard/yard/internal/program"
 	"github.com/marshalyard/yard/internal/tape"
 )
 
@@ -20,8 +19,5 @@ func checkTextAVX2(*byte, string) int                         { panic(noKernels)
 func checkTextAVX512(*byte, string) int                       { panic(noKernels) }
 func copyTextAVX2(*byte, string) int                          { panic(noKernels) }
 func copyTextAVX512(*byte, string) int                        { panic(noKernels) }
-func copyUnescapedAVX2(*byte, string) int                     { panic(noKernels) }
-func copyUnescapedAVX512(*byte, string) int                   { panic(noKernels) }
-
-// Record is not to be called in this build.
-func Record(Dialect, []program.Op, *program.State, []byte) { panic(noKernels) }
+func copyShortTextAVX2(*byte, string) bool                    { panic(noKernels) }
+func escapeAVX2([]byte, int, string, bool) int                { panic(noKernels) }

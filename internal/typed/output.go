@@ -1,15 +1,15 @@
 package typed
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/marshalyard/yard/internal/buffers"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
 )
-
-// Slack is how many bytes may be written after a call of Room, beyond those asked for.
-// It covers a short key, a head or a number, and a vector kernel's overrun.
-const Slack = 128
 
 // An Output is what every encoder has. Its functions pass the length of the output
 // along as n, in a register, and return -1 for it after an error.
@@ -19,6 +19,8 @@ type Output struct {
 	// Levels is how much deeper the value may nest. Hops bounds the interfaces on the
 	// way there, since a cycle needs no container.
 	Levels, Hops int
+
+	scratch *Scratch // It is nil until it is needed.
 }
 
 // Start makes o append to dst.
@@ -26,7 +28,7 @@ func (o *Output) Start(dst []byte, depth int) {
 	o.Buffer, o.Levels, o.Hops = dst[:cap(dst)], depth, 2*fault.MaxDepth
 }
 
-// Room returns a view with space for size bytes and Slack after the first n.
+// Room returns a view with space for size bytes and program.Slack after the first n.
 func (o *Output) Room(n, size int) mem.Bytes {
 	o.Reserve(n + size)
 	return mem.View(o.Buffer)
@@ -34,14 +36,14 @@ func (o *Output) Room(n, size int) mem.Bytes {
 
 // Reserve is Room without the view. Unlike Room, it is small enough to inline.
 func (o *Output) Reserve(size int) {
-	if size+Slack > len(o.Buffer) {
+	if size+program.Slack > len(o.Buffer) {
 		o.grow(size)
 	}
 }
 
 //go:noinline
 func (o *Output) grow(size int) {
-	o.Keep(slices.Grow(o.Buffer, max(size+Slack-len(o.Buffer), len(o.Buffer)/2, 256)))
+	o.Keep(slices.Grow(o.Buffer, max(size+program.Slack-len(o.Buffer), len(o.Buffer)/2, 256)))
 }
 
 // Keep takes the result of appending to Buffer[:n], and returns its length.
@@ -58,21 +60,74 @@ func (o *Output) KeepOrFail(appended []byte, err *fault.Error) int {
 	return o.Keep(appended)
 }
 
-// Result returns what Append should.
+// Result ends the encoding, and returns what Append should.
 func (o *Output) Result(dst []byte, n int) ([]byte, error) {
 	if n < 0 {
+		// The scratch is left to the collector, since what was borrowed from it has not been given back.
 		return dst, o.Err()
+	}
+	if o.scratch != nil {
+		o.scratch.release()
 	}
 	return o.Buffer[:n], nil
 }
 
-// Within adds to the error's path the field of a struct, and the index of an element, where they apply.
-func Within(trail *fault.Trail, field string, inStruct bool, index int, inList bool) int {
-	if inStruct {
-		trail.Key(field)
+// Scratch returns memory that the encoder may use until its Result.
+func (o *Output) Scratch() *Scratch {
+	if o.scratch == nil {
+		o.scratch = scratches.Get().(*Scratch)
 	}
-	if inList {
-		trail.Index(index)
+	return o.scratch
+}
+
+// Content returns the place of the value in v, which has type t. If that is the place
+// of a copy, the caller gives it back with ReturnCopy.
+func (o *Output) Content(t *plan.Type, v any) (place mem.Ref, copied bool) {
+	// The value may be in read-only memory, so a method must not get a pointer to it.
+	if place, ok := mem.Content(v, &t.Type); ok && !t.HasPointerMethods {
+		return place, false
 	}
-	return -1
+	place = o.Scratch().Borrow(t, 1).Index(0, t.Size)
+	place.SetContent(&t.Type, v)
+	return place, true
+}
+
+// ReturnCopy takes back a copy that Content made.
+func (o *Output) ReturnCopy(t *plan.Type, place mem.Ref) { o.scratch.Return(t, place.AsArray(), 1) }
+
+// longestTurn bounds the output of one call of a kernel, which the runtime cannot preempt.
+const longestTurn = 1 << 20
+
+// Resume runs a kernel from s, with n bytes of output so far, until it stops for anything but room.
+// It returns the operations that the kernel hands back, and moves s past them. At the end it returns nil.
+func (o *Output) Resume(kernel program.Kernel, s *program.State, n int) []program.Op {
+	margins := 2 * len(s.Margin.Text)
+	for s.N = n; ; {
+		o.Reserve(s.N + margins)
+		end := min(len(o.Buffer)-margins, s.N+longestTurn)
+		kernel.Run(s, o.Buffer[:end])
+		op := s.Op
+		if op == nil {
+			return nil
+		}
+		if s.N+program.Slack <= end {
+			s.Op, o.Levels = op.After, s.Levels
+			return op.Handed
+		}
+	}
+}
+
+// Marshal returns what appendTo gives for v, in memory of just that size.
+func Marshal(appendTo func([]byte, any) ([]byte, error), v any) ([]byte, error) {
+	buffer := buffers.GetOutput()
+	message, err := appendTo(buffer.Empty, v)
+	if cap(message) > buffers.Largest {
+		return message, nil // The buffer would be dropped, so a copy would gain little.
+	}
+	var exact []byte
+	if err == nil {
+		exact = bytes.Clone(message)
+	}
+	buffer.Release(message)
+	return exact, err
 }

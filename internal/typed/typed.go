@@ -4,8 +4,6 @@
 package typed
 
 import (
-	"bytes"
-	"sync"
 	"time"
 
 	"github.com/marshalyard/yard/codec"
@@ -63,22 +61,4 @@ func Holds(kind plan.Kind, size uint8, x, negative uint64) bool {
 		x = (x ^ uint64(int64(x)>>63)) << 1
 	}
 	return negative>>63|x>>((8*size-1)&63)>>1 == 0
-}
-
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// Marshal returns what appendTo gives for v, in memory of just that size.
-func Marshal(appendTo func([]byte, any) ([]byte, error), v any) ([]byte, error) {
-	const largestPooled = 1 << 20
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	out, err := appendTo((*buffer)[:0], v)
-	switch {
-	case err != nil:
-		return nil, err
-	case cap(out) > largestPooled:
-		return out, nil
-	}
-	*buffer = out
-	return bytes.Clone(out), nil
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"go/constant"
 	"go/types"
-	"slices"
-	"strings"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -14,29 +12,36 @@ import (
 
 // A layout reads constants and field offsets from yard's source, so that the
 // assembly cannot drift from the Go code. Its methods panic on an unknown name.
-type layout struct{ scopes []*types.Scope }
+type layout struct {
+	packages map[string]*types.Package // by name
+	searched []string
+}
 
+var amd64 = types.SizesFor("gc", "amd64")
+
+// loadLayout returns a layout that looks in the packages of the parser.
 func loadLayout(root string) (*layout, error) {
 	config := &packages.Config{Dir: root, Mode: packages.NeedTypes | packages.NeedSyntax | packages.NeedImports | packages.NeedDeps}
-	loaded, err := packages.Load(config, "./internal/tape", "./internal/fault", "./internal/program")
+	loaded, err := packages.Load(config, "./internal/tape", "./internal/fault", "./internal/program", "./internal/simd")
 	if err != nil {
 		return nil, err
 	}
 	if packages.PrintErrors(loaded) > 0 {
 		return nil, errors.New("yard's source does not compile")
 	}
-	l := new(layout)
-	// The tape's names come before the program's, which opcode finds.
-	slices.SortFunc(loaded, func(x, y *packages.Package) int { return strings.Compare(y.ID, x.ID) })
+	l := &layout{packages: map[string]*types.Package{}, searched: []string{"tape", "fault"}}
 	for _, p := range loaded {
-		l.scopes = append(l.scopes, p.Types.Scope())
+		l.packages[p.Types.Name()] = p.Types
 	}
 	return l, nil
 }
 
+// in returns a layout that looks in one package.
+func (l *layout) in(name string) *layout { return &layout{l.packages, []string{name}} }
+
 func (l *layout) lookup(name string) types.Object {
-	for _, scope := range l.scopes {
-		if object := scope.Lookup(name); object != nil {
+	for _, p := range l.searched {
+		if object := l.packages[p].Scope().Lookup(name); object != nil {
 			return object
 		}
 	}
@@ -48,7 +53,7 @@ func (l *layout) constant(name string) int {
 	return int(value)
 }
 
-func (l *layout) opcode(name string) int { return (&layout{l.scopes[1:]}).constant(name) }
+func (l *layout) sizeOf(typeName string) int { return int(amd64.Sizeof(l.lookup(typeName).Type())) }
 
 // builderField returns the address of a field of the tape.Builder that base points at.
 func (l *layout) builderField(base reg.Register, name string) operand.Mem {
@@ -60,7 +65,7 @@ func (l *layout) structField(structName string, base reg.Register, name string) 
 	for field := range l.lookup(structName).Type().Underlying().(*types.Struct).Fields() {
 		fields = append(fields, field)
 		if field.Name() == name {
-			offsets := types.SizesFor("gc", "amd64").Offsetsof(fields)
+			offsets := amd64.Offsetsof(fields)
 			return at(base, int(offsets[len(offsets)-1]))
 		}
 	}

@@ -34,27 +34,35 @@ func run(root string) error {
 	if err != nil {
 		return err
 	}
-	tables := declareTables()
-	files := map[string]func(){
-		"tables_amd64.s":        tables.emit,
-		"avx2_amd64.s":          func() { kernels(layout, tables, "AVX2", newAVX2) },
-		"record_avx2_amd64.s":   func() { recordKernels(layout, tables, "AVX2", newAVX2) },
-		"record_avx512_amd64.s": func() { recordKernels(layout, tables, "AVX512", newAVX512) },
-		"avx512_amd64.s": func() {
-			kernels(layout, tables, "AVX512", newAVX512)
-			unescapeKernel("unescapeAVX512", tables)
-			varintsKernel("varintsAVX512", tables)
-		},
+	parsing, encoding := declareTables(), declareTables()
+	// A package's tables come after its kernels, whose use of them decides what is in them.
+	files := []struct {
+		name string
+		emit func()
+	}{
+		{"simd/avx2_amd64.s", func() {
+			kernels(layout, parsing, "AVX2", newAVX2)
+			copyKernel("copyShortTextAVX2", parsing)
+			escapeKernel("escapeAVX2", layout, parsing)
+		}},
+		{"simd/avx512_amd64.s", func() {
+			kernels(layout, parsing, "AVX512", newAVX512)
+			unescapeKernel("unescapeAVX512", parsing)
+			varintsKernel("varintsAVX512", parsing)
+		}},
+		{"simd/tables_amd64.s", parsing.emit},
+		{"program/avx2_amd64.s", func() { runKernels(layout, encoding) }},
+		{"program/tables_amd64.s", encoding.emit},
 	}
-	for name, emit := range files {
-		text, err := assemble(emit)
+	for _, file := range files {
+		text, err := assemble(file.emit)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", file.name, err)
 		}
-		if strings.Contains(name, "avx2") && avx512Register.Match(text) {
+		if strings.Contains(file.name, "avx2") && avx512Register.Match(text) {
 			return errors.New("the AVX2 kernels need more than 16 vector registers")
 		}
-		if err := os.WriteFile(filepath.Join(root, "internal/simd", name), text, 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(root, "internal", file.name), text, 0o644); err != nil {
 			return err
 		}
 	}
@@ -71,13 +79,14 @@ func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
 	minifyKernel("minify"+suffix, t, isa(t))
 	textKernel("checkText"+suffix, t, isa(t), checkOnly)
 	textKernel("copyText"+suffix, t, isa(t), copyAll)
-	textKernel("copyUnescaped"+suffix, t, isa(t), copyUntilEscape)
 }
 
-func recordKernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
-	for d := range dialect(len(dialectNames)) {
-		recordKernel(suffix, l, t, isa(t), d)
-	}
+func runKernels(l *layout, t *tables) {
+	runKernel("runCBOR", l, t, inCBOR, false)
+	runKernel("runMsgPack", l, t, inMsgPack, false)
+	runKernel("runJSON", l, t, inJSON, false)
+	runKernel("runIndentedJSON", l, t, inJSON, true)
+	runKernel("runProtobuf", l, t, inProtobuf, false)
 }
 
 // asm receives the instructions of the file that is being written.

@@ -48,6 +48,14 @@ func zeroed() gpr {
 	return r
 }
 
+// highestBit returns the number of the highest set bit of x, which must not be zero.
+// BSR may leave its destination as it was, so avo wants that to hold a value already.
+func highestBit(x gpr) gpr {
+	r := loaded(x)
+	asm.BSRQ(r, r)
+	return r
+}
+
 func address(m mem) gpr {
 	r := asm.GP64()
 	asm.LEAQ(m, r)
@@ -58,6 +66,15 @@ func argument(name string) gpr {
 	r := asm.GP64()
 	asm.Load(asm.Param(name), r)
 	return r
+}
+
+// parameter returns the place of an argument.
+func parameter(name string) mem {
+	basic, err := asm.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
 }
 
 func sliceArgument(name string) (base, length gpr) {

@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 
@@ -11,8 +13,10 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// tables is the kernels' constant data. It is one symbol, reached through one register.
+// tables is the constant data of one package's kernels. It is one symbol, reached through
+// one register, and holds only the tables that they use.
 type tables struct {
+	known   map[string][]byte
 	data    []byte
 	offsets map[string]int
 	base    gpr
@@ -29,7 +33,7 @@ const (
 )
 
 func declareTables() *tables {
-	t := &tables{offsets: map[string]int{}}
+	t := &tables{known: map[string][]byte{}, offsets: map[string]int{}}
 	var iota64 []byte
 	for i := range 64 {
 		iota64 = append(iota64, byte(i))
@@ -42,6 +46,9 @@ func declareTables() *tables {
 	t.add("64 words", bytes.Repeat([]byte{64, 0}, 32))
 	t.add("unescaped", unescapes())
 	t.add("escapable", escapables())
+	t.add("quote and HTML", byLowNibble(`"<>&`))
+	t.add("escapes", append(escapes("<>&"), escapes("")...))
+	t.add("line separators", append(counted(`\u2028`), counted(`\u2029`)...))
 	t.add("space", byLowNibble(" \t\n\r"))
 	t.add("punctuation", byLowNibble(",:{}"))
 	for i, table := range utf8Tables() {
@@ -54,18 +61,16 @@ func declareTables() *tables {
 	return t
 }
 
-func (t *tables) add(name string, data []byte) {
-	t.offsets[name] = len(t.data)
-	t.data = append(t.data, data...)
+func (t *tables) add(name string, data []byte) { t.known[name] = data }
+
+func words(values ...uint64) (data []byte) {
+	for _, w := range values {
+		data = binary.LittleEndian.AppendUint64(data, w)
+	}
+	return data
 }
 
 func (t *tables) addNumberTables() {
-	words := func(values ...uint64) (data []byte) {
-		for _, w := range values {
-			data = binary.LittleEndian.AppendUint64(data, w)
-		}
-		return data
-	}
 	// These two are indexed by a number's highest set bit.
 	var sizeClass, varintLength []byte
 	for bit := range 64 {
@@ -80,6 +85,7 @@ func (t *tables) addNumberTables() {
 	t.add("continuations", words(continuations...))
 	t.add("varint parts", words(1<<56-1, 0x0FFFFFFF<<28, 0x0FFFC0000FFFC000, 0x3F803F803F803F80))
 	t.add("digit lanes", words(0x0000007F0000007F, 0x000F000F000F000F))
+	t.add("floats", words(math.Float64bits(1e6), math.Float64bits(0.5), math.Float64bits(1e9)))
 	t.add("bools", []byte("false,  true,   "))
 }
 
@@ -102,11 +108,16 @@ func (t *tables) load() {
 }
 
 func (t *tables) at(name string) mem {
-	offset, ok := t.offsets[name]
-	if !ok {
-		panic("no table " + name)
+	if _, placed := t.offsets[name]; !placed {
+		table, ok := t.known[name]
+		if !ok {
+			panic("no table " + name)
+		}
+		// Each table starts on a cache line.
+		t.offsets[name] = len(t.data)
+		t.data = append(append(t.data, table...), make([]byte, -len(table)&63)...)
 	}
-	return at(t.base, offset)
+	return at(t.base, t.offsets[name])
 }
 
 // splat returns 64 copies of c.
@@ -154,6 +165,27 @@ func escapables() []byte {
 		table[(c^(max(c, 0x5B)-0x5B))&15] = c
 	}
 	return bytes.Repeat(table[:], 4)
+}
+
+// escapes maps each byte to how a JSON string has it, with those in extra escaped although JSON allows them.
+func escapes(extra string) (table []byte) {
+	for c := range 256 {
+		written := string([]byte{byte(c)})
+		if i := strings.IndexByte("\"\\\b\f\n\r\t", byte(c)); i >= 0 {
+			written = `\` + `"\bfnrt`[i:i+1]
+		} else if c < ' ' || strings.Contains(extra, written) {
+			written = fmt.Sprintf(`\u%04x`, c)
+		}
+		table = append(table, counted(written)...)
+	}
+	return table
+}
+
+// counted returns eight bytes: the text, and last its length.
+func counted(text string) []byte {
+	entry := [8]byte{7: byte(len(text))}
+	copy(entry[:], text)
+	return entry[:]
 }
 
 // unescapes maps the low six bits of an escape's letter to its value. The quote and

@@ -6,7 +6,6 @@ type textJob int
 const (
 	checkOnly textJob = iota
 	copyAll
-	copyUntilEscape
 )
 
 // textKernel emits a function that checks the UTF-8 of a string and returns how
@@ -36,27 +35,16 @@ func textKernel(name string, t *tables, isa vectorISA, job textJob) {
 		asm.JMP(to("loaded"))
 	})
 	asm.Label("loaded")
-	if job != checkOnly {
+	if job == copyAll {
 		isa.store(indexed(at(dst, 0), position, 1))
-		if job == copyAll {
-			// A decoder fills memory that nothing has cleared, and so nothing has cached.
-			asm.PREFETCHT0(indexed(at(dst, 512), position, 1))
-		}
+		// A decoder fills memory that nothing has cleared, and so nothing has cached.
+		asm.PREFETCHT0(indexed(at(dst, 512), position, 1))
 	}
 	isa.checkUTF8(inCharacter, "block", &rare)
-	if job == copyUntilEscape {
-		// The padding counts as control characters, so this also finds the end.
-		stop := isa.mask(escapable)
-		asm.ORQ(isa.mask(controls), stop)
-		asm.TZCNTQ(stop, stop)
-		asm.LEAQ(indexed(at(position, 0), stop, 1), position)
-		asm.JC(to("block"))
-	} else {
-		asm.ADDQ(u8(64), position)
-		asm.CMPQ(position, length)
-		asm.JLE(to("block"))
-		asm.MOVQ(length, position)
-	}
+	asm.ADDQ(u8(64), position)
+	asm.CMPQ(position, length)
+	asm.JLE(to("block"))
+	asm.MOVQ(length, position)
 	isa.jumpIfBadUTF8("bad")
 	asm.Label("done")
 	asm.Store(position, asm.ReturnIndex(0))

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/rfc3339"
 )
 
 // AppendRFC3339 appends the text of t. An offset with seconds, which the text cannot
@@ -13,6 +15,10 @@ import (
 func AppendRFC3339(dst []byte, t time.Time, format string) ([]byte, *fault.Error) {
 	if _, offset := t.Zone(); offset%60 != 0 {
 		t = t.UTC()
+	}
+	var room [rfc3339.Room]byte
+	if n := rfc3339.Put(mem.View(room[:]), 0, t); n >= 0 {
+		return append(dst, room[:n]...), nil
 	}
 	text, err := t.AppendText(dst)
 	if err != nil {

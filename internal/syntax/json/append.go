@@ -84,3 +84,25 @@ func AppendFloat(dst []byte, f float64, size int) []byte {
 	}
 	return dst
 }
+
+// IsPlainScalar reports whether text is a number, a literal or a string that any encoder would
+// write just so. That is what most marshalers return, and it then needs no other check.
+func IsPlainScalar(text []byte) bool {
+	if len(text) < 2 || text[0] != '"' {
+		s := mem.String(text)
+		return s == "null" || s == "true" || s == "false" || s != "" && (isDigit(s[0]) || s[0] == '-') && IsNumber(s)
+	}
+	inner := text[1 : len(text)-1]
+	var marks uint64
+	if len(inner) < 8 {
+		word := uint64(decimal.Zeros) // Digits pad it, since they need no escape.
+		for _, c := range inner {
+			word = word<<8 | uint64(c)
+		}
+		marks = simd.Escapable(word)
+	}
+	for in, i := mem.View(inner), 0; len(inner) >= 8 && i < len(inner) && marks == 0; i += 8 {
+		marks = simd.Escapable(in.Uint64(min(i, len(inner)-8)))
+	}
+	return marks == 0 && text[len(text)-1] == '"'
+}

@@ -53,17 +53,22 @@ func AppendUnicodeEscape(dst []byte, r rune) []byte {
 	return append(dst, '\\', 'u', hexDigits[r>>12&15], hexDigits[r>>8&15], hexDigits[r>>4&15], hexDigits[r&15])
 }
 
-// AppendEscaped appends the character that s starts with as encoding/json writes it
-// in a string, and returns how many bytes of s that was.
-func AppendEscaped(dst []byte, s string, html bool) ([]byte, int) {
-	r, n := utf8.DecodeRuneInString(s)
-	switch letter := escapes[s[0]]; {
-	case letter != 0 && letter != 'u':
-		return append(dst, '\\', letter), 1
-	case letter == 'u', r == utf8.RuneError && n == 1, isLineBreakInScripts(r), html && isHTML(r):
-		return AppendUnicodeEscape(dst, r), n
+// AppendEscaped appends s as encoding/json writes it between the quotes of a string.
+// Unlike simd.Escape it is slow, and takes invalid UTF-8.
+func AppendEscaped(dst []byte, s string, html bool) []byte {
+	for len(s) > 0 {
+		r, n := utf8.DecodeRuneInString(s)
+		switch letter := escapes[s[0]]; {
+		case letter != 0 && letter != 'u':
+			dst = append(dst, '\\', letter)
+		case letter == 'u', r == utf8.RuneError && n == 1, isLineBreakInScripts(r), html && isHTML(r):
+			dst = AppendUnicodeEscape(dst, r)
+		default:
+			dst = append(dst, s[:n]...)
+		}
+		s = s[n:]
 	}
-	return append(dst, s[:n]...), n
+	return dst
 }
 
 func isHTML(r rune) bool               { return r == '<' || r == '>' || r == '&' }

@@ -258,7 +258,7 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 	case kind == plan.Pointer:
 		return d.one(t.Elem, t.Pointee(r), i)
 	case kind == plan.Time && (h.IsTime() || h.Kind == binary.Text):
-		*t.Time(r), next, err = d.format.Time(d.data, h, next)
+		*r.Time(), next, err = d.format.Time(d.data, h, next)
 		return d.after(next, err)
 	case h.IsNumber() && (kind >= plan.Int && kind <= plan.Float64 || kind == plan.Number || t.TimeFormat.Counts()):
 		return d.number(t, r, h, i, next)
@@ -401,7 +401,7 @@ func (d *decoder) number(t *plan.Type, r mem.Ref, h binary.Head, i, next int) in
 	case plan.Int, plan.Time:
 		var n int64
 		if n, err = strconv.ParseInt(s, 10, 8*min(int(size), 8)); err == nil && t.Kind == plan.Time {
-			*t.Time(r) = t.TimeFormat.Time(n)
+			*r.Time() = t.TimeFormat.Time(n)
 		} else if err == nil {
 			r.SetInteger(size, uint64(n))
 		}

@@ -15,7 +15,7 @@ import (
 func (d *decoder) custom(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	own := t.Methods.Has(d.unmarshaler)
 	switch {
-	case !own && t.Methods&jsonMethods != 0 && t.Plain.Kind != plan.Interface:
+	case !own && t.Methods.HasJSON() && t.Plain.Kind != plan.Interface:
 		return d.throughJSON(t, r, i)
 	case !own && (!t.Methods.Has(plan.UnmarshalText) || h.IsNull() || !t.Methods.Has(plan.MarshalText) && h.Kind != binary.Text):
 		return d.one(t.Plain, r, i)

@@ -55,7 +55,7 @@ func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
 		return next
 	case h.IsNull() && t.Key.Plain.Kind != plan.Interface && t.Key.Kind != plan.Pointer:
 		return d.mismatch(h, "a key of type "+t.Key.Go.String(), i)
-	case t.KeyKind() == plan.Unsupported:
+	case t.KeyKind == plan.Unsupported:
 		next = d.one(t.Key, key, i)
 	default:
 		next = d.one(t.Key.Plain, key, i)

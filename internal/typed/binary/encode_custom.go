@@ -8,6 +8,7 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
 	"github.com/marshalyard/yard/internal/syntax/binary"
 	syntax "github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
@@ -15,34 +16,30 @@ import (
 	"github.com/marshalyard/yard/internal/typed/json"
 )
 
-// A type with either JSON method passes through JSON both ways, so that the one
-// that it has sees the same text as under encoding/json.
-const jsonMethods = plan.MarshalJSON | plan.UnmarshalJSON
-
-func (e *encoder) custom(t *plan.Type, r mem.Ref, n int) int {
+// custom encodes a value through one of its methods, or a json.Number.
+func (e *encoder) custom(op *program.Op, r mem.Ref, n int) int {
 	var (
 		data   []byte
 		err    error
 		method string
 	)
-	switch receiver := t.Receiver(r); {
+	switch receiver := op.Type.Receiver(r); {
 	case receiver == nil:
 		return e.null(n)
-	case t.Methods.Has(e.marshaler) && e.format == binary.CBOR:
-		method = "MarshalCBOR"
-		data, err = receiver.(plan.CBORMarshaler).MarshalCBOR()
-	case t.Methods.Has(e.marshaler):
-		method = "MarshalMsgpack"
-		data, err = receiver.(plan.MsgPackMarshaler).MarshalMsgpack()
-	case t.Methods&jsonMethods != 0:
-		return e.throughJSON(t, r, n)
-	case t.Methods.Has(plan.MarshalText):
+	case op.Code == program.ThroughJSON:
+		return e.throughJSON(op.Type, r, n)
+	case op.Code == program.TextMarshaler:
 		method = "MarshalText"
-		if data, err = receiver.(encoding.TextMarshaler).MarshalText(); err == nil {
+		data, err = receiver.(encoding.TextMarshaler).MarshalText()
+		if err == nil {
 			return e.text(mem.String(data), n)
 		}
+	case e.format == binary.CBOR:
+		method = "MarshalCBOR"
+		data, err = receiver.(plan.CBORMarshaler).MarshalCBOR()
 	default:
-		return e.one(t.Plain, r, n)
+		method = "MarshalMsgpack"
+		data, err = receiver.(plan.MsgPackMarshaler).MarshalMsgpack()
 	}
 	if err == nil {
 		malformed := e.format.Check(data)
@@ -51,7 +48,7 @@ func (e *encoder) custom(t *plan.Type, r mem.Ref, n int) int {
 		}
 		err = malformed
 	}
-	return e.Fail(typed.MethodFailed(e.format.String(), t.Go, method, err))
+	return e.Fail(typed.MethodFailed(e.format.String(), op.Type.Go, method, err))
 }
 
 // A passage holds a value's JSON on its way to or from a binary format.
@@ -91,7 +88,7 @@ func (e *encoder) throughJSON(t *plan.Type, r mem.Ref, n int) int {
 	if failure != nil {
 		return e.Fail(typed.Nested(e.format.String(), failure))
 	}
-	if e.sorted {
+	if e.form == program.SortedCBOR {
 		out = append(out[:n], binary.AppendDeterministic(nil, out[n:])...)
 	}
 	return e.Keep(out)

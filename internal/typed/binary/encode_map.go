@@ -1,76 +1,107 @@
 package binary
 
 import (
-	"fmt"
-
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
 	"github.com/marshalyard/yard/internal/syntax/binary"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
-func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
+func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	if r.IsNil() {
 		return e.null(n)
 	}
-	if !e.options.Deterministic {
-		switch m := r.Pointer(&t.Type).(type) {
-		case *map[string]any:
-			return writeMap(e, *m, n, e.dynamic)
-		case *map[string]string:
-			return writeMap(e, *m, n, e.text)
-		}
+	if members, ok := r.Pointer(&op.Type.Type).(*map[string]any); ok && !e.options.Deterministic {
+		return e.anyMap(*members, n)
 	}
-	if e.Levels--; e.Levels < 0 {
+	if e.Levels == 0 {
 		return e.tooDeep()
 	}
-	entries := t.Entries(r)
+	e.Levels--
+	var entries typed.Entries
+	scratch := e.Scratch()
+	scratch.CopyEntries(&entries, op.Type, r)
 	n = e.head(n, binary.Map, uint64(entries.Len))
-	var bounds []int
+
+	var ends []uint64 // Where each entry ends, if they are to be sorted.
+	if e.options.Deterministic {
+		ends = scratch.Words.Borrow(entries.Len)
+	}
+	start := n
 	for i := range entries.Len {
-		if e.options.Deterministic {
-			bounds = append(bounds, n)
-		}
-		key := entries.Keys.Index(i, t.Key.Size)
-		if n = e.key(t, key, n); n >= 0 {
-			n = e.one(t.Elem, entries.Values.Index(i, t.Elem.Size), n)
+		n = e.key(op, &entries, i, n)
+		switch value := entries.Value(i); {
+		case n < 0:
+		case op.Type.Elem.Kind == plan.String:
+			n = e.text(value.Text(), n)
+		default:
+			n = e.call(op.Routine, value, n)
 		}
 		if n < 0 {
-			return e.Key(fmt.Sprint(key.Value(&t.Key.Type)))
+			return e.Key(entries.Describe(i))
+		}
+		if e.options.Deterministic {
+			ends[i] = uint64(n - start)
 		}
 	}
 	if e.options.Deterministic {
-		binary.SortEntries(e.Buffer, append(bounds, n))
+		e.sortEntries(e.Buffer[start:n], ends)
+		scratch.Words.Return(ends)
 	}
+	scratch.ReturnEntries(&entries)
 	e.Levels++
 	return n
 }
 
-// key writes as text what JSON would, except integers. Any other key, which JSON
-// refuses, is written as a value.
-func (e *encoder) key(t *plan.Type, key mem.Ref, n int) int {
-	switch t.KeyKind() {
-	case plan.Unsupported:
-		return e.one(t.Key, key, n)
-	case plan.Int, plan.Uint:
-		return e.one(t.Key.Plain, key, n)
-	default:
-		text, err := t.KeyText(key)
-		if err != nil {
-			return e.Fail(typed.MethodFailed(e.format.String(), t.Key.Go, "MarshalText", err))
-		}
-		return e.text(text, n)
+func (e *encoder) key(op *program.Op, entries *typed.Entries, i, n int) int {
+	switch {
+	case op.Type.KeyKind == plan.String:
+		return e.text(entries.Key(i).Text(), n)
+	case op.KeyRoutine != nil:
+		return e.call(op.KeyRoutine, entries.Key(i), n)
 	}
+	text, err := op.Type.AppendKey(e.Scratch().Bytes[:0], entries.Key(i))
+	if err != nil {
+		return e.Fail(typed.MethodFailed(e.format.String(), op.Type.Key.Go, "MarshalText", err))
+	}
+	e.Scratch().Bytes = text
+	return e.text(mem.String(text), n)
 }
 
-func writeMap[V any](e *encoder, m map[string]V, n int, write func(V, int) int) int {
-	if e.Levels--; e.Levels < 0 {
+// sortEntries sorts encoded entries by their bytes. No encoded key is the start of another, so that sorts them by key.
+func (e *encoder) sortEntries(encoded []byte, ends []uint64) {
+	if len(ends) < 2 {
+		return
+	}
+	scratch := e.Scratch()
+	scratch.Bytes = append(scratch.Bytes[:0], encoded...)
+	texts, start := scratch.Texts.Borrow(len(ends)), uint64(0)
+	for i, end := range ends {
+		texts[i], start = mem.String(scratch.Bytes[start:end]), end
+	}
+	order := scratch.SortedOrder(texts)
+	for _, i := range order {
+		encoded = encoded[copy(encoded, texts[i]):]
+	}
+	scratch.Words.Return(order)
+	scratch.Texts.Return(texts)
+}
+
+// anyMap is mapping for the commonest map, which in an interface has no place of its own. It does not sort.
+func (e *encoder) anyMap(members map[string]any, n int) int {
+	if members == nil {
+		return e.null(n)
+	}
+	if e.Levels == 0 {
 		return e.tooDeep()
 	}
-	n = e.head(n, binary.Map, uint64(len(m)))
-	for key, value := range m {
-		if n = e.text(key, n); n >= 0 {
-			n = write(value, n)
+	e.Levels--
+	n = e.head(n, binary.Map, uint64(len(members)))
+	for key, value := range members {
+		n = e.text(key, n)
+		if n >= 0 {
+			n = e.dynamic(value, n)
 		}
 		if n < 0 {
 			return e.Key(key)

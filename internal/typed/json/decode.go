@@ -413,11 +413,11 @@ func (d *decoder) parseFloat(i int, text string, size int) (float64, error) {
 
 func (d *decoder) time(t *plan.Type, r mem.Ref, i int) {
 	if !t.TimeFormat.Counts() {
-		if err := t.Time(r).UnmarshalJSON(d.raw(i)); err != nil {
+		if err := r.Time().UnmarshalJSON(d.raw(i)); err != nil {
 			d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalJSON", err))
 		}
 	} else if count, err := strconv.ParseInt(mem.String(d.raw(i)), 10, 64); err == nil {
-		*t.Time(r) = t.TimeFormat.Time(count)
+		*r.Time() = t.TimeFormat.Time(count)
 	} else {
 		d.mismatch(t.Go, i)
 	}

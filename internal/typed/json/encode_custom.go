@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"encoding"
 	std "encoding/json"
 
@@ -11,47 +12,35 @@ import (
 	"github.com/marshalyard/yard/internal/typed"
 )
 
-// field encodes a field that has methods, the string option, or both.
-func (e *encoder) field(f *plan.Field, r mem.Ref, n int, addressable bool) int {
-	t := f.Type
-	if t.Kind == plan.Pointer {
-		if r.IsNil() {
-			return e.null(n)
-		}
-		t, r, addressable = t.Elem, r.Deref(), true
-	}
-	methods := t.ValueMethods
-	if addressable || e.options.Strict {
-		methods = t.Methods
-	}
-	if methods&(plan.MarshalJSON|plan.MarshalText) != 0 {
-		return e.custom(t, methods, r, n)
-	}
-	end := e.one(t.Plain, r, n, addressable)
-	if !f.Quoted || end < 0 || e.Buffer[n] == 'n' {
-		return end
-	}
-	var room [64]byte
-	inner := append(room[:0], e.Buffer[n:end-1]...)
-	return e.Keep(append(json.AppendQuoted(e.Buffer[:n], inner), ','))
-}
-
-func (e *encoder) custom(t *plan.Type, methods plan.Methods, r mem.Ref, n int) int {
+func (e *encoder) marshalText(t *plan.Type, r mem.Ref, n int) int {
 	receiver := t.Receiver(r)
 	if receiver == nil {
 		return e.null(n)
 	}
-	if !methods.Has(plan.MarshalJSON) {
-		text, err := receiver.(encoding.TextMarshaler).MarshalText()
-		if err != nil {
-			return e.methodFailed(t, "MarshalText", err)
-		}
-		return e.text(mem.String(text), n)
+	text, err := receiver.(encoding.TextMarshaler).MarshalText()
+	if err != nil {
+		return e.methodFailed(t, "MarshalText", err)
+	}
+	return e.text(mem.String(text), n)
+}
+
+func (e *encoder) marshalJSON(t *plan.Type, r mem.Ref, n int) int {
+	receiver := t.Receiver(r)
+	if receiver == nil {
+		return e.null(n)
 	}
 	text, err := receiver.(std.Marshaler).MarshalJSON()
-	if err == nil && e.options.Strict {
+	if err != nil {
+		return e.methodFailed(t, "MarshalJSON", err)
+	}
+	if json.IsPlainScalar(text) {
+		e.Reserve(n + len(text))
+		return putComma(mem.View(e.Buffer), n+copy(e.Buffer[n:], text))
+	}
+
+	if e.options.Strict {
 		err = json.Validate(text)
-	} else if err == nil {
+	} else {
 		err = Check(text)
 	}
 	if err != nil {
@@ -59,14 +48,29 @@ func (e *encoder) custom(t *plan.Type, methods plan.Methods, r mem.Ref, n int) i
 	}
 	out := simd.AppendMinified(e.Buffer[:n], text)
 	if !e.options.RawHTML && mayBeUnsafeInHTML(out[n:]) {
-		out = append(out[:n], json.AppendHTMLSafe(nil, out[n:])...)
+		out = json.AppendHTMLSafe(out[:n], e.setAside(out[n:]))
+	}
+	if e.indents() {
+		e.extendMargin(0)
+		prefix := e.margin.Text[len("\n"):e.margin.Len]
+		out = json.AppendIndented(out[:n], e.setAside(out[n:]), mem.String(prefix), mem.String(e.indent()))
 	}
 	return e.Keep(append(out, ','))
 }
 
+// setAside returns a copy of text that is valid until the scratch is next used.
+func (e *encoder) setAside(text []byte) []byte {
+	scratch := e.Scratch()
+	used := len(scratch.Bytes)
+	extended := append(scratch.Bytes, text...)
+	scratch.Bytes = extended[:used]
+	return extended[used:]
+}
+
 func mayBeUnsafeInHTML(text []byte) bool {
-	for _, c := range text {
-		if c|2 == '>' || c == '&' || c == 0xE2 {
+	// U+2028 and U+2029 start with the last of these.
+	for _, c := range [...]byte{'<', '>', '&', 0xE2} {
+		if bytes.IndexByte(text, c) >= 0 {
 			return true
 		}
 	}

@@ -1,76 +1,92 @@
 package json
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
+	"github.com/marshalyard/yard/internal/typed"
 )
 
-type member[V any] struct {
-	key   string
-	value V
-}
-
-// fewMembers fit on the stack.
-const fewMembers = 16
-
 func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
-	if t.KeyKind() == plan.Unsupported {
-		return e.unsupported(t)
-	}
 	if r.IsNil() {
 		return e.null(n)
 	}
-	switch m := r.Pointer(&t.Type).(type) {
-	case *map[string]any:
-		return e.anyMap(*m, n)
-	case *map[string]string:
-		return writeMembers(e, appendMembers(make([]member[string], 0, fewMembers), *m), n, e.text)
+	if members, ok := r.Pointer(&t.Type).(*map[string]any); ok {
+		return e.anyMap(*members, n)
 	}
-	entries, members := t.Entries(r), make([]member[mem.Ref], 0, fewMembers)
-	for i := range entries.Len {
-		key, err := t.KeyText(entries.Keys.Index(i, t.Key.Size))
-		if err != nil {
-			return e.methodFailed(t.Key, "MarshalText", err)
-		}
-		members = append(members, member[mem.Ref]{key, entries.Values.Index(i, t.Elem.Size)})
+	var entries typed.Entries
+	scratch := e.Scratch()
+	scratch.CopyEntries(&entries, t, r)
+	keys, err := scratch.KeyTexts(&entries)
+	if err != nil {
+		return e.methodFailed(t.Key, "MarshalText", err)
 	}
-	return writeMembers(e, members, n, func(value mem.Ref, n int) int { return e.one(t.Elem, value, n, false) })
-}
+	if e.Levels == 0 {
+		return e.tooDeep()
+	}
+	routine, order := program.For(t.Elem, e.formOfCopies), scratch.SortedOrder(keys)
 
-func (e *encoder) anyMap(m map[string]any, n int) int {
-	if m == nil {
-		return e.null(n)
-	}
-	return writeMembers(e, appendMembers(make([]member[any], 0, fewMembers), m), n, e.dynamic)
-}
-
-func appendMembers[V any](members []member[V], m map[string]V) []member[V] {
-	members = slices.Grow(members, len(m))
-	for key, value := range m {
-		members = append(members, member[V]{key, value})
-	}
-	return members
-}
-
-func writeMembers[V any](e *encoder, members []member[V], n int, write func(V, int) int) int {
-	if !e.enter() {
-		return -1
-	}
-	slices.SortFunc(members, func(x, y member[V]) int { return strings.Compare(x.key, y.key) })
-	e.Room(n, 0).Put(n, '{')
-	n++
-	for _, m := range members {
-		if n = e.text(m.key, n); n >= 0 {
-			e.Buffer[n-1] = ':'
-			n = write(m.value, n)
+	n = e.open(n, '{')
+	for _, i := range order {
+		n = e.key(keys[i], n)
+		switch value := entries.Value(int(i)); {
+		case n < 0:
+		case t.Elem.Kind == plan.String:
+			n = e.text(value.Text(), n)
+		default:
+			n = e.call(routine, value, n)
 		}
 		if n < 0 {
-			return e.Key(m.key)
+			return e.Key(keys[i])
 		}
 	}
+	scratch.Words.Return(order)
+	scratch.ReturnEntries(&entries)
 	e.Levels++
 	return e.close(n, '}')
+}
+
+// anyMap is mapping for the commonest map, which in an interface has no place of its own.
+func (e *encoder) anyMap(members map[string]any, n int) int {
+	if members == nil {
+		return e.null(n)
+	}
+	if e.Levels == 0 {
+		return e.tooDeep()
+	}
+	scratch := e.Scratch()
+	keys, values := scratch.Texts.Borrow(len(members))[:0], scratch.Anys.Borrow(len(members))[:0]
+	for key, value := range members {
+		keys, values = append(keys, key), append(values, value)
+	}
+	order := scratch.SortedOrder(keys)
+
+	n = e.open(n, '{')
+	for _, i := range order {
+		n = e.key(keys[i], n)
+		if n >= 0 {
+			n = e.dynamic(values[i], n)
+		}
+		if n < 0 {
+			return e.Key(keys[i])
+		}
+	}
+	scratch.Words.Return(order)
+	scratch.Anys.Return(values)
+	scratch.Texts.Return(keys)
+	e.Levels++
+	return e.close(n, '}')
+}
+
+func (e *encoder) key(text string, n int) int {
+	n = e.text(text, e.startLine(e.indents(), n))
+	if n < 0 {
+		return n
+	}
+	// The colon takes the place of the comma. The space after it counts only in indented output.
+	mem.View(e.Buffer).PutUint32(n-1, ':'|' '<<8)
+	if e.indents() {
+		n++
+	}
+	return n
 }

@@ -105,3 +105,9 @@ func (d *decoder) located(data []byte, t *plan.Type) error {
 	standard.Field = strings.Join(fields, ".")
 	return fault.Position{}.Advance(data[:d.Lead+int(err.Offset)]).Mark(err)
 }
+
+// also makes errors.As find one of encoding/json's errors in err.
+func also(err *fault.Error, standard error) *fault.Error {
+	err.Err = errors.Join(standard, err.Err)
+	return err
+}

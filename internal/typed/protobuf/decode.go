@@ -247,7 +247,7 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 	case f.kind == kindBool:
 		r.SetBool(x != 0)
 	case f.kind == kindCount:
-		*f.t.Time(r) = f.t.TimeFormat.Time(int64(x))
+		*r.Time() = f.t.TimeFormat.Time(int64(x))
 	case typed.Fits(x, f.t.Kind, f.size):
 		r.SetInteger(f.size, x)
 	case f.kind == kindInt:

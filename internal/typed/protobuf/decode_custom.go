@@ -82,7 +82,7 @@ func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {
 	total := seconds*1e9 + nanos
 	switch {
 	case f.kind == kindTimestamp && seconds >= firstSecond && seconds <= lastSecond && nanos >= 0 && nanos < 1e9:
-		*f.t.Time(r) = time.Unix(seconds, nanos).UTC()
+		*r.Time() = time.Unix(seconds, nanos).UTC()
 	case f.kind == kindDuration && total/1e9 == seconds && total%1e9 == nanos:
 		r.SetInteger(8, uint64(total))
 	default:

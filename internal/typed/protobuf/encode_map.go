@@ -2,60 +2,80 @@ package protobuf
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
-// An entry holds its key in the form that it is sorted by, as protobuf-go sorts.
-type entry struct {
-	text       string
-	number     uint64
-	key, value mem.Ref
-}
+const textKeyTag = 1<<3 | byte(wire.Delimited)
 
-func (e *encoder) mapping(f *field, r mem.Ref, n int) int {
-	if r.IsNil() {
-		return n
-	}
-	t, key, value := f.holder, &f.entry.fields[0], &f.entry.fields[1]
-	copied, entries := t.Entries(r), make([]entry, 0, 16)
-	for i := range copied.Len {
-		x := entry{key: copied.Keys.Index(i, t.Key.Size), value: copied.Values.Index(i, t.Elem.Size)}
+// mapping writes each entry as a message of its own. The first one's tag, which is op's key, ends at n.
+func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
+	n -= len(op.KeyText)
+	var entries typed.Entries
+	scratch := e.Scratch()
+	scratch.CopyEntries(&entries, op.Type, r)
+	var texts []string
+	if op.KeyRoutine == nil {
 		var err error
-		switch {
-		case key.kind == kindString:
-			if x.text, err = t.KeyText(x.key); err != nil {
-				return e.Fail(typed.MethodFailed(wire.Format, t.Key.Go, "MarshalText", err))
-			}
-		case key.kind == kindInt:
-			x.number = uint64(x.key.Int(key.size)) ^ 1<<63
-		case key.kind == kindUint:
-			x.number = x.key.Uint(key.size)
-		case key.kind == kindBool && x.key.Bool():
-			x.number = 1
+		texts, err = scratch.KeyTexts(&entries)
+		if err != nil {
+			return e.Fail(typed.MethodFailed(wire.Format, op.Type.Key.Go, "MarshalText", err))
 		}
-		entries = append(entries, x)
 	}
-	if e.options.Deterministic {
-		slices.SortFunc(entries, func(x, y entry) int { return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.number, y.number)) })
-	}
-	for _, x := range entries {
-		start := e.tag(f, n)
-		if n = e.tag(key, start+1); key.kind == kindString {
-			n = e.text(x.text, n)
+
+	order := e.order(op, &entries, texts)
+	for _, i := range order {
+		e.Reserve(n)
+		lengthAt := op.PutKey(e.Buffer, n)
+		if op.KeyRoutine == nil {
+			e.Buffer[lengthAt+1] = textKeyTag
+			n = e.text(texts[i], lengthAt+2)
 		} else {
-			n = e.value(key, x.key, n)
+			n = e.call(op.KeyRoutine, entries.Key(int(i)), lengthAt+1)
 		}
 		if n >= 0 {
-			n = e.delimit(start, e.element(value, x.value, e.tag(value, n)))
+			n = e.delimit(lengthAt, e.call(op.Routine, entries.Value(int(i)), n))
 		}
 		if n < 0 {
-			return e.Key(fmt.Sprint(x.key.Value(&t.Key.Type)))
+			return e.Key(entries.Describe(int(i)))
 		}
 	}
+	scratch.Words.Return(order)
+	scratch.ReturnEntries(&entries)
 	return n
+}
+
+// order returns the indexes of the entries as they are to be written. Deterministic sorts as
+// protobuf-go does. The caller gives the result back to the scratch's Words.
+func (e *encoder) order(op *program.Op, entries *typed.Entries, texts []string) []uint64 {
+	if e.options.Deterministic && op.KeyRoutine == nil {
+		return e.Scratch().SortedOrder(texts)
+	}
+	order := e.Scratch().Words.Borrow(entries.Len)
+	for i := range order {
+		order[i] = uint64(i)
+	}
+	if e.options.Deterministic {
+		rank := func(i uint64) uint64 { return rankOf(op.Type.Key.Plain, entries.Key(int(i))) }
+		slices.SortFunc(order, func(x, y uint64) int { return cmp.Compare(rank(x), rank(y)) })
+	}
+	return order
+}
+
+// rankOf returns a number that sorts as an integer or a bool does.
+func rankOf(t *plan.Type, key mem.Ref) uint64 {
+	switch {
+	case t.Kind == plan.Int:
+		return uint64(key.Int(uint8(t.Size))) ^ 1<<63
+	case t.Kind == plan.Uint:
+		return key.Uint(uint8(t.Size))
+	case key.Bool():
+		return 1
+	}
+	return 0
 }

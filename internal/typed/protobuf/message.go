@@ -60,7 +60,7 @@ type message struct {
 	wrapper bool
 	fields  []field  // by number
 	byTag   []*field // for the small tags, as the encoder writes them
-	program atomic.Pointer[program.Program[*message]]
+	routine atomic.Pointer[program.Routine]
 }
 
 type field struct {
@@ -229,7 +229,7 @@ func (f *field) finish() {
 
 func (c *compiler) entry(t *plan.Type) *message {
 	key, value := field{number: 1, always: true, holder: t.Key}, field{number: 2, always: true, holder: t.Elem}
-	switch kind := t.KeyKind(); {
+	switch kind := t.KeyKind; {
 	case kind == plan.Int || kind == plan.Uint || t.Key.Kind == plan.Bool:
 		if c.value(&key, t.Key.Plain); key.kind == kindDuration {
 			key.kind, key.wire = kindInt, wire.Varint // a key cannot be a message
@@ -237,7 +237,7 @@ func (c *compiler) entry(t *plan.Type) *message {
 	case kind == plan.Unsupported || !t.ReadsKeys():
 		c.refuse(typed.BadType(wire.Format, t))
 	default:
-		key.kind, key.wire = kindString, wire.Delimited // with no type: KeyText and SetKey convert it
+		key.kind, key.wire = kindString, wire.Delimited // with no type: AppendKey and SetKey convert it
 	}
 	c.element(&value, t.Elem)
 	key.finish()

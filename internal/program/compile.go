@@ -1,0 +1,332 @@
+package program
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/syntax/json"
+)
+
+// This file compiles for the formats that name their fields. The Protobuf engine
+// builds its routines from its own description of a message.
+
+// A Form is a format, with those of its options that change a routine.
+type Form uint8
+
+// The formats.
+const (
+	CBOR Form = iota
+	MsgPack
+	SortedCBOR // Deterministic CBOR, which sorts fields and shortens floats.
+	JSON
+
+	formatBits Form = 3
+)
+
+// These may be added to JSON.
+const (
+	RawHTML Form = 4 << iota
+	Indented
+	// Unaddressable is for a value in a map or an interface, whose pointer's marshalers encoding/json ignores.
+	Unaddressable
+)
+
+// For returns the routine for a type. It is safe for concurrent use.
+func For(t *plan.Type, form Form) *Routine {
+	if r, ok := t.Routines[form%plan.Forms].Load().(*Routine); ok {
+		return r
+	}
+	return compile(t, form)
+}
+
+var compiling sync.Mutex
+
+func compile(t *plan.Type, form Form) *Routine {
+	compiling.Lock()
+	defer compiling.Unlock()
+	c := compiler{started: map[target]*Routine{}}
+	r := c.routine(t, form)
+	Link(c.unlinked)
+	for at, finished := range c.started {
+		at.t.Routines[at.form].Store(finished)
+	}
+	if t.Routines[form].Load() == nil {
+		t.Routines[form].Store(r) // It is shared with another form.
+	}
+	return r
+}
+
+type target struct {
+	t    *plan.Type
+	form Form
+}
+
+type compiler struct {
+	started  map[target]*Routine
+	unlinked []*Routine
+}
+
+func (f Form) isJSON() bool { return f&formatBits == JSON }
+
+func (f Form) binaryFormat() binary.Format {
+	if f == MsgPack {
+		return binary.MsgPack
+	}
+	return binary.CBOR
+}
+
+// routine returns a routine that may not be finished yet, if the type is recursive.
+func (c *compiler) routine(t *plan.Type, form Form) *Routine {
+	if !t.HasPointerMethods {
+		form &^= Unaddressable
+	}
+	if r, ok := t.Routines[form].Load().(*Routine); ok {
+		return r
+	}
+	if r, ok := c.started[target{t, form}]; ok {
+		return r
+	}
+	r := NewRoutine(t.Size)
+	c.started[target{t, form}] = r
+	c.unlinked = append(c.unlinked, r)
+	if own := withoutUnusedMethods(t, form); own.Kind == plan.Struct {
+		r.Levels = 1
+		c.addStruct(r, own, form)
+	} else {
+		r.Add(c.value(t, form))
+	}
+	return r
+}
+
+// withoutUnusedMethods returns the plain type if the form calls none of t's methods.
+func withoutUnusedMethods(t *plan.Type, form Form) *plan.Type {
+	if t.Kind == plan.Custom && methodCode(t, form) == Call {
+		return t.Plain
+	}
+	return t
+}
+
+// methodCode returns the code that calls the method that the form prefers, or Call if t has none of use.
+func methodCode(t *plan.Type, form Form) Code {
+	methods, own := t.Methods, plan.MarshalCBOR
+	if form&Unaddressable != 0 {
+		methods = t.ValueMethods
+	}
+	if form.isJSON() {
+		own = plan.MarshalJSON
+	} else if form == MsgPack {
+		own = plan.MarshalMsgPack
+	}
+	switch {
+	case form.isJSON() && t.MarshalsAsTime:
+		return EmbeddedTime
+	case methods.Has(own):
+		return Marshaler
+	case !form.isJSON() && methods.HasJSON():
+		return ThroughJSON
+	case methods.Has(plan.MarshalText):
+		return TextMarshaler
+	}
+	return Call
+}
+
+// value returns the operation for a value of type t, with no key.
+func (c *compiler) value(t *plan.Type, form Form) Op {
+	op := Op{Source: new(Source)}
+	if t = withoutUnusedMethods(t, form); t.Kind == plan.Pointer {
+		op.Flags = Indirect
+		form &^= Unaddressable
+		t = withoutUnusedMethods(t.Elem, form)
+	}
+	op.Type, op.Size = t, uint8(t.Size)
+	if code, ok := ScalarCode(t); ok {
+		op.Code = code
+		if form == SortedCBOR && (code == Float64 || code == Float32) {
+			op.Flags |= InGo
+		}
+		return op
+	}
+	switch t.Kind {
+	case plan.Struct, plan.Pointer:
+		op.Code, op.Routine = Call, c.routine(t, form)
+		op.Levels = op.Routine.Levels
+	case plan.Slice, plan.Array:
+		c.list(&op, form)
+	case plan.Map:
+		c.mapping(&op, form)
+	case plan.Custom:
+		op.Code = methodCode(t, form)
+	case plan.Number:
+		op.Code = ThroughJSON
+		if form.isJSON() {
+			op.Code = Number
+		}
+	case plan.Bytes:
+		op.Code = Bytes
+	case plan.Time:
+		op.Code = Time
+	case plan.Interface:
+		op.Code = Interface
+	default:
+		op.Code = Unsupported
+	}
+	return op
+}
+
+func (c *compiler) list(op *Op, form Form) {
+	t := op.Type
+	op.Code, op.Length = Array, int64(t.Len)
+	if t.Kind == plan.Slice {
+		op.Code = Slice
+		form &^= Unaddressable
+	}
+	op.Routine, op.Stride = c.routine(t.Elem, form), int64(t.Elem.Size)
+	op.Levels = 1 + op.Routine.Levels
+	switch {
+	case form.isJSON() && t.Elem.Kind == plan.Float64:
+		op.Code = Floats
+	case !form.isJSON() && t.Kind == plan.Array && t.Elem.IsByte():
+		op.Code = ByteArray
+	}
+}
+
+// mapping leaves Routine nil for JSON, whose engine knows whether a map's values count as addressable.
+func (c *compiler) mapping(op *Op, form Form) {
+	t := op.Type
+	op.Code = Map
+	if form.isJSON() {
+		if t.KeyKind == plan.Unsupported {
+			op.Code = Unsupported
+		}
+		return
+	}
+	op.Routine = c.routine(t.Elem, form)
+	// A key is text where JSON's would be, except an integer. One that JSON refuses is written as a value.
+	switch t.KeyKind {
+	case plan.Int, plan.Uint:
+		op.KeyRoutine = c.routine(t.Key.Plain, form)
+	case plan.Unsupported:
+		op.KeyRoutine = c.routine(t.Key, form)
+	default:
+	}
+}
+
+func (c *compiler) addStruct(r *Routine, t *plan.Type, form Form) {
+	var members []Member
+	optional := false
+	for i := range t.Steps {
+		f := &t.Steps[i]
+		optional = optional || isOptional(f)
+		members = append(members, Member{f, func(to *Routine) { to.Add(c.field(f, form)) }})
+	}
+	if form == SortedCBOR {
+		slices.SortFunc(members, func(x, y Member) int { return strings.Compare(key(x.Field, form), key(y.Field, form)) })
+	}
+
+	head := "{"
+	if !form.isJSON() {
+		head = string(form.binaryFormat().AppendHead(nil, binary.Map, uint64(len(members))))
+	}
+	counts := optional && !form.isJSON()
+	switch {
+	case counts:
+		r.Add(Op{Code: Count, Source: &Source{Routine: r}})
+	case len(members) == 0 || isOptional(members[0].Field) || form&Indented != 0:
+		r.Add(Op{Code: Head, Source: &Source{KeyText: head}})
+	default:
+		r.pending = head
+	}
+	embedded := r.AddMembers(members)
+	c.unlinked = append(c.unlinked, embedded...)
+	if counts {
+		r.Ops[0].collectTests(r.Ops[1:])
+	}
+	if form.isJSON() {
+		r.Add(Op{Code: EndObject, Source: new(Source)})
+	}
+}
+
+// collectTests lets the kernel do a Count, if it can tell of each field whether it is left out.
+func (op *Op) collectTests(fields []Op) {
+	for i := range fields {
+		switch f := &fields[i]; {
+		case f.Omit == 0:
+			op.Length++
+		case f.Flags&InGo != 0 || f.Field == nil:
+			op.Flags |= InGo
+		default:
+			op.Tests = append(op.Tests, Test{f.Test, f.Mask})
+		}
+	}
+}
+
+func (c *compiler) field(f *plan.Field, form Form) Op {
+	if f.Indirect {
+		form &^= Unaddressable
+	}
+	op := c.value(f.Type, form)
+	if f.Quoted && form.isJSON() && (op.Code <= Float32 || op.Code == Number) {
+		op.Code, op.Routine = Quoted, c.routine(op.Type, form)
+	}
+	op.Field, op.Offset, op.KeyText = f, f.Offset, key(f, form)
+	op.Omit, op.IsOmitted = omission(f), f.IsOmitted
+	if form&Indented != 0 {
+		op.Flags |= NewLine
+	}
+	return op
+}
+
+func key(f *plan.Field, form Form) string {
+	if !form.isJSON() {
+		return string(form.binaryFormat().AppendText(nil, f.Name))
+	}
+	text := `"` + f.Name + `":`
+	if form&Indented != 0 {
+		text += " "
+	}
+	if form&RawHTML != 0 {
+		return text
+	}
+	return string(json.AppendHTMLSafe(nil, []byte(text)))
+}
+
+// omission returns the cheapest test that agrees with the field's IsOmitted.
+func omission(f *plan.Field) Omission {
+	empty, zero := f.Omits()
+	switch {
+	case !empty && !zero:
+		return 0
+	case zero && f.Type.HasIsZero():
+		return IfAsked
+	}
+	switch f.Type.Plain.Kind {
+	case plan.Pointer, plan.Interface:
+		return IfNil
+	case plan.String, plan.Number:
+		return IfNoLength
+	case plan.Bool, plan.Int, plan.Uint:
+		return IfZeroBits
+	case plan.Float32, plan.Float64:
+		return IfZeroFloat
+	case plan.Slice, plan.Bytes:
+		if empty {
+			return IfNoLength
+		}
+		return IfNil
+	case plan.Map:
+		if empty {
+			return IfNoEntries
+		}
+		return IfNil
+	default:
+		if zero || f.Type.Size == 0 {
+			return IfAsked
+		}
+		return 0 // omitempty never leaves out a struct, or an array with elements.
+	}
+}
+
+func isOptional(f *plan.Field) bool { return f.Indirect || omission(f) != 0 }
