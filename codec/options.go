@@ -21,6 +21,10 @@ type Options struct {
 	// Validate, if set, is called with the target after each successful decode. Its
 	// error is the decode's.
 	Validate func(v any) error
+	// OwnMemory gives each decoded string, slice and pointer an allocation of its own, so that one
+	// which is kept holds nothing else. Without it small values share blocks, which is faster,
+	// and one that is kept holds up to 4 KiB of its neighbours.
+	OwnMemory bool
 }
 
 // A NaN says what becomes of a float that is not finite.

@@ -26,8 +26,8 @@ func TestWhatASlabHeldReachesNoValue(t *testing.T) {
 	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		data := must(c.Marshal(&want))
 		for used := range 64 { // at each alignment, and often enough for a pool that drops some
-			slab := typed.GetSlab()
-			slab.Chunk, slab.Used = bytes.Repeat([]byte{0xA5}, typed.SlabSize), used
+			slab := typed.GetSlab(false)
+			slab.Chunk, slab.Used = bytes.Repeat([]byte{0xA5}, typed.ChunkSize), used
 			slab.Release()
 			var got message
 			if err := c.Unmarshal(data, &got); err != nil || !reflect.DeepEqual(got, want) {

@@ -37,7 +37,11 @@ func (d *Decoder) UseNumber() { d.options.UseNumber = true }
 func (d *Decoder) DisallowUnknownFields() { d.options.DisallowUnknownFields = true }
 
 // Buffered returns what has been read but not decoded. It is valid until the next call of Decode.
-func (d *Decoder) Buffered() io.Reader { return bytes.NewReader(d.buffer.Unread()) }
+func (d *Decoder) Buffered() io.Reader {
+	// A reader that is kept for longer must still not show another stream's bytes.
+	d.buffer.KeepFromPool()
+	return bytes.NewReader(d.buffer.Unread())
+}
 
 // InputOffset returns the offset just past the last value or token.
 func (d *Decoder) InputOffset() int64 { return d.buffer.Offset }
@@ -89,6 +93,7 @@ func (d *Decoder) value(v any, options *engine.Options, after place) error {
 		d.err = err
 		return err
 	}
+	defer d.buffer.Shrink()
 	text, start := d.buffer.Unread()[:n], d.buffer.Offset
 	err = options.Unmarshal(text, v)
 	if err == nil {

@@ -20,7 +20,7 @@ func NewArrayDecoder(r io.Reader) *RecordDecoder { return plain.NewArrayDecoder(
 
 // NewLineDecoder is the package's function with c's options.
 func (c *Codec) NewLineDecoder(r io.Reader) *RecordDecoder {
-	return stream.NewDecoder(r, new(stream.Lines), c.unmarshalLine, c.limits)
+	return stream.NewDecoder(r, new(stream.Lines), stream.UnmarshalFunc(c.unmarshalLine), c.limits)
 }
 
 // unmarshalLine leaves out the line's end, so that an error there is still on this line.
@@ -30,5 +30,5 @@ func (c *Codec) unmarshalLine(line []byte, v any) error {
 
 // NewArrayDecoder is the package's function with c's options.
 func (c *Codec) NewArrayDecoder(r io.Reader) *RecordDecoder {
-	return stream.NewDecoder(r, new(stream.Elements), c.Unmarshal, c.limits)
+	return stream.NewDecoder(r, new(stream.Elements), c.engine, c.limits)
 }

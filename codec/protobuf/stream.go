@@ -25,7 +25,7 @@ func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, d
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {
-	return stream.NewDecoder(r, stream.Delimited{}, c.Unmarshal, c.limits)
+	return stream.NewDecoder(r, stream.Delimited{}, c.engine, c.limits)
 }
 
 // delimited puts each message after its length.

@@ -52,14 +52,15 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 	case c.Framing == Bare:
 		framing = new(whole)
 	}
-	records := stream.NewDecoder(r, framing, func(data []byte, _ any) error {
+	convert := func(data []byte, _ any) error {
 		c.arena.Reset()
 		root, err := parse(c.arena, data)
 		if err != nil {
 			return err
 		}
 		return c.write(root)
-	}, codec.Limits{MaxSize: c.Input.MaxSize})
+	}
+	records := stream.NewDecoder(r, framing, stream.UnmarshalFunc(convert), codec.Limits{MaxSize: c.Input.MaxSize})
 
 	for n := 0; ; n++ {
 		err := records.Decode(nil)

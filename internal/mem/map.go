@@ -10,8 +10,8 @@ type Map interface {
 	CopyOut(m, keys, values Ref, n int) int
 	// Make replaces the map with a new one that has room for n entries.
 	Make(m Ref, n int)
-	// Set stores a copy of a key and a value. The map must not be nil.
-	Set(m, key, value Ref)
+	// Move stores a key and a value, and sets them to zero where they were. The map must not be nil.
+	Move(m, key, value Ref)
 }
 
 // MapOf returns the fastest Map for a map type.
@@ -40,6 +40,9 @@ func (r *reflectedMap) Make(m Ref, n int) {
 	m.Value(&r.whole).Set(reflect.MakeMapWithSize(r.whole.Go, n))
 }
 
-func (r *reflectedMap) Set(m, key, value Ref) {
-	m.Value(&r.whole).SetMapIndex(key.Value(&r.key), value.Value(&r.elem))
+func (r *reflectedMap) Move(m, key, value Ref) {
+	k, v := key.Value(&r.key), value.Value(&r.elem)
+	m.Value(&r.whole).SetMapIndex(k, v)
+	k.SetZero()
+	v.SetZero()
 }

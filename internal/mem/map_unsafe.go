@@ -62,6 +62,8 @@ func (*nativeMap[K, V]) CopyOut(m, keys, values Ref, n int) (copied int) {
 
 func (*nativeMap[K, V]) Make(m Ref, n int) { *(*map[K]V)(m.p) = make(map[K]V, n) }
 
-func (*nativeMap[K, V]) Set(m, key, value Ref) {
-	(*(*map[K]V)(m.p))[*(*K)(key.p)] = *(*V)(value.p)
+func (*nativeMap[K, V]) Move(m, key, value Ref) {
+	k, v := (*K)(key.p), (*V)(value.p)
+	(*(*map[K]V)(m.p))[*k] = *v
+	*k, *v = *new(K), *new(V)
 }

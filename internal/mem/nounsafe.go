@@ -56,6 +56,15 @@ func CopyOver(dst []byte, at int, in Bytes, from, n int) []byte {
 	return append(dst[at:at:at+n], in[from:from+n]...)
 }
 
+// Within reports whether text starts inside memory. In this build no string does.
+func Within(string, []byte) bool { return false }
+
+// In returns a pointer to a number.
+func In[T float64 | int64]([]byte) *T { return new(T) }
+
+// Box returns *p in an interface.
+func Box[T string | float64 | int64](p *T) any { return *p }
+
 // String returns b as a string.
 func String(b []byte) string { return string(b) }
 

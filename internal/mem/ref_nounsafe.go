@@ -107,6 +107,14 @@ func (r Ref) Resize(slice, _ *Type, n int) {
 	r.v.SetLen(n)
 }
 
+func (r Ref) PointAtText(t *Type, text *string) {
+	target := New(t)
+	target.SetText(*text)
+	r.Point(target)
+}
+
+func (r Ref) SetEmpty(t *Type) { r.v.Set(reflect.MakeSlice(t.Go, 0, 0)) }
+
 func (r Ref) Any() any { return r.v.Interface() }
 
 func (r Ref) SetAny(v any) { r.v.Set(reflect.ValueOf(&v).Elem()) }
@@ -138,6 +146,7 @@ func (r Ref) ByteArray(int) []byte { return r.v.Bytes() }
 
 func (Offset) Bytes() int64 { return 0 }
 
+func At([]byte) Ref           { panic(noOffsets) }
 func (*Type) CanCarve() bool  { return false }
 func (Ref) Carve([]byte, int) { panic(noOffsets) }
 

@@ -231,13 +231,22 @@ func (r Ref) Resize(slice, element *Type, n int) {
 	s.len = n
 }
 
-// CanCarve reports whether Carve may be used for slices of this type.
+// SetEmpty makes a slice of type t empty, with no capacity, and not nil.
+func (r Ref) SetEmpty(*Type) { *(*[]struct{})(r.p) = []struct{}{} }
+
+// CanCarve reports whether Carve and At may be used for values of this type.
 func (t *Type) CanCarve() bool { return t.class == pointerFree }
 
 // Carve makes a slice of the n elements at the start of memory, which is aligned to 8 bytes.
 func (r Ref) Carve(memory []byte, n int) {
 	*(*sliceHeader)(r.p) = sliceHeader{unsafe.Pointer(unsafe.SliceData(memory)), n, n}
 }
+
+// At returns the place of a value at the start of memory, which is aligned to 8 bytes. Its type must CanCarve.
+func At(memory []byte) Ref { return Ref{unsafe.Pointer(unsafe.SliceData(memory))} }
+
+// PointAtText sets a pointer to a string kind, which is t.
+func (r Ref) PointAtText(_ *Type, text *string) { *(**string)(r.p) = text }
 
 // Any returns the value of an empty interface.
 func (r Ref) Any() any { return *(*any)(r.p) }

@@ -68,13 +68,30 @@ func Slice(b []byte, i, n uint64) []byte {
 }
 
 // CopyOver copies n bytes of in to dst[at:] and returns them there. It may read and
-// write up to 16 bytes more.
+// write up to CopyOverrun bytes more.
 func CopyOver(dst []byte, at int, in Bytes, from, n int) []byte {
 	to := unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), at)
-	for k := 0; k < n; k += 16 {
-		*(*[16]byte)(unsafe.Add(to, k)) = *(*[16]byte)(unsafe.Add(in.start, from+k))
+	for k := 0; k < n; k += 32 {
+		// This type is copied through registers, where an array would be by a call.
+		*(*struct{ a, b [16]byte })(unsafe.Add(to, k)) = *(*struct{ a, b [16]byte })(unsafe.Add(in.start, from+k))
 	}
 	return (*[1 << 30]byte)(to)[:n:n]
+}
+
+// Within reports whether text starts inside memory. Under nounsafe no string does.
+func Within(text string, memory []byte) bool {
+	return uintptr(unsafe.Pointer(unsafe.StringData(text)))-address(memory) < uintptr(len(memory))
+}
+
+// In returns a pointer to a number at the start of memory, which is aligned for it.
+func In[T float64 | int64](memory []byte) *T { return (*T)(unsafe.Pointer(unsafe.SliceData(memory))) }
+
+// Box returns *p in an interface, without the copy that Go would allocate. *p must never change afterwards.
+func Box[T string | float64 | int64](p *T) any {
+	var zero T
+	boxed := any(zero) // A zero needs no allocation.
+	(*face)(unsafe.Pointer(&boxed)).data = unsafe.Pointer(p)
+	return boxed
 }
 
 // String returns b as a string that may share its memory, for as long as b does not change.

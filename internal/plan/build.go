@@ -66,7 +66,8 @@ var (
 )
 
 func (b *builder) add(t reflect.Type) *Type {
-	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), HasPointerMethods: hasPointerMethods(t), Index: planCount}
+	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), Index: planCount, Unnamed: t.Name() == ""}
+	p.HasPointerMethods, p.HasUnmarshalers = holdsInPlace(t, encodesByPointer), holdsInPlace(t, decodesItself)
 	planCount++
 	p.Plain, b.fresh = p, append(b.fresh, p)
 	return p
@@ -140,19 +141,28 @@ func (t *Type) IsByte() bool {
 	return t.Go.Kind() == reflect.Uint8 && t.Methods&(MarshalJSON|MarshalText) == 0
 }
 
-func hasPointerMethods(t reflect.Type) bool {
-	pointer, face := reflect.PointerTo(t), reflect.TypeFor[zeroer]()
-	if methodsOf(pointer)&^methodsOf(t)&marshalers != 0 || pointer.Implements(face) && !t.Implements(face) {
+// holdsInPlace reports whether t, or a field or an element that lies inside it, has a property.
+func holdsInPlace(t reflect.Type, has func(reflect.Type) bool) bool {
+	if has(t) {
 		return true
 	}
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
-			if hasPointerMethods(f.Type) {
+			if holdsInPlace(f.Type, has) {
 				return true
 			}
 		}
 	}
-	return t.Kind() == reflect.Array && hasPointerMethods(t.Elem())
+	return t.Kind() == reflect.Array && holdsInPlace(t.Elem(), has)
+}
+
+func encodesByPointer(t reflect.Type) bool {
+	pointer, face := reflect.PointerTo(t), reflect.TypeFor[zeroer]()
+	return methodsOf(pointer)&^methodsOf(t)&marshalers != 0 || pointer.Implements(face) && !t.Implements(face)
+}
+
+func decodesItself(t reflect.Type) bool {
+	return t != timeType && methodsOf(reflect.PointerTo(t))&^marshalers != 0
 }
 
 func pointsOnlyAtPointers(t reflect.Type) bool {
@@ -169,12 +179,8 @@ func (t *Type) finish() {
 	if t.Kind == Map {
 		t.KeyKind = keyKind(t.Key)
 	}
-	if t.Kind != Struct {
-		t.Steps = []Field{{Type: t}}
-	}
 	for i := range t.Steps {
-		f := &t.Steps[i]
-		f.Kind, f.Size, f.Index = f.Type.Kind, uint8(f.Type.Size), i
+		t.Steps[i].Index = i
 	}
 	if t.Kind == Struct {
 		t.indexFields()

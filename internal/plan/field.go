@@ -9,15 +9,12 @@ import (
 
 // A Field is one member of a struct, as encoding/json sees it.
 type Field struct {
-	Kind Kind
-	Size uint8 // of a scalar, in bytes
 	// Indirect is whether it lies behind an embedded pointer, so that Reach must be asked when decoding.
 	Indirect bool
 	Quoted   bool // the json tag's string option
 	Offset   mem.Offset
 	Type     *Type
 	Required uint64 // a bit of its own, or 0
-	Keys     [forms]Key
 
 	Index  int
 	Name   string

@@ -1,106 +1,148 @@
 package plan
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/syntax/binary"
 )
 
-// The forms of a field's key, after those that a binary.Format numbers.
-const (
-	binaryForms = 2
-	JSONKey     = 2 // with its quotes and colon, escaped for HTML
-	RawJSONKey  = 3 // the same, not escaped
-	BareKey     = 4 // the name alone
-	forms       = 5
-)
+// A Member is all that a decoder needs for a common field, in one cache line.
+type Member struct {
+	// The words of its name: the first and the last eight bytes, and the eight next to each.
+	first, last, second, lastButOne uint64
 
-// A Key is a field's name as one format writes it, in a shape that needs no loop.
-type Key struct {
-	Len    int
-	Padded [2][16]byte // its start
-	// Two words of input are this key, if it fits them, when they equal Words under Masks.
-	Words, Masks [2]uint64
-	Text         string
+	Offset   mem.Offset
+	Type     *Type // That of the field, or of its target if Pointer is set.
+	Field    *Field
+	Required bool
+	// NameLen is -1 for a name that is longer than its words, and so never matches by them.
+	NameLen int8
+	// Kind is that of Type, or Unsupported for a field that is behind an embedded pointer.
+	Kind    Kind
+	Size    uint8
+	Quoted  bool
+	Pointer bool // Whether the field is a pointer to a scalar or a struct.
 }
 
-// ShortKey is the length of the longest key that Padded holds.
-const ShortKey = 32
+// LongestInWords is the length of the longest name that a Member's words cover.
+const LongestInWords = 32
 
-func newKey(text []byte) Key {
-	k := Key{Len: len(text), Text: string(text)}
-	for i, c := range text[:min(len(text), ShortKey)] {
-		k.Padded[i/16][i%16] = c
-		if i < 16 {
-			k.Words[i/8] |= uint64(c) << (i % 8 * 8)
-			k.Masks[i/8] |= 0xFF << (i % 8 * 8)
+func newMember(f *Field) Member {
+	m := Member{Offset: f.Offset, Type: f.Type, Required: f.Required != 0, Field: f, Quoted: f.Quoted, NameLen: -1}
+	if t := f.Type; t.Kind == Pointer && (t.Elem.Kind == Struct || t.Elem.Kind >= Bool && t.Elem.Kind <= String) {
+		m.Type, m.Pointer = t.Elem, true
+	}
+	m.Kind, m.Size = m.Type.Kind, uint8(m.Type.Size)
+	if f.Indirect {
+		m.Kind, m.Pointer = Unsupported, false
+	}
+	if n := len(f.Name); n <= LongestInWords {
+		m.NameLen = int8(n)
+		m.first, m.last = wordsOf(f.Name)
+		if in := mem.ViewString(f.Name); n > 16 {
+			m.second, m.lastButOne = in.Uint64(8), in.Uint64(n-16)
 		}
 	}
-	return k
+	return m
 }
 
-// StartsAt reports whether the 16 bytes at i start like the key.
-func (k *Key) StartsAt(in mem.Bytes, i int) bool {
-	return (in.Uint64(i)&k.Masks[0]^k.Words[0])|(in.Uint64(i+8)&k.Masks[1]^k.Words[1]) == 0
+// NameWords returns the first and the last eight bytes of the name at in[from:from+length].
+// A shorter name is padded with zeros, but the input must have eight bytes at from.
+func NameWords(in mem.Bytes, from, length int) (first, last uint64) {
+	mask := lowBytes[min(length, 8)&15]
+	return in.Uint64(from) & mask, in.Uint64(from+max(length-8, 0)) & mask
 }
 
-// A QuickField is all that a binary decoder needs for a common field, in one cache line.
-type QuickField struct {
-	Words, Masks [2]uint64
-	Offset       mem.Offset
-	Kind         Kind // Unsupported if the field is not common
-	Size, KeyLen uint8
-}
+var lowBytes = [16]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1, 1<<64 - 1}
 
-func (f *Field) quick(key *Key) QuickField {
-	q := QuickField{Words: key.Words, Masks: key.Masks, Offset: f.Offset, Size: f.Size}
-	if key.Len <= 16 && !f.Indirect && f.Required == 0 {
-		q.Kind, q.KeyLen = f.Kind, uint8(key.Len)
+// wordsOf is NameWords for a name that nothing follows.
+func wordsOf(name string) (first, last uint64) {
+	if len(name) >= 8 {
+		return NameWords(mem.ViewString(name), 0, len(name))
 	}
-	return q
+	for i := range len(name) {
+		first |= uint64(name[i]) << (8 * i & 63)
+	}
+	return first, first
 }
 
-// A nameTable is an open-addressed hash table of the fields with ASCII names. Its hash ignores case.
-type nameTable struct {
-	slots    []*Field
-	allASCII bool
+// HasEnds reports whether the member's name has the length, and the words that NameWords gave.
+func (m *Member) HasEnds(first, last uint64, length int) bool {
+	return (m.first^first)|(m.last^last)|uint64(int(m.NameLen)^length) == 0
 }
+
+// HasMiddle reports whether a name at from, of which HasEnds is true, is the member's.
+func (m *Member) HasMiddle(in mem.Bytes, from int) bool {
+	return m.NameLen <= 16 || (in.Uint64(from+8)^m.second)|(in.Uint64(from+int(m.NameLen)-16)^m.lastButOne) == 0
+}
+
+// Names is an open-addressed hash table of a struct's fields. It finds a key in the same few steps
+// whether or not the input has the fields in their order. Its hash ignores the case of ASCII letters.
+type Names struct {
+	slots      []uint32 // Indexes in members.
+	members    []Member // The first stands for an empty slot, and matches nothing.
+	multiplier uint64
+	shift      uint8
+	allASCII   bool
+}
+
+func (n *Names) slot(first, last uint64, length int) uint64 {
+	const lower = 0x2020202020202020
+	return ((first | lower) + bits.RotateLeft64(last|lower, 23) + uint64(length)) * n.multiplier >> (n.shift & 63)
+}
+
+// Guess returns the member that a name with these words most likely is. If it is not, the caller asks Lookup.
+func (n *Names) Guess(first, last uint64, length int) *Member {
+	return &n.members[n.slots[n.slot(first, last, length)]]
+}
+
+// Member returns the member for a field.
+func (n *Names) Member(f *Field) *Member { return &n.members[f.Index+1] }
 
 func (t *Type) indexFields() {
-	size := 4
-	for size < 4*len(t.Steps) {
-		size *= 2
-	}
-	t.names = nameTable{slots: make([]*Field, size), allASCII: true}
+	n := &t.Names
+	n.members, n.allASCII = []Member{{NameLen: -1}}, true
 	for i := range t.Steps {
 		f := &t.Steps[i]
-		f.Keys[BareKey] = newKey([]byte(f.Name))
-		for form := range binary.Format(binaryForms) {
-			f.Keys[form] = newKey(form.AppendText(nil, f.Name))
-			t.Quick[form] = append(t.Quick[form], f.quick(&f.Keys[form]))
-		}
-		t.names.allASCII = t.names.allASCII && isASCII(f.Name)
-		slot := hashName(f.Name)
-		for t.names.slots[slot&uint(size-1)] != nil {
-			slot++
-		}
-		t.names.slots[slot&uint(size-1)] = f
+		n.members = append(n.members, newMember(f))
+		n.allASCII = n.allASCII && isASCII(f.Name)
 	}
+	slotBits := bits.Len(uint(len(t.Steps))) + 2
+	n.slots, n.shift = make([]uint32, 1<<slotBits), uint8(64-slotBits)
+
+	// It tries some multipliers, for the one under which the fewest names miss their own slot.
+	const odd, tries = 0x9E3779B97F4A7C15, 200
+	best, fewest := uint64(odd), len(t.Steps)
+	for try := uint64(1); try <= tries && fewest > 0; try++ {
+		multiplier := odd * (2*try - 1) * (2*try + odd)
+		if displaced := n.fill(t.Steps, multiplier); displaced < fewest {
+			best, fewest = multiplier, displaced
+		}
+	}
+	n.fill(t.Steps, best)
 }
 
-func hashName(name string) uint {
-	const lower, odd = 0x2020202020202020, 0x9E3779B97F4A7C15
-	var h uint64
-	if n := len(name); n >= 8 {
-		in := mem.ViewString(name)
-		h = (in.Uint64(0)|lower)*odd ^ (in.Uint64(n-8) | lower)
-	} else if n > 0 {
-		h = uint64(name[0]) | uint64(name[n/2])<<8 | uint64(name[n-1])<<16 | lower
+// fill puts the fields in their slots, and returns how many found theirs taken.
+func (n *Names) fill(fields []Field, multiplier uint64) (displaced int) {
+	n.multiplier = multiplier
+	clear(n.slots)
+	for i := range fields {
+		first, last := wordsOf(fields[i].Name)
+		slot := n.slot(first, last, len(fields[i].Name))
+		if n.slots[slot] != 0 {
+			displaced++
+		}
+		for n.slots[slot] != 0 {
+			slot = n.after(slot)
+		}
+		n.slots[slot] = uint32(i + 1)
 	}
-	return uint((h + uint64(len(name))) * odd >> 40)
+	return displaced
 }
+
+func (n *Names) after(slot uint64) uint64 { return (slot + 1) & uint64(len(n.slots)-1) }
 
 func isASCII(s string) bool {
 	var all uint64
@@ -119,12 +161,10 @@ func isASCII(s string) bool {
 // Lookup returns the field with the name, or else the first whose name differs only in case, or nil.
 func (t *Type) Lookup(name string) *Field {
 	var alike *Field
-	slots := t.names.slots
-	for slot := hashName(name); ; slot++ {
-		f := slots[slot&uint(len(slots)-1)]
-		if f == nil {
-			break
-		}
+	n := &t.Names
+	first, last := wordsOf(name)
+	for slot := n.slot(first, last, len(name)); n.slots[slot] != 0; slot = n.after(slot) {
+		f := &t.Steps[n.slots[slot]-1]
 		if len(f.Name) != len(name) {
 			continue
 		}
@@ -135,7 +175,7 @@ func (t *Type) Lookup(name string) *Field {
 			alike = f
 		}
 	}
-	if t.names.allASCII && isASCII(name) {
+	if n.allASCII && isASCII(name) {
 		return alike
 	}
 	// Beyond ASCII, folding changes more than one bit, and even the length.

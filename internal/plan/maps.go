@@ -64,31 +64,3 @@ func (t *Type) SetKey(key mem.Ref, text string) error {
 	key.SetText(text)
 	return nil
 }
-
-// A Filler adds entries to a map: the decoder fills Key and Value, then calls Add.
-type Filler struct {
-	Key, Value    mem.Ref
-	m, key, value reflect.Value
-}
-
-// Fill makes the map at r if it is nil, with room for n entries.
-func (t *Type) Fill(r mem.Ref, n int) Filler {
-	f := Filler{Key: mem.New(&t.Key.Type), Value: mem.New(&t.Elem.Type), m: r.Value(&t.Type)}
-	if f.m.IsNil() {
-		f.m.Set(reflect.MakeMapWithSize(t.Go, n))
-	}
-	f.key, f.value = f.Key.Value(&t.Key.Type), f.Value.Value(&t.Elem.Type)
-	return f
-}
-
-// Add stores the entry and clears it.
-func (f *Filler) Add() {
-	f.m.SetMapIndex(f.key, f.value)
-	f.Clear()
-}
-
-// Clear drops the entry.
-func (f *Filler) Clear() {
-	f.key.SetZero()
-	f.value.SetZero()
-}

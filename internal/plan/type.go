@@ -117,8 +117,7 @@ func (f TimeFormat) Counts() bool { return f == Unix || f == UnixMilli }
 type Type struct {
 	Kind Kind
 	mem.Type
-	// Steps is a struct's fields. For any other type it is one step with no key,
-	// which lets an engine treat fields and elements in one loop.
+	// Steps is a struct's fields.
 	Steps []Field
 
 	Elem *Type // of a pointer, slice, array or map, and of Bytes
@@ -134,22 +133,24 @@ type Type struct {
 	ValueMethods Methods // those that need no address
 	// HasPointerMethods is whether encoding can call a method with a pointer into the value.
 	HasPointerMethods bool
+	// HasUnmarshalers is the same for decoding, and leaves out the methods of time.Time.
+	HasUnmarshalers bool
 	// MarshalsAsTime is whether its MarshalJSON is that of a time that it embeds, at TimeOffset.
 	MarshalsAsTime bool
 	TimeOffset     mem.Offset
 	Plain          *Type
 	TimeFormat     TimeFormat
+	Unnamed        bool // Whether the Go type has no name.
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
 
 	// For a struct:
-	Quick      [binaryForms][]QuickField
+	Names      Names
 	Required   uint64 // the fields' Required bits
 	Reserved   []int  // Protobuf numbers
 	Renumbered bool   // whether NumberInOrder gave any field its number
 	// Withheld is the exported fields that are tagged json:"-".
 	Withheld []reflect.StructField
-	names    nameTable
 
 	// Routines holds what package program has compiled for the type.
 	Routines [Forms]atomic.Value
@@ -178,14 +179,6 @@ func (t *Type) Dynamic(r mem.Ref) any {
 		return r.Any()
 	}
 	return r.Value(&t.Type).Interface()
-}
-
-// Pointee returns what a pointer points at, after making it if the pointer is nil.
-func (t *Type) Pointee(r mem.Ref) mem.Ref {
-	if r.IsNil() {
-		r.Point(mem.New(&t.Elem.Type))
-	}
-	return r.Deref()
 }
 
 // SetNull does what null does in encoding/json: it clears what can be nil, and leaves the rest.

@@ -91,7 +91,7 @@ func putOffset(out mem.Bytes, n, minutes int) int {
 }
 
 // ParseUTC returns what Time.UnmarshalText makes of text that ends in Z. It returns
-// false for any other text, and for a day past the 28th, which may not exist.
+// false for any other text, for the year 0, and for 29 February.
 func ParseUTC(text []byte) (time.Time, bool) {
 	const whole = len("2006-01-02T15:04:05")
 	if len(text) <= whole || text[len(text)-1] != 'Z' {
@@ -106,13 +106,15 @@ func ParseUTC(text []byte) (time.Time, bool) {
 	hour, minute, second := pairAt(clock, 0), pairAt(clock, 3), pairAt(clock, 6)
 
 	wellFormed := dateOK && clockOK && middleOK && nanosOK
-	exists := year > 0 && month-1 < 12 && day-1 < 28 && hour < 24 && minute < 60 && second < 60
+	exists := year > 0 && month <= 12 && day-1 < daysInMonth[month&15] && hour < 24 && minute < 60 && second < 60
 	if !wellFormed || !exists {
 		return time.Time{}, false
 	}
 	days := int64(daysOf(year, month, day)) - daysBeforeUnix
 	return time.Unix(days*secondsPerDay+int64(3600*hour+60*minute+second), nanos).UTC(), true
 }
+
+var daysInMonth = [16]uint32{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // A layout describes eight bytes of text.
 type layout struct {

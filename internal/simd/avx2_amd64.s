@@ -3127,6 +3127,134 @@ bad:
 	VZEROUPPER
 	RET
 
+// func pairAVX2(text []byte, p *struct{}, carry *[7]uint64)
+// Requires: AVX, AVX2, BMI, PCLMULQDQ, POPCNT
+TEXT ·pairAVX2(SB), $8-40
+	LEAQ    ·tables+0(SB), AX
+	MOVQ    p+24(FP), DX
+	MOVQ    carry+32(FP), BX
+	MOVQ    text_base+0(FP), CX
+	MOVQ    text_len+8(FP), SI
+	LEAQ    -64(CX)(SI*1), SI
+	MOVQ    SI, (SP)
+	MOVQ    (DX), SI
+	MOVQ    8(DX), DI
+	ADDQ    CX, SI
+	VMOVDQU (AX), Y2
+	VMOVDQU 64(AX), Y3
+	MOVQ    (BX), R8
+	MOVQ    8(BX), R9
+	MOVQ    $-1, CX
+	VMOVQ   CX, X4
+
+block:
+	MOVQ      R8, (BX)
+	MOVQ      R9, 8(BX)
+	MOVQ      DI, 8(DX)
+	CMPQ      SI, (SP)
+	JA        done
+	LEAQ      (SI), CX
+	VMOVDQU   (CX), Y0
+	VMOVDQU   32(CX), Y1
+	VPCMPEQB  Y2, Y0, Y5
+	VPMOVMSKB Y5, CX
+	VPCMPEQB  Y2, Y1, Y5
+	VPMOVMSKB Y5, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, CX
+	VPCMPEQB  Y3, Y0, Y5
+	VPMOVMSKB Y5, R10
+	VPCMPEQB  Y3, Y1, Y5
+	VPMOVMSKB Y5, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	MOVQ      R10, R11
+	ORQ       R9, R11
+	JNZ       find_escapes
+
+escapes_found:
+	VMOVQ      CX, X5
+	VPCLMULQDQ $0x00, X4, X5, X5
+	VMOVQ      X5, CX
+	XORQ       R8, CX
+	MOVQ       CX, R8
+	SARQ       $0x3f, R8
+	VPCMPEQB   4480(AX), Y0, Y5
+	VPMOVMSKB  Y5, R11
+	VPCMPEQB   4480(AX), Y1, Y5
+	VPMOVMSKB  Y5, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	ANDQ       CX, R11
+	ANDNQ      R10, CX, R10
+	ORQ        R10, R11
+	JNZ        done
+	VPOR       256(AX), Y0, Y5
+	VPCMPEQB   4544(AX), Y5, Y5
+	VPMOVMSKB  Y5, R10
+	VPOR       256(AX), Y1, Y5
+	VPCMPEQB   4544(AX), Y5, Y5
+	VPMOVMSKB  Y5, R11
+	SHLQ       $0x20, R11
+	ORQ        R11, R10
+	VPOR       256(AX), Y0, Y0
+	VPCMPEQB   4608(AX), Y0, Y0
+	VPMOVMSKB  Y0, R11
+	VPOR       256(AX), Y1, Y0
+	VPCMPEQB   4608(AX), Y0, Y0
+	VPMOVMSKB  Y0, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	ANDNQ      R10, CX, R10
+	ANDNQ      R11, CX, R11
+	POPCNTQ    R11, CX
+	CMPQ       CX, DI
+	JAE        may_end
+
+goes_on:
+	POPCNTQ R10, R10
+	ADDQ    R10, DI
+	CMPQ    DI, 16(DX)
+	JG      done
+	SUBQ    CX, DI
+	ADDQ    $0x40, SI
+	JMP     block
+
+done:
+	MOVQ text_base+0(FP), AX
+	MOVQ text_len+8(FP), CX
+	SUBQ AX, SI
+	MOVQ SI, (DX)
+	VZEROUPPER
+	RET
+
+find_escapes:
+	ANDNQ R10, R9, R9
+	LEAQ  (R9)(R9*1), R12
+	ORQ   320(AX), R12
+	SUBQ  R9, R12
+	XORQ  320(AX), R12
+	ANDQ  R12, R10
+	XORQ  R11, R12
+	ANDNQ CX, R12, CX
+	MOVQ  R10, R9
+	SHRQ  $0x3f, R9
+	JMP   escapes_found
+
+may_end:
+	MOVQ DI, R12
+
+closer:
+	BLSMSKQ R11, R13
+	ANDQ    R10, R13
+	POPCNTQ R13, R13
+	DECQ    R12
+	ADDQ    R12, R13
+	JZ      done
+	BLSRQ   R11, R11
+	JNZ     closer
+	JMP     goes_on
+
 // func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
 // Requires: AVX, AVX2, BMI, CMOV
 TEXT ·escapeAVX2(SB), $80-64
@@ -3147,7 +3275,7 @@ TEXT ·escapeAVX2(SB), $80-64
 	VMOVHPS   -8(DX)(SI*1), X0, X0
 	VMOVQ     X0, (BX)
 	VMOVHPS   X0, -8(BX)(SI*1)
-	VMOVDQU   4480(AX), Y1
+	VMOVDQU   4672(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3177,7 +3305,7 @@ under_8:
 	VPINSRD   $0x01, -4(DX)(SI*1), X0, X0
 	VMOVD     X0, (BX)
 	VPEXTRD   $0x01, X0, -4(BX)(SI*1)
-	VMOVDQU   4480(AX), Y1
+	VMOVDQU   4672(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3199,7 +3327,7 @@ under_4:
 	VPINSRB      $0x01, (DX)(DI*1), X0, X0
 	VPINSRB      $0x02, -1(DX)(SI*1), X0, X0
 	VMOVD        X0, (BX)
-	VMOVDQU      4480(AX), Y1
+	VMOVDQU      4672(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3219,7 +3347,7 @@ over_16:
 	VINSERTI128  $0x01, -16(DX)(SI*1), Y0, Y0
 	VMOVDQU      X0, (BX)
 	VEXTRACTI128 $0x01, Y0, -16(BX)(SI*1)
-	VMOVDQU      4480(AX), Y1
+	VMOVDQU      4672(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3237,7 +3365,7 @@ over_32:
 	LEAQ     -32(SI), R8
 	VMOVDQU  -32(DX)(SI*1), Y0
 	VMOVDQU  Y0, -32(BX)(SI*1)
-	VMOVDQU  4480(AX), Y1
+	VMOVDQU  4672(AX), Y1
 	VPSHUFB  Y0, Y1, Y1
 	VPCMPEQB Y0, Y1, Y1
 	VPCMPEQB 64(AX), Y0, Y2
@@ -3250,7 +3378,7 @@ over_32:
 piece:
 	VMOVDQU   (DX)(DI*1), Y0
 	VMOVDQU   Y0, (BX)(DI*1)
-	VMOVDQU   4480(AX), Y2
+	VMOVDQU   4672(AX), Y2
 	VPSHUFB   Y0, Y2, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPCMPEQB  64(AX), Y0, Y3
@@ -3324,13 +3452,13 @@ escape_block:
 	CMOVQCC   DX, DI
 	VMOVDQU   (DI), Y0
 	VMOVDQU   Y0, (BX)
-	VPSUBUSB  4544(AX), Y0, Y1
+	VPSUBUSB  4736(AX), Y0, Y1
 	VPXOR     Y0, Y1, Y1
-	VMOVDQU   4608(AX), Y2
+	VMOVDQU   4800(AX), Y2
 	VPAND     1920(AX), Y1, Y1
 	VPSHUFB   Y1, Y2, Y1
 	VPCMPEQB  Y1, Y0, Y1
-	VPMINUB   4672(AX), Y0, Y2
+	VPMINUB   4864(AX), Y0, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPOR      Y2, Y1, Y1
 	VPMOVMSKB Y1, DI
@@ -3349,7 +3477,7 @@ escape_block:
 	CMPL      R8, $+43136
 	JNE       look_up_escape
 	MOVBLZX   2(DX), DI
-	MOVQ      3392(AX)(DI*8), DI
+	MOVQ      3584(AX)(DI*8), DI
 	ADDQ      $0x02, DX
 	SUBQ      $0x02, SI
 	JMP       put_escape
@@ -3358,7 +3486,7 @@ look_up_escape:
 	MOVBLZX rawHTML+48(FP), R8
 	SHLL    $0x08, R8
 	ADDL    R8, DI
-	MOVQ    4800(AX)(DI*8), DI
+	MOVQ    4992(AX)(DI*8), DI
 
 put_escape:
 	MOVQ DI, (BX)

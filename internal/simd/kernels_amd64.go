@@ -83,3 +83,6 @@ func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
 
 //go:noescape
 func varintsAVX512(dst *byte, src []byte) (read, written int)
+
+//go:noescape
+func pairAVX2(text []byte, p *Pairing, carry *carry)

@@ -21,3 +21,4 @@ func copyTextAVX2(*byte, string) int                          { panic(noKernels)
 func copyTextAVX512(*byte, string) int                        { panic(noKernels) }
 func copyShortTextAVX2(*byte, string) bool                    { panic(noKernels) }
 func escapeAVX2([]byte, int, string, bool) int                { panic(noKernels) }
+func pairAVX2([]byte, *Pairing, *carry) { panic(noKernels) }

@@ -54,7 +54,7 @@ value:
 		goto open
 	case c <= ' ':
 		if !IsSpace(c) {
-			return tape.Invalid
+			goto invalid
 		}
 		b.Spaced = true
 		i++
@@ -63,7 +63,7 @@ value:
 		}
 		goto value
 	case i+5 > end:
-		return tape.Invalid
+		goto invalid
 	}
 	{
 		tag, size := tape.Bool, 3
@@ -74,7 +74,7 @@ value:
 		case c == 'f' && in.Uint32(i+1) == wordAlse:
 			size = 4
 		default:
-			return tape.Invalid
+			goto invalid
 		}
 		if len(m) > 0 {
 			out[n] = tape.Make(tag, i, size)
@@ -95,7 +95,7 @@ next:
 	}
 	if c <= ' ' {
 		if !IsSpace(c) {
-			return tape.Invalid
+			goto invalid
 		}
 		b.Spaced = true
 		for i+8 <= end && in.At(i) == ' ' {
@@ -106,7 +106,7 @@ next:
 
 closing:
 	if c != ']'+byte(level&tape.InObject)<<4 {
-		return tape.Invalid
+		goto invalid
 	}
 	{
 		at := b.Open
@@ -125,14 +125,14 @@ closing:
 		goto next
 	}
 	if level != 0 || i < end {
-		return tape.Invalid
+		goto invalid
 	}
 	b.Len = n
 	return tape.Done
 
 open:
 	if b.Depth == fault.MaxDepth {
-		return tape.Invalid
+		goto invalid
 	}
 	b.Depth++
 	out[n], out[n+1] = tape.Make(tape.Array+tape.Tag(c>>5&1), i, b.Open), tape.Entry(uint(level))
@@ -157,7 +157,7 @@ open:
 key:
 	if c = in.At(i); c != '"' {
 		if !IsSpace(c) {
-			return tape.Invalid
+			goto invalid
 		}
 		b.Spaced = true
 		for i++; i+8 <= end && in.At(i) == ' '; {
@@ -177,7 +177,7 @@ moreText:
 				i++
 			}
 			if i == end {
-				return tape.Invalid
+				goto invalid
 			}
 			break
 		}
@@ -208,7 +208,7 @@ moreText:
 	level -= inKey
 	for ; in.At(i) != ':'; i++ {
 		if !IsSpace(in.At(i)) {
-			return tape.Invalid
+			goto invalid
 		}
 		b.Spaced = true
 	}
@@ -228,7 +228,7 @@ unusualText:
 			class[in.At(i+2)]&class[in.At(i+3)]&class[in.At(i+4)]&class[in.At(i+5)]&hexDigit != 0:
 			i += 6
 		default:
-			return tape.Invalid
+			goto invalid
 		}
 		goto moreText
 	}
@@ -243,13 +243,13 @@ unusualText:
 		case w&0xC0C0C0F8 == 0x808080F0 && (w&7<<2|w>>12&3)-1 < 16:
 			i += 4
 		default:
-			return tape.Invalid
+			goto invalid
 		}
 		if i < end && in.At(i) < 0x80 {
 			goto moreText
 		}
 	}
-	return tape.Invalid
+	goto invalid
 
 number:
 	{
@@ -261,13 +261,13 @@ number:
 		i = skipDigits(in, i+sign, end)
 		digits := i - start - sign
 		if digits == 0 || digits > 1 && in.At(start+sign) == '0' {
-			return tape.Invalid
+			goto invalid
 		}
 		if in.At(i) == '.' {
 			point := i + 1
 			i = skipDigits(in, point, end)
 			if fraction = i - point; fraction == 0 {
-				return tape.Invalid
+				goto invalid
 			}
 			digits += fraction
 		}
@@ -276,7 +276,7 @@ number:
 				i++
 			}
 			if in.At(i)-'0' > 9 {
-				return tape.Invalid
+				goto invalid
 			}
 			for in.At(i)-'0' <= 9 {
 				i++
@@ -293,4 +293,8 @@ number:
 		}
 	}
 	goto next
+
+invalid:
+	b.Pos = i
+	return tape.Invalid
 }

@@ -29,6 +29,15 @@ func Equal(w uint64, c byte) uint64 {
 // First returns the number of the lowest marked byte, or 8.
 func First(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
 
+// IsASCII reports whether the string at in[from:from+length] is ASCII. It may read 8 bytes from its start.
+func IsASCII(in mem.Bytes, from, length int) bool {
+	var all uint64
+	for ; length >= 8; length -= 8 {
+		all |= in.Uint64(from + length - 8)
+	}
+	return (all|in.Uint64(from)&(1<<(8*length&63)-1))&topBits == 0
+}
+
 // skipDigits returns the index of the first byte from i on that is not a digit. There must be one.
 func skipDigits(in mem.Bytes, i, end int) int {
 	for ; i+8 <= end; i += 8 {

@@ -3,44 +3,99 @@ package stream
 
 import (
 	"io"
+
+	"github.com/marshalyard/yard/internal/buffers"
 )
 
-// A Buffer is a window on a reader that grows to hold one record.
+// A Buffer is a window on a reader that grows to hold one record. It borrows its memory,
+// so a new one for each message costs little.
 type Buffer struct {
 	From   io.Reader
-	data   []byte
-	next   int
 	Offset int64 // of the unread bytes in the stream
 	Err    error // what the reader last returned
+
+	unread []byte         // Its spare capacity takes the next read.
+	memory *buffers.Input // It is nil if unread is nil or lies in few.
+	few    [8]byte        // It holds what follows a last record, such as a line's end.
+	// Filled is whether the last read took all the room that it was given. More is then likely to follow at once.
+	Filled bool
 }
 
-// Unread returns the bytes that are buffered. They are valid until More is called.
-func (b *Buffer) Unread() []byte { return b.data[b.next:] }
+// Unread returns the bytes that are buffered. They are valid until More or Shrink is called.
+func (b *Buffer) Unread() []byte { return b.unread }
 
 // Consume drops n unread bytes.
-func (b *Buffer) Consume(n int) { b.next, b.Offset = b.next+n, b.Offset+int64(n) }
+func (b *Buffer) Consume(n int) { b.unread, b.Offset = b.unread[n:], b.Offset+int64(n) }
 
 // More reads once, and reports whether that gave any bytes.
 func (b *Buffer) More() bool {
-	const smallest, idleReads = 4 << 10, 100
+	const idleReads = 100
 	if b.Err != nil {
 		return false
 	}
-	if unread := b.Unread(); len(b.data) == cap(b.data) || len(unread) == 0 {
-		target := b.data[:0]
-		if 2*len(unread) >= cap(target) {
-			target = make([]byte, 0, 2*len(unread)+smallest)
-		}
-		b.data, b.next = append(target, unread...), 0
+	if b.memory == nil || len(b.unread) == 0 || len(b.unread) == cap(b.unread) {
+		b.makeRoom()
 	}
+	room := b.unread[len(b.unread):cap(b.unread)]
 	for range idleReads {
-		n, err := b.From.Read(b.data[len(b.data):cap(b.data)])
-		if b.data, b.Err = b.data[:len(b.data)+n], err; n > 0 || err != nil {
-			return n > 0
+		n, err := b.From.Read(room)
+		b.unread, b.Err, b.Filled = b.unread[:len(b.unread)+n], err, n == len(room)
+		if err != nil && !b.Ended() {
+			b.KeepFromPool() // A reader that has timed out may still be writing to it.
+		}
+		if n > 0 {
+			return true
+		}
+		if err != nil {
+			b.Shrink()
+			return false
 		}
 	}
 	b.Err = io.ErrNoProgress
 	return false
+}
+
+// makeRoom moves the unread bytes to the start of a buffer that is more than twice as long.
+func (b *Buffer) makeRoom() {
+	needed := 2*len(b.unread) + 1
+	if b.memory != nil && cap(b.memory.Empty) >= needed {
+		b.unread = append(b.memory.Empty, b.unread...)
+		return
+	}
+	b.moveTo(buffers.GetInput(needed))
+}
+
+// moveTo copies the unread bytes to other memory, or to few if that is nil, and gives back what they were in.
+func (b *Buffer) moveTo(memory *buffers.Input) {
+	target := b.few[:0]
+	if memory != nil {
+		target = memory.Empty
+	}
+	b.unread = append(target, b.unread...)
+	if b.memory != nil {
+		b.memory.Release()
+	}
+	b.memory = memory
+}
+
+// Shrink gives back the memory that the unread bytes do not need. A decoder calls it after each
+// record, since it cannot know which is the last.
+func (b *Buffer) Shrink() {
+	const alwaysKept = 64 << 10
+	switch {
+	case b.memory == nil:
+	case len(b.unread) <= len(b.few):
+		b.moveTo(nil)
+	case cap(b.memory.Empty) > alwaysKept && len(b.unread) < cap(b.memory.Empty)/16:
+		b.moveTo(buffers.GetInput(len(b.unread)))
+	}
+}
+
+// KeepFromPool makes sure that no other stream ever gets the memory that is in use now.
+func (b *Buffer) KeepFromPool() {
+	if b.memory != nil {
+		b.memory.KeepFromPool()
+	}
 }
 
 // Ended reports whether the reader has reached its end, rather than failed. An error

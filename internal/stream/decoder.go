@@ -17,48 +17,53 @@ type Framing interface {
 	Next(b *Buffer, limit int) (n int, lost bool, err error)
 }
 
+// An Unmarshaler decodes one record.
+type Unmarshaler interface {
+	// Unmarshal decodes a record into what v points at, and keeps none of its bytes.
+	Unmarshal(record []byte, v any) error
+}
+
+// UnmarshalFunc makes an Unmarshaler of a function.
+type UnmarshalFunc func(record []byte, v any) error
+
+// Unmarshal calls f.
+func (f UnmarshalFunc) Unmarshal(record []byte, v any) error { return f(record, v) }
+
 // A Decoder reads one record after another. It is not safe for concurrent use.
 type Decoder struct {
-	buffer    Buffer
-	framing   Framing
-	unmarshal func([]byte, any) error
-	limit     int
-	err       error
-	taken     int // the length of the last record, which is still in the buffer
-	records   int
+	buffer  Buffer
+	framing Framing
+	values  Unmarshaler
+	limit   int
+	err     error
+	records int
 }
 
 // NewDecoder returns a decoder of the records that framing finds in r.
-func NewDecoder(r io.Reader, framing Framing, unmarshal func([]byte, any) error, limits codec.Limits) *Decoder {
-	return &Decoder{buffer: Buffer{From: r}, framing: framing, unmarshal: unmarshal, limit: cmp.Or(limits.MaxSize, codec.DefaultRecordSize)}
+func NewDecoder(r io.Reader, framing Framing, values Unmarshaler, limits codec.Limits) *Decoder {
+	return &Decoder{buffer: Buffer{From: r}, framing: framing, values: values, limit: cmp.Or(limits.MaxSize, codec.DefaultRecordSize)}
 }
 
 // Decode reads the next record into what v points at, and returns io.EOF if there is
 // none. After any other error, Err tells whether to go on. An error's offset counts
 // from the start of the stream.
 func (d *Decoder) Decode(v any) error {
-	record, err := d.next()
-	if err != nil {
-		return err
-	}
-	return d.locate(d.unmarshal(record, v))
-}
-
-// next returns the next record's bytes, which are borrowed until it is called again.
-func (d *Decoder) next() ([]byte, error) {
 	if d.err != nil {
-		return nil, d.err
+		return d.err
 	}
-	d.buffer.Consume(d.taken)
 	n, lost, err := d.framing.Next(&d.buffer, d.limit)
-	d.taken, d.records = n, d.records+1
+	d.records++
 	if err == nil {
-		return d.buffer.Unread()[:n:n], nil
+		err = d.values.Unmarshal(d.buffer.Unread()[:n:n], v)
 	}
-	if err = d.locate(err); lost {
+	err = d.locate(err)
+	d.buffer.Consume(n)
+	if lost {
 		d.err = err
+		d.buffer.Consume(len(d.buffer.Unread()))
 	}
-	return nil, err
+	d.buffer.Shrink()
+	return err
 }
 
 // locate gives an error about the last record its place in the stream.

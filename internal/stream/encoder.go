@@ -45,7 +45,9 @@ func (w *Writer) WriteRecord(appendRecord func(dst []byte) ([]byte, error)) erro
 	record, err := appendRecord(buffer.Empty)
 	if err == nil {
 		_, w.err = w.To.Write(record)
-		err = w.err
+	}
+	if w.err != nil {
+		return w.err // The buffer is not given back, since a writer that has timed out may still be reading it.
 	}
 	buffer.Release(record)
 	return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
@@ -132,13 +133,12 @@ func Value(b *Buffer, limit int, scalarEnd func([]byte) int) (int, error) {
 			end = scalarEnd(text)
 		} else if s.Advance(text) {
 			end = min(s.End+max(s.Depth-s.Room, 0), len(text))
-		} else if len(text) >= 2*checked && len(text) < 64<<10 {
+		} else if checked < longestChecked && (len(text) >= longestChecked || !b.Filled && len(text) >= 2*checked) {
 			// Do not wait for the end of a value that is already wrong.
-			masked, _ := json.Masked(text)
-			if _, err := json.ConsumeValue(masked, 0); err != nil && int(err.Offset) < len(text)-len("-Infinity") {
+			checked = min(len(text), longestChecked)
+			if startsWrong(text[:checked]) {
 				end = len(text)
 			}
-			checked = len(text)
 		}
 		switch {
 		case end > limit || end < 0 && len(text) > limit:
@@ -152,4 +152,29 @@ func Value(b *Buffer, limit int, scalarEnd func([]byte) int) (int, error) {
 			return len(b.Unread()), nil
 		}
 	}
+}
+
+// longestChecked is how much of a value that has not ended yet is checked.
+const longestChecked = 64 << 10
+
+// startsWrong reports whether text cannot be the start of a value. It changes text meanwhile.
+func startsWrong(text []byte) bool {
+	// A fault near the end may be only a token that is cut short.
+	certain := len(text) - len("-Infinity")
+	if certain <= 0 {
+		return false
+	}
+	if text[0] != '"' {
+		// The fast scanner needs a bracket to stop at.
+		last := text[len(text)-1]
+		text[len(text)-1] = '}'
+		valid := simd.ValidUpTo(text)
+		text[len(text)-1] = last
+		if valid >= certain {
+			return false
+		}
+	}
+	masked, _ := json.Masked(text)
+	_, err := json.ConsumeValue(masked, 0)
+	return err != nil && int(err.Offset) < certain
 }

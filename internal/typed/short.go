@@ -23,12 +23,3 @@ func PutShort(out mem.Bytes, n int, s string) uint64 {
 	}
 	return 0
 }
-
-// IsASCII reports whether a string is. It may read up to 16 bytes more.
-func IsASCII(in mem.Bytes, from, length int) bool {
-	var all uint64
-	for ; length >= 8; length -= 8 {
-		all |= in.Uint64(from + length - 8)
-	}
-	return (all|in.Uint64(from)&(1<<(8*length&63)-1))&0x8080808080808080 == 0
-}

@@ -12,38 +12,87 @@ import (
 	"github.com/marshalyard/yard/internal/simd"
 )
 
-// SlabSize bounds how much memory one retained string or slice can keep alive, beyond its own.
-// Go puts seven of this size in a span, against two of 4 KiB, so there are far fewer spans to sweep.
-const SlabSize = 3456
+// A chunk and its block of string headers are 2 KiB together. The strings of one value lie side by side,
+// so a value that is kept holds at most 4 KiB of others': at its start, and at its end.
+const (
+	// ChunkSize is one of Go's size classes that has many objects in a span, and so few spans to sweep.
+	ChunkSize      = 1792
+	headersInBlock = 16
+)
 
-// LongestInSlab is the most bytes that are cut from a slab. More get an allocation of their own.
-const LongestInSlab = SlabSize / 4
+// LongestInSlab is the most bytes that are cut from a chunk. More get an allocation of their own.
+const LongestInSlab = ChunkSize / 3
 
-// A Slab is memory from which decoded strings and pointer-free slices are cut, each
-// byte once. What one message leaves serves the next, so most need no allocation for them.
+// A Slab is the memory that a decoder cuts small values from, each byte once. What one
+// message leaves serves the next, so most values need no allocation.
+//
+// A chunk holds no pointers: only the bytes of strings, and numbers. A block of headers points only
+// into one chunk. So a value that is kept never holds a chain of other messages.
 type Slab struct {
 	Chunk []byte
 	Used  int
+	// headers is what is left of a block for the targets of *string and for strings in interfaces.
+	headers []string
+
+	// Own is set if the slab has no chunk, and allocates each value by itself.
+	Own     bool
+	scratch Scratch
+	input   [2048]byte
 }
 
-var slabs = sync.Pool{New: func() any { return new(Slab) }}
+var (
+	sharingSlabs = sync.Pool{New: func() any { return new(Slab) }}
+	owningSlabs  = sync.Pool{New: func() any { return &Slab{Own: true} }}
+)
 
 // GetSlab returns a slab for one decode, which must call Release.
-func GetSlab() *Slab { return slabs.Get().(*Slab) }
+func GetSlab(own bool) *Slab {
+	if own {
+		return owningSlabs.Get().(*Slab)
+	}
+	return sharingSlabs.Get().(*Slab)
+}
 
 // Release hands on what is left of the slab.
-func (s *Slab) Release() { slabs.Put(s) }
-
-// Take returns n bytes, which may not be zero.
-func (s *Slab) Take(n int) []byte {
-	if n > LongestInSlab {
-		return make([]byte, n)
+func (s *Slab) Release() {
+	if s.Own {
+		owningSlabs.Put(s)
+	} else {
+		sharingSlabs.Put(s)
 	}
+}
+
+// Take returns n bytes with arbitrary contents. n must be positive.
+func (s *Slab) Take(n int) []byte {
 	if s.Used+n >= len(s.Chunk) {
-		s.Chunk, s.Used = mem.Dirty(SlabSize), 0
+		if n > LongestInSlab || s.Own {
+			return mem.Dirty(n)
+		}
+		s.Chunk, s.Used, s.headers = mem.Dirty(ChunkSize), 0, nil
 	}
 	s.Used += n
 	return s.Chunk[s.Used-n : s.Used : s.Used]
+}
+
+// IsWasteful reports whether a value that fills only some of what Take gave would hold too much beyond its own.
+func (s *Slab) IsWasteful(taken, filled int) bool {
+	return taken-filled > ChunkSize || s.Own && filled < taken
+}
+
+// takeAligned is Take for memory that is aligned to 8 bytes. The slab must not be Own, and n at most LongestInSlab.
+func (s *Slab) takeAligned(n int) []byte {
+	s.Used = (s.Used + 7) &^ 7
+	return s.Take(n)
+}
+
+// Bytes returns a copy of b that has no spare capacity.
+func (s *Slab) Bytes(b []byte) []byte {
+	if len(b) == 0 {
+		return []byte{}
+	}
+	copied := s.Take(len(b))
+	copy(copied, b)
+	return copied
 }
 
 // Text returns a copy of b.
@@ -51,14 +100,12 @@ func (s *Slab) Text(b []byte) string {
 	if len(b) == 0 {
 		return ""
 	}
-	copied := s.Take(len(b))
-	copy(copied, b)
-	return mem.String(copied)
+	return mem.String(s.Bytes(b))
 }
 
 // CheckedText is Text, and reports whether b is UTF-8. One pass does both.
 func (s *Slab) CheckedText(b []byte) (string, bool) {
-	if len(b) > LongestInSlab || s.Used+len(b)+simd.Overrun > len(s.Chunk) {
+	if len(b) == 0 || s.Used+len(b)+simd.Overrun > len(s.Chunk) {
 		return s.Text(b), simd.ValidUTF8(mem.String(b))
 	}
 	valid := simd.CopyText(s.Chunk, s.Used, mem.String(b))
@@ -68,14 +115,93 @@ func (s *Slab) CheckedText(b []byte) (string, bool) {
 
 // CanCopy reports whether Copy may be used for a string that ends at end, in an input of the given size.
 func (s *Slab) CanCopy(length, end, size int) bool {
-	return end+16 <= size && s.Used+length+16 <= len(s.Chunk)
+	return end+mem.CopyOverrun <= size && s.Used+length+mem.CopyOverrun <= len(s.Chunk)
 }
 
-// Copy is Text without a call. It moves 16 bytes at a time, and may overrun on both sides.
+// Copy is Text without a call. It may overrun on both sides.
 func (s *Slab) Copy(in mem.Bytes, from, length int) []byte {
 	at := s.Used
 	s.Used += length
 	return mem.CopyOver(s.Chunk, at, in, from, length)
+}
+
+// PointerTo returns a pointer to a new variable that holds text.
+func (s *Slab) PointerTo(text string) *string {
+	// A header in the block would tie any other memory to the chunk's lifetime.
+	if !mem.Within(text, s.Chunk) {
+		own := new(string)
+		*own = text
+		return own
+	}
+	if len(s.headers) == 0 {
+		s.headers = make([]string, headersInBlock)
+	}
+	last := len(s.headers) - 1
+	header := &s.headers[last]
+	*header, s.headers = text, s.headers[:last]
+	return header
+}
+
+// AnyText returns text in an interface.
+func (s *Slab) AnyText(text string) any {
+	if text == "" {
+		return ""
+	}
+	return mem.Box(s.PointerTo(text))
+}
+
+// NoElements is an empty list in an interface. All can share it, since it has no capacity to write to.
+var NoElements any = []any{}
+
+// AnyNumber returns x in an interface.
+func AnyNumber[T float64 | int64](s *Slab, x T) any {
+	if s.Own {
+		return x
+	}
+	place := mem.In[T](s.takeAligned(8))
+	*place = x
+	return mem.Box(place)
+}
+
+// Pointee returns what the pointer at r points at, after making a zero value of type target if it is nil.
+// Only a number or a bool is cut from the chunk: a larger value may be given a finalizer.
+func (s *Slab) Pointee(target *plan.Type, r mem.Ref) mem.Ref {
+	if !r.IsNil() {
+		return r.Deref()
+	}
+	var place mem.Ref
+	if target.Kind >= plan.Bool && target.Kind <= plan.Float64 && target.CanCarve() && !s.Own {
+		word := s.takeAligned(8)
+		mem.View(word).PutUint64(0, 0)
+		place = mem.At(word)
+	} else {
+		place = mem.New(&target.Type)
+	}
+	r.Point(place)
+	return place
+}
+
+// SetTextThrough sets the string of type t that the pointer at r points at, and makes that if the pointer is nil.
+func (s *Slab) SetTextThrough(t *plan.Type, r mem.Ref, text string) {
+	if r.IsNil() {
+		r.PointAtText(&t.Type, s.PointerTo(text))
+	} else {
+		r.Deref().SetText(text)
+	}
+}
+
+// Padding is how many bytes Padded adds.
+const Padding = 64
+
+// Padded returns a small input with Padding arbitrary bytes after it, and any other as it is. The result
+// is valid until the slab is released. A decoder reads ahead by whole words, and has a slow
+// path for the end of the input, where it cannot. In a small input that would be much of the work.
+func (s *Slab) Padded(data []byte) []byte {
+	if len(data)+Padding > len(s.input) {
+		return data
+	}
+	copy(s.input[:], data)
+	return s.input[:len(data)+Padding]
 }
 
 // Spare returns what is left of the slab, aligned to 8 bytes. It may hold anything.
@@ -103,9 +229,10 @@ func Unaddressable(format string, t *plan.Type, n int) *fault.Error {
 
 // Resize is Ref.Resize for an Addressable slice of type t, but cuts a new, small one from the slab.
 func (s *Slab) Resize(t *plan.Type, r mem.Ref, n int) {
-	if size := n * int(t.Elem.Size); r.IsNil() && n <= LongestInSlab && size <= LongestInSlab && size > 0 && t.Elem.CanCarve() {
-		s.Used = (s.Used + 7) &^ 7
-		memory := s.Take(size)
+	size := n * int(t.Elem.Size)
+	small := n <= LongestInSlab && size > 0 && size <= LongestInSlab
+	if small && t.Elem.CanCarve() && r.IsNil() && !s.Own {
+		memory := s.takeAligned(size)
 		clear(memory)
 		r.Carve(memory, n)
 		return

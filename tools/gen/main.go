@@ -43,6 +43,7 @@ func run(root string) error {
 		{"simd/avx2_amd64.s", func() {
 			kernels(layout, parsing, "AVX2", newAVX2)
 			copyKernel("copyShortTextAVX2", parsing)
+			pairKernel("pairAVX2", layout, parsing)
 			escapeKernel("escapeAVX2", layout, parsing)
 		}},
 		{"simd/avx512_amd64.s", func() {

@@ -18,6 +18,9 @@ const (
 	controls    // below 0x20
 	visible     // above 0x20
 	escapable   // " \ < > &, and 0xE2, with which U+2028 and U+2029 start
+	lineFeeds
+	openers // [ and {
+	closers // ] and }
 )
 
 // A vectorISA holds one 64-byte block of input in registers and answers questions
@@ -132,6 +135,14 @@ func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 		asm.VPSUBUSB(v.splat(0x5B), block, folded)
 		v.xor(block, folded, folded)
 		v.byNibble(v.table("escapable"), folded, x)
+	case lineFeeds:
+		return v.splat('\n'), block
+	case openers:
+		v.or(v.splat(' '), block, x)
+		return v.splat('{'), x
+	case closers:
+		v.or(v.splat(' '), block, x)
+		return v.splat('}'), x
 	case visible:
 		asm.VPMAXUB(v.splat('!'), block, x)
 	}

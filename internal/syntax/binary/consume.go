@@ -65,6 +65,9 @@ func (f Format) Skip(data []byte, i, room, limit int) (int, *fault.Error) {
 	case h.Kind == Tag:
 		return f.Skip(data, next, room-1, limit)
 	}
+	if !h.Indefinite && h.N <= uint64(len(data)) {
+		return f.skipItems(data, next, h.items(), room-1, limit)
+	}
 	for done := 0; err == nil; done++ {
 		var more bool
 		if next, more = h.More(data, next, done); !more {
@@ -75,6 +78,41 @@ func (f Format) Skip(data []byte, i, room, limit int) (int, *fault.Error) {
 		}
 	}
 	return next, err
+}
+
+// items returns how many items follow the head of an array or a map of definite length.
+func (h Head) items() uint64 {
+	if h.Kind == Map {
+		return 2 * h.N
+	}
+	return h.N
+}
+
+// skipItems is Skip for a run of values. It passes over the common scalars itself.
+func (f Format) skipItems(data []byte, i int, count uint64, room, limit int) (int, *fault.Error) {
+	in, forms := mem.View(data), &headForms[f&1]
+	for ; count > 0; count-- {
+		if i+HeadRoom <= len(data) {
+			form := &forms[in.At(i)]
+			from := i + int(form.length)
+			if form.kind == Text {
+				length := form.number(in, i)
+				if length < uint64(len(data)-from) && from+int(length)+8 <= len(data) && (f != CBOR || simd.IsASCII(in, from, int(length))) {
+					i = from + int(length)
+					continue
+				}
+			} else if form.length != 0 && (form.kind <= NegInt || form.kind >= Float) {
+				i = from
+				continue
+			}
+		}
+		var err *fault.Error
+		i, err = f.Skip(data, i, room, limit)
+		if err != nil {
+			return i, err
+		}
+	}
+	return i, nil
 }
 
 // Check returns an error unless data is exactly one value.

@@ -8,8 +8,10 @@ package binary
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 
 	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
 )
 
 // A Format is one of the two.
@@ -69,11 +71,53 @@ func (h Head) HasContent() bool { return h.Kind == Bytes || h.Kind == Text || h.
 
 // Head reads the head of the value at data[i], and returns the index after it.
 func (f Format) Head(data []byte, i int) (h Head, next int, err *fault.Error) {
+	if i+HeadRoom <= len(data) {
+		in := mem.View(data)
+		if form := &headForms[f&1][in.At(i)]; form.length != 0 {
+			return Head{Kind: form.kind, N: form.number(in, i)}, i + int(form.length), nil
+		}
+	}
 	if h, next, err = f.head(data, i); h.Kind == Break {
 		return h, i, f.malformed(i, "a break where a value should be")
 	}
 	return h, next, err
 }
+
+// A headForm says how to read the head that starts with some byte, if that takes only a shift.
+type headForm struct {
+	kind      Kind
+	length    uint8 // With the first byte. It is 0 for a head that needs more care.
+	immediate uint8 // The number, if the first byte holds it.
+	shift     uint8 // The bits after the number, in the word that follows the first byte.
+}
+
+// number returns the N of the head at i, where HeadRoom bytes must be readable.
+func (form *headForm) number(in mem.Bytes, i int) uint64 {
+	if form.length == 1 {
+		return uint64(form.immediate)
+	}
+	return bits.ReverseBytes64(in.Uint64(i+1)) >> (form.shift & 63)
+}
+
+// headForms is worked out from the plain readers: a form is kept if it agrees with them on two samples.
+var headForms = func() (forms [2][256]headForm) {
+	for format := range Format(len(forms)) {
+		for c := range 256 {
+			high := []byte{byte(c), 0xF1, 0xE2, 0xD3, 0xC4, 0xB5, 0xA6, 0x97, 0x88}
+			low := []byte{byte(c), 0, 0, 0, 0, 0, 0, 0, 0}
+			h, length, _ := format.head(high, 0)
+			form := headForm{kind: h.Kind, length: uint8(length), immediate: uint8(h.N), shift: uint8(72 - 8*length)}
+			agrees := func(sample []byte) bool {
+				h, _, err := format.head(sample, 0)
+				return err == nil && h == Head{Kind: form.kind, N: form.number(mem.View(sample), 0)}
+			}
+			if h.Kind < Break && agrees(high) && agrees(low) {
+				forms[format][c] = form
+			}
+		}
+	}
+	return forms
+}()
 
 func (f Format) head(data []byte, i int) (Head, int, *fault.Error) {
 	switch {

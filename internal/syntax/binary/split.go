@@ -1,6 +1,9 @@
 package binary
 
-import "github.com/marshalyard/yard/internal/fault"
+import (
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/mem"
+)
 
 // A Splitter finds the end of a value whose bytes arrive in pieces. It reads only heads.
 type Splitter struct {
@@ -14,6 +17,9 @@ type Splitter struct {
 // starts over, or 0 if it needs more. limit is the most that the length may be.
 func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 	for s.next == 0 || s.pending > 0 || len(s.outer) > 0 {
+		if s.pending > 1 {
+			s.passCommon(data, limit)
+		}
 		h, next, err := s.head(data, s.next)
 		switch {
 		case err != nil && int(err.Offset) == len(data):
@@ -49,4 +55,30 @@ func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 	n := s.next
 	s.next = 0
 	return n, nil
+}
+
+// passCommon is Split's loop for the heads that have a form. It leaves the last pending item, and any error, to that.
+func (s *Splitter) passCommon(data []byte, limit int) {
+	in, forms := mem.View(data), &headForms[s.Format&1]
+	i, pending, last := s.next, s.pending, min(len(data), limit)-HeadRoom
+	for ; pending > 1 && i <= last; pending-- {
+		form := &forms[in.At(i)]
+		next := i + int(form.length)
+		if form.length == 0 || form.kind == Tag {
+			break
+		}
+		if form.kind >= Bytes && form.kind <= Map {
+			n := form.number(in, i)
+			if n > uint64(limit-next) {
+				break
+			}
+			if form.kind <= Text {
+				next += int(n)
+			} else {
+				pending += Head{Kind: form.kind, N: n}.items()
+			}
+		}
+		i = next
+	}
+	s.next, s.pending = i, pending
 }

@@ -84,6 +84,9 @@ func (f Format) Time(data []byte, h Head, i int) (t time.Time, next int, err *fa
 	var seconds, nanos uint64
 	switch {
 	case h.Kind == Text:
+		if when, ok := rfc3339.ParseUTC(content); ok {
+			return when, next, nil
+		}
 		if failure := t.UnmarshalText(content); failure != nil {
 			return bad(fault.Excerpt(failure.Error()))
 		}

@@ -18,7 +18,9 @@ import (
 type decoder struct {
 	*Engine
 	data []byte
-	slab *typed.Slab
+	// padded starts with the same bytes as data, and may have more that can be read ahead.
+	padded []byte
+	slab   *typed.Slab
 	fault.Trail
 	levels int
 	// credit is how many bytes may still be allocated on the word of declared lengths.
@@ -36,7 +38,8 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	}
 	var d decoder
 	d.Engine, d.data, d.levels, d.credit = x, data, x.options.Limits.Depth(), 4096+8*min(len(data), 1<<24)
-	d.slab = typed.GetSlab()
+	d.slab = typed.GetSlab(x.options.OwnMemory)
+	d.padded = d.slab.Padded(data)
 	end := d.one(t.Elem, r, 0)
 	switch d.slab.Release(); {
 	case end < 0:
@@ -50,32 +53,61 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 // one decodes any value. It takes the common spellings of strings, slices and structs
 // itself, and leaves the rest to other.
 func (d *decoder) one(t *plan.Type, r mem.Ref, i int) int {
-	if i+2 > len(d.data) {
+	if i >= len(d.data) {
 		return d.unusual(t, r, i)
 	}
 	switch c := d.data[i]; t.Kind {
 	case plan.String:
-		from, length := i+1, int(c-d.shortText)
-		if c == d.longText {
-			from, length = from+1, int(d.data[from])
-		} else if length >= d.textLimit {
-			break
-		}
-		if to := from + length; to <= len(d.data) && (d.checked == 0 || simd.ValidUTF8(mem.String(d.data[from:to]))) {
-			r.SetText(d.slab.Text(d.data[from:to]))
-			return to
+		if text, next := d.commonText(i); next >= 0 {
+			r.SetText(text)
+			return next
 		}
 	case plan.Struct:
 		if members := int(c - d.shortMap); members < d.mapLimit && d.levels > 0 {
 			return d.members(t, r, members, i+1)
 		}
-	case plan.Slice:
+	case plan.Slice, plan.Array:
 		if count := c - d.shortList; int(count) < d.mapLimit {
 			return d.list(t, r, binary.Head{Kind: binary.Array, N: uint64(count)}, i+1)
+		}
+	case plan.Pointer:
+		if c == d.nullByte && r.IsNil() {
+			return i + 1
+		}
+		if t.Elem.Kind != plan.String {
+			break
+		}
+		if text, next := d.commonText(i); next >= 0 {
+			d.slab.SetTextThrough(t.Elem, r, text)
+			return next
 		}
 	default:
 	}
 	return d.unusual(t, r, i)
+}
+
+// commonText returns a copy of a valid string of up to 255 bytes, and the index after it.
+// For any other value it returns -1, which here is no error.
+func (d *decoder) commonText(i int) (string, int) {
+	if i+2 > len(d.padded) {
+		return "", -1
+	}
+	in := mem.View(d.padded)
+	from, length := d.textAt(in, i)
+	to := from + length
+	switch {
+	case length < 0 || to > len(d.data):
+		return "", -1
+	case length <= longestInline && d.slab.CanCopy(length, to, len(d.padded)) && (d.checked == 0 || simd.IsASCII(in, from, length)):
+		return mem.String(d.slab.Copy(in, from, length)), to
+	case d.checked == 0:
+		return d.slab.Text(d.data[from:to]), to
+	}
+	text, valid := d.slab.CheckedText(d.data[from:to])
+	if !valid {
+		return "", -1
+	}
+	return text, to
 }
 
 func (d *decoder) unusual(t *plan.Type, r mem.Ref, i int) int {
@@ -92,13 +124,12 @@ func (d *decoder) unusual(t *plan.Type, r mem.Ref, i int) int {
 // members decodes a struct's map, whose head ends at i.
 func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 	var seen uint64
-	start, next := i-1, 0
+	start := i - 1
 	for d.levels--; left != 0; left-- {
-		// Most input has the fields in their order.
+		var m *plan.Member
 		if left > 0 {
-			from := next
-			next, i = d.fields(t, r, next, min(next+left, len(t.Steps)), i)
-			if left -= next - from; left == 0 {
+			m, left, i = d.scalars(t, r, left, i)
+			if left == 0 {
 				break
 			}
 		} else if i < len(d.data) && d.data[i] == 0xFF {
@@ -109,9 +140,8 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 			f *plan.Field
 			p mem.Ref
 		)
-		if next < len(t.Steps) && !t.Steps[next].Indirect && d.hasKey(&t.Steps[next].Keys[d.format&1], i) {
-			f = &t.Steps[next]
-			p, i = r.Field(f.Offset), i+f.Keys[d.format&1].Len
+		if m != nil {
+			f, p = m.Field, r.Field(m.Offset)
 		} else if f, p, i = d.lookUp(t, r, i); i < 0 {
 			return i
 		} else if f == nil {
@@ -120,16 +150,12 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 		if i = d.one(f.Type, p, i); i < 0 {
 			return d.Key(f.Name)
 		}
-		next, seen = f.Index+1, seen|f.Required
+		seen |= f.Required
 	}
 	if d.levels++; seen != t.Required {
 		return d.Fail(fault.At(start, typed.Missing(d.format.String(), t, seen)))
 	}
 	return i
-}
-
-func (d *decoder) hasKey(key *plan.Key, i int) bool {
-	return i+key.Len <= len(d.data) && string(d.data[i:i+key.Len]) == key.Text
 }
 
 func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) int {
@@ -244,8 +270,16 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 	case h.Kind <= binary.NegInt && (kind == plan.Int || kind == plan.Uint) && typed.Holds(kind, uint8(t.Size), h.N^-uint64(h.Kind), -uint64(h.Kind)):
 		r.SetInteger(uint8(t.Size), h.N^-uint64(h.Kind))
 		return next
-	case kind == plan.Slice && h.Kind == binary.Array:
+	case h.Kind == binary.Bool && kind == plan.Bool:
+		r.SetBool(h.N == 1)
+		return next
+	case h.Kind == binary.Float && kind == plan.Float64:
+		r.SetFloat64(math.Float64frombits(h.N))
+		return next
+	case h.Kind == binary.Array && kind == plan.Slice:
 		return d.list(t, r, h, next)
+	case h.Kind == binary.Map && kind == plan.Map:
+		return d.mapping(t, r, h, next)
 	case kind == plan.Custom:
 		return d.custom(t, r, h, i)
 	case kind == plan.Interface:
@@ -256,7 +290,7 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 		t.SetNull(r)
 		return next
 	case kind == plan.Pointer:
-		return d.one(t.Elem, t.Pointee(r), i)
+		return d.one(t.Elem, d.slab.Pointee(t.Elem, r), i)
 	case kind == plan.Time && (h.IsTime() || h.Kind == binary.Text):
 		*r.Time(), next, err = d.format.Time(d.data, h, next)
 		return d.after(next, err)
@@ -272,13 +306,8 @@ func (d *decoder) other(t *plan.Type, r mem.Ref, i int) int {
 		return next
 	case kind == plan.Number:
 		return d.throughJSON(t, r, i)
-	case h.Kind == binary.Bool && kind == plan.Bool:
-		r.SetBool(h.N == 1)
-		return next
 	case h.Kind == binary.Array && (kind == plan.Bytes || kind == plan.Array):
 		return d.list(t, r, h, next)
-	case h.Kind == binary.Map && kind == plan.Map:
-		return d.mapping(t, r, h, next)
 	case h.Kind == binary.Text && kind == plan.String:
 		text, next := d.text(h, next)
 		r.SetText(text)
@@ -331,6 +360,8 @@ func (d *decoder) list(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		i = d.elements(t.Elem, r, count, i)
 	case t.Kind == plan.Array:
 		count = -1
+	case h.N == 0 && r.IsNil():
+		r.SetEmpty(&t.Type)
 	case !d.afford(h.N, t.Elem.Size):
 		return -1
 	case !typed.Addressable(t, count):
@@ -371,11 +402,7 @@ func (d *decoder) untilBreak(t *plan.Type, r mem.Ref, h binary.Head, i int) (nex
 // is rounded to, as in JSON, since most languages cannot write one.
 func (d *decoder) number(t *plan.Type, r mem.Ref, h binary.Head, i, next int) int {
 	size, x := uint8(t.Size), math.Float64frombits(h.N)
-	switch {
-	case h.Kind == binary.Float && t.Kind == plan.Float64:
-		r.SetFloat64(x)
-		return next
-	case h.Kind == binary.Float && t.Kind == plan.Float32 && math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0):
+	if h.Kind == binary.Float && t.Kind == plan.Float32 && math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0) {
 		r.SetFloat32(float32(x))
 		return next
 	}

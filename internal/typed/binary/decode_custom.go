@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"bytes"
 	"encoding"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -30,7 +29,7 @@ func (d *decoder) custom(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		method string
 		err    error
 	)
-	switch receiver, item := t.Receiver(r), bytes.Clone(d.data[i:end]); {
+	switch receiver, item := t.Receiver(r), d.slab.Bytes(d.data[i:end]); {
 	case !own:
 		_, start, _ := d.format.Head(item, 0)
 		text, _, _ := d.format.Content(item, h, start)

@@ -21,11 +21,18 @@ func (d *decoder) mapping(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	if !d.afford(h.N, 2*(t.Key.Size+t.Elem.Size)) {
 		return -1
 	}
-	filler := t.Fill(r, int(h.N))
+	var filler typed.Filler
+	d.slab.StartFilling(&filler, t, r, int(h.N))
+	i = d.entries(t, &filler, h, i)
+	d.slab.EndFilling(&filler)
+	d.levels++
+	return i
+}
+
+func (d *decoder) entries(t *plan.Type, filler *typed.Filler, h binary.Head, i int) int {
 	for done := 0; ; done++ {
 		var more bool
 		if i, more = h.More(d.data, i, done); !more {
-			d.levels++
 			return i
 		}
 		if i = d.key(t, filler.Key, i); i < 0 {
@@ -40,6 +47,12 @@ func (d *decoder) mapping(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 
 // key takes text for any key that JSON would, so that converted JSON decodes.
 func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
+	if t.Key.Kind == plan.String {
+		if text, next := d.commonText(i); next >= 0 {
+			key.SetText(text)
+			return next
+		}
+	}
 	h, next, err := d.format.Head(d.data, i)
 	switch {
 	case err != nil:
@@ -60,7 +73,7 @@ func (d *decoder) key(t *plan.Type, key mem.Ref, i int) int {
 	default:
 		next = d.one(t.Key.Plain, key, i)
 	}
-	if next >= 0 && !key.Value(&t.Key.Type).Comparable() {
+	if next >= 0 && t.KeyKind != plan.Int && t.KeyKind != plan.Uint && !key.Value(&t.Key.Type).Comparable() {
 		return d.badKey(h, i)
 	}
 	return next
@@ -81,7 +94,7 @@ func (d *decoder) dynamic(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 	case h.IsNull():
 		t.SetNull(r)
 		return d.skip(i)
-	case t.Go.NumMethod() > 0:
+	case !t.IsAny():
 		return d.mismatch(h, t.Go.String(), i)
 	}
 	v, next := d.anything(i)
@@ -92,6 +105,9 @@ func (d *decoder) dynamic(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 }
 
 func (d *decoder) anything(i int) (v any, next int) {
+	if text, next := d.commonText(i); next >= 0 {
+		return d.slab.AnyText(text), next
+	}
 	h, next, err := d.format.Head(d.data, i)
 	var content []byte
 	switch {
@@ -100,11 +116,11 @@ func (d *decoder) anything(i int) (v any, next int) {
 	case h.Kind == binary.Bool:
 		v = h.N == 1
 	case h.Kind <= binary.NegInt && h.N <= math.MaxInt64:
-		v = int64(h.N) ^ -int64(h.Kind)
+		v = typed.AnyNumber(d.slab, int64(h.N)^-int64(h.Kind))
 	case h.Kind == binary.Uint:
 		v = h.N
 	case h.Kind == binary.Float:
-		v = math.Float64frombits(h.N)
+		v = typed.AnyNumber(d.slab, math.Float64frombits(h.N))
 	case h.Kind == binary.Text:
 		return d.text(h, next)
 	case h.Kind == binary.Bytes:
@@ -140,6 +156,8 @@ func (d *decoder) anyContainer(h binary.Head, i int) (any, int) {
 		return nil, -1
 	case h.Kind == binary.Map:
 		return d.anyMap(h, i)
+	case h.N == 0 && !h.Indefinite:
+		return typed.NoElements, i
 	}
 	elements := make([]any, 0, h.N)
 	for {
@@ -166,17 +184,20 @@ func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
 		if i, more = h.More(d.data, i, done); !more {
 			break
 		}
-		key, next := d.anything(i)
-		if next < 0 {
-			return nil, next
-		}
-		text, isText := key.(string)
-		if !isText && key != nil && !reflect.TypeOf(key).Comparable() {
-			head, _, _ := d.format.Head(d.data, i)
-			return nil, d.badKey(head, i)
+		text, next := d.commonText(i)
+		isText := next >= 0
+		var key any
+		if !isText {
+			key, next = d.anyKey(i)
+			if next < 0 {
+				return nil, next
+			}
+			text, isText = key.(string)
 		}
 		var value any
 		switch value, i = d.anything(next); {
+		case i < 0 && isText:
+			return nil, d.Key(text)
 		case i < 0:
 			return nil, d.Key(fmt.Sprint(key))
 		case isText:
@@ -194,4 +215,14 @@ func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
 		byAny[key] = value
 	}
 	return byAny, i
+}
+
+// anyKey is anything for a value that must be fit for a map's key.
+func (d *decoder) anyKey(i int) (any, int) {
+	key, next := d.anything(i)
+	if next >= 0 && key != nil && !reflect.TypeOf(key).Comparable() {
+		head, _, _ := d.format.Head(d.data, i)
+		return nil, d.badKey(head, i)
+	}
+	return key, next
 }

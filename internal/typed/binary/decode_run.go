@@ -6,62 +6,81 @@ import (
 
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
 // The functions here take what is common and stop at anything else, for the caller to
 // decode or refuse. They call nothing, since a call would spill their registers.
 
-// lookahead covers a key of 16 bytes and a head.
-const lookahead = 32
+const (
+	// lookahead covers a key that a plan.Member can match, and a head.
+	lookahead = 48
+	// longestInline is the length past which a vector kernel's copy repays its call.
+	longestInline = 64
+)
 
-// fields decodes fields from next up to last, while they come in order.
-func (d *decoder) fields(t *plan.Type, r mem.Ref, next, last, i int) (int, int) {
-	in, steps := mem.View(d.data), t.Quick[d.format&1][:last]
-	for ; uint(next) < uint(len(steps)) && i+lookahead <= len(d.data); next++ {
-		f := &steps[next]
-		if (in.Uint64(i)&f.Masks[0]^f.Words[0])|(in.Uint64(i+8)&f.Masks[1]^f.Words[1]) != 0 {
+// textAt returns where the contents of a string with a head of one or two bytes start, and their length.
+// For any other value the length is -1. Two bytes must be readable at i.
+func (x *Engine) textAt(in mem.Bytes, i int) (from, length int) {
+	c := in.At(i)
+	if length := int(c - x.shortText); length < x.textLimit {
+		return i + 1, length
+	}
+	if c == x.longText {
+		return i + 2, int(in.At(i + 1))
+	}
+	return i, -1
+}
+
+// scalars decodes a struct's entries, of which some are left, until it meets one that it cannot.
+// If it knows that entry's key, it returns the member and the index of the value, and otherwise nil and the index of the key.
+func (d *decoder) scalars(t *plan.Type, r mem.Ref, left, i int) (stoppedAt *plan.Member, stillLeft, next int) {
+	in := mem.View(d.padded)
+	for ; left > 0 && i+lookahead <= len(d.padded); left-- {
+		from, length := d.textAt(in, i)
+		if uint(length) > plan.LongestInWords {
 			break
 		}
-		at := i + int(f.KeyLen)
+		first, last := plan.NameWords(in, from, length)
+		m, at := t.Names.Guess(first, last, length), from+length
+		if !m.HasEnds(first, last, length) || !m.HasMiddle(in, from) || m.Kind == plan.Unsupported || at >= len(d.data) {
+			break
+		}
+		if m.Pointer || m.Required {
+			return m, left, at
+		}
 		c := in.At(at)
 		switch {
-		case f.Kind == plan.String:
-			length := int(c - d.shortText)
-			if at++; length >= d.textLimit {
-				if c != d.longText {
-					return next, i
-				}
-				length = int(in.At(at))
-				at++
+		case m.Kind == plan.String:
+			from, length = d.textAt(in, at)
+			i = from + length
+			if length < 0 || i > len(d.data) || !d.slab.CanCopy(length, i, len(d.padded)) || d.checked != 0 && !simd.IsASCII(in, from, length) {
+				return m, left, at
 			}
-			if !d.slab.CanCopy(length, at+length, len(d.data)) || d.checked != 0 && !typed.IsASCII(in, at, length) {
-				return next, i
-			}
-			r.Field(f.Offset).SetText(mem.String(d.slab.Copy(in, at, length)))
-			i = at + length
-		case f.Kind == plan.Float64 && c == d.double:
-			r.Field(f.Offset).SetFloat64(math.Float64frombits(bits.ReverseBytes64(in.Uint64(at + 1))))
-			i = at + 9
-		case f.Kind == plan.Bool && c&^1 == d.no:
-			r.Field(f.Offset).SetBool(c&1 == 1)
+			r.Field(m.Offset).SetText(mem.String(d.slab.Copy(in, from, length)))
+		case m.Kind == plan.Bool && c&^1 == d.no:
+			r.Field(m.Offset).SetBool(c&1 == 1)
 			i = at + 1
-		case f.Kind != plan.Int && f.Kind != plan.Uint:
-			return next, i
+		case m.Kind == plan.Float64 && c == d.double && at+9 <= len(d.data):
+			r.Field(m.Offset).SetFloat64(math.Float64frombits(bits.ReverseBytes64(in.Uint64(at + 1))))
+			i = at + 9
+		case m.Kind != plan.Int && m.Kind != plan.Uint:
+			return m, left, at
 		case c < 24:
-			r.Field(f.Offset).SetInteger(f.Size, uint64(c))
+			r.Field(m.Offset).SetInteger(m.Size, uint64(c))
 			i = at + 1
 		default:
 			form := &d.integers[c]
 			x, negative := form.Read(in, at)
-			if form.Length == 0 || !typed.Holds(f.Kind, f.Size, x, negative) {
-				return next, i
-			}
-			r.Field(f.Offset).SetInteger(f.Size, x)
 			i = at + int(form.Length)
+			if form.Length == 0 || i > len(d.data) || !typed.Holds(m.Kind, m.Size, x, negative) {
+				return m, left, at
+			}
+			r.Field(m.Offset).SetInteger(m.Size, x)
 		}
 	}
-	return next, i
+	return nil, left, i
 }
 
 // numbers decodes elements that are integers or float64s, and returns how many.

@@ -21,9 +21,9 @@ type Engine struct {
 
 	raw func([]byte) any // makes the format's RawMessage
 
-	integers                                             *[256]binary.IntegerForm
-	shortText, longText, shortList, shortMap, double, no byte
-	textLimit, mapLimit                                  int
+	integers                                                       *[256]binary.IntegerForm
+	shortText, longText, shortList, shortMap, double, no, nullByte byte
+	textLimit, mapLimit                                            int
 	// checked has the bits that send a string to have its UTF-8 checked. MessagePack takes any bytes.
 	checked     uint64
 	unmarshaler plan.Methods
@@ -31,7 +31,7 @@ type Engine struct {
 
 // New returns an engine. The options must have been checked.
 func New(f binary.Format, options codec.Options, raw func([]byte) any) *Engine {
-	x := &Engine{format: f, options: options, json: json.Passing(options), raw: raw, double: f.Float64(), no: f.False()}
+	x := &Engine{format: f, options: options, json: json.Passing(options), raw: raw, double: f.Float64(), no: f.False(), nullByte: f.Null()}
 	x.integers, x.longText = f.IntegerForms(), f.AppendHead(nil, binary.Text, 255)[0]
 	x.shortText, x.textLimit = f.ShortText()
 	x.shortMap, x.mapLimit = f.ShortMap()

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"bytes"
 	"encoding"
 	std "encoding/json"
 	"fmt"
@@ -37,7 +36,7 @@ func (d *decoder) callJSON(t *plan.Type, r mem.Ref, i int, text []byte) {
 	}
 	target := t.Receiver(r).(std.Unmarshaler)
 	if _, copies := target.(*std.RawMessage); !copies {
-		text = bytes.Clone(text)
+		text = d.slab.Bytes(text)
 	}
 	if err := target.UnmarshalJSON(text); err != nil {
 		d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalJSON", err))
@@ -48,12 +47,12 @@ func (d *decoder) callText(t *plan.Type, r mem.Ref, i int, text string) {
 	if d.stopped {
 		return
 	}
-	if err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
+	if err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.Bytes(mem.FromString(text))); err != nil {
 		d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalText", err))
 	}
 }
 
-// field decodes a field that lies behind an embedded pointer or has the string option.
+// field decodes any field of the struct at r, also one that lies behind an embedded pointer or has the string option.
 func (d *decoder) field(f *plan.Field, r mem.Ref, i int) int {
 	r, ok := f.Reach(r)
 	switch e := d.Tape[i]; {
@@ -78,7 +77,7 @@ func (d *decoder) quoted(t *plan.Type, r mem.Ref, i int, text string) bool {
 			t.SetNull(r)
 			return text == "null"
 		}
-		t, r = t.Elem, t.Pointee(r)
+		t, r = t.Elem, d.slab.Pointee(t.Elem, r)
 	}
 	inner, isString := unquote(text)
 	switch kind := t.Plain.Kind; {

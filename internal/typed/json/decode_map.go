@@ -14,12 +14,24 @@ import (
 )
 
 func (d *decoder) mapping(t *plan.Type, r mem.Ref, at int) {
-	filler := t.Fill(r, tape.Detail(d.Tape[at+1]).Count())
+	if members, ok := r.Pointer(&t.Type).(*map[string]any); ok {
+		*members = d.anyMembers(*members, at)
+		return
+	}
+	var filler typed.Filler
+	d.slab.StartFilling(&filler, t, r, d.count(at))
 	for i, end := at+tape.ContainerLen, d.skip(at); i < end; {
 		key, value := i, d.skip(i)
 		name := d.text(key)
-		i = d.one(t.Elem, filler.Value, value)
+		if t.Elem.Kind == plan.String && d.Tape[value].Tag() == tape.String {
+			filler.Value.SetText(d.text(value))
+			i = value + 1
+		} else {
+			i = d.one(t.Elem, filler.Value, value)
+		}
 		switch {
+		case t.Key.Kind == plan.String:
+			filler.Key.SetText(name)
 		case t.Key.Methods.Has(plan.UnmarshalText | plan.UnmarshalJSON):
 			d.callJSON(t.Key, filler.Key, value, d.raw(key))
 		case t.Key.Methods.Has(plan.UnmarshalText):
@@ -28,11 +40,12 @@ func (d *decoder) mapping(t *plan.Type, r mem.Ref, at int) {
 			if d.doesNotFit(t.Key.Go, value, name); d.err.Offset == int64(d.Tape[value].Start()) {
 				d.typeError().Offset = int64(d.Lead + d.Tape[key].Start() + 1)
 			}
-			filler.Clear()
+			filler.Drop()
 			continue
 		}
 		filler.Add()
 	}
+	d.slab.EndFilling(&filler)
 }
 
 // dynamic decodes into an interface.
@@ -46,7 +59,7 @@ func (d *decoder) dynamic(t *plan.Type, r mem.Ref, i int) {
 		d.pointee(held, target, i)
 	case null:
 		t.SetNull(r)
-	case t.Go.NumMethod() > 0:
+	case !t.IsAny():
 		d.mismatch(t.Go, i)
 	default:
 		if v := d.anything(i); v != nil {
@@ -62,32 +75,43 @@ func (d *decoder) anything(i int) any {
 	case tape.Bool:
 		return isTrue(e)
 	case tape.String, tape.Escaped:
-		return d.text(i)
+		return d.slab.AnyText(d.text(i))
 	case tape.Array:
-		elements := make([]any, tape.Detail(d.Tape[i+1]).Count())
+		if d.count(i) == 0 {
+			return typed.NoElements
+		}
+		elements := make([]any, d.count(i))
 		for k, at := 0, i+tape.ContainerLen; k < len(elements); k, at = k+1, d.skip(at) {
 			elements[k] = d.anything(at)
 		}
 		return elements
 	case tape.Object:
-		members := make(map[string]any, tape.Detail(d.Tape[i+1]).Count())
-		for at, end := i+tape.ContainerLen, d.skip(i); at < end; at = d.skip(at) {
-			key := d.text(at)
-			at = d.skip(at)
-			members[key] = d.anything(at)
-		}
-		return members
+		return d.anyMembers(nil, i)
 	default:
 		return d.anyNumber(i)
 	}
 }
 
+// anyMembers adds the members of the object at i to a map, which it makes if it is nil.
+func (d *decoder) anyMembers(members map[string]any, i int) map[string]any {
+	if members == nil {
+		members = make(map[string]any, d.count(i))
+	}
+	for at, end := i+tape.ContainerLen, d.skip(i); at < end; at = d.skip(at) {
+		key := d.text(at)
+		at = d.skip(at)
+		members[key] = d.anything(at)
+	}
+	return members
+}
+
 func (d *decoder) anyNumber(i int) any {
 	if d.options.UseNumber {
-		return std.Number(d.raw(i))
+		return std.Number(d.slab.Text(d.raw(i)))
 	}
 	x, ok := d.Float(d.Tape[i])
-	if text := mem.String(d.raw(i)); d.options.ExactInAny && math.Abs(x) >= 1<<53 && string(json.AppendFloat(nil, x, 64)) != text {
+	if d.options.ExactInAny && math.Abs(x) >= 1<<53 && string(json.AppendFloat(nil, x, 64)) != string(d.raw(i)) {
+		text := mem.String(d.raw(i))
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return n
 		}
@@ -100,5 +124,5 @@ func (d *decoder) anyNumber(i int) any {
 		d.doesNotFit(reflect.TypeFor[float64](), i, string(d.raw(i)))
 		return nil
 	}
-	return x
+	return typed.AnyNumber(&d.slab, x)
 }

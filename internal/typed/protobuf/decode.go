@@ -33,8 +33,11 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	if limit := x.options.Limits.Size(); len(data) > limit {
 		return fault.TooLarge(wire.Format, limit)
 	}
-	for t = t.Elem; t.Kind == plan.Pointer; {
-		t, r = t.Elem, t.Pointee(r)
+	for t = t.Elem; t.Kind == plan.Pointer; t = t.Elem {
+		if r.IsNil() {
+			r.Point(mem.New(&t.Elem.Type))
+		}
+		r = r.Deref()
 	}
 	m, err := messageOf(t)
 	if err != nil {
@@ -44,7 +47,7 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	r.Clear(&t.Type)
 	var d decoder
 	d.Engine, d.data, d.levels = x, data, x.options.Limits.Depth()
-	d.slab = typed.GetSlab()
+	d.slab = typed.GetSlab(x.options.OwnMemory)
 	end := d.fields(m, r, 0, len(data))
 	if d.slab.Release(); end < 0 {
 		return d.Err()
@@ -159,7 +162,12 @@ func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int
 	}
 	switch f.shape {
 	case pointer:
-		r = f.holder.Pointee(r)
+		if f.kind == kindString {
+			text, next := d.text(i, end)
+			d.slab.SetTextThrough(f.holder.Elem, r, text)
+			return next
+		}
+		r = d.slab.Pointee(f.holder.Elem, r)
 	case slice, array:
 		return d.list(f, r, i, end, arrays)
 	case mapping:

@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"bytes"
 	"encoding"
 	"fmt"
 	"time"
@@ -24,7 +23,7 @@ func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
 		copy(r.ByteArray(f.t.Len), content)
 	case kindText, kindTimeText:
 		// A copy keeps a method that holds on to its text from aliasing the input.
-		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(bytes.Clone(content)); err != nil {
+		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.Bytes(content)); err != nil {
 			return d.Fail(fault.At(from, typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err)))
 		}
 	case kindJSON:

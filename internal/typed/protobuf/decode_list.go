@@ -127,7 +127,7 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 			i += int(f.tagLen)
 		}
 		if f.indirect {
-			p = t.Elem.Pointee(p)
+			p = d.slab.Pointee(t.Elem.Elem, p)
 		}
 		switch f.kind {
 		case kindMessage:

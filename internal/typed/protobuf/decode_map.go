@@ -12,7 +12,9 @@ import (
 // mapping decodes a run of a map's entries.
 func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
 	count := d.count(f, i, end, false)
-	filler := f.holder.Fill(r, count)
+	var filler typed.Filler
+	d.slab.StartFilling(&filler, f.holder, r, count)
+	defer d.slab.EndFilling(&filler)
 	for k := range count {
 		if k > 0 {
 			i += int(f.tagLen)
@@ -33,7 +35,7 @@ func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
 func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 	t, keyField, valueField := m.t, &m.fields[0], &m.fields[1]
 	if valueField.indirect {
-		value = t.Elem.Pointee(value)
+		value = d.slab.Pointee(t.Elem.Elem, value)
 	}
 	var text string
 	end = d.eachField(start, end, 2, func(number int) wire.WireType { return m.fields[number-1].wire }, func(number, i int) int {

@@ -1,0 +1,90 @@
+package json
+
+import (
+	"github.com/marshalyard/yard/internal/decimal"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// count returns how many children the container at a tape index has.
+func (d *decoder) count(i int) int { return tape.Detail(d.Tape[i+1]).Count() }
+
+func (d *decoder) slice(t *plan.Type, r mem.Ref, i int) {
+	switch count := d.count(i); {
+	case count == 0:
+		r.SetEmpty(&t.Type) // An empty array keeps none of the old elements.
+	case !typed.Addressable(t, count):
+		d.note(i, typed.Unaddressable(json.Format, t, count))
+	default:
+		d.slab.Resize(t, r, count)
+		d.elements(t.Elem, r.Elements(), count, i+tape.ContainerLen)
+	}
+}
+
+func (d *decoder) array(t *plan.Type, r mem.Ref, i int) {
+	count := min(d.count(i), t.Len)
+	d.elements(t.Elem, r, count, i+tape.ContainerLen)
+	for k := count; k < t.Len; k++ {
+		r.Index(k, t.Elem.Size).Clear(&t.Elem.Type)
+	}
+}
+
+// elements decodes count values from a tape index into an array.
+func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) {
+	done := 0
+	switch t.Kind {
+	case plan.Int, plan.Uint:
+		done = d.integers(t, array, d.Tape[i:i+count])
+	case plan.Float64:
+		done = d.floats(array, d.Tape[i:i+count])
+	default:
+	}
+	i += done
+	for k := done; k < count; k++ {
+		r, e := array.Index(k, t.Size), d.Tape[i]
+		switch {
+		case t.Kind == plan.Struct && e.Tag() == tape.Object:
+			i = d.members(t, r, i)
+		case t.Kind == plan.String && e.Tag() == tape.String:
+			r.SetText(d.text(i))
+			i++
+		default:
+			i = d.one(t, r, i)
+		}
+	}
+}
+
+// integers decodes entries up to the first that is not an ordinary integer, and returns how many that was.
+func (d *decoder) integers(t *plan.Type, array mem.Ref, entries []tape.Entry) int {
+	in, kind, size := mem.View(d.Text), t.Kind, uint8(t.Size)
+	for k, e := range entries {
+		length, fraction, sign := e.Shape()
+		if e.Tag() != tape.ShortNumber || fraction != 0 || e.Offset()+length < decimal.AnyDigitsLead {
+			return k
+		}
+		x := (decimal.AnyDigits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
+		if !typed.Holds(kind, size, x, -uint64(sign)) {
+			return k
+		}
+		array.Index(k, uintptr(size)).SetInteger(size, x)
+	}
+	return len(entries)
+}
+
+// floats is integers for float64.
+func (d *decoder) floats(array mem.Ref, entries []tape.Entry) int {
+	for k, e := range entries {
+		if !isNumber(e) {
+			return k
+		}
+		x, ok := d.Float(e)
+		if !ok {
+			return k
+		}
+		array.Index(k, 8).SetFloat64(x)
+	}
+	return len(entries)
+}

@@ -1,0 +1,127 @@
+package json
+
+import (
+	"github.com/marshalyard/yard/internal/decimal"
+	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// members decodes the object at a tape index into a struct. The common kinds of
+// field are spelled out here, because a call for each would cost more than the work.
+func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
+	var seen uint64
+	entries := d.Tape[:start+d.Tape[start].Size()]
+	i := start + tape.ContainerLen
+	for i < len(entries) {
+		in, key := mem.View(d.Text), entries[i]
+		var m *plan.Member
+		if from, size := key.Offset(), key.Size(); key.Tag() == tape.String && from+8 <= len(d.Text) {
+			first, last := plan.NameWords(in, from, size)
+			m = t.Names.Guess(first, last, size)
+			if !m.HasEnds(first, last, size) || !m.HasMiddle(in, from) {
+				m = nil
+			}
+		}
+		if m != nil {
+			i++
+		} else if m, i = d.lookUp(t, i); m == nil {
+			continue
+		}
+		if m.Required {
+			seen |= m.Field.Required
+		}
+
+		p, e := r.Field(m.Offset), entries[i]
+		switch m.Kind {
+		case plan.String:
+			from, size := e.Offset(), e.Size()
+			if e.Tag() != tape.String || m.Quoted || d.badUTF8 {
+				break
+			}
+			var text string
+			if size <= longestInline && d.slab.CanCopy(size, from+size, len(d.Text)) {
+				text = mem.String(d.slab.Copy(in, from, size))
+			} else {
+				text = d.slab.Text(d.Text[from : from+size])
+			}
+			if m.Pointer {
+				d.slab.SetTextThrough(m.Type, p, text)
+			} else {
+				p.SetText(text)
+			}
+			i++
+			continue
+		case plan.Int, plan.Uint:
+			length, fraction, sign := e.Shape()
+			if e.Tag() != tape.ShortNumber || m.Quoted || fraction != 0 || e.Offset() < decimal.Lead {
+				break
+			}
+			x := (decimal.Digits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
+			if !typed.Holds(m.Kind, m.Size, x, -uint64(sign)) {
+				break
+			}
+			if m.Pointer {
+				p = d.slab.Pointee(m.Type, p)
+			}
+			p.SetInteger(m.Size, x)
+			i++
+			continue
+		case plan.Bool:
+			if e.Tag() != tape.Bool || m.Quoted {
+				break
+			}
+			if m.Pointer {
+				p = d.slab.Pointee(m.Type, p)
+			}
+			p.SetBool(isTrue(e))
+			i++
+			continue
+		case plan.Float64:
+			if !isNumber(e) || m.Quoted || m.Pointer {
+				break
+			}
+			if x, ok := d.Float(e); ok {
+				p.SetFloat64(x)
+				i++
+				continue
+			}
+		case plan.Struct:
+			if e.Tag() != tape.Object {
+				break
+			}
+			if m.Pointer {
+				p = d.slab.Pointee(m.Type, p)
+			}
+			i = d.members(m.Type, p, i)
+			continue
+		case plan.Slice:
+			if e.Tag() != tape.Array {
+				break
+			}
+			d.slice(m.Type, p, i)
+			i += e.Size()
+			continue
+		default:
+		}
+		i = d.field(m.Field, r, i)
+	}
+	if seen != t.Required {
+		d.note(start, typed.Missing(json.Format, t, seen))
+	}
+	return i
+}
+
+// lookUp returns the member for the key at i and the index of its value, or nil and the index after that value.
+func (d *decoder) lookUp(t *plan.Type, i int) (*plan.Member, int) {
+	name, value := d.borrow(i), d.skip(i)
+	if f := t.Lookup(name); f != nil {
+		return t.Names.Member(f), value
+	}
+	if d.options.DisallowUnknownFields {
+		d.note(value, typed.Unknown(json.Format, name))
+	}
+	return nil, d.skip(value)
+}
