@@ -190,3 +190,9 @@ func (op *Op) Elements(r mem.Ref) (array mem.Ref, length int) {
 	}
 	return r.Elements(), r.Len()
 }
+
+// IsTooDeep reports whether a slice or an array of the length needs more levels than are left.
+// Structs as elements count here, so that the error's path is that of the list.
+func (op *Op) IsTooDeep(length, levels int) bool {
+	return levels == 0 || levels == 1 && length > 0 && op.Type.Elem.Kind == plan.Struct
+}

@@ -157,7 +157,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	}
 	array, length := op.Elements(r)
 	switch {
-	case e.Levels == 0 || length > 0 && e.Levels < int(op.Levels):
+	case op.IsTooDeep(length, e.Levels):
 		return e.tooDeep()
 	case uint64(length) > binary.MaxLength:
 		return e.tooLong()

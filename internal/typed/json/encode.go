@@ -194,7 +194,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 		return e.null(n)
 	}
 	array, length := op.Elements(r)
-	if e.Levels == 0 || length > 0 && e.Levels < int(op.Levels) {
+	if op.IsTooDeep(length, e.Levels) {
 		return e.tooDeep()
 	}
 	n = e.open(n, '[')
