@@ -1,8 +1,10 @@
 package decimal
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
+	"strconv"
 
 	"github.com/marshalyard/yard/internal/mem"
 )
@@ -16,30 +18,39 @@ const Zeros = 0x3030303030303030
 // Spread returns the digits of x, which is below 1e8, one in each
 // byte. Each step splits all the lanes at once, by a product and a shift for a division.
 func Spread(x uint64) uint64 {
-	high := x * 109951163 >> 40
-	w := high | (x-high*10000)<<32
-	high = w * 10486 >> 20 & 0x0000007F0000007F
-	w = high | (w-high*100)<<16
-	high = w * 103 >> 10 & 0x000F000F000F000F
-	return high | (w-high*10)<<8
+	// A product then takes the quotient's part out of the moved lane, and puts the quotient below it.
+	w := x<<32 - (x*109951163>>40)*(10000<<32-1)
+	w = w<<16 - (w*10486>>20&0x0000007F0000007F)*(100<<16-1)
+	return w<<8 - (w*103>>10&0x000F000F000F000F)*(10<<8-1)
 }
+
+// small has the text of each small number, and its length in the top byte.
+var small = func() (table [1000]uint32) {
+	for x := range table {
+		var entry [4]byte
+		entry[3] = byte(copy(entry[:], strconv.Itoa(x)))
+		table[x] = binary.LittleEndian.Uint32(entry[:])
+	}
+	return table
+}()
 
 // PutUint writes x at out[n:], and returns where it ends.
 func PutUint(out mem.Bytes, n int, x uint64) int {
-	if x < 10 {
-		out.Put(n, '0'+byte(x))
-		return n + 1
-	}
 	first, more := x, 0
 	if x >= 1e16 {
 		first, more = x/1e16, 2
 	} else if x >= 1e8 {
 		first, more = x/1e8, 1
 	}
-	w := Spread(first)
-	blank := bits.TrailingZeros64(w) & 56
-	out.PutUint64(n, (w|Zeros)>>blank)
-	n += 8 - blank>>3
+	if first < uint64(len(small)) {
+		out.PutUint32(n, small[first])
+		n += int(small[first] >> 24)
+	} else {
+		w := Spread(first)
+		blank := bits.TrailingZeros64(w) & 56
+		out.PutUint64(n, (w|Zeros)>>blank)
+		n += 8 - blank>>3
+	}
 	if more == 0 {
 		return n
 	}
@@ -82,77 +93,78 @@ func PutFloat(out mem.Bytes, n int, f float64) int {
 	if !(f >= 1e-6 && f < 1e16) {
 		return -1
 	}
-	digits, power := shortest(f)
-	if power >= 0 {
-		return PutUint(out, n, digits*tens[power&31])
+	if whole := int64(f); float64(whole) == f {
+		return PutUint(out, n, uint64(whole))
 	}
-	var end int
-	if f < 1 {
-		out.PutUint64(n, Zeros&^0xFF00|'.'<<8)
-		length := 15 // it has 15 to 17 digits
-		for digits >= tens[length&31] {
-			length++
+
+	digits, last, point := shortest(f)
+	upper := digits / 1e8
+	high, low := Spread(upper), Spread(digits-upper*1e8)
+	length := 17
+	if last == 0 {
+		length = 8 + (bits.Len64(low)+7)>>3
+		if low == 0 {
+			length = (bits.Len64(high) + 7) >> 3
 		}
-		end = PutUint(out, n+2-power-length, digits)
-	} else {
-		end = PutUint(out, n, digits)
-		point := end + power
-		low, high := out.Uint64(point), out.Uint64(point+8)
-		out.Put(point, '.')
-		out.PutUint64(point+1, low)
-		out.PutUint64(point+9, high)
-		end++
 	}
-	for out.At(end-1) == '0' {
-		end--
+	high, low = high|Zeros, low|Zeros
+
+	// All the digits go where those after the point belong. Those before it are then written again, with the point.
+	start := n + 1 + max(1-point, 0)
+	out.PutUint64(n, Zeros&^0xFF00|'.'<<8)
+	out.PutUint64(start, high)
+	out.PutUint64(start+8, low)
+	out.Put(start+16, '0'+last)
+	switch {
+	case point == 16:
+		out.PutUint64(n, high)
+		out.PutUint64(n+8, low)
+		out.Put(n+16, '.')
+	case point >= 8:
+		out.PutUint64(n, high)
+		out.PutUint64(n+8, withPoint(low, point-8))
+	case point > 0:
+		out.PutUint64(n, withPoint(high, point))
 	}
-	if out.At(end-1) == '.' {
-		end--
-	}
-	return end
+	return start + length
 }
 
-// shortest returns the decimal digits × 10^power that is shortest, apart from
-// trailing zeros, and then nearest among those that round to f. The method is
-// Giulietti's Schubfach: scale f and the two ends of its rounding interval so that
-// the interval holds one integer or a few, and test the candidates. f is normal.
-func shortest(f float64) (digits uint64, power int) {
-	raw := math.Float64bits(f)
-	c, q := raw&(1<<52-1)|1<<52, int(raw>>52)-1075
-	below, logarithm := 4*c-2, q*1262611 // log10(2) × 2^22
-	if c == 1<<52 {                      // the float below a power of two is nearer
-		below, logarithm = below+1, logarithm-524031
-	}
-	power = logarithm >> 22
-	ten := powers[-power-minPower]
-	if power > 0 {
-		ten.low++ // the table rounds down, and is exact for the small powers
-	}
-	shift := uint(q+(-power*1741647)>>19+1) & 63
-	// The lowest bit records whether anything was cut off.
-	scaled := func(x uint64) uint64 {
-		carry, _ := bits.Mul64(ten.low, x<<shift)
-		high, low := bits.Mul64(ten.high, x<<shift)
-		low, carry = bits.Add64(low, carry, 0)
-		return high + carry | min(low>>1, 1)
-	}
-	// An odd float does not own the ends of its interval.
-	lower, middle, upper := scaled(below)+c&1, scaled(4*c), scaled(4*c+2)-c&1
+// withPoint puts a point after some of the eight digits in a word. The last digit drops out.
+func withPoint(digits uint64, before int) uint64 {
+	shift := uint(8*before) & 63
+	kept := digits & (1<<shift - 1)
+	return kept | '.'<<shift | (digits-kept)<<8
+}
 
-	down := middle / 4
-	tenths := down / 10
-	if downFits, upFits := lower <= 40*tenths, 40*tenths+40 <= upper; downFits != upFits {
-		if upFits {
-			tenths++
-		}
-		return tenths, power + 1
+// shortest returns the shortest digits that read back as f, and the nearest such. They are sixteen digits and
+// a last one, with zeros at their end. point is how many of them come before the point, or minus how many zeros
+// come between it and them. f must be at least 1e-6, and not whole.
+//
+// It scales f by the power of ten that takes the distance between floats to at least 0.1 and below 1.
+// At most one integer is then nearer to f than to another float. If there is none, some tenth is, and
+// the nearest tenth is the answer. The powers that this range needs fit 64 bits, so the arithmetic is exact.
+func shortest(f float64) (digits uint64, last byte, point int) {
+	raw := math.Float64bits(f)
+	mantissa, exponent := raw&(1<<52-1)|1<<52, int(raw>>52)-1075
+	// The two constants are log10(2) × 2^22 and log2(10) × 2^19.
+	power := -(exponent*1262611>>22 + 1)
+	ten := powers[power-minPower].high
+	shift := uint(-(exponent + power*1741647>>19 + 1)) & 3 // The distance is ten >> shift, in units of 2^-64.
+
+	high, low := bits.Mul64(mantissa<<(4-shift), ten)
+	digits, fraction := high>>4, high<<60|low>>4
+	halfDistance := ten >> (shift + 1)
+	tenths, rest := bits.Mul64(fraction, 10)
+	_, roundsUp := bits.Add64(rest, 1<<63-1+tenths&1, 0) // A tie goes to the even digit.
+	tenths += roundsUp
+
+	// Which integer it is, if any, is as good as random, so it takes no branch to find out.
+	_, below := bits.Sub64(fraction, halfDistance, 0)
+	_, above := bits.Add64(fraction, halfDistance, 0)
+	digits += above
+	tenths &= (below | above) - 1
+	if digits < 1e15 {
+		return 10*digits + tenths, 0, 15 - power
 	}
-	downFits, up := lower <= 4*down, 4*down+4 <= upper
-	if downFits == up {
-		up = middle+down&1 > 4*down+2
-	}
-	if up {
-		down++
-	}
-	return down, power
+	return digits, byte(tenths), 16 - power
 }

@@ -1016,7 +1016,7 @@ finished:
 
 // func runJSON(s *struct{}, buffer []byte)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV
-TEXT ·runJSON(SB), $128-32
+TEXT ·runJSON(SB), $80-32
 	LEAQ    ·tables+0(SB), AX
 	MOVQ    s+0(FP), CX
 	MOVQ    buffer_base+8(FP), R10
@@ -1138,86 +1138,12 @@ Int_loaded:
 	SUBQ DX, R9
 	MOVL $0x0000002d, (BX)
 	SUBQ DX, BX
-	CMPQ R9, $0x0a
+	CMPQ R9, $+1000
 	JAE  Int_digits
-	ADDL $0x30, R9
-	MOVB R9, (BX)
-	INCQ BX
-	JMP  Int_written
-
-Int_digits:
-	XORL R10, R10
-
-Int_split:
-	CMPQ   R9, $+100000000
-	JB     Int_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R9, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R11
-	SUBQ   R11, R9
-	MOVQ   R9, 8(SP)(R10*8)
-	MOVQ   DX, R9
-	INCQ   R10
-	JMP    Int_split
-
-Int_first:
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	TZCNTQ R9, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R9
-	SHRXQ  DX, R9, R9
-	MOVQ   R9, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-Int_group:
-	ADDQ   $0x08, BX
-	DECQ   R10
-	JS     Int_written
-	MOVQ   8(SP)(R10*8), R9
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	ORQ    768(AX), R9
-	MOVQ   R9, (BX)
-	JMP    Int_group
+	MOVL 704(AX)(R9*4), R9
+	MOVL R9, (BX)
+	SHRL $0x18, R9
+	ADDQ R9, BX
 
 Int_written:
 	MOVL $0x0000002c, (BX)
@@ -1230,86 +1156,12 @@ Uint:
 	MOVQ (DX), R9
 
 Uint_loaded:
-	CMPQ R9, $0x0a
+	CMPQ R9, $+1000
 	JAE  Uint_digits
-	ADDL $0x30, R9
-	MOVB R9, (BX)
-	INCQ BX
-	JMP  Uint_written
-
-Uint_digits:
-	XORL R10, R10
-
-Uint_split:
-	CMPQ   R9, $+100000000
-	JB     Uint_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R9, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R11
-	SUBQ   R11, R9
-	MOVQ   R9, 24(SP)(R10*8)
-	MOVQ   DX, R9
-	INCQ   R10
-	JMP    Uint_split
-
-Uint_first:
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	TZCNTQ R9, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R9
-	SHRXQ  DX, R9, R9
-	MOVQ   R9, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-Uint_group:
-	ADDQ   $0x08, BX
-	DECQ   R10
-	JS     Uint_written
-	MOVQ   24(SP)(R10*8), R9
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	ORQ    768(AX), R9
-	MOVQ   R9, (BX)
-	JMP    Uint_group
+	MOVL 704(AX)(R9*4), R9
+	MOVL R9, (BX)
+	SHRL $0x18, R9
+	ADDQ R9, BX
 
 Uint_written:
 	MOVL $0x0000002c, (BX)
@@ -1321,14 +1173,14 @@ Float64:
 	MOVL        $0x0000002d, (BX)
 	BTRQ        $0x3f, DX
 	ADCQ        $0x00, BX
-	CMPQ        DX, 848(AX)
+	CMPQ        DX, 4752(AX)
 	JAE         stop
 	VMOVQ       DX, X3
-	VMULSD      832(AX), X3, X3
-	VADDSD      840(AX), X3, X3
+	VMULSD      4736(AX), X3, X3
+	VADDSD      4744(AX), X3, X3
 	VCVTTSD2SIQ X3, R9
 	VCVTSI2SDQ  R9, X3, X3
-	VDIVSD      832(AX), X3, X3
+	VDIVSD      4736(AX), X3, X3
 	VMOVQ       X3, R11
 	CMPQ        R11, DX
 	JNE         stop
@@ -1336,115 +1188,38 @@ Float64:
 	VCVTTSD2SIQ X3, R10
 	IMUL3Q      $+1000000, R10, DX
 	SUBQ        DX, R9
-	CMPQ        R10, $0x0a
+	CMPQ        R10, $+1000
 	JAE         whole_digits
-	ADDL        $0x30, R10
-	MOVB        R10, (BX)
-	INCQ        BX
-	JMP         whole_written
-
-whole_digits:
-	XORL R11, R11
-
-whole_split:
-	CMPQ   R10, $+100000000
-	JB     whole_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R10, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R12
-	SUBQ   R12, R10
-	MOVQ   R10, 40(SP)(R11*8)
-	MOVQ   DX, R10
-	INCQ   R11
-	JMP    whole_split
-
-whole_first:
-	IMUL3Q $+109951163, R10, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x20, R10
-	ORQ    DX, R10
-	IMUL3Q $+10486, R10, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x10, R10
-	ORQ    DX, R10
-	IMUL3Q $+103, R10, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x08, R10
-	ORQ    DX, R10
-	TZCNTQ R10, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R10
-	SHRXQ  DX, R10, R10
-	MOVQ   R10, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-whole_group:
-	ADDQ   $0x08, BX
-	DECQ   R11
-	JS     whole_written
-	MOVQ   40(SP)(R11*8), R10
-	IMUL3Q $+109951163, R10, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x20, R10
-	ORQ    DX, R10
-	IMUL3Q $+10486, R10, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x10, R10
-	ORQ    DX, R10
-	IMUL3Q $+103, R10, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x08, R10
-	ORQ    DX, R10
-	ORQ    768(AX), R10
-	MOVQ   R10, (BX)
-	JMP    whole_group
+	MOVL        704(AX)(R10*4), R10
+	MOVL        R10, (BX)
+	SHRL        $0x18, R10
+	ADDQ        R10, BX
 
 whole_written:
 	TESTQ  R9, R9
 	JZ     float_written
 	IMUL3Q $+109951163, R9, DX
 	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R10
-	SUBQ   R10, R9
+	IMULQ  4800(AX), DX
 	SHLQ   $0x20, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	IMUL3Q $+10486, R9, DX
 	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R10
-	SUBQ   R10, R9
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
 	SHLQ   $0x10, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	IMUL3Q $+103, R9, DX
 	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R10
-	SUBQ   R10, R9
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
 	SHLQ   $0x08, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	SHRQ   $0x08, R9
 	MOVQ   R9, DX
 	BSRQ   DX, DX
 	SHRL   $0x03, DX
-	ORQ    768(AX), R9
+	ORQ    4928(AX), R9
 	XORQ   $0x1e, R9
 	MOVQ   R9, (BX)
 	LEAQ   1(BX)(DX*1), BX
@@ -1456,7 +1231,7 @@ float_written:
 
 Bool:
 	MOVBLZX (DX), DX
-	MOVQ    896(AX)(DX*8), R9
+	MOVQ    4992(AX)(DX*8), R9
 	MOVQ    R9, (BX)
 	SUBQ    DX, BX
 	LEAQ    6(BX), R10
@@ -1524,8 +1299,12 @@ Count:
 	JMP stop
 
 EndObject:
+	CMPB 44(SI), $0x00
+	JNE  has_members
 	CMPB -1(BX), $0x2c
 	JNE  no_members
+
+has_members:
 	DECQ BX
 
 no_members:
@@ -1722,28 +1501,28 @@ validate:
 	SUBQ       $0x20, R11
 	CMOVQLT    R12, R11
 	VMOVDQU    (BX)(R11*1), Y3
-	VMOVDQU    Y3, 56(SP)
+	VMOVDQU    Y3, 8(SP)
 	VPXOR      Y3, Y3, Y3
-	VMOVDQU    Y3, 88(SP)
-	LEAQ       56(SP), R12
+	VMOVDQU    Y3, 40(SP)
+	LEAQ       8(SP), R12
 	SUBQ       R9, R12
 	SUBQ       R11, R12
-	MOVQ       R12, 120(SP)
+	MOVQ       R12, 72(SP)
 
 escape_block:
 	MOVQ      R9, R11
-	ADDQ      120(SP), R11
+	ADDQ      72(SP), R11
 	CMPQ      DX, $0x20
 	CMOVQCC   R9, R11
 	VMOVDQU   (R11), Y3
 	VMOVDQU   Y3, (BX)
-	VPSUBUSB  960(AX), Y3, Y5
+	VPSUBUSB  5056(AX), Y3, Y5
 	VPXOR     Y3, Y5, Y5
-	VMOVDQU   1024(AX), Y6
+	VMOVDQU   5120(AX), Y6
 	VPAND     128(AX), Y5, Y5
 	VPSHUFB   Y5, Y6, Y5
 	VPCMPEQB  Y5, Y3, Y5
-	VPMINUB   1088(AX), Y3, Y6
+	VPMINUB   5184(AX), Y3, Y6
 	VPCMPEQB  Y3, Y6, Y6
 	VPOR      Y6, Y5, Y5
 	VPMOVMSKB Y5, R11
@@ -1762,7 +1541,7 @@ escape_block:
 	CMPL      R12, $+43136
 	JNE       look_up_escape
 	MOVBLZX   2(R9), R11
-	MOVQ      -192(AX)(R11*8), R11
+	MOVQ      3904(AX)(R11*8), R11
 	ADDQ      $0x02, R9
 	SUBQ      $0x02, DX
 	JMP       put_escape
@@ -1771,7 +1550,7 @@ look_up_escape:
 	MOVBLZX 32(CX), R12
 	SHLL    $0x08, R12
 	ADDL    R12, R11
-	MOVQ    1216(AX)(R11*8), R11
+	MOVQ    5312(AX)(R11*8), R11
 
 put_escape:
 	MOVQ R11, (BX)
@@ -1793,6 +1572,155 @@ Int_narrow:
 	MOVLQSX (DX), R9
 	JMP     Int_loaded
 
+Int_digits:
+	CMPQ   R9, $+100000000
+	JAE    Int_long
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	TZCNTQ R9, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R9
+	SHRXQ  DX, R9, R9
+	MOVQ   R9, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Int_written
+
+Int_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R9, R10, R10
+	SHRQ   $0x1a, R10
+	IMUL3Q $+100000000, R10, DX
+	SUBQ   DX, R9
+	CMPQ   R10, $+1000
+	JAE    Int_longer
+	MOVL   704(AX)(R10*4), R10
+	MOVL   R10, (BX)
+	SHRL   $0x18, R10
+	ADDQ   R10, BX
+
+Int_last_group:
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	ORQ    4928(AX), R9
+	MOVQ   R9, (BX)
+	ADDQ   $0x08, BX
+	JMP    Int_written
+
+Int_longer:
+	CMPQ   R10, $+100000000
+	JAE    Int_longest
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Int_last_group
+
+Int_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R11
+	SUBQ   R11, R10
+	IMUL3Q $+109951163, DX, R11
+	SHRQ   $0x28, R11
+	IMULQ  4800(AX), R11
+	SHLQ   $0x20, DX
+	ADDQ   R11, DX
+	IMUL3Q $+10486, DX, R11
+	SHRQ   $0x14, R11
+	ANDQ   4864(AX), R11
+	IMULQ  4808(AX), R11
+	SHLQ   $0x10, DX
+	ADDQ   R11, DX
+	IMUL3Q $+103, DX, R11
+	SHRQ   $0x0a, R11
+	ANDQ   4872(AX), R11
+	IMULQ  4816(AX), R11
+	SHLQ   $0x08, DX
+	ADDQ   R11, DX
+	TZCNTQ DX, R11
+	ANDL   $0x38, R11
+	ORQ    4928(AX), DX
+	SHRXQ  R11, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R11
+	SUBQ   R11, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    Int_last_group
+
 Uint_narrow:
 	MOVBQZX (DX), R9
 	CMPB    44(SI), $0x02
@@ -1802,6 +1730,304 @@ Uint_narrow:
 	MOVLQZX (DX), R9
 	JMP     Uint_loaded
 
+Uint_digits:
+	CMPQ   R9, $+100000000
+	JAE    Uint_long
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	TZCNTQ R9, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R9
+	SHRXQ  DX, R9, R9
+	MOVQ   R9, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Uint_written
+
+Uint_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R9, R10, R10
+	SHRQ   $0x1a, R10
+	IMUL3Q $+100000000, R10, DX
+	SUBQ   DX, R9
+	CMPQ   R10, $+1000
+	JAE    Uint_longer
+	MOVL   704(AX)(R10*4), R10
+	MOVL   R10, (BX)
+	SHRL   $0x18, R10
+	ADDQ   R10, BX
+
+Uint_last_group:
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	ORQ    4928(AX), R9
+	MOVQ   R9, (BX)
+	ADDQ   $0x08, BX
+	JMP    Uint_written
+
+Uint_longer:
+	CMPQ   R10, $+100000000
+	JAE    Uint_longest
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Uint_last_group
+
+Uint_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R11
+	SUBQ   R11, R10
+	IMUL3Q $+109951163, DX, R11
+	SHRQ   $0x28, R11
+	IMULQ  4800(AX), R11
+	SHLQ   $0x20, DX
+	ADDQ   R11, DX
+	IMUL3Q $+10486, DX, R11
+	SHRQ   $0x14, R11
+	ANDQ   4864(AX), R11
+	IMULQ  4808(AX), R11
+	SHLQ   $0x10, DX
+	ADDQ   R11, DX
+	IMUL3Q $+103, DX, R11
+	SHRQ   $0x0a, R11
+	ANDQ   4872(AX), R11
+	IMULQ  4816(AX), R11
+	SHLQ   $0x08, DX
+	ADDQ   R11, DX
+	TZCNTQ DX, R11
+	ANDL   $0x38, R11
+	ORQ    4928(AX), DX
+	SHRXQ  R11, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R11
+	SUBQ   R11, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    Uint_last_group
+
+whole_digits:
+	CMPQ   R10, $+100000000
+	JAE    whole_long
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    whole_written
+
+whole_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, R11, R11
+	SHRQ   $0x1a, R11
+	IMUL3Q $+100000000, R11, DX
+	SUBQ   DX, R10
+	CMPQ   R11, $+1000
+	JAE    whole_longer
+	MOVL   704(AX)(R11*4), R11
+	MOVL   R11, (BX)
+	SHRL   $0x18, R11
+	ADDQ   R11, BX
+
+whole_last_group:
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    whole_written
+
+whole_longer:
+	CMPQ   R11, $+100000000
+	JAE    whole_longest
+	IMUL3Q $+109951163, R11, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R11
+	ADDQ   DX, R11
+	IMUL3Q $+10486, R11, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R11
+	ADDQ   DX, R11
+	IMUL3Q $+103, R11, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R11
+	ADDQ   DX, R11
+	TZCNTQ R11, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R11
+	SHRXQ  DX, R11, R11
+	MOVQ   R11, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    whole_last_group
+
+whole_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R11, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R12
+	SUBQ   R12, R11
+	IMUL3Q $+109951163, DX, R12
+	SHRQ   $0x28, R12
+	IMULQ  4800(AX), R12
+	SHLQ   $0x20, DX
+	ADDQ   R12, DX
+	IMUL3Q $+10486, DX, R12
+	SHRQ   $0x14, R12
+	ANDQ   4864(AX), R12
+	IMULQ  4808(AX), R12
+	SHLQ   $0x10, DX
+	ADDQ   R12, DX
+	IMUL3Q $+103, DX, R12
+	SHRQ   $0x0a, R12
+	ANDQ   4872(AX), R12
+	IMULQ  4816(AX), R12
+	SHLQ   $0x08, DX
+	ADDQ   R12, DX
+	TZCNTQ DX, R12
+	ANDL   $0x38, R12
+	ORQ    4928(AX), DX
+	SHRXQ  R12, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R12
+	SUBQ   R12, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R11, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R11
+	ADDQ   DX, R11
+	IMUL3Q $+10486, R11, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R11
+	ADDQ   DX, R11
+	IMUL3Q $+103, R11, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R11
+	ADDQ   DX, R11
+	ORQ    4928(AX), R11
+	MOVQ   R11, (BX)
+	ADDQ   $0x08, BX
+	JMP    whole_last_group
+
 finished:
 	MOVQ BX, R10
 	XORL SI, SI
@@ -1809,7 +2035,7 @@ finished:
 
 // func runIndentedJSON(s *struct{}, buffer []byte)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV
-TEXT ·runIndentedJSON(SB), $128-32
+TEXT ·runIndentedJSON(SB), $80-32
 	LEAQ    ·tables+0(SB), AX
 	MOVQ    s+0(FP), CX
 	MOVQ    buffer_base+8(FP), R10
@@ -1945,86 +2171,12 @@ Int_loaded:
 	SUBQ DX, R9
 	MOVL $0x0000002d, (BX)
 	SUBQ DX, BX
-	CMPQ R9, $0x0a
+	CMPQ R9, $+1000
 	JAE  Int_digits
-	ADDL $0x30, R9
-	MOVB R9, (BX)
-	INCQ BX
-	JMP  Int_written
-
-Int_digits:
-	XORL R10, R10
-
-Int_split:
-	CMPQ   R9, $+100000000
-	JB     Int_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R9, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R11
-	SUBQ   R11, R9
-	MOVQ   R9, 8(SP)(R10*8)
-	MOVQ   DX, R9
-	INCQ   R10
-	JMP    Int_split
-
-Int_first:
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	TZCNTQ R9, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R9
-	SHRXQ  DX, R9, R9
-	MOVQ   R9, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-Int_group:
-	ADDQ   $0x08, BX
-	DECQ   R10
-	JS     Int_written
-	MOVQ   8(SP)(R10*8), R9
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	ORQ    768(AX), R9
-	MOVQ   R9, (BX)
-	JMP    Int_group
+	MOVL 704(AX)(R9*4), R9
+	MOVL R9, (BX)
+	SHRL $0x18, R9
+	ADDQ R9, BX
 
 Int_written:
 	MOVL $0x0000002c, (BX)
@@ -2037,86 +2189,12 @@ Uint:
 	MOVQ (DX), R9
 
 Uint_loaded:
-	CMPQ R9, $0x0a
+	CMPQ R9, $+1000
 	JAE  Uint_digits
-	ADDL $0x30, R9
-	MOVB R9, (BX)
-	INCQ BX
-	JMP  Uint_written
-
-Uint_digits:
-	XORL R10, R10
-
-Uint_split:
-	CMPQ   R9, $+100000000
-	JB     Uint_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R9, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R11
-	SUBQ   R11, R9
-	MOVQ   R9, 24(SP)(R10*8)
-	MOVQ   DX, R9
-	INCQ   R10
-	JMP    Uint_split
-
-Uint_first:
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	TZCNTQ R9, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R9
-	SHRXQ  DX, R9, R9
-	MOVQ   R9, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-Uint_group:
-	ADDQ   $0x08, BX
-	DECQ   R10
-	JS     Uint_written
-	MOVQ   24(SP)(R10*8), R9
-	IMUL3Q $+109951163, R9, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x20, R9
-	ORQ    DX, R9
-	IMUL3Q $+10486, R9, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x10, R9
-	ORQ    DX, R9
-	IMUL3Q $+103, R9, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R11
-	SUBQ   R11, R9
-	SHLQ   $0x08, R9
-	ORQ    DX, R9
-	ORQ    768(AX), R9
-	MOVQ   R9, (BX)
-	JMP    Uint_group
+	MOVL 704(AX)(R9*4), R9
+	MOVL R9, (BX)
+	SHRL $0x18, R9
+	ADDQ R9, BX
 
 Uint_written:
 	MOVL $0x0000002c, (BX)
@@ -2128,14 +2206,14 @@ Float64:
 	MOVL        $0x0000002d, (BX)
 	BTRQ        $0x3f, DX
 	ADCQ        $0x00, BX
-	CMPQ        DX, 848(AX)
+	CMPQ        DX, 4752(AX)
 	JAE         stop
 	VMOVQ       DX, X3
-	VMULSD      832(AX), X3, X3
-	VADDSD      840(AX), X3, X3
+	VMULSD      4736(AX), X3, X3
+	VADDSD      4744(AX), X3, X3
 	VCVTTSD2SIQ X3, R9
 	VCVTSI2SDQ  R9, X3, X3
-	VDIVSD      832(AX), X3, X3
+	VDIVSD      4736(AX), X3, X3
 	VMOVQ       X3, R11
 	CMPQ        R11, DX
 	JNE         stop
@@ -2143,115 +2221,38 @@ Float64:
 	VCVTTSD2SIQ X3, R10
 	IMUL3Q      $+1000000, R10, DX
 	SUBQ        DX, R9
-	CMPQ        R10, $0x0a
+	CMPQ        R10, $+1000
 	JAE         whole_digits
-	ADDL        $0x30, R10
-	MOVB        R10, (BX)
-	INCQ        BX
-	JMP         whole_written
-
-whole_digits:
-	XORL R11, R11
-
-whole_split:
-	CMPQ   R10, $+100000000
-	JB     whole_first
-	MOVQ   $0xabcc77118461cefd, DX
-	MULXQ  R10, DX, DX
-	SHRQ   $0x1a, DX
-	IMUL3Q $+100000000, DX, R12
-	SUBQ   R12, R10
-	MOVQ   R10, 40(SP)(R11*8)
-	MOVQ   DX, R10
-	INCQ   R11
-	JMP    whole_split
-
-whole_first:
-	IMUL3Q $+109951163, R10, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x20, R10
-	ORQ    DX, R10
-	IMUL3Q $+10486, R10, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x10, R10
-	ORQ    DX, R10
-	IMUL3Q $+103, R10, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x08, R10
-	ORQ    DX, R10
-	TZCNTQ R10, DX
-	ANDL   $0x38, DX
-	ORQ    768(AX), R10
-	SHRXQ  DX, R10, R10
-	MOVQ   R10, (BX)
-	SHRL   $0x03, DX
-	SUBQ   DX, BX
-
-whole_group:
-	ADDQ   $0x08, BX
-	DECQ   R11
-	JS     whole_written
-	MOVQ   40(SP)(R11*8), R10
-	IMUL3Q $+109951163, R10, DX
-	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x20, R10
-	ORQ    DX, R10
-	IMUL3Q $+10486, R10, DX
-	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x10, R10
-	ORQ    DX, R10
-	IMUL3Q $+103, R10, DX
-	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R12
-	SUBQ   R12, R10
-	SHLQ   $0x08, R10
-	ORQ    DX, R10
-	ORQ    768(AX), R10
-	MOVQ   R10, (BX)
-	JMP    whole_group
+	MOVL        704(AX)(R10*4), R10
+	MOVL        R10, (BX)
+	SHRL        $0x18, R10
+	ADDQ        R10, BX
 
 whole_written:
 	TESTQ  R9, R9
 	JZ     float_written
 	IMUL3Q $+109951163, R9, DX
 	SHRQ   $0x28, DX
-	IMUL3Q $+10000, DX, R10
-	SUBQ   R10, R9
+	IMULQ  4800(AX), DX
 	SHLQ   $0x20, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	IMUL3Q $+10486, R9, DX
 	SHRQ   $0x14, DX
-	ANDQ   704(AX), DX
-	IMUL3Q $+100, DX, R10
-	SUBQ   R10, R9
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
 	SHLQ   $0x10, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	IMUL3Q $+103, R9, DX
 	SHRQ   $0x0a, DX
-	ANDQ   712(AX), DX
-	IMUL3Q $+10, DX, R10
-	SUBQ   R10, R9
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
 	SHLQ   $0x08, R9
-	ORQ    DX, R9
+	ADDQ   DX, R9
 	SHRQ   $0x08, R9
 	MOVQ   R9, DX
 	BSRQ   DX, DX
 	SHRL   $0x03, DX
-	ORQ    768(AX), R9
+	ORQ    4928(AX), R9
 	XORQ   $0x1e, R9
 	MOVQ   R9, (BX)
 	LEAQ   1(BX)(DX*1), BX
@@ -2263,7 +2264,7 @@ float_written:
 
 Bool:
 	MOVBLZX (DX), DX
-	MOVQ    896(AX)(DX*8), R9
+	MOVQ    4992(AX)(DX*8), R9
 	MOVQ    R9, (BX)
 	SUBQ    DX, BX
 	LEAQ    6(BX), R10
@@ -2347,8 +2348,12 @@ Count:
 EndObject:
 	MOVQ 72(CX), DX
 	SUBQ DX, 64(CX)
+	CMPB 44(SI), $0x00
+	JNE  has_members
 	CMPB -1(BX), $0x2c
 	JNE  no_members
+
+has_members:
 	DECQ BX
 	MOVQ 40(CX), DX
 	XORL SI, SI
@@ -2577,28 +2582,28 @@ validate:
 	SUBQ       $0x20, R11
 	CMOVQLT    R12, R11
 	VMOVDQU    (BX)(R11*1), Y3
-	VMOVDQU    Y3, 56(SP)
+	VMOVDQU    Y3, 8(SP)
 	VPXOR      Y3, Y3, Y3
-	VMOVDQU    Y3, 88(SP)
-	LEAQ       56(SP), R12
+	VMOVDQU    Y3, 40(SP)
+	LEAQ       8(SP), R12
 	SUBQ       R9, R12
 	SUBQ       R11, R12
-	MOVQ       R12, 120(SP)
+	MOVQ       R12, 72(SP)
 
 escape_block:
 	MOVQ      R9, R11
-	ADDQ      120(SP), R11
+	ADDQ      72(SP), R11
 	CMPQ      DX, $0x20
 	CMOVQCC   R9, R11
 	VMOVDQU   (R11), Y3
 	VMOVDQU   Y3, (BX)
-	VPSUBUSB  960(AX), Y3, Y5
+	VPSUBUSB  5056(AX), Y3, Y5
 	VPXOR     Y3, Y5, Y5
-	VMOVDQU   1024(AX), Y6
+	VMOVDQU   5120(AX), Y6
 	VPAND     128(AX), Y5, Y5
 	VPSHUFB   Y5, Y6, Y5
 	VPCMPEQB  Y5, Y3, Y5
-	VPMINUB   1088(AX), Y3, Y6
+	VPMINUB   5184(AX), Y3, Y6
 	VPCMPEQB  Y3, Y6, Y6
 	VPOR      Y6, Y5, Y5
 	VPMOVMSKB Y5, R11
@@ -2617,7 +2622,7 @@ escape_block:
 	CMPL      R12, $+43136
 	JNE       look_up_escape
 	MOVBLZX   2(R9), R11
-	MOVQ      -192(AX)(R11*8), R11
+	MOVQ      3904(AX)(R11*8), R11
 	ADDQ      $0x02, R9
 	SUBQ      $0x02, DX
 	JMP       put_escape
@@ -2626,7 +2631,7 @@ look_up_escape:
 	MOVBLZX 32(CX), R12
 	SHLL    $0x08, R12
 	ADDL    R12, R11
-	MOVQ    1216(AX)(R11*8), R11
+	MOVQ    5312(AX)(R11*8), R11
 
 put_escape:
 	MOVQ R11, (BX)
@@ -2648,6 +2653,155 @@ Int_narrow:
 	MOVLQSX (DX), R9
 	JMP     Int_loaded
 
+Int_digits:
+	CMPQ   R9, $+100000000
+	JAE    Int_long
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	TZCNTQ R9, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R9
+	SHRXQ  DX, R9, R9
+	MOVQ   R9, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Int_written
+
+Int_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R9, R10, R10
+	SHRQ   $0x1a, R10
+	IMUL3Q $+100000000, R10, DX
+	SUBQ   DX, R9
+	CMPQ   R10, $+1000
+	JAE    Int_longer
+	MOVL   704(AX)(R10*4), R10
+	MOVL   R10, (BX)
+	SHRL   $0x18, R10
+	ADDQ   R10, BX
+
+Int_last_group:
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	ORQ    4928(AX), R9
+	MOVQ   R9, (BX)
+	ADDQ   $0x08, BX
+	JMP    Int_written
+
+Int_longer:
+	CMPQ   R10, $+100000000
+	JAE    Int_longest
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Int_last_group
+
+Int_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R11
+	SUBQ   R11, R10
+	IMUL3Q $+109951163, DX, R11
+	SHRQ   $0x28, R11
+	IMULQ  4800(AX), R11
+	SHLQ   $0x20, DX
+	ADDQ   R11, DX
+	IMUL3Q $+10486, DX, R11
+	SHRQ   $0x14, R11
+	ANDQ   4864(AX), R11
+	IMULQ  4808(AX), R11
+	SHLQ   $0x10, DX
+	ADDQ   R11, DX
+	IMUL3Q $+103, DX, R11
+	SHRQ   $0x0a, R11
+	ANDQ   4872(AX), R11
+	IMULQ  4816(AX), R11
+	SHLQ   $0x08, DX
+	ADDQ   R11, DX
+	TZCNTQ DX, R11
+	ANDL   $0x38, R11
+	ORQ    4928(AX), DX
+	SHRXQ  R11, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R11
+	SUBQ   R11, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    Int_last_group
+
 Uint_narrow:
 	MOVBQZX (DX), R9
 	CMPB    44(SI), $0x02
@@ -2656,6 +2810,304 @@ Uint_narrow:
 	JE      Uint_loaded
 	MOVLQZX (DX), R9
 	JMP     Uint_loaded
+
+Uint_digits:
+	CMPQ   R9, $+100000000
+	JAE    Uint_long
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	TZCNTQ R9, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R9
+	SHRXQ  DX, R9, R9
+	MOVQ   R9, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Uint_written
+
+Uint_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R9, R10, R10
+	SHRQ   $0x1a, R10
+	IMUL3Q $+100000000, R10, DX
+	SUBQ   DX, R9
+	CMPQ   R10, $+1000
+	JAE    Uint_longer
+	MOVL   704(AX)(R10*4), R10
+	MOVL   R10, (BX)
+	SHRL   $0x18, R10
+	ADDQ   R10, BX
+
+Uint_last_group:
+	IMUL3Q $+109951163, R9, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R9
+	ADDQ   DX, R9
+	IMUL3Q $+10486, R9, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R9
+	ADDQ   DX, R9
+	IMUL3Q $+103, R9, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R9
+	ADDQ   DX, R9
+	ORQ    4928(AX), R9
+	MOVQ   R9, (BX)
+	ADDQ   $0x08, BX
+	JMP    Uint_written
+
+Uint_longer:
+	CMPQ   R10, $+100000000
+	JAE    Uint_longest
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    Uint_last_group
+
+Uint_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R11
+	SUBQ   R11, R10
+	IMUL3Q $+109951163, DX, R11
+	SHRQ   $0x28, R11
+	IMULQ  4800(AX), R11
+	SHLQ   $0x20, DX
+	ADDQ   R11, DX
+	IMUL3Q $+10486, DX, R11
+	SHRQ   $0x14, R11
+	ANDQ   4864(AX), R11
+	IMULQ  4808(AX), R11
+	SHLQ   $0x10, DX
+	ADDQ   R11, DX
+	IMUL3Q $+103, DX, R11
+	SHRQ   $0x0a, R11
+	ANDQ   4872(AX), R11
+	IMULQ  4816(AX), R11
+	SHLQ   $0x08, DX
+	ADDQ   R11, DX
+	TZCNTQ DX, R11
+	ANDL   $0x38, R11
+	ORQ    4928(AX), DX
+	SHRXQ  R11, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R11
+	SUBQ   R11, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    Uint_last_group
+
+whole_digits:
+	CMPQ   R10, $+100000000
+	JAE    whole_long
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	TZCNTQ R10, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R10
+	SHRXQ  DX, R10, R10
+	MOVQ   R10, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    whole_written
+
+whole_long:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R10, R11, R11
+	SHRQ   $0x1a, R11
+	IMUL3Q $+100000000, R11, DX
+	SUBQ   DX, R10
+	CMPQ   R11, $+1000
+	JAE    whole_longer
+	MOVL   704(AX)(R11*4), R11
+	MOVL   R11, (BX)
+	SHRL   $0x18, R11
+	ADDQ   R11, BX
+
+whole_last_group:
+	IMUL3Q $+109951163, R10, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R10
+	ADDQ   DX, R10
+	IMUL3Q $+10486, R10, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R10
+	ADDQ   DX, R10
+	IMUL3Q $+103, R10, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R10
+	ADDQ   DX, R10
+	ORQ    4928(AX), R10
+	MOVQ   R10, (BX)
+	ADDQ   $0x08, BX
+	JMP    whole_written
+
+whole_longer:
+	CMPQ   R11, $+100000000
+	JAE    whole_longest
+	IMUL3Q $+109951163, R11, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R11
+	ADDQ   DX, R11
+	IMUL3Q $+10486, R11, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R11
+	ADDQ   DX, R11
+	IMUL3Q $+103, R11, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R11
+	ADDQ   DX, R11
+	TZCNTQ R11, DX
+	ANDL   $0x38, DX
+	ORQ    4928(AX), R11
+	SHRXQ  DX, R11, R11
+	MOVQ   R11, (BX)
+	SHRL   $0x03, DX
+	SUBQ   DX, BX
+	ADDQ   $0x08, BX
+	JMP    whole_last_group
+
+whole_longest:
+	MOVQ   $0xabcc77118461cefd, DX
+	MULXQ  R11, DX, DX
+	SHRQ   $0x1a, DX
+	IMUL3Q $+100000000, DX, R12
+	SUBQ   R12, R11
+	IMUL3Q $+109951163, DX, R12
+	SHRQ   $0x28, R12
+	IMULQ  4800(AX), R12
+	SHLQ   $0x20, DX
+	ADDQ   R12, DX
+	IMUL3Q $+10486, DX, R12
+	SHRQ   $0x14, R12
+	ANDQ   4864(AX), R12
+	IMULQ  4808(AX), R12
+	SHLQ   $0x10, DX
+	ADDQ   R12, DX
+	IMUL3Q $+103, DX, R12
+	SHRQ   $0x0a, R12
+	ANDQ   4872(AX), R12
+	IMULQ  4816(AX), R12
+	SHLQ   $0x08, DX
+	ADDQ   R12, DX
+	TZCNTQ DX, R12
+	ANDL   $0x38, R12
+	ORQ    4928(AX), DX
+	SHRXQ  R12, DX, DX
+	MOVQ   DX, (BX)
+	SHRL   $0x03, R12
+	SUBQ   R12, BX
+	ADDQ   $0x08, BX
+	IMUL3Q $+109951163, R11, DX
+	SHRQ   $0x28, DX
+	IMULQ  4800(AX), DX
+	SHLQ   $0x20, R11
+	ADDQ   DX, R11
+	IMUL3Q $+10486, R11, DX
+	SHRQ   $0x14, DX
+	ANDQ   4864(AX), DX
+	IMULQ  4808(AX), DX
+	SHLQ   $0x10, R11
+	ADDQ   DX, R11
+	IMUL3Q $+103, R11, DX
+	SHRQ   $0x0a, DX
+	ANDQ   4872(AX), DX
+	IMULQ  4816(AX), DX
+	SHLQ   $0x08, R11
+	ADDQ   DX, R11
+	ORQ    4928(AX), R11
+	MOVQ   R11, (BX)
+	ADDQ   $0x08, BX
+	JMP    whole_last_group
 
 finished:
 	MOVQ BX, R10
@@ -2787,23 +3239,23 @@ Int_large:
 	MOVQ    BX, DX
 	ORQ     $0x01, DX
 	BSRQ    DX, DX
-	MOVBLZX 5312(AX)(DX*1), DX
+	MOVBLZX 9408(AX)(DX*1), DX
 	MOVQ    BX, 1(SI)
 	MOVB    $0x01, 9(SI)
-	ANDQ    5376(AX), BX
+	ANDQ    9472(AX), BX
 	MOVQ    BX, DI
-	ANDQ    5384(AX), DI
+	ANDQ    9480(AX), DI
 	IMUL3Q  $+15, DI, DI
 	ADDQ    DI, BX
 	MOVQ    BX, DI
-	ANDQ    5392(AX), DI
+	ANDQ    9488(AX), DI
 	IMUL3Q  $+3, DI, DI
 	ADDQ    DI, BX
 	MOVQ    BX, DI
-	ANDQ    5400(AX), DI
+	ANDQ    9496(AX), DI
 	IMUL3Q  $+1, DI, DI
 	ADDQ    DI, BX
-	ORQ     5440(AX)(DX*8), BX
+	ORQ     9536(AX)(DX*8), BX
 	MOVQ    BX, (SI)
 	ADDQ    DX, SI
 	LEAQ    (SI), DI
@@ -2825,23 +3277,23 @@ Uint_large:
 	MOVQ    BX, DX
 	ORQ     $0x01, DX
 	BSRQ    DX, DX
-	MOVBLZX 5312(AX)(DX*1), DX
+	MOVBLZX 9408(AX)(DX*1), DX
 	MOVQ    BX, 1(SI)
 	MOVB    $0x01, 9(SI)
-	ANDQ    5376(AX), BX
+	ANDQ    9472(AX), BX
 	MOVQ    BX, DI
-	ANDQ    5384(AX), DI
+	ANDQ    9480(AX), DI
 	IMUL3Q  $+15, DI, DI
 	ADDQ    DI, BX
 	MOVQ    BX, DI
-	ANDQ    5392(AX), DI
+	ANDQ    9488(AX), DI
 	IMUL3Q  $+3, DI, DI
 	ADDQ    DI, BX
 	MOVQ    BX, DI
-	ANDQ    5400(AX), DI
+	ANDQ    9496(AX), DI
 	IMUL3Q  $+1, DI, DI
 	ADDQ    DI, BX
-	ORQ     5440(AX)(DX*8), BX
+	ORQ     9536(AX)(DX*8), BX
 	MOVQ    BX, (SI)
 	ADDQ    DX, SI
 	LEAQ    (SI), DI
@@ -2995,23 +3447,23 @@ text_long:
 	MOVQ    R11, R12
 	ORQ     $0x01, R12
 	BSRQ    R12, R12
-	MOVBLZX 5312(AX)(R12*1), R12
+	MOVBLZX 9408(AX)(R12*1), R12
 	MOVQ    R11, 1(SI)
 	MOVB    $0x01, 9(SI)
-	ANDQ    5376(AX), R11
+	ANDQ    9472(AX), R11
 	MOVQ    R11, R13
-	ANDQ    5384(AX), R13
+	ANDQ    9480(AX), R13
 	IMUL3Q  $+15, R13, R13
 	ADDQ    R13, R11
 	MOVQ    R11, R13
-	ANDQ    5392(AX), R13
+	ANDQ    9488(AX), R13
 	IMUL3Q  $+3, R13, R13
 	ADDQ    R13, R11
 	MOVQ    R11, R13
-	ANDQ    5400(AX), R13
+	ANDQ    9496(AX), R13
 	IMUL3Q  $+1, R13, R13
 	ADDQ    R13, R11
-	ORQ     5440(AX)(R12*8), R11
+	ORQ     9536(AX)(R12*8), R11
 	MOVQ    R11, (SI)
 	ADDQ    R12, SI
 	JMP     text_headed
@@ -3133,7 +3585,7 @@ Uint_narrow:
 long_length:
 	MOVQ    BX, DI
 	BSRQ    DI, DI
-	MOVBLZX 5312(AX)(DI*1), DI
+	MOVBLZX 9408(AX)(DI*1), DI
 	DECQ    DI
 	LEAQ    -32(SI), R9
 	VMOVDQU (DX), Y0

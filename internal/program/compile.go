@@ -188,6 +188,8 @@ func (c *compiler) list(op *Op, form Form) {
 	switch {
 	case form.isJSON() && t.Elem.Kind == plan.Float64:
 		op.Code = Floats
+	case len(op.Routine.Ops) == 1 && op.Routine.Ops[0].Code == Floats:
+		op.Flags |= InGo // The kernel would hand back every element.
 	case !form.isJSON() && t.Kind == plan.Array && t.Elem.IsByte():
 		op.Code = ByteArray
 	}
@@ -245,7 +247,11 @@ func (c *compiler) addStruct(r *Routine, t *plan.Type, form Form) {
 		r.Ops[0].collectTests(r.Ops[1:])
 	}
 	if form.isJSON() {
-		r.Add(Op{Code: EndObject, Source: new(Source)})
+		end := Op{Code: EndObject, Source: new(Source)}
+		if slices.ContainsFunc(members, func(m Member) bool { return !isOptional(m.Field) }) {
+			end.Size = 1
+		}
+		r.Add(end)
 	}
 }
 

@@ -106,7 +106,7 @@ type Op struct {
 	Flags  Flags
 	Omit   Omission // It is 0 for a value that is always written.
 	KeyLen uint8    // It stops at twice KeyRoom, past which the kernel takes no key.
-	Size   uint8    // The bytes in an integer or a float.
+	Size   uint8    // The bytes in an integer or a float. For an EndObject, it is 1 if some field is always written.
 	Levels uint8    // How much deeper the values of Routine nest than this one.
 
 	Test  int64  // See Tested. It is an offset from the routine's value.

@@ -20,32 +20,28 @@ func Escape(dst []byte, n int, s string, rawHTML bool) int {
 	if active != Plain && len(s) <= textLimit {
 		return escapeAVX2(dst, n, s, rawHTML)
 	}
-	in, out := mem.ViewString(s), mem.View(dst)
 	if len(s) < 8 {
 		return escapePlain(dst, n, s, rawHTML)
 	}
-	// Most strings need nothing. The last word may overlap the one before it.
-	last := len(s) - 8
-	for i := 0; i < last; i += 8 {
-		w := in.Uint64(i)
-		if Escapable(w) != 0 {
-			return escapePlain(dst, n+i, s[i:], rawHTML)
-		}
-		out.PutUint64(n+i, w)
-	}
+	// Most strings need nothing, so it copies first and asks afterwards. The last word may overlap the one before it.
+	in, out, last := mem.ViewString(s), mem.View(dst[n:]), len(s)-8
+	low, high := lowTest, highTest
 	w := in.Uint64(last)
-	if Escapable(w) != 0 {
-		return escapePlain(dst, n+last, s[last:], rawHTML)
+	out.PutUint64(last, w)
+	marks := w | low.marks(w) | high.marks(w)
+	for i := 0; i < last; i += 8 {
+		w = in.Uint64(i)
+		out.PutUint64(i, w)
+		marks |= w | low.marks(w) | high.marks(w)
 	}
-	out.PutUint64(n+last, w)
+	if marks&topBits != 0 {
+		return escapePlain(dst, n, s, rawHTML)
+	}
 	return n + len(s)
 }
 
 // escapePlain is the twin of the assembly.
 func escapePlain(dst []byte, n int, s string, rawHTML bool) int {
-	if !utf8.ValidString(s) {
-		return InvalidUTF8
-	}
 	table := &escapes[0]
 	if rawHTML {
 		table = &escapes[1]
@@ -55,17 +51,34 @@ func escapePlain(dst []byte, n int, s string, rawHTML bool) int {
 		if i+8 <= len(s) {
 			w := in.Uint64(i)
 			out.PutUint64(n, w)
-			// Of the bytes that are not ASCII, only the first of U+2028 and U+2029 matters.
-			plain := First(Escapable(w&^topBits)&^w | Equal(w, 0xE2))
-			i, n = i+plain, n+plain
-			if plain == 8 {
+			marks := Escapable(w)
+			if marks == 0 {
+				i, n = i+8, n+8
 				continue
 			}
+			i, n = i+First(marks), n+First(marks)
 		}
-		escape := table[s[i]]
-		if s[i] == 0xE2 && s[i+1] == 0x80 && s[i+2]|1 == 0xA9 {
-			escape = lineSeparators[s[i+2]&1]
-			i += 2
+		escape := table[in.At(i)]
+		if in.At(i) >= utf8.RuneSelf {
+			// Chinese and Japanese have long runs of three-byte characters that start with 0xE3 to 0xEC.
+			start := i
+			for i+4 <= len(s) && in.At(i)-0xE3 <= 0xEC-0xE3 && in.Uint32(i)&0xC0C000 == 0x808000 {
+				out.PutUint32(n, in.Uint32(i))
+				i, n = i+3, n+3
+			}
+			if i > start {
+				continue
+			}
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if size == 1 {
+				return InvalidUTF8
+			}
+			if r|1 != '\u2029' {
+				i, n = i+size, n+copy(dst[n:], s[i:i+size])
+				continue
+			}
+			escape = lineSeparators[r&1]
+			i += size - 1
 		}
 		out.PutUint64(n, escape)
 		i, n = i+1, n+int(escape>>56)
@@ -108,8 +121,21 @@ func escapeTable(extra string) (table [256]uint64) {
 	return table
 }
 
-// Escapable marks what Unusual does, and the three characters that are special in HTML.
+// Escapable marks the bytes that JSON or HTML escapes, those that are not ASCII, and also ^, | and ~.
 func Escapable(w uint64) uint64 {
-	// Setting bit 1 turns '<' into '>'.
-	return Unusual(w) | ((((w|0x02*eachByte)^'>'*eachByte)-eachByte)|((w^'&'*eachByte)-eachByte))&topBits
+	return (w | lowTest.marks(w) | highTest.marks(w)) & topBits
 }
+
+// A byteTest marks the bytes that are below a bound, once some of their bits are set and some flipped.
+// It leaves the other bits of each byte arbitrary.
+type byteTest struct{ set, flip, bound uint64 }
+
+func (t byteTest) marks(w uint64) uint64 { return (w | t.set) ^ t.flip - t.bound }
+
+// These are variables so that they stay in registers during a loop. The compiler would load a constant again for each use.
+var (
+	// lowTest makes the quote and & the first byte after the controls.
+	lowTest = byteTest{0x04 * eachByte, 0x02 * eachByte, 0x25 * eachByte}
+	// highTest turns <, > and the backslash into ~, and that into zero.
+	highTest = byteTest{0x62 * eachByte, '~' * eachByte, eachByte}
+)

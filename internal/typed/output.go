@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/marshalyard/yard/internal/buffers"
@@ -126,7 +125,10 @@ func Marshal(appendTo func([]byte, any) ([]byte, error), v any) ([]byte, error) 
 	}
 	var exact []byte
 	if err == nil {
-		exact = bytes.Clone(message)
+		// The compiler makes one call of these two lines, which is faster than bytes.Clone.
+		clone := make([]byte, len(message))
+		copy(clone, message)
+		exact = clone
 	}
 	buffer.Release(message)
 	return exact, err

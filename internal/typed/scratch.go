@@ -77,8 +77,8 @@ func (s *Stack[T]) Borrow(n int) []T {
 	return s.all[used : used+n : used+n]
 }
 
-// Return takes back what Borrow gave, and clears it. The caller may have shortened it.
+// Return takes back what Borrow gave, and clears it.
 func (s *Stack[T]) Return(borrowed []T) {
 	clear(borrowed)
-	s.all = s.all[:len(s.all)-cap(borrowed)]
+	s.all = s.all[:len(s.all)-len(borrowed)]
 }

@@ -107,8 +107,12 @@ func (r *runner) leave() {
 	asm.Label("EndObject")
 	if r.dialect == inJSON {
 		r.indent(asm.SUBQ)
+		// Reading what has just been written can stall, so it is avoided where the type settles the matter.
+		asm.CMPB(r.field("Size"), u8(0))
+		asm.JNE(to("has_members"))
 		asm.CMPB(at(r.at, -1), u8(','))
 		asm.JNE(to("no_members"))
+		asm.Label("has_members")
 		asm.DECQ(r.at)
 		r.newLine("object_end")
 		asm.Label("no_members")

@@ -207,28 +207,49 @@ func (r *runner) integer(name string) {
 
 // digits writes x in decimal, as PutUint of package decimal does, and advances r.at. It overwrites x.
 func (r *runner) digits(x gpr, name string) {
-	asm.CMPQ(x, u8(10))
+	asm.CMPQ(x, i32(smallNumbers))
 	asm.JAE(to(name + "_digits"))
-	asm.ADDL(u8('0'), x.As32())
-	asm.MOVB(x.As8(), at(r.at, 0))
-	asm.INCQ(r.at)
-	asm.JMP(to(name + "_written"))
+	r.smallNumber(x)
+	asm.Label(name + "_written")
 
-	// Groups of eight digits wait in the frame, the last first.
-	groups, count := asm.AllocLocal(16), zeroedAfter(name+"_digits")
-	asm.Label(name + "_split")
-	asm.CMPQ(x, i32(1e8))
-	asm.JB(to(name + "_first"))
-	quotient := r.divideBy1e8(x)
-	product := asm.GP64()
-	asm.IMUL3Q(i32(1e8), quotient, product)
-	asm.SUBQ(product, x)
-	asm.MOVQ(x, indexed(groups, count, 8))
-	asm.MOVQ(quotient, x)
-	asm.INCQ(count)
-	asm.JMP(to(name + "_split"))
+	r.rare.add(name+"_digits", func() {
+		asm.CMPQ(x, i32(1e8))
+		asm.JAE(to(name + "_long"))
+		r.leadingGroup(x)
+		asm.JMP(to(name + "_written"))
 
-	asm.Label(name + "_first")
+		asm.Label(name + "_long")
+		upper := r.splitOff8(x)
+		asm.CMPQ(upper, i32(smallNumbers))
+		asm.JAE(to(name + "_longer"))
+		r.smallNumber(upper)
+		asm.Label(name + "_last_group")
+		r.group(x)
+		asm.JMP(to(name + "_written"))
+
+		asm.Label(name + "_longer")
+		asm.CMPQ(upper, i32(1e8))
+		asm.JAE(to(name + "_longest"))
+		r.leadingGroup(upper)
+		asm.JMP(to(name + "_last_group"))
+
+		asm.Label(name + "_longest")
+		r.leadingGroup(r.splitOff8(upper))
+		r.group(upper)
+		asm.JMP(to(name + "_last_group"))
+	})
+}
+
+// smallNumber writes x, which is in the table, and advances r.at. It overwrites x.
+func (r *runner) smallNumber(x gpr) {
+	asm.MOVL(indexed(r.tables.at("small numbers"), x, 4), x.As32())
+	asm.MOVL(x.As32(), at(r.at, 0))
+	asm.SHRL(u8(24), x.As32())
+	asm.ADDQ(x, r.at)
+}
+
+// leadingGroup is smallNumber for any x from 1 to below 1e8.
+func (r *runner) leadingGroup(x gpr) {
 	r.spread(x)
 	blank := asm.GP64()
 	asm.TZCNTQ(x, blank)
@@ -238,45 +259,42 @@ func (r *runner) digits(x gpr, name string) {
 	asm.MOVQ(x, at(r.at, 0))
 	asm.SHRL(u8(3), blank.As32())
 	asm.SUBQ(blank, r.at)
-	asm.Label(name + "_group")
 	asm.ADDQ(u8(8), r.at)
-	asm.DECQ(count)
-	asm.JS(to(name + "_written"))
-	asm.MOVQ(indexed(groups, count, 8), x)
+}
+
+// group is leadingGroup with all eight digits.
+func (r *runner) group(x gpr) {
 	r.spread(x)
 	asm.ORQ(r.splat('0'), x)
 	asm.MOVQ(x, at(r.at, 0))
-	asm.JMP(to(name + "_group"))
-	asm.Label(name + "_written")
+	asm.ADDQ(u8(8), r.at)
 }
 
-func zeroedAfter(label string) gpr {
-	asm.Label(label)
-	return zeroed()
-}
-
-func (r *runner) divideBy1e8(x gpr) gpr {
+// splitOff8 leaves the last eight digits in x, and returns the number before them.
+func (r *runner) splitOff8(x gpr) gpr {
 	quotient := asm.GP64()
 	asm.MOVQ(operand.U64(0xABCC77118461CEFD), reg.RDX) // 2^90 / 1e8, rounded up
 	asm.MULXQ(x, quotient, quotient)
 	asm.SHRQ(u8(26), quotient)
+	product := asm.GP64()
+	asm.IMUL3Q(i32(1e8), quotient, product)
+	asm.SUBQ(product, x)
 	return quotient
 }
 
 // spread is Spread of package decimal, in place.
 func (r *runner) spread(x gpr) {
-	for i, step := range []struct{ factor, shift, divisor, lane int }{{109951163, 40, 10000, 32}, {10486, 20, 100, 16}, {103, 10, 10, 8}} {
+	for i, step := range []struct{ factor, shift, lane int }{{109951163, 40, 32}, {10486, 20, 16}, {103, 10, 8}} {
 		high := asm.GP64()
 		asm.IMUL3Q(i32(step.factor), x, high)
 		asm.SHRQ(u8(step.shift), high)
 		if i > 0 {
 			asm.ANDQ(r.tables.at("digit lanes").Offset(8*i-8), high)
 		}
-		product := asm.GP64()
-		asm.IMUL3Q(i32(step.divisor), high, product)
-		asm.SUBQ(product, x)
+		// One product both takes the high part out of the moved lane, and puts it in the low one.
+		asm.IMULQ(r.tables.at("digit steps").Offset(8*i), high)
 		asm.SHLQ(u8(step.lane), x)
-		asm.ORQ(high, x)
+		asm.ADDQ(high, x)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -23,6 +24,9 @@ type tables struct {
 }
 
 const tablesSymbol = "·tables"
+
+// smallNumbers is how many numbers have their text in a table, with its length in the top byte.
+const smallNumbers = 1000
 
 // The bits of the "class" table.
 const (
@@ -85,6 +89,15 @@ func (t *tables) addNumberTables() {
 	t.add("continuations", words(continuations...))
 	t.add("varint parts", words(1<<56-1, 0x0FFFFFFF<<28, 0x0FFFC0000FFFC000, 0x3F803F803F803F80))
 	t.add("digit lanes", words(0x0000007F0000007F, 0x000F000F000F000F))
+	step := func(divisor uint64, lane int) uint64 { return 1 - divisor<<lane }
+	t.add("digit steps", words(step(10000, 32), step(100, 16), step(10, 8)))
+	var small []byte
+	for x := range smallNumbers {
+		var entry [4]byte
+		entry[3] = byte(copy(entry[:], strconv.Itoa(x)))
+		small = append(small, entry[:]...)
+	}
+	t.add("small numbers", small)
 	t.add("floats", words(math.Float64bits(1e6), math.Float64bits(0.5), math.Float64bits(1e9)))
 	t.add("bools", []byte("false,  true,   "))
 }

@@ -156,7 +156,12 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 		case program.Head:
 			e.margin.Len += e.margin.Step
 		case program.EndObject:
-			n = e.close(n, '}')
+			if op.Size == 0 || e.indents() {
+				n = e.close(n, '}')
+			} else {
+				out.PutUint32(n-1, '}'|','<<8)
+				n++
+			}
 		case program.Call:
 			n = e.call(op.Routine, r, n)
 		case program.Slice, program.Array, program.Floats:
@@ -189,6 +194,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 	return n
 }
 
+// list needs four bytes of room.
 func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	if op.Type.Kind == plan.Slice && r.IsNil() {
 		return e.null(n)
@@ -196,6 +202,10 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	array, length := op.Elements(r)
 	if op.IsTooDeep(length, e.Levels) {
 		return e.tooDeep()
+	}
+	if length == 0 {
+		mem.View(e.Buffer).PutUint32(n, '['|']'<<8|','<<16)
+		return n + len("[],")
 	}
 	n = e.open(n, '[')
 	for i := range length {

@@ -11,8 +11,13 @@ func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
 	if r.IsNil() {
 		return e.null(n)
 	}
-	if members, ok := r.Pointer(&t.Type).(*map[string]any); ok {
+	switch members := r.Pointer(&t.Type).(type) {
+	case *map[string]any:
 		return e.anyMap(*members, n)
+	case *map[string]string:
+		if len(*members) <= typed.FewEntries {
+			return e.fewTexts(*members, n)
+		}
 	}
 	var entries typed.Entries
 	scratch := e.Scratch()
@@ -46,21 +51,68 @@ func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
 	return e.close(n, '}')
 }
 
-// anyMap is mapping for the commonest map, which in an interface has no place of its own.
-func (e *encoder) anyMap(members map[string]any, n int) int {
-	if members == nil {
-		return e.null(n)
-	}
+// fewTexts is mapping for a small map of strings.
+func (e *encoder) fewTexts(members map[string]string, n int) int {
 	if e.Levels == 0 {
 		return e.tooDeep()
 	}
-	scratch := e.Scratch()
-	keys, values := scratch.Texts.Borrow(len(members))[:0], scratch.Anys.Borrow(len(members))[:0]
+	var (
+		keyRoom, valueRoom [typed.FewEntries]string
+		orderRoom          [typed.FewEntries]uint64
+	)
+	keys, values := appendEntries(keyRoom[:0], valueRoom[:0], members)
+	order := orderRoom[:len(keys)]
+	typed.SortInto(order, keys)
+
+	n = e.open(n, '{')
+	for _, i := range order {
+		n = e.key(keys[i], n)
+		if n >= 0 {
+			n = e.text(values[i], n)
+		}
+		if n < 0 {
+			return e.Key(keys[i])
+		}
+	}
+	e.Levels++
+	return e.close(n, '}')
+}
+
+func appendEntries[V any](keys []string, values []V, members map[string]V) ([]string, []V) {
 	for key, value := range members {
 		keys, values = append(keys, key), append(values, value)
 	}
-	order := scratch.SortedOrder(keys)
+	return keys, values
+}
 
+// anyMap is mapping for the commonest map, which in an interface has no place of its own.
+func (e *encoder) anyMap(members map[string]any, n int) int {
+	switch {
+	case members == nil:
+		return e.null(n)
+	case e.Levels == 0:
+		return e.tooDeep()
+	case len(members) <= typed.FewEntries:
+		var (
+			keys   [typed.FewEntries]string
+			values [typed.FewEntries]any
+			order  [typed.FewEntries]uint64
+		)
+		return e.anyMembers(members, keys[:0], values[:0], order[:len(members)], n)
+	}
+	scratch, size := e.Scratch(), len(members)
+	keys, values, order := scratch.Texts.Borrow(size), scratch.Anys.Borrow(size), scratch.Words.Borrow(size)
+	n = e.anyMembers(members, keys[:0], values[:0], order, n)
+	scratch.Words.Return(order)
+	scratch.Anys.Return(values)
+	scratch.Texts.Return(keys)
+	return n
+}
+
+// anyMembers writes a map, given room for its keys, its values and their order.
+func (e *encoder) anyMembers(members map[string]any, keys []string, values []any, order []uint64, n int) int {
+	keys, values = appendEntries(keys, values, members)
+	typed.SortInto(order, keys)
 	n = e.open(n, '{')
 	for _, i := range order {
 		n = e.key(keys[i], n)
@@ -71,9 +123,6 @@ func (e *encoder) anyMap(members map[string]any, n int) int {
 			return e.Key(keys[i])
 		}
 	}
-	scratch.Words.Return(order)
-	scratch.Anys.Return(values)
-	scratch.Texts.Return(keys)
 	e.Levels++
 	return e.close(n, '}')
 }
