@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strings"
 	"unicode/utf8"
@@ -8,10 +9,12 @@ import (
 	"github.com/marshalyard/yard/internal/mem"
 )
 
-// A Member is all that a decoder needs for a common field, in one cache line.
+// A Member is all that a decoder needs for a common field.
 type Member struct {
-	// The words of its name: the first and the last eight bytes, and the eight next to each.
-	first, last, second, lastButOne uint64
+	// The first sixteen bytes of its name, as words that count under the masks, and of a longer name the last sixteen.
+	start, masks, end [2]uint64
+	// Next is the member after it in the struct. Most input has the fields in their order.
+	Next *Member
 
 	Offset   mem.Offset
 	Type     *Type // That of the field, or of its target if Pointer is set.
@@ -40,12 +43,17 @@ func newMember(f *Field) Member {
 	}
 	if n := len(f.Name); n <= LongestInWords {
 		m.NameLen = int8(n)
-		m.first, m.last = wordsOf(f.Name)
-		if in := mem.ViewString(f.Name); n > 16 {
-			m.second, m.lastButOne = in.Uint64(8), in.Uint64(n-16)
+		var padded, filled [LongestInWords]byte
+		for i := range n {
+			padded[i], filled[i] = f.Name[i], 0xFF
 		}
+		m.start, m.masks, m.end = twoWords(padded[:]), twoWords(filled[:]), twoWords(padded[max(n-16, 0):])
 	}
 	return m
+}
+
+func twoWords(b []byte) [2]uint64 {
+	return [2]uint64{binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])}
 }
 
 // NameWords returns the first and the last eight bytes of the name at in[from:from+length].
@@ -68,18 +76,19 @@ func wordsOf(name string) (first, last uint64) {
 	return first, first
 }
 
-// HasEnds reports whether the member's name has the length, and the words that NameWords gave.
-func (m *Member) HasEnds(first, last uint64, length int) bool {
-	return (m.first^first)|(m.last^last)|uint64(int(m.NameLen)^length) == 0
+// StartsAt reports whether the name at in[from:from+length] is as long as the member's, and starts like it.
+// The input must have sixteen bytes at from.
+func (m *Member) StartsAt(in mem.Bytes, from, length int) bool {
+	return length == int(m.NameLen) && (in.Uint64(from)&m.masks[0]^m.start[0])|(in.Uint64(from+8)&m.masks[1]^m.start[1]) == 0
 }
 
-// HasMiddle reports whether a name at from, of which HasEnds is true, is the member's.
-func (m *Member) HasMiddle(in mem.Bytes, from int) bool {
-	return m.NameLen <= 16 || (in.Uint64(from+8)^m.second)|(in.Uint64(from+int(m.NameLen)-16)^m.lastButOne) == 0
+// EndsAt reports whether a name that StartsAt like the member's, and ends at end, is the member's.
+func (m *Member) EndsAt(in mem.Bytes, end int) bool {
+	return m.NameLen <= 16 || (in.Uint64(end-16)^m.end[0])|(in.Uint64(end-8)^m.end[1]) == 0
 }
 
-// Names is an open-addressed hash table of a struct's fields. It finds a key in the same few steps
-// whether or not the input has the fields in their order. Its hash ignores the case of ASCII letters.
+// Names is an open-addressed hash table of a struct's fields. It finds in a few steps a key
+// that does not come in its order. Its hash ignores the case of ASCII letters.
 type Names struct {
 	slots      []uint32 // Indexes in members.
 	members    []Member // The first stands for an empty slot, and matches nothing.
@@ -98,6 +107,9 @@ func (n *Names) Guess(first, last uint64, length int) *Member {
 	return &n.members[n.slots[n.slot(first, last, length)]]
 }
 
+// First returns the member of the first field. If there is none, it matches nothing.
+func (n *Names) First() *Member { return n.members[0].Next }
+
 // Member returns the member for a field.
 func (n *Names) Member(f *Field) *Member { return &n.members[f.Index+1] }
 
@@ -108,6 +120,9 @@ func (t *Type) indexFields() {
 		f := &t.Steps[i]
 		n.members = append(n.members, newMember(f))
 		n.allASCII = n.allASCII && isASCII(f.Name)
+	}
+	for i := range n.members {
+		n.members[i].Next = &n.members[(i+1)%len(n.members)]
 	}
 	slotBits := bits.Len(uint(len(t.Steps))) + 2
 	n.slots, n.shift = make([]uint32, 1<<slotBits), uint8(64-slotBits)

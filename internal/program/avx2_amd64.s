@@ -23,8 +23,9 @@ next:
 
 begin:
 	MOVBLZX 41(R8), R11
-	TESTB   $0x08, R11
+	TESTB   $0x88, R11
 	JZ      present
+	JS      ends
 	MOVQ    48(R8), DX
 	MOVQ    (R9)(DX*1), DX
 	TESTQ   DX, 56(R8)
@@ -85,12 +86,9 @@ not_string:
 	JB   scalar
 	JE   Call
 	CMPL BX, $0x08
-	JB   End
-	JE   EndObject
-	CMPL BX, $0x0a
 	JB   Slice
 	JE   Head
-	CMPL BX, $0x0c
+	CMPL BX, $0x0a
 	JB   Count
 	JE   Array
 	CMPL BX, $0x0d
@@ -301,20 +299,21 @@ map_headed:
 	LEAQ (SI), DI
 	JMP  next
 
-EndObject:
-End:
+ends:
+	CMPQ  DI, (SP)
+	JA    stop
+	MOVQ  DI, SI
 	TESTQ R10, R10
 	JZ    finished
-	MOVQ  56(CX)(R10*1), R8
 	DECQ  72(CX)(R10*1)
 	JZ    pop
-	MOVQ  72(R8), DX
-	ADDQ  88(DX), R9
+	ADDQ  48(R8), R9
 	MOVQ  64(R8), R8
 	MOVQ  SI, DI
 	JMP   begin
 
 pop:
+	MOVQ    56(CX)(R10*1), R8
 	MOVQ    64(CX)(R10*1), R9
 	SUBQ    $0x20, R10
 	MOVBLZX 45(R8), DX
@@ -559,8 +558,9 @@ next:
 
 begin:
 	MOVBLZX 41(R8), R11
-	TESTB   $0x08, R11
+	TESTB   $0x88, R11
 	JZ      present
+	JS      ends
 	MOVQ    48(R8), DX
 	MOVQ    (R9)(DX*1), DX
 	TESTQ   DX, 56(R8)
@@ -618,12 +618,9 @@ not_string:
 	JB   scalar
 	JE   Call
 	CMPL BX, $0x08
-	JB   End
-	JE   EndObject
-	CMPL BX, $0x0a
 	JB   Slice
 	JE   Head
-	CMPL BX, $0x0c
+	CMPL BX, $0x0a
 	JB   Count
 	JE   Array
 	CMPL BX, $0x0d
@@ -827,20 +824,21 @@ map_headed:
 	LEAQ (SI), DI
 	JMP  next
 
-EndObject:
-End:
+ends:
+	CMPQ  DI, (SP)
+	JA    stop
+	MOVQ  DI, SI
 	TESTQ R10, R10
 	JZ    finished
-	MOVQ  56(CX)(R10*1), R8
 	DECQ  72(CX)(R10*1)
 	JZ    pop
-	MOVQ  72(R8), DX
-	ADDQ  88(DX), R9
+	ADDQ  48(R8), R9
 	MOVQ  64(R8), R8
 	MOVQ  SI, DI
 	JMP   begin
 
 pop:
+	MOVQ    56(CX)(R10*1), R8
 	MOVQ    64(CX)(R10*1), R9
 	SUBQ    $0x20, R10
 	MOVBLZX 45(R8), DX
@@ -1038,8 +1036,9 @@ next:
 
 begin:
 	MOVBLZX 41(SI), R11
-	TESTB   $0x08, R11
+	TESTB   $0x88, R11
 	JZ      present
+	JS      ends
 	MOVQ    48(SI), DX
 	MOVQ    (DI)(DX*1), DX
 	TESTQ   DX, 56(SI)
@@ -1100,12 +1099,9 @@ not_string:
 	JB   scalar
 	JE   Call
 	CMPL R9, $0x08
-	JB   End
-	JE   EndObject
-	CMPL R9, $0x0a
 	JB   Slice
 	JE   Head
-	CMPL R9, $0x0c
+	CMPL R9, $0x0a
 	JB   Count
 	JE   Array
 	CMPL R9, $0x0d
@@ -1298,7 +1294,12 @@ Head:
 Count:
 	JMP stop
 
-EndObject:
+ends:
+	CMPQ R10, (SP)
+	JA   stop
+	MOVQ R10, BX
+	CMPB 40(SI), $0x0b
+	JE   End
 	CMPB 44(SI), $0x00
 	JNE  has_members
 	CMPB -1(BX), $0x2c
@@ -1314,16 +1315,15 @@ no_members:
 End:
 	TESTQ R8, R8
 	JZ    finished
-	MOVQ  56(CX)(R8*1), SI
 	DECQ  72(CX)(R8*1)
 	JZ    pop
-	MOVQ  72(SI), DX
-	ADDQ  88(DX), DI
+	ADDQ  48(SI), DI
 	MOVQ  64(SI), SI
 	MOVQ  BX, R10
 	JMP   begin
 
 pop:
+	MOVQ 56(CX)(R8*1), SI
 	CMPB 40(SI), $0x06
 	JE   closed
 	DECQ BX
@@ -2057,8 +2057,9 @@ next:
 
 begin:
 	MOVBLZX 41(SI), R11
-	TESTB   $0x08, R11
+	TESTB   $0x88, R11
 	JZ      present
+	JS      ends
 	MOVQ    48(SI), DX
 	MOVQ    (DI)(DX*1), DX
 	TESTQ   DX, 56(SI)
@@ -2133,12 +2134,9 @@ not_string:
 	JB   scalar
 	JE   Call
 	CMPL R9, $0x08
-	JB   End
-	JE   EndObject
-	CMPL R9, $0x0a
 	JB   Slice
 	JE   Head
-	CMPL R9, $0x0c
+	CMPL R9, $0x0a
 	JB   Count
 	JE   Array
 	CMPL R9, $0x0d
@@ -2345,7 +2343,12 @@ Head:
 Count:
 	JMP stop
 
-EndObject:
+ends:
+	CMPQ R10, (SP)
+	JA   stop
+	MOVQ R10, BX
+	CMPB 40(SI), $0x0b
+	JE   End
 	MOVQ 72(CX), DX
 	SUBQ DX, 64(CX)
 	CMPB 44(SI), $0x00
@@ -2356,13 +2359,13 @@ EndObject:
 has_members:
 	DECQ BX
 	MOVQ 40(CX), DX
-	XORL SI, SI
+	XORL R9, R9
 
 object_end_margin:
-	VMOVDQU (DX)(SI*1), Y3
-	VMOVDQU Y3, (BX)(SI*1)
-	ADDQ    $0x20, SI
-	CMPQ    SI, 64(CX)
+	VMOVDQU (DX)(R9*1), Y3
+	VMOVDQU Y3, (BX)(R9*1)
+	ADDQ    $0x20, R9
+	CMPQ    R9, 64(CX)
 	JB      object_end_margin
 	ADDQ    64(CX), BX
 
@@ -2373,11 +2376,9 @@ no_members:
 End:
 	TESTQ R8, R8
 	JZ    finished
-	MOVQ  56(CX)(R8*1), SI
 	DECQ  72(CX)(R8*1)
 	JZ    pop
-	MOVQ  72(SI), DX
-	ADDQ  88(DX), DI
+	ADDQ  48(SI), DI
 	MOVQ  64(SI), SI
 	MOVQ  40(CX), DX
 	XORL  R9, R9
@@ -2393,6 +2394,7 @@ next_element_margin:
 	JMP     begin
 
 pop:
+	MOVQ 56(CX)(R8*1), SI
 	CMPB 40(SI), $0x06
 	JE   closed
 	DECQ BX
@@ -3135,8 +3137,9 @@ next:
 
 begin:
 	MOVBLZX 41(R8), R11
-	TESTB   $0x08, R11
+	TESTB   $0x88, R11
 	JZ      present
+	JS      ends
 	MOVQ    48(R8), DX
 	MOVQ    (R9)(DX*1), DX
 	TESTQ   DX, 56(R8)
@@ -3193,12 +3196,9 @@ not_string:
 	JB   scalar
 	JE   Call
 	CMPL BX, $0x08
-	JB   End
-	JE   EndObject
-	CMPL BX, $0x0a
 	JB   Slice
 	JE   Head
-	CMPL BX, $0x0c
+	CMPL BX, $0x0a
 	JB   Count
 	JE   Array
 	CMPL BX, $0x0d
@@ -3376,20 +3376,21 @@ Head:
 Count:
 	JMP stop
 
-EndObject:
-End:
+ends:
+	CMPQ  DI, (SP)
+	JA    stop
+	MOVQ  DI, SI
 	TESTQ R10, R10
 	JZ    finished
-	MOVQ  56(CX)(R10*1), R8
 	DECQ  72(CX)(R10*1)
 	JZ    pop
-	MOVQ  72(R8), DX
-	ADDQ  88(DX), R9
+	ADDQ  48(R8), R9
 	MOVQ  64(R8), R8
 	MOVQ  SI, DI
 	JMP   begin
 
 pop:
+	MOVQ  56(CX)(R10*1), R8
 	TESTB $0x02, 41(R8)
 	JZ    closed
 	MOVQ  buffer_base+8(FP), DX

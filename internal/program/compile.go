@@ -183,7 +183,7 @@ func (c *compiler) list(op *Op, form Form) {
 		op.Code = Slice
 		form &^= Unaddressable
 	}
-	op.Routine, op.Stride = c.routine(t.Elem, form), int64(t.Elem.Size)
+	op.Routine, op.Stride = c.routine(t.Elem, form), t.Elem.Size
 	op.Levels = 1 + op.Routine.Levels
 	switch {
 	case form.isJSON() && t.Elem.Kind == plan.Float64:

@@ -29,12 +29,12 @@ const (
 	Float32
 
 	Call      // Runs another routine on the value.
-	End       // Ends a routine, and writes nothing.
-	EndObject // Ends the routine of a struct in JSON, with its closing brace.
 	Slice     // Runs another routine on each element.
 	Head      // Writes only its key, which starts a struct.
 	Count     // Writes the head of a map, with the number of fields that are not left out.
 	Array     // Is Slice for an array.
+	End       // Ends a routine, and writes nothing.
+	EndObject // Ends the routine of a struct in JSON, with its closing brace.
 	Null      // Is what the kernel makes of a Nullable operation whose value is nil.
 )
 
@@ -79,6 +79,8 @@ const (
 	LongKey
 	// InGo means that the kernel hands the operation back, unless Tested leaves it out.
 	InGo
+	// Ends marks an End and an EndObject. It is the top bit, which the kernel tests as a sign.
+	Ends
 )
 
 // An Omission says when a field is left out.
@@ -109,9 +111,9 @@ type Op struct {
 	Size   uint8    // The bytes in an integer or a float. For an EndObject, it is 1 if some field is always written.
 	Levels uint8    // How much deeper the values of Routine nest than this one.
 
-	Test  int64  // See Tested. It is an offset from the routine's value.
+	Test  int64  // See Tested. It is an offset from the routine's value, or for one that Ends, that value's size.
 	Mask  uint64 // See Tested.
-	First *Op    // The first operation of Routine.
+	First *Op    // The first operation of Routine, or for one that Ends, of its own.
 	*Source
 }
 
@@ -128,9 +130,9 @@ type Source struct {
 	KeyRoutine *Routine
 	IsOmitted  func(mem.Ref) bool
 
-	Stride int64  // The bytes in an element.
-	Length int64  // That of an array. For a Count, it is how many fields are always written.
-	Tests  []Test // For a Count, one for each other field.
+	Stride uintptr // The bytes in an element.
+	Length int64   // That of an array. For a Count, it is how many fields are always written.
+	Tests  []Test  // For a Count, one for each other field.
 
 	// Handed is what the Go executor runs when the kernel stops here: this operation,
 	// and those right after it that the kernel could not run either. It goes on at After.

@@ -96,6 +96,8 @@ func (r *Routine) end() {
 	}
 	all = slices.Clone(all) // This drops the spare capacity.
 	r.Ops, r.first = all[:len(r.Ops)], &all[0]
+	last := &all[len(all)-1]
+	last.Flags, last.First, last.Test = Ends, r.first, int64(r.size)
 
 	// Entering the kernel costs about what it saves on three scalars, and a nested value has several.
 	const entry, nested = 3, 6

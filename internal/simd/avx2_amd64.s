@@ -2879,144 +2879,25 @@ bad:
 	MOVQ $-1, SI
 	JMP  done
 
-// func copyTextAVX2(dst *byte, src string) int
+// func copyTextAVX2(dst *byte, src string) bool
 // Requires: AVX, AVX2, MMX+
-TEXT ·copyTextAVX2(SB), $136-32
-	LEAQ    ·tables+0(SB), CX
-	MOVQ    src_base+8(FP), DX
-	MOVQ    src_len+16(FP), BX
-	MOVQ    dst+0(FP), SI
-	XORL    DI, DI
-	MOVQ    DI, (SP)
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	CMPQ    (SP), $0x00
-	JZ      utf8_started
-	VMOVDQU -32(DX), Y2
-
-utf8_started:
-block:
-	MOVQ    BX, R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x40
-	JGE     whole_block
-	VPXOR   Y4, Y4, Y4
-	LEAQ    (DX)(DI*1), AX
-	LEAQ    -64(AX)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 8(SP)
-	VMOVDQU Y1, 40(SP)
-	VMOVDQU Y4, 72(SP)
-	VMOVDQU Y4, 104(SP)
-	NEGQ    R8
-	LEAQ    72(SP)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-
-loaded:
-	VMOVDQU    Y0, (SI)(DI*1)
-	VMOVDQU    Y1, 32(SI)(DI*1)
-	PREFETCHT0 512(SI)(DI*1)
-	VPOR       Y0, Y1, Y4
-	VPMOVMSKB  Y4, AX
-	ORQ        (SP), AX
-	JNZ        block_check_utf8
-
-block_utf8_checked:
-	VMOVDQU Y1, Y2
-	ADDQ    $0x40, DI
-	CMPQ    DI, BX
-	JLE     block
-	MOVQ    BX, DI
-	VPTEST  Y3, Y3
-	JNZ     bad
-
-done:
-	MOVQ DI, ret+24(FP)
-	VZEROUPPER
-	RET
-
-whole_block:
-	LEAQ    (DX)(DI*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
-	JMP     loaded
-
-block_check_utf8:
-	VPERM2I128 $0x21, Y0, Y2, Y2
-	VPALIGNR   $0x0f, Y2, Y0, Y4
-	VPSRLW     $0x04, Y4, Y5
-	VMOVDQU    1856(CX), Y6
-	VPAND      1920(CX), Y5, Y5
-	VPSHUFB    Y5, Y6, Y5
-	VMOVDQU    1984(CX), Y6
-	VPAND      1920(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPSRLW     $0x04, Y0, Y4
-	VMOVDQU    2048(CX), Y6
-	VPAND      1920(CX), Y4, Y4
-	VPSHUFB    Y4, Y6, Y4
-	VPAND      Y4, Y5, Y5
-	VPALIGNR   $0x0e, Y2, Y0, Y4
-	VPALIGNR   $0x0d, Y2, Y0, Y2
-	VPSUBUSB   384(CX), Y4, Y4
-	VPSUBUSB   2112(CX), Y2, Y2
-	VPOR       Y2, Y4, Y4
-	VPAND      2176(CX), Y4, Y4
-	VPXOR      Y4, Y5, Y5
-	VPOR       Y5, Y3, Y3
-	VPERM2I128 $0x21, Y1, Y0, Y0
-	VPALIGNR   $0x0f, Y0, Y1, Y2
-	VPSRLW     $0x04, Y2, Y4
-	VMOVDQU    1856(CX), Y5
-	VPAND      1920(CX), Y4, Y4
-	VPSHUFB    Y4, Y5, Y4
-	VMOVDQU    1984(CX), Y5
-	VPAND      1920(CX), Y2, Y2
-	VPSHUFB    Y2, Y5, Y2
-	VPAND      Y2, Y4, Y4
-	VPSRLW     $0x04, Y1, Y2
-	VMOVDQU    2048(CX), Y5
-	VPAND      1920(CX), Y2, Y2
-	VPSHUFB    Y2, Y5, Y2
-	VPAND      Y2, Y4, Y4
-	VPALIGNR   $0x0e, Y0, Y1, Y2
-	VPALIGNR   $0x0d, Y0, Y1, Y0
-	VPSUBUSB   384(CX), Y2, Y2
-	VPSUBUSB   2112(CX), Y0, Y0
-	VPOR       Y0, Y2, Y2
-	VPAND      2176(CX), Y2, Y2
-	VPXOR      Y2, Y4, Y4
-	VPOR       Y4, Y3, Y3
-	VPMOVMSKB  Y1, AX
-	SHRL       $0x1f, AX
-	MOVQ       AX, (SP)
-	JMP        block_utf8_checked
-
-bad:
-	MOVQ $-1, DI
-	JMP  done
-
-// func copyShortTextAVX2(dst *byte, src string) bool
-// Requires: AVX, AVX2
-TEXT ·copyShortTextAVX2(SB), $0-25
-	LEAQ      ·tables+0(SB), AX
-	MOVQ      dst+0(FP), CX
-	MOVQ      src_base+8(FP), DX
-	MOVQ      src_len+16(FP), BX
-	CMPQ      BX, $0x10
-	JA        over_16
-	CMPQ      BX, $0x08
-	JB        under_8
-	VMOVQ     (DX), X0
-	VMOVHPS   -8(DX)(BX*1), X0, X0
-	VMOVQ     X0, (CX)
-	VMOVHPS   X0, -8(CX)(BX*1)
-	VPMOVMSKB Y0, DX
-	TESTL     $+65535, DX
-	JNZ       look_closer
+TEXT ·copyTextAVX2(SB), $0-25
+	LEAQ       ·tables+0(SB), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       src_base+8(FP), DX
+	MOVQ       src_len+16(FP), BX
+	PREFETCHT0 256(CX)
+	CMPQ       BX, $0x10
+	JA         over_16
+	CMPQ       BX, $0x08
+	JB         under_8
+	VMOVQ      (DX), X0
+	VMOVHPS    -8(DX)(BX*1), X0, X0
+	VMOVQ      X0, (CX)
+	VMOVHPS    X0, -8(CX)(BX*1)
+	VPMOVMSKB  Y0, DX
+	TESTL      $+65535, DX
+	JNZ        look_closer
 
 copied:
 	ADDQ BX, CX
@@ -3255,6 +3136,67 @@ closer:
 	JNZ     closer
 	JMP     goes_on
 
+// func varintsAVX2(dst *byte, src []byte, length int) (read int, written int)
+// Requires: AVX, AVX2, BMI, BMI2, CMOV
+TEXT ·varintsAVX2(SB), $8-56
+	LEAQ ·tables+0(SB), AX
+	MOVQ dst+0(FP), CX
+	XORL DX, DX
+	MOVQ src_base+8(FP), BX
+	MOVQ src_len+16(FP), SI
+	MOVQ length+32(FP), DI
+	ADDQ BX, DI
+	LEAQ -48(BX)(SI*1), SI
+	MOVQ SI, (SP)
+	XORL SI, SI
+
+block:
+	CMPQ      BX, (SP)
+	JA        done
+	MOVQ      DI, R9
+	MOVQ      $+32, R10
+	VMOVDQU   (BX), Y0
+	VPMOVMSKB Y0, R8
+	NOTL      R8
+	SUBQ      BX, R9
+	CMPQ      R9, R10
+	CMOVQGT   R10, R9
+	BZHIQ     R9, R8, R8
+	JZ        done
+	XORL      R9, R9
+
+varint:
+	TZCNTL R8, R10
+	MOVL   R10, R11
+	SUBL   R9, R11
+	MOVQ   (BX)(R9*1), R12
+	MOVQ   8(BX)(R9*1), R9
+	PEXTQ  4672(AX)(R11*8), R12, R12
+	PEXTQ  4928(AX)(R11*8), R9, R9
+	ORQ    R9, SI
+	SHLQ   $0x38, R9
+	ORQ    R9, R12
+	MOVQ   R12, (CX)(DX*8)
+	INCQ   DX
+	LEAL   1(R10), R9
+	BLSRL  R8, R8
+	JNZ    varint
+	ADDQ   R9, BX
+	JMP    block
+
+done:
+	MOVQ    src_base+8(FP), AX
+	MOVQ    src_len+16(FP), CX
+	SUBQ    AX, BX
+	XORL    AX, AX
+	CMPQ    SI, $+255
+	CMOVQHI AX, BX
+	CMOVQHI AX, DX
+	MOVQ    BX, read+40(FP)
+	MOVQ    DX, written+48(FP)
+	VZEROUPPER
+	RET
+
 // func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
 // Requires: AVX, AVX2, BMI, CMOV
 TEXT ·escapeAVX2(SB), $80-64
@@ -3275,7 +3217,7 @@ TEXT ·escapeAVX2(SB), $80-64
 	VMOVHPS   -8(DX)(SI*1), X0, X0
 	VMOVQ     X0, (BX)
 	VMOVHPS   X0, -8(BX)(SI*1)
-	VMOVDQU   4672(AX), Y1
+	VMOVDQU   5184(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3305,7 +3247,7 @@ under_8:
 	VPINSRD   $0x01, -4(DX)(SI*1), X0, X0
 	VMOVD     X0, (BX)
 	VPEXTRD   $0x01, X0, -4(BX)(SI*1)
-	VMOVDQU   4672(AX), Y1
+	VMOVDQU   5184(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3327,7 +3269,7 @@ under_4:
 	VPINSRB      $0x01, (DX)(DI*1), X0, X0
 	VPINSRB      $0x02, -1(DX)(SI*1), X0, X0
 	VMOVD        X0, (BX)
-	VMOVDQU      4672(AX), Y1
+	VMOVDQU      5184(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3347,7 +3289,7 @@ over_16:
 	VINSERTI128  $0x01, -16(DX)(SI*1), Y0, Y0
 	VMOVDQU      X0, (BX)
 	VEXTRACTI128 $0x01, Y0, -16(BX)(SI*1)
-	VMOVDQU      4672(AX), Y1
+	VMOVDQU      5184(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3365,7 +3307,7 @@ over_32:
 	LEAQ     -32(SI), R8
 	VMOVDQU  -32(DX)(SI*1), Y0
 	VMOVDQU  Y0, -32(BX)(SI*1)
-	VMOVDQU  4672(AX), Y1
+	VMOVDQU  5184(AX), Y1
 	VPSHUFB  Y0, Y1, Y1
 	VPCMPEQB Y0, Y1, Y1
 	VPCMPEQB 64(AX), Y0, Y2
@@ -3378,7 +3320,7 @@ over_32:
 piece:
 	VMOVDQU   (DX)(DI*1), Y0
 	VMOVDQU   Y0, (BX)(DI*1)
-	VMOVDQU   4672(AX), Y2
+	VMOVDQU   5184(AX), Y2
 	VPSHUFB   Y0, Y2, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPCMPEQB  64(AX), Y0, Y3
@@ -3452,13 +3394,13 @@ escape_block:
 	CMOVQCC   DX, DI
 	VMOVDQU   (DI), Y0
 	VMOVDQU   Y0, (BX)
-	VPSUBUSB  4736(AX), Y0, Y1
+	VPSUBUSB  5248(AX), Y0, Y1
 	VPXOR     Y0, Y1, Y1
-	VMOVDQU   4800(AX), Y2
+	VMOVDQU   5312(AX), Y2
 	VPAND     1920(AX), Y1, Y1
 	VPSHUFB   Y1, Y2, Y1
 	VPCMPEQB  Y1, Y0, Y1
-	VPMINUB   4864(AX), Y0, Y2
+	VPMINUB   5376(AX), Y0, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPOR      Y2, Y1, Y1
 	VPMOVMSKB Y1, DI
@@ -3477,7 +3419,7 @@ escape_block:
 	CMPL      R8, $+43136
 	JNE       look_up_escape
 	MOVBLZX   2(DX), DI
-	MOVQ      3584(AX)(DI*8), DI
+	MOVQ      4096(AX)(DI*8), DI
 	ADDQ      $0x02, DX
 	SUBQ      $0x02, SI
 	JMP       put_escape
@@ -3486,7 +3428,7 @@ look_up_escape:
 	MOVBLZX rawHTML+48(FP), R8
 	SHLL    $0x08, R8
 	ADDL    R8, DI
-	MOVQ    4992(AX)(DI*8), DI
+	MOVQ    5504(AX)(DI*8), DI
 
 put_escape:
 	MOVQ DI, (BX)

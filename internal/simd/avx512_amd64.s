@@ -42,8 +42,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 9088(AX), Z9
-	VMOVDQU64 9152(AX), Z10
+	VMOVDQU64 9600(AX), Z9
+	VMOVDQU64 9664(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -77,7 +77,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 4864(AX), Z0, K1
+	VPCMPUB     $0x02, 5376(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -1231,8 +1231,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 9088(AX), Z9
-	VMOVDQU64 9152(AX), Z10
+	VMOVDQU64 9600(AX), Z9
+	VMOVDQU64 9664(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -1266,7 +1266,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 4864(AX), Z0, K1
+	VPCMPUB     $0x02, 5376(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -2333,7 +2333,7 @@ block:
 	ADDQ        R12, SI
 	KMOVQ       R10, K2
 	VPCMPUB     $0x04, (AX), Z0, K2, K2
-	VPERMB      9216(AX), Z0, K2, Z0
+	VPERMB      9728(AX), Z0, K2, Z0
 	NOTQ        R9
 	BZHIQ       R12, R9, R8
 	KMOVQ       R8, K2
@@ -2394,8 +2394,8 @@ varint:
 	CMPQ    R9, R13
 	JA      done
 	ADDQ    R9, R8
-	PEXTQ   9280(AX), R12, R12
-	PEXTQ   9280(AX), R11, R11
+	PEXTQ   9792(AX), R12, R12
+	PEXTQ   9792(AX), R11, R11
 	SHLQ    $0x38, R11
 	ORQ     R11, R12
 	IMUL3Q  $+7, R9, R9

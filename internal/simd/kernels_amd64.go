@@ -21,6 +21,10 @@ func best() Level {
 	}
 }
 
+// fastPEXT is false for AMD's processors before Zen 3, which run that instruction in microcode.
+// They are also the only ones that have AVX2 without ERMS.
+var fastPEXT = cpu.X86.HasERMS
+
 func parseBatch(data []byte, b *tape.Builder, c *carry) tape.Status {
 	if active == AVX512 {
 		return parseAVX512(data, b, c)
@@ -70,13 +74,10 @@ func checkTextAVX2(dst *byte, src string) int
 func checkTextAVX512(dst *byte, src string) int
 
 //go:noescape
-func copyTextAVX2(dst *byte, src string) int
-
-//go:noescape
 func copyTextAVX512(dst *byte, src string) int
 
 //go:noescape
-func copyShortTextAVX2(dst *byte, src string) bool
+func copyTextAVX2(dst *byte, src string) bool
 
 //go:noescape
 func escapeAVX2(dst []byte, n int, src string, rawHTML bool) int
@@ -86,3 +87,6 @@ func varintsAVX512(dst *byte, src []byte) (read, written int)
 
 //go:noescape
 func pairAVX2(text []byte, p *Pairing, carry *carry)
+
+//go:noescape
+func varintsAVX2(dst *byte, src []byte, length int) (read, written int)

@@ -8,6 +8,8 @@ import (
 
 func best() Level { return Plain }
 
+const fastPEXT = false
+
 const noKernels = "simd: this build has only the Plain level"
 
 func parseBatch([]byte, *tape.Builder, *carry) tape.Status    { panic(noKernels) }
@@ -17,8 +19,8 @@ func varintsAVX512(*byte, []byte) (read, written int)         { panic(noKernels)
 func unescapeAVX512(*byte, []byte) (read, written int)        { panic(noKernels) }
 func checkTextAVX2(*byte, string) int                         { panic(noKernels) }
 func checkTextAVX512(*byte, string) int                       { panic(noKernels) }
-func copyTextAVX2(*byte, string) int                          { panic(noKernels) }
 func copyTextAVX512(*byte, string) int                        { panic(noKernels) }
-func copyShortTextAVX2(*byte, string) bool                    { panic(noKernels) }
+func copyTextAVX2(*byte, string) bool                         { panic(noKernels) }
 func escapeAVX2([]byte, int, string, bool) int                { panic(noKernels) }
-func pairAVX2([]byte, *Pairing, *carry) { panic(noKernels) }
+func pairAVX2([]byte, *Pairing, *carry)                       { panic(noKernels) }
+func varintsAVX2(*byte, []byte, int) (read, written int)      { panic(noKernels) }

@@ -32,10 +32,8 @@ func CopyText(dst []byte, n int, s string) bool {
 	switch {
 	case withAVX512(s):
 		return copyTextAVX512(mem.View(dst).Address(n), s) >= 0
-	case withAVX2(s):
-		return copyTextAVX2(mem.View(dst).Address(n), s) >= 0
-	case active == AVX2 && len(s) < blockBytes:
-		return copyShortTextAVX2(mem.View(dst).Address(n), s)
+	case active == AVX2 && len(s) <= textLimit:
+		return copyTextAVX2(mem.View(dst).Address(n), s)
 	}
 	copy(dst[n:], s)
 	return utf8.ValidString(s)

@@ -1,10 +1,14 @@
 package simd
 
 // HasVarints reports whether Varints may be called. Its twin is the Protobuf decoder's own loop.
-func HasVarints() bool { return active == AVX512 }
+func HasVarints() bool { return active == AVX512 || active == AVX2 && fastPEXT }
 
-// Varints decodes packed varints from the start of src into 64-bit words, for which
-// dst must have room. It may stop early, and does at one that is malformed.
-func Varints(dst, src []byte) (read, written int) {
-	return varintsAVX512(&dst[0], src[:min(len(src), textLimit)])
+// Varints decodes the packed varints of src[:length] into 64-bit words, for which dst must have room.
+// It may read the rest of src. It may stop early, and does at or before a varint that is malformed.
+func Varints(dst, src []byte, length int) (read, written int) {
+	length = min(length, textLimit)
+	if active == AVX512 {
+		return varintsAVX512(&dst[0], src[:length])
+	}
+	return varintsAVX2(&dst[0], src, length)
 }

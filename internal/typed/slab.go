@@ -37,7 +37,9 @@ type Slab struct {
 	// Own is set if the slab has no chunk, and allocates each value by itself.
 	Own     bool
 	scratch Scratch
-	input   [2048]byte
+	// Work is for a decoder to use as it likes, between its calls of other code.
+	Work  [4096]byte
+	input [512 + Padding]byte
 }
 
 var (
@@ -194,7 +196,7 @@ func (s *Slab) SetTextThrough(t *plan.Type, r mem.Ref, text string) {
 const Padding = 64
 
 // Padded returns a small input with Padding arbitrary bytes after it, and any other as it is. The result
-// is valid until the slab is released. A decoder reads ahead by whole words, and has a slow
+// is valid until the next call. A decoder reads ahead by whole words, and has a slow
 // path for the end of the input, where it cannot. In a small input that would be much of the work.
 func (s *Slab) Padded(data []byte) []byte {
 	if len(data)+Padding > len(s.input) {
@@ -204,16 +206,16 @@ func (s *Slab) Padded(data []byte) []byte {
 	return s.input[:len(data)+Padding]
 }
 
-// Spare returns what is left of the slab, aligned to 8 bytes. It may hold anything.
-func (s *Slab) Spare() []byte {
-	s.Used = (s.Used + 7) &^ 7
-	return s.Chunk[s.Used:]
-}
-
-// Adopt makes r a slice of the n pointer-free elements that the caller wrote at the start of Spare.
-func (s *Slab) Adopt(r mem.Ref, n, size int) {
-	r.Carve(s.Chunk[s.Used:], n)
-	s.Used += n * size
+// SetElements makes r a slice of a copy of some pointer-free elements, whose size is a power of two, and reports
+// whether they were few enough. The slab must not be Own.
+func (s *Slab) SetElements(r mem.Ref, elements []byte, size int) bool {
+	if len(elements) > LongestInSlab {
+		return false
+	}
+	memory := s.takeAligned(len(elements))
+	copy(memory, elements)
+	r.Carve(memory, len(elements)>>bits.TrailingZeros(uint(size)))
+	return true
 }
 
 // Addressable reports whether an int can count the bytes of a slice of type t and length n.

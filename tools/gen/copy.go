@@ -234,6 +234,8 @@ func copyKernel(name string, t *tables) {
 	t.load()
 	c := &copier{avx2: newAVX2(t).(*avx2), check: checkUTF8, rare: new(cold), badUTF8: "bad", at: argument("dst")}
 	c.src, c.length = sliceArgument("src")
+	// A decoder fills memory that nothing has cleared, and so nothing has cached.
+	asm.PREFETCHT0(at(c.at, 256))
 	c.emit()
 	answer := func(valid int) {
 		asm.Store(loaded(i32(valid)).As8(), asm.ReturnIndex(0))

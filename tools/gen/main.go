@@ -42,12 +42,14 @@ func run(root string) error {
 	}{
 		{"simd/avx2_amd64.s", func() {
 			kernels(layout, parsing, "AVX2", newAVX2)
-			copyKernel("copyShortTextAVX2", parsing)
+			copyKernel("copyTextAVX2", parsing)
 			pairKernel("pairAVX2", layout, parsing)
+			varintsByPEXT("varintsAVX2", parsing)
 			escapeKernel("escapeAVX2", layout, parsing)
 		}},
 		{"simd/avx512_amd64.s", func() {
 			kernels(layout, parsing, "AVX512", newAVX512)
+			textKernel("copyTextAVX512", parsing, newAVX512(parsing), copyAll)
 			unescapeKernel("unescapeAVX512", parsing)
 			varintsKernel("varintsAVX512", parsing)
 		}},
@@ -79,7 +81,6 @@ func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
 	scanKernel("validate"+suffix, l, t, isa(t), false)
 	minifyKernel("minify"+suffix, t, isa(t))
 	textKernel("checkText"+suffix, t, isa(t), checkOnly)
-	textKernel("copyText"+suffix, t, isa(t), copyAll)
 }
 
 func runKernels(l *layout, t *tables) {

@@ -115,8 +115,9 @@ func (r *runner) begin() {
 	asm.ADDQ(u8(r.sizeOf("Op")), r.op)
 	asm.Label("begin")
 	asm.MOVBLZX(r.field("Flags"), flags.As32())
-	asm.TESTB(r.flags("Tested"), flags.As8())
+	asm.TESTB(r.flags("Tested Ends"), flags.As8())
 	asm.JZ(to("present"))
+	asm.JS(to("ends"))
 	asm.TESTQ(loaded(indexed(at(r.base, 0), loaded(r.field("Test")), 1)), r.field("Mask"))
 	asm.JZ(to("next"))
 
@@ -177,7 +178,6 @@ func (r *runner) dispatch() {
 	}
 	asm.Label("not_string")
 	split("scalar", "Call")
-	split("End", "EndObject")
 	split("Slice", "Head")
 	split("Count", "Array")
 	asm.CMPL(r.code.As32(), u8(r.constant("Null")))

@@ -104,8 +104,13 @@ func (r *runner) head() {
 
 // leave emits End and EndObject. They go on with the next element, or after the frame's operation.
 func (r *runner) leave() {
-	asm.Label("EndObject")
+	asm.Label("ends")
+	asm.CMPQ(r.out, r.limit)
+	asm.JA(to("stop"))
+	asm.MOVQ(r.out, r.at)
 	if r.dialect == inJSON {
+		asm.CMPB(r.field("Code"), u8(r.constant("End")))
+		asm.JE(to("End"))
 		r.indent(asm.SUBQ)
 		// Reading what has just been written can stall, so it is avoided where the type settles the matter.
 		asm.CMPB(r.field("Size"), u8(0))
@@ -123,16 +128,16 @@ func (r *runner) leave() {
 	asm.Label("End")
 	asm.TESTQ(r.top, r.top)
 	asm.JZ(to("finished"))
-	asm.MOVQ(r.frame("Op"), r.op)
 	asm.DECQ(r.frame("Left"))
 	asm.JZ(to("pop"))
-	asm.ADDQ(r.source(r.op, "Stride"), r.base)
+	asm.ADDQ(r.field("Test"), r.base)
 	asm.MOVQ(r.field("First"), r.op)
 	r.newLine("next_element")
 	asm.MOVQ(r.at, r.out)
 	asm.JMP(to("begin"))
 
 	asm.Label("pop")
+	asm.MOVQ(r.frame("Op"), r.op)
 	switch r.dialect {
 	case inJSON:
 		asm.CMPB(r.field("Code"), u8(r.constant("Call")))

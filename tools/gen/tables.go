@@ -88,6 +88,9 @@ func (t *tables) addNumberTables() {
 	t.add("varint length", varintLength)
 	t.add("continuations", words(continuations...))
 	t.add("varint parts", words(1<<56-1, 0x0FFFFFFF<<28, 0x0FFFC0000FFFC000, 0x3F803F803F803F80))
+	low, high := varintBits()
+	t.add("low varint bits", words(low...))
+	t.add("high varint bits", words(high...))
 	t.add("digit lanes", words(0x0000007F0000007F, 0x000F000F000F000F))
 	step := func(divisor uint64, lane int) uint64 { return 1 - divisor<<lane }
 	t.add("digit steps", words(step(10000, 32), step(100, 16), step(10, 8)))

@@ -61,3 +61,78 @@ func varintsKernel(name string, t *tables) {
 	asm.VZEROUPPER()
 	asm.RET()
 }
+
+// varintsReadAhead is how many bytes the AVX2 kernel reads from the start of a varint.
+const varintsReadAhead = 32 + 16
+
+// varintsByPEXT emits the AVX2 form of simd.Varints. A vector finds where the next varints end, so
+// that they need not wait for each other, and PEXT gathers each one's bits under a mask for its length.
+func varintsByPEXT(name string, t *tables) {
+	asm.Function(name)
+	asm.SignatureExpr("func(dst *byte, src []byte, length int) (read, written int)")
+	t.load()
+	dst, count := argument("dst"), zeroed()
+	src, readable := sliceArgument("src")
+	end, last := argument("length"), asm.AllocLocal(8)
+	asm.ADDQ(src, end)
+	asm.MOVQ(address(indexed(at(src, -varintsReadAhead), readable, 1)), last)
+	tooLarge := zeroed()
+
+	asm.Label("block")
+	asm.CMPQ(src, last)
+	asm.JA(to("done"))
+	block, ends, left, most := asm.YMM(), asm.GP64(), loaded(end), loaded(i32(32))
+	asm.VMOVDQU(at(src, 0), block)
+	asm.VPMOVMSKB(block, ends.As32())
+	asm.NOTL(ends.As32())
+	asm.SUBQ(src, left)
+	asm.CMPQ(left, most)
+	asm.CMOVQGT(most, left)
+	asm.BZHIQ(left, ends, ends)
+	asm.JZ(to("done"))
+
+	start := zeroed()
+	asm.Label("varint")
+	final, extra, low, high := asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
+	asm.TZCNTL(ends.As32(), final.As32())
+	asm.MOVL(final.As32(), extra.As32())
+	asm.SUBL(start.As32(), extra.As32())
+	asm.MOVQ(indexed(at(src, 0), start, 1), low)
+	asm.MOVQ(indexed(at(src, 8), start, 1), high)
+	asm.PEXTQ(indexed(t.at("low varint bits"), extra, 8), low, low)
+	asm.PEXTQ(indexed(t.at("high varint bits"), extra, 8), high, high)
+	asm.ORQ(high, tooLarge)
+	asm.SHLQ(u8(56), high)
+	asm.ORQ(high, low)
+	asm.MOVQ(low, indexed(at(dst, 0), count, 8))
+	asm.INCQ(count)
+	asm.LEAL(at(final, 1), start.As32())
+	asm.BLSRL(ends.As32(), ends.As32())
+	asm.JNZ(to("varint"))
+	asm.ADDQ(start, src)
+	asm.JMP(to("block"))
+
+	// If any varint had more than 64 bits, it gives up on all of them.
+	asm.Label("done")
+	first, _ := sliceArgument("src")
+	asm.SUBQ(first, src)
+	none := zeroed()
+	asm.CMPQ(tooLarge, i32(0xFF))
+	asm.CMOVQHI(none, src)
+	asm.CMOVQHI(none, count)
+	asm.Store(src, asm.ReturnIndex(0))
+	asm.Store(count, asm.ReturnIndex(1))
+	asm.VZEROUPPER()
+	asm.RET()
+}
+
+// varintBits returns, for each length of a varint less one, the bits of its value in its first eight bytes and in
+// the next eight. For one that is too long, the second includes bits that make the value too large.
+func varintBits() (low, high []uint64) {
+	const sevens = 0x7F7F7F7F7F7F7F7F
+	for length := 1; length <= 32; length++ {
+		low = append(low, sevens>>(8*max(8-length, 0)))
+		high = append(high, []uint64{0, 0x7F, 0x7F7F, 0xFFFF}[min(max(length-8, 0), 3)])
+	}
+	return low, high
+}

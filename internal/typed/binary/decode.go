@@ -124,11 +124,11 @@ func (d *decoder) unusual(t *plan.Type, r mem.Ref, i int) int {
 // members decodes a struct's map, whose head ends at i.
 func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 	var seen uint64
-	start := i - 1
+	start, expected := i-1, t.Names.First()
 	for d.levels--; left != 0; left-- {
 		var m *plan.Member
 		if left > 0 {
-			m, left, i = d.scalars(t, r, left, i)
+			m, left, i = d.scalars(t, r, expected, left, i)
 			if left == 0 {
 				break
 			}
@@ -141,7 +141,7 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, left, i int) int {
 			p mem.Ref
 		)
 		if m != nil {
-			f, p = m.Field, r.Field(m.Offset)
+			f, p, expected = m.Field, r.Field(m.Offset), m.Next
 		} else if f, p, i = d.lookUp(t, r, i); i < 0 {
 			return i
 		} else if f == nil {

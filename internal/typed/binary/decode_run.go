@@ -33,18 +33,24 @@ func (x *Engine) textAt(in mem.Bytes, i int) (from, length int) {
 	return i, -1
 }
 
-// scalars decodes a struct's entries, of which some are left, until it meets one that it cannot.
+// scalars decodes a struct's entries, of which some are left, until it meets one that it cannot. It expects m first.
 // If it knows that entry's key, it returns the member and the index of the value, and otherwise nil and the index of the key.
-func (d *decoder) scalars(t *plan.Type, r mem.Ref, left, i int) (stoppedAt *plan.Member, stillLeft, next int) {
+func (d *decoder) scalars(t *plan.Type, r mem.Ref, m *plan.Member, left, i int) (stoppedAt *plan.Member, stillLeft, next int) {
 	in := mem.View(d.padded)
-	for ; left > 0 && i+lookahead <= len(d.padded); left-- {
+	for ; left > 0 && i+lookahead <= len(d.padded); left, m = left-1, m.Next {
 		from, length := d.textAt(in, i)
 		if uint(length) > plan.LongestInWords {
 			break
 		}
-		first, last := plan.NameWords(in, from, length)
-		m, at := t.Names.Guess(first, last, length), from+length
-		if !m.HasEnds(first, last, length) || !m.HasMiddle(in, from) || m.Kind == plan.Unsupported || at >= len(d.data) {
+		if !m.StartsAt(in, from, length) {
+			first, last := plan.NameWords(in, from, length)
+			m = t.Names.Guess(first, last, length)
+			if !m.StartsAt(in, from, length) {
+				break
+			}
+		}
+		at := from + length
+		if !m.EndsAt(in, at) || m.Kind == plan.Unsupported || at >= len(d.data) {
 			break
 		}
 		if m.Pointer || m.Required {

@@ -165,7 +165,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	n = e.head(n, binary.Array, uint64(length))
 	e.Levels--
 	for i := range length {
-		n = e.call(op.Routine, array.Index(i, uintptr(op.Stride)), n)
+		n = e.call(op.Routine, array.Index(i, op.Stride), n)
 		if n < 0 {
 			return e.Index(i)
 		}

@@ -14,22 +14,22 @@ import (
 func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
 	var seen uint64
 	entries := d.Tape[:start+d.Tape[start].Size()]
-	i := start + tape.ContainerLen
+	i, expected := start+tape.ContainerLen, t.Names.First()
 	for i < len(entries) {
-		in, key := mem.View(d.Text), entries[i]
-		var m *plan.Member
-		if from, size := key.Offset(), key.Size(); key.Tag() == tape.String && from+8 <= len(d.Text) {
+		in, key, m := mem.View(d.Text), entries[i], expected
+		from, size := key.Offset(), key.Size()
+		matches := key.Tag() == tape.String && from+16 <= len(d.Text)
+		if matches && !m.StartsAt(in, from, size) {
 			first, last := plan.NameWords(in, from, size)
 			m = t.Names.Guess(first, last, size)
-			if !m.HasEnds(first, last, size) || !m.HasMiddle(in, from) {
-				m = nil
-			}
+			matches = m.StartsAt(in, from, size)
 		}
-		if m != nil {
+		if matches && m.EndsAt(in, from+size) {
 			i++
 		} else if m, i = d.lookUp(t, i); m == nil {
 			continue
 		}
+		expected = m.Next
 		if m.Required {
 			seen |= m.Field.Required
 		}

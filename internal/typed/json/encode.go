@@ -209,7 +209,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	}
 	n = e.open(n, '[')
 	for i := range length {
-		element := array.Index(i, uintptr(op.Stride))
+		element := array.Index(i, op.Stride)
 		n = e.startLine(e.indents(), n)
 		if op.Code == program.Floats {
 			n = e.float64(element.Float64(), n)

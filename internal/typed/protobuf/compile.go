@@ -103,25 +103,25 @@ func (b *routineBuilder) value(f *field, tag string) program.Op {
 	return op
 }
 
-// element returns the routine for a value in a list or a map.
-func (b *routineBuilder) element(f *field, tag string) *program.Routine {
+// element returns the routine for a value of type t in a list or a map.
+func (b *routineBuilder) element(t *plan.Type, f *field, tag string) *program.Routine {
 	op := b.value(f, tag)
 	if f.indirect {
 		op.Flags |= program.Indirect
 	}
-	r := b.newRoutine(0) // The size matters only to an operation that may be left out.
+	r := b.newRoutine(t.Size)
 	r.Add(op)
 	return r
 }
 
 func (b *routineBuilder) list(f *field, code program.Code) program.Op {
 	t := f.holder
-	op := program.Op{Code: code, Source: &program.Source{Type: t, Stride: int64(t.Elem.Size), Length: int64(t.Len)}}
+	op := program.Op{Code: code, Source: &program.Source{Type: t, Stride: t.Elem.Size, Length: int64(t.Len)}}
 	if f.packed {
 		op.Flags, op.KeyText = program.Delimited, f.tagText()+lengthByte
-		op.Routine = b.element(f, "")
+		op.Routine = b.element(t.Elem, f, "")
 	} else {
-		op.Routine = b.element(f, f.tagText())
+		op.Routine = b.element(t.Elem, f, f.tagText())
 	}
 	return op
 }
@@ -129,9 +129,9 @@ func (b *routineBuilder) list(f *field, code program.Code) program.Op {
 func (b *routineBuilder) mapping(f *field) program.Op {
 	key, value := &f.entry.fields[0], &f.entry.fields[1]
 	op := program.Op{Code: program.Map, Omit: program.IfNil, Source: &program.Source{Type: f.holder, KeyText: f.tagText()}}
-	op.Routine = b.element(value, value.tagText())
+	op.Routine = b.element(f.holder.Elem, value, value.tagText())
 	if key.kind != kindString {
-		op.KeyRoutine = b.element(key, key.tagText())
+		op.KeyRoutine = b.element(f.holder.Key, key, key.tagText())
 	}
 	return op
 }

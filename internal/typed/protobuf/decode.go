@@ -17,7 +17,9 @@ import (
 type decoder struct {
 	*Engine
 	data []byte
-	slab *typed.Slab
+	// padded starts with the same bytes as data, and may have more that can be read ahead.
+	padded []byte
+	slab   *typed.Slab
 	fault.Trail
 	levels int
 	// unpacked is set from a tag to its value, if that is one element of a list that could be packed.
@@ -48,6 +50,7 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	var d decoder
 	d.Engine, d.data, d.levels = x, data, x.options.Limits.Depth()
 	d.slab = typed.GetSlab(x.options.OwnMemory)
+	d.padded = d.slab.Padded(data)
 	end := d.fields(m, r, 0, len(data))
 	if d.slab.Release(); end < 0 {
 		return d.Err()

@@ -7,7 +7,6 @@ import (
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/simd"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -88,7 +87,7 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		if i, end = d.delimited(i, end); i < 0 {
 			return i
 		}
-		if d.numbers(f, r, d.data[i:end]) {
+		if d.fewNumbers(f, r, i, end) {
 			return end
 		}
 	}
@@ -111,11 +110,8 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 
 	k := first
 	switch {
-	case packed && (f.kind == kindInt || f.kind == kindUint) && f.size == 8 && count > 0 && simd.HasVarints():
-		read, written := simd.Varints(r.Index(first, 8).ByteArray(8*count), d.data[i:end])
-		k, i = first+written, i+read
 	case packed && (f.kind == kindInt || f.kind == kindUint):
-		k, i = d.packedIntegers(f.t, r, first, first+count, i)
+		k, i = d.packedIntegers(f.t, r, first, first+count, i, end)
 	case packed && f.kind == kindFloat64:
 		for in := mem.View(d.data); i+8 <= end; k, i = k+1, i+8 {
 			r.Index(k, 8).SetFloat64(math.Float64frombits(in.Uint64(i)))

@@ -34,8 +34,8 @@ var byteMasks = func() (masks [32][2]uint64) {
 // scalars decodes fields until it meets one that it cannot. It returns that field
 // too, if the tag is as expected.
 func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
-	in, byTag := mem.View(d.data), m.byTag
-	for i < end && i+2 <= len(d.data) {
+	in, byTag := mem.View(d.padded), m.byTag
+	for i < end && i+2 <= len(d.padded) {
 		tag, at := uint(in.At(i)), i+1
 		if tag >= 0x80 {
 			tag, at = tag-0x80+uint(in.At(at))<<7, at+1
@@ -47,7 +47,7 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 		switch op := f.quick; {
 		case op == kindString:
 			to := at + 1 + first
-			if first > longestInline || to > end || !d.slab.CanCopy(first, to, len(d.data)) {
+			if first > longestInline || to > end || !d.slab.CanCopy(first+simd.Overrun, to, len(d.padded)) {
 				next := d.vectorString(r.Field(f.offset), at, end)
 				if next < 0 {
 					return f, i
@@ -66,7 +66,7 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 			out.Put16(used+k, in.Sixteen(at+1+k))
 			masks := &byteMasks[(first-k)&31]
 			if all |= in.Uint64(at+1+k)&masks[0] | in.Uint64(at+9+k)&masks[1]; all&topBits != 0 &&
-				!simd.ValidUTF8(mem.String(mem.Slice(d.data, uint64(at+1), uint64(first)))) {
+				!simd.CopyText(d.slab.Chunk, used, mem.String(mem.Slice(d.padded, uint64(at+1), uint64(first)))) {
 				return f, i
 			}
 			d.slab.Used += first
@@ -83,15 +83,15 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 		case first < 0x80:
 			r.Field(f.offset).SetInteger(f.size, uint64(first))
 			i = at + 1
-		case f.size < 8 || at+lookahead > len(d.data):
+		case at+lookahead > len(d.padded):
 			return f, i
 		default:
 			low, length := wire.ReadEight(in, at)
 			x, next, ok := wire.ReadRest(in, at, low, length)
-			if !ok || next > end {
+			if !ok || next > end || f.size < 8 && !typed.Fits(x, f.t.Kind, f.size) {
 				return f, i
 			}
-			r.Field(f.offset).SetInteger(8, x)
+			r.Field(f.offset).SetInteger(f.size, x)
 			i = next
 		}
 	}
@@ -102,7 +102,7 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 func (d *decoder) vectorString(r mem.Ref, i, end int) int {
 	from, to := shortLength(d.data, i, end)
 	s, length := d.slab, to-from
-	if to > end || length > typed.LongestInSlab || s.Used+length+simd.Overrun > len(s.Chunk) ||
+	if to > end || s.Used+length+simd.Overrun > len(s.Chunk) ||
 		!simd.CopyText(s.Chunk, s.Used, mem.String(d.data[from:to])) {
 		return -1
 	}
@@ -137,26 +137,41 @@ func integers(data []byte, t *plan.Type, array mem.Ref, done, count, i int) (int
 	return done, i
 }
 
-// numbers decodes a whole packed list into a new slice, and reports whether it could. It writes
-// straight into what is left of the slab, which saves counting the values and clearing room for them.
-func (d *decoder) numbers(f *field, r mem.Ref, packed []byte) bool {
-	if f.shape != slice || !f.t.CanCarve() || !r.IsNil() || len(packed) == 0 {
+// packedIntegers decodes the packed integers from i to end into an array of count, from the done-th on.
+// It returns how far it got, in both.
+func (d *decoder) packedIntegers(t *plan.Type, array mem.Ref, done, count, i, end int) (int, int) {
+	if t.Size == 8 && done < count && simd.HasVarints() {
+		read, written := simd.Varints(array.Index(done, 8).ByteArray(8*(count-done)), d.padded[i:], end-i)
+		done, i = done+written, i+read
+	}
+	return integers(d.padded, t, array, done, count, i)
+}
+
+// fewNumbers decodes a whole, short packed list into a new slice, and reports whether it could.
+// That saves counting the values and clearing room for them.
+func (d *decoder) fewNumbers(f *field, r mem.Ref, from, to int) bool {
+	size := to - from
+	if f.shape != slice || size == 0 || !r.IsNil() || !f.t.CanCarve() || d.slab.Own || cpu.IsBigEndian {
 		return false
 	}
-	spare, n := d.slab.Spare(), 0
+	var decoded []byte
 	switch {
-	case f.kind == kindFloat64 && len(packed)%8 == 0 && len(packed) < len(spare) && !cpu.IsBigEndian:
-		n = copy(spare, packed) / 8
-	case (f.kind == kindInt || f.kind == kindUint) && f.size >= 4 && 8*len(packed) < len(spare) && simd.HasVarints():
-		var read int
-		if read, n = simd.Varints(spare, packed); read < len(packed) || f.size == 4 && !narrow(spare, f.t.Kind, n) {
+	case f.kind == kindFloat64 && size%8 == 0:
+		decoded = d.data[from:to]
+	case (f.kind == kindInt || f.kind == kindUint) && f.size >= 4 && 8*size <= len(d.slab.Work) && simd.HasVarints():
+		packed := d.padded[from:]
+		if len(packed) < size+typed.Padding {
+			packed = d.slab.Padded(packed[:size]) // The input itself was too long to be padded.
+		}
+		read, count := simd.Varints(d.slab.Work[:], packed, size)
+		if read < size || f.size == 4 && !narrow(d.slab.Work[:], f.t.Kind, count) {
 			return false
 		}
+		decoded = d.slab.Work[:count*int(f.size)]
 	default:
 		return false
 	}
-	d.slab.Adopt(r, n, int(f.size))
-	return true
+	return d.slab.SetElements(r, decoded, int(f.size))
 }
 
 // narrow turns n integers of 64 bits into ones of 32 in place, and reports whether they all fit.
@@ -171,15 +186,4 @@ func narrow(memory []byte, kind plan.Kind, n int) bool {
 		all |= x + bias
 	}
 	return all>>32 == 0
-}
-
-// packedIntegers is integers up to the very end of the input, which it reads from a padded copy.
-func (d *decoder) packedIntegers(t *plan.Type, array mem.Ref, done, count, i int) (int, int) {
-	if done, i = integers(d.data, t, array, done, count, i); done == count || len(d.data)-i >= wire.MaxVarintLen {
-		return done, i
-	}
-	var padded [2 * wire.MaxVarintLen]byte
-	copy(padded[:], d.data[i:])
-	done, read := integers(padded[:], t, array, done, count, 0)
-	return done, i + read
 }

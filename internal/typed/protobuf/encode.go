@@ -163,7 +163,7 @@ func (e *encoder) nested(op *program.Op, r mem.Ref, n int) int {
 func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	array, length := op.Elements(r)
 	for i := range length {
-		n = e.call(op.Routine, array.Index(i, uintptr(op.Stride)), n)
+		n = e.call(op.Routine, array.Index(i, op.Stride), n)
 		if n < 0 {
 			return e.Index(i)
 		}
