@@ -26,5 +26,5 @@ func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, c
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {
-	return stream.NewDecoder(r, stream.NewItems(binary.CBOR), c.engine, c.limits)
+	return stream.NewItemDecoder(r, binary.CBOR, c.engine, c.limits)
 }

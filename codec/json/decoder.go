@@ -15,7 +15,7 @@ import (
 // go on after malformed JSON; NewLineDecoder can.
 type Decoder struct {
 	buffer  stream.Buffer
-	options engine.Options
+	options *engine.Options // They are the codec's own until one is changed.
 	err     error
 
 	place place
@@ -27,14 +27,20 @@ func NewDecoder(r io.Reader) *Decoder { return plain.NewDecoder(r) }
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{buffer: stream.Buffer{From: r}, options: *c.engine}
+	return &Decoder{buffer: stream.Buffer{From: r}, options: c.engine}
 }
 
 // UseNumber makes numbers in an interface Numbers instead of float64s.
-func (d *Decoder) UseNumber() { d.options.UseNumber = true }
+func (d *Decoder) UseNumber() { d.ownOptions().UseNumber = true }
 
 // DisallowUnknownFields makes a key that the struct lacks an error.
-func (d *Decoder) DisallowUnknownFields() { d.options.DisallowUnknownFields = true }
+func (d *Decoder) DisallowUnknownFields() { d.ownOptions().DisallowUnknownFields = true }
+
+// ownOptions returns the decoder's options, in a copy that it may change.
+func (d *Decoder) ownOptions() *engine.Options {
+	d.options = new(*d.options)
+	return d.options
+}
 
 // Buffered returns what has been read but not decoded. It is valid until the next call of Decode.
 func (d *Decoder) Buffered() io.Reader {
@@ -79,7 +85,7 @@ func (d *Decoder) Decode(v any) error {
 	if !d.place.takesValue() {
 		return d.misplaced()
 	}
-	return d.value(v, &d.options, d.place.afterValue())
+	return d.value(v, d.options, d.place.afterValue())
 }
 
 // value decodes the next value and, unless it is malformed, moves to the place after it.

@@ -44,7 +44,7 @@ func (d *Decoder) Token() (Token, error) {
 	}
 	// The options' Validate is for whole values.
 	options := engine.Options{UseNumber: d.options.UseNumber}
-	options.Limits = d.options.Limits
+	options.Limits, options.OwnMemory = d.options.Limits, d.options.OwnMemory
 	var token any
 	switch p := d.place; {
 	case err != nil:

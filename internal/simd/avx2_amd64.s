@@ -3,7 +3,7 @@
 //go:build !purego && !nounsafe
 
 // func parseAVX2(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
 TEXT ·parseAVX2(SB), $3272-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
@@ -46,11 +46,12 @@ utf8_started:
 	PCALIGN $0x40
 
 block:
-	CMPQ    R8, 3120(SP)
-	JGE     last_block
-	LEAQ    (DX)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
+	CMPQ       R8, 3120(SP)
+	JGE        last_block
+	LEAQ       (DX)(R8*1), AX
+	VMOVDQU    (AX), Y0
+	VMOVDQU    32(AX), Y1
+	PREFETCHT0 512(DX)(R8*1)
 
 loaded:
 	VPOR      Y0, Y1, Y10
@@ -1473,7 +1474,7 @@ text_check_utf8:
 	JMP        text_utf8_checked
 
 // func validateAVX2(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
 TEXT ·validateAVX2(SB), $3280-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
@@ -1516,11 +1517,12 @@ utf8_started:
 	PCALIGN $0x40
 
 block:
-	CMPQ    R8, 3120(SP)
-	JGE     last_block
-	LEAQ    (DX)(R8*1), AX
-	VMOVDQU (AX), Y0
-	VMOVDQU 32(AX), Y1
+	CMPQ       R8, 3120(SP)
+	JGE        last_block
+	LEAQ       (DX)(R8*1), AX
+	VMOVDQU    (AX), Y0
+	VMOVDQU    32(AX), Y1
+	PREFETCHT0 512(DX)(R8*1)
 
 loaded:
 	VPOR      Y0, Y1, Y10

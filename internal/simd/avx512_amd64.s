@@ -3,7 +3,7 @@
 //go:build !purego && !nounsafe
 
 // func parseAVX512(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
 TEXT ·parseAVX512(SB), $3144-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
@@ -49,9 +49,10 @@ utf8_started:
 	PCALIGN   $0x40
 
 block:
-	CMPQ      DX, 3120(SP)
-	JGE       last_block
-	VMOVDQU64 (CX)(DX*1), Z0
+	CMPQ       DX, 3120(SP)
+	JGE        last_block
+	VMOVDQU64  (CX)(DX*1), Z0
+	PREFETCHT0 512(CX)(DX*1)
 
 loaded:
 	VPMOVB2M Z0, K1
@@ -1192,7 +1193,7 @@ text_check_utf8:
 	JMP       text_utf8_checked
 
 // func validateAVX512(data []byte, b *struct{}, carry *[7]uint64) int
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
 TEXT ·validateAVX512(SB), $3152-48
 	LEAQ      ·tables+0(SB), AX
 	MOVQ      data_base+0(FP), CX
@@ -1238,9 +1239,10 @@ utf8_started:
 	PCALIGN   $0x40
 
 block:
-	CMPQ      DX, 3120(SP)
-	JGE       last_block
-	VMOVDQU64 (CX)(DX*1), Z0
+	CMPQ       DX, 3120(SP)
+	JGE        last_block
+	VMOVDQU64  (CX)(DX*1), Z0
+	PREFETCHT0 512(CX)(DX*1)
 
 loaded:
 	VPMOVB2M Z0, K1

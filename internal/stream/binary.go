@@ -2,8 +2,10 @@ package stream
 
 import (
 	"encoding/binary"
+	"io"
 	"slices"
 
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/fault"
 	items "github.com/marshalyard/yard/internal/syntax/binary"
 	"github.com/marshalyard/yard/internal/syntax/protobuf"
@@ -14,6 +16,16 @@ type Items struct{ items.Splitter }
 
 // NewItems returns the framing for a format.
 func NewItems(f items.Format) *Items { return &Items{items.Splitter{Format: f}} }
+
+// NewItemDecoder is NewDecoder with NewItems, in one allocation.
+func NewItemDecoder(r io.Reader, f items.Format, values Unmarshaler, limits codec.Limits) *Decoder {
+	both := &struct {
+		Decoder
+		framing Items
+	}{framing: *NewItems(f)}
+	both.Decoder = *NewDecoder(r, &both.framing, values, limits)
+	return &both.Decoder
+}
 
 // Next implements Framing.
 func (f *Items) Next(b *Buffer, limit int) (n int, lost bool, err error) {

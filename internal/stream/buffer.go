@@ -2,6 +2,7 @@
 package stream
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/marshalyard/yard/internal/buffers"
@@ -15,8 +16,7 @@ type Buffer struct {
 	Err    error // what the reader last returned
 
 	unread []byte         // Its spare capacity takes the next read.
-	memory *buffers.Input // It is nil if unread is nil or lies in few.
-	few    [8]byte        // It holds what follows a last record, such as a line's end.
+	memory *buffers.Input // It is nil if no more is unread than a line's end.
 	// Filled is whether the last read took all the room that it was given. More is then likely to follow at once.
 	Filled bool
 }
@@ -65,18 +65,21 @@ func (b *Buffer) makeRoom() {
 	b.moveTo(buffers.GetInput(needed))
 }
 
-// moveTo copies the unread bytes to other memory, or to few if that is nil, and gives back what they were in.
+// moveTo copies the unread bytes to other memory.
 func (b *Buffer) moveTo(memory *buffers.Input) {
-	target := b.few[:0]
-	if memory != nil {
-		target = memory.Empty
-	}
-	b.unread = append(target, b.unread...)
+	b.replace(memory, append(memory.Empty, b.unread...))
+}
+
+// replace gives back the memory in use, and takes other that holds the same unread bytes.
+func (b *Buffer) replace(memory *buffers.Input, unread []byte) {
 	if b.memory != nil {
 		b.memory.Release()
 	}
-	b.memory = memory
+	b.memory, b.unread = memory, unread
 }
+
+// lineEnd stands in for what usually follows a last record. Nothing writes to it.
+var lineEnd = []byte{'\r', '\n'}
 
 // Shrink gives back the memory that the unread bytes do not need. A decoder calls it after each
 // record, since it cannot know which is the last.
@@ -84,8 +87,8 @@ func (b *Buffer) Shrink() {
 	const alwaysKept = 64 << 10
 	switch {
 	case b.memory == nil:
-	case len(b.unread) <= len(b.few):
-		b.moveTo(nil)
+	case bytes.HasSuffix(lineEnd, b.unread):
+		b.replace(nil, lineEnd[len(lineEnd)-len(b.unread):])
 	case cap(b.memory.Empty) > alwaysKept && len(b.unread) < cap(b.memory.Empty)/16:
 		b.moveTo(buffers.GetInput(len(b.unread)))
 	}

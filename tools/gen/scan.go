@@ -84,6 +84,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.CMPQ(position, wholeBlocks)
 	asm.JGE(to("last_block"))
 	isa.load(block)
+	asm.PREFETCHT0(block.Offset(512))
 	asm.Label("loaded")
 	isa.checkUTF8(inCharacter, "block", &s.rare)
 	quote, tokens, inside := strings.find(isa, &s.rare)

@@ -33,6 +33,9 @@ func (f Format) Float64() byte { return 0xFB - byte(f)*(0xFB-0xCB) }
 // ShortText returns the head of an empty string, and the limit below which a length is added to it.
 func (f Format) ShortText() (first byte, limit int) { return 0x60 + byte(f)*0x40, 24 + int(f)*8 }
 
+// LongText returns what comes before the one-byte length of a string.
+func (f Format) LongText() byte { return 0x78 + byte(f)*(0xD9-0x78) }
+
 // ShortMap is ShortText for maps.
 func (f Format) ShortMap() (first byte, limit int) { return 0xA0 - byte(f)*0x20, 24 - int(f)*8 }
 

@@ -1,6 +1,8 @@
 package binary
 
 import (
+	"math"
+
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 )
@@ -19,6 +21,9 @@ func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 	for s.next == 0 || s.pending > 0 || len(s.outer) > 0 {
 		if s.pending > 1 {
 			s.passCommon(data, limit)
+		}
+		if s.next >= len(data) {
+			return 0, nil
 		}
 		h, next, err := s.head(data, s.next)
 		switch {
@@ -57,28 +62,49 @@ func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 	return n, nil
 }
 
-// passCommon is Split's loop for the heads that have a form. It leaves the last pending item, and any error, to that.
+// A step says how to pass an item whose first byte tells all: its bytes, and the items that it holds.
+type step struct{ bytes, items uint8 }
+
+// steps has no bytes for any other first byte.
+var steps = func() (table [2][256]step) {
+	for format := range table {
+		for c, form := range headForms[format] {
+			h := Head{Kind: form.kind, N: uint64(form.immediate)}
+			switch {
+			case h.Kind <= NegInt || h.Kind >= Float:
+				table[format][c] = step{bytes: form.length}
+			case form.length != 1 || h.Kind == Tag:
+			case h.HasContent():
+				table[format][c] = step{bytes: 1 + form.immediate}
+			default:
+				table[format][c] = step{bytes: 1, items: uint8(h.items())}
+			}
+		}
+	}
+	return table
+}()
+
+// passCommon is Split's loop for the common items.
+// It leaves the last pending item, and any error, to Split.
 func (s *Splitter) passCommon(data []byte, limit int) {
-	in, forms := mem.View(data), &headForms[s.Format&1]
-	i, pending, last := s.next, s.pending, min(len(data), limit)-HeadRoom
+	in, table := mem.View(data), &steps[s.Format&1]
+	longText, double := s.LongText(), s.Float64()
+	// Up to last, a whole head is there, and no length that one declares can pass the limit.
+	i, pending, last := s.next, s.pending, min(len(data)-HeadRoom, limit-2-math.MaxUint8)
 	for ; pending > 1 && i <= last; pending-- {
-		form := &forms[in.At(i)]
-		next := i + int(form.length)
-		if form.length == 0 || form.kind == Tag {
-			break
+		c := in.At(i)
+		switch step := table[c]; {
+		case c == double:
+			i += 9 // Floats come in runs, where a predicted branch is faster than waiting for the table.
+		case step.bytes != 0:
+			i += int(step.bytes)
+			pending += uint64(step.items)
+		case c == longText:
+			i += 2 + int(in.At(i+1))
+		default:
+			s.next, s.pending = i, pending
+			return
 		}
-		if form.kind >= Bytes && form.kind <= Map {
-			n := form.number(in, i)
-			if n > uint64(limit-next) {
-				break
-			}
-			if form.kind <= Text {
-				next += int(n)
-			} else {
-				pending += Head{Kind: form.kind, N: n}.items()
-			}
-		}
-		i = next
 	}
 	s.next, s.pending = i, pending
 }

@@ -32,7 +32,7 @@ type Engine struct {
 // New returns an engine. The options must have been checked.
 func New(f binary.Format, options codec.Options, raw func([]byte) any) *Engine {
 	x := &Engine{format: f, options: options, json: json.Passing(options), raw: raw, double: f.Float64(), no: f.False(), nullByte: f.Null()}
-	x.integers, x.longText = f.IntegerForms(), f.AppendHead(nil, binary.Text, 255)[0]
+	x.integers, x.longText = f.IntegerForms(), f.LongText()
 	x.shortText, x.textLimit = f.ShortText()
 	x.shortMap, x.mapLimit = f.ShortMap()
 	x.shortList = f.AppendHead(nil, binary.Array, 0)[0]

@@ -106,7 +106,14 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
 			continue
 		default:
 		}
-		i = d.field(m.Field, r, i)
+		switch {
+		case m.Quoted || m.Kind == plan.Unsupported:
+			i = d.field(m.Field, r, i)
+		case m.Pointer && e.Tag() == tape.Null && p.IsNil():
+			i++
+		default:
+			i = d.one(m.Field.Type, p, i)
+		}
 	}
 	if seen != t.Required {
 		d.note(start, typed.Missing(json.Format, t, seen))
