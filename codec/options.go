@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -53,10 +52,20 @@ type Limits struct {
 }
 
 // Depth returns the limit on nesting.
-func (l Limits) Depth() int { return cmp.Or(l.MaxDepth, MaxDepth) }
+func (l Limits) Depth() int {
+	if l.MaxDepth == 0 {
+		return MaxDepth
+	}
+	return l.MaxDepth
+}
 
 // Size returns the limit on a message's bytes.
-func (l Limits) Size() int { return cmp.Or(l.MaxSize, MaxSize) }
+func (l Limits) Size() int {
+	if l.MaxSize == 0 {
+		return MaxSize
+	}
+	return l.MaxSize
+}
 
 // Check returns an error if a field is out of its range.
 func (o Options) Check() error {

@@ -41,7 +41,10 @@ func GetOutput() *Output { return outputs.Get().(*Output) }
 
 // Release gives the buffer back. message is the result of appending to Empty, and must not be used afterwards.
 func (o *Output) Release(message []byte) {
-	if o.usage.Keep(len(message), cap(message)) {
+	switch {
+	case cap(message) == cap(o.Empty) && cap(message) <= alwaysKept:
+		outputs.Put(o)
+	case o.usage.Keep(len(message), cap(message)):
 		o.Empty = message[:0]
 		outputs.Put(o)
 	}

@@ -12,8 +12,13 @@ func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	if r.IsNil() {
 		return e.null(n)
 	}
-	if members, ok := r.Pointer(&op.Type.Type).(*map[string]any); ok && !e.options.Deterministic {
-		return e.anyMap(*members, n)
+	if !e.options.Deterministic {
+		switch members := r.Pointer(&op.Type.Type).(type) {
+		case *map[string]any:
+			return e.anyMap(*members, n)
+		case *map[string]string:
+			return e.textMap(*members, n)
+		}
 	}
 	if e.Levels == 0 {
 		return e.tooDeep()
@@ -108,5 +113,23 @@ func (e *encoder) anyMap(members map[string]any, n int) int {
 		}
 	}
 	e.Levels++
+	return n
+}
+
+// textMap is mapping for a map of strings, which it need not copy. It does not sort.
+func (e *encoder) textMap(members map[string]string, n int) int {
+	if e.Levels == 0 {
+		return e.tooDeep()
+	}
+	n = e.head(n, binary.Map, uint64(len(members)))
+	for key, value := range members {
+		n = e.text(key, n)
+		if n >= 0 {
+			n = e.text(value, n)
+		}
+		if n < 0 {
+			return e.Key(key)
+		}
+	}
 	return n
 }

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	std "encoding/json"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
@@ -60,11 +61,35 @@ func (d *decoder) field(f *plan.Field, r mem.Ref, i int) int {
 		d.note(i, typed.Unreachable(json.Format, f))
 	case !f.Quoted || e.Tag() == tape.Null:
 		return d.one(f.Type, r, i)
+	case e.Tag() == tape.String && setFromDigits(f.Type, r, d.borrow(i)):
 	case !isString(e) || !d.quoted(f.Type, r, i, d.borrow(i)):
 		cause := fmt.Sprintf("invalid use of ,string struct tag, trying to unmarshal %s into %v", fault.Excerpt(string(d.raw(i))), f.Type.Go)
 		d.note(i, fault.New(json.Format, fault.ErrKind, cause, "expected the value's JSON inside a string"))
 	}
 	return d.skip(i)
+}
+
+// setFromDigits is quoted for what the string option is mostly used for: a 64-bit integer
+// that is not negative. It reports whether the type and the text are such.
+func setFromDigits(t *plan.Type, r mem.Ref, text string) bool {
+	const mostDigits = 19 // No number of this many overflows a uint64.
+	isWide := (t.Kind == plan.Int || t.Kind == plan.Uint) && t.Size == 8
+	if !isWide || text == "" || len(text) > mostDigits {
+		return false
+	}
+	var x uint64
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return false
+		}
+		x = 10*x + uint64(digit)
+	}
+	if x > math.MaxInt64 {
+		return false
+	}
+	r.SetInteger(8, x)
+	return true
 }
 
 // quoted decodes the JSON inside the string at i, and reports whether it is of the right kind.
