@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./codec/... ./dom/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/input/...
+ENGINES := ./arena/... ./codec/... ./dom/... ./internal/buffers/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/typed/... ./internal/input/...
 ZMQ := ./transport/zmq ./internal/relay
 GENERATED := internal/simd/*.s internal/program/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
@@ -29,6 +29,7 @@ test-native: libzmq git-and-curl
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
+	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/mem
 
 test-transports: libzmq .bin/python/installed .bin/kafka/fetched
 	YARD_PYTHON=$(PYTHON) go test -race -tags zmq ./transport/zmq

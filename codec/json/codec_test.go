@@ -72,6 +72,74 @@ func TestRandomTypesAgreeWithEncodingJSON(t *testing.T) {
 	}
 }
 
+func TestUnusualTypesAreWrittenAsByEncodingJSONWithEachSetting(t *testing.T) {
+	type settable interface {
+		Encode(any) error
+		SetEscapeHTML(bool)
+		SetIndent(prefix, indent string)
+	}
+	source := testkit.NewSource(3)
+	for range testkit.Cases(1500) {
+		v := source.Value(source.Struct(testkit.Unusual, source.IntN(3)))
+		if source.IntN(2) == 0 {
+			v = reflect.ValueOf(v).Elem().Interface()
+		}
+		escapes, prefix, indent := source.IntN(2) == 0, []string{"", "> "}[source.IntN(2)], []string{"", "\t", "   "}[source.IntN(3)]
+		write := func(e settable) error {
+			e.SetEscapeHTML(escapes)
+			e.SetIndent(prefix, indent)
+			return e.Encode(v)
+		}
+		var want bytes.Buffer
+		wantErr := write(std.NewEncoder(&want))
+		testkit.OnEachKernel(func(level simd.Level) {
+			var got bytes.Buffer
+			err := write(json.NewEncoder(&got))
+			if got.String() != want.String() || !sameError(err, wantErr) {
+				t.Fatalf("%s, %T:\n got %.2000s (%v)\nwant %.2000s (%v)", level, v, &got, err, &want, wantErr)
+			}
+		})
+	}
+}
+
+func TestQuotedIntegersAreReadAsByEncodingJSON(t *testing.T) {
+	type quoted struct {
+		Signed   int64  `json:"s,string"`
+		Unsigned uint64 `json:"u,string"`
+		Small    int8   `json:"b,string"`
+	}
+	texts := []string{"0", "007", "-7", "+7", "", "1x", "1.0", "300", "9223372036854775807", "9223372036854775808", "18446744073709551616"}
+	for _, key := range []string{"s", "u", "b"} {
+		for _, text := range texts {
+			unmarshalsAlike(t, fmt.Appendf(nil, `{%q:%q}`, key, text), func() any { return new(quoted) })
+		}
+	}
+}
+
+type (
+	promotedTime       struct{ time.Time }
+	twicePromotedTime  struct{ testkit.Stamp }
+	ownTime            struct{ time.Time }
+	ownTimeByPointer   struct{ time.Time }
+	promotedOwnTime    struct{ ownTime }
+	genericTime[T any] struct{ time.Time }
+)
+
+func (ownTime) MarshalJSON() ([]byte, error)           { return []byte(`"own"`), nil }
+func (*ownTimeByPointer) MarshalJSON() ([]byte, error) { return []byte(`"by pointer"`), nil }
+func (genericTime[T]) MarshalJSON() ([]byte, error)    { return []byte(`"generic"`), nil }
+
+func TestAnEmbeddedTimeDoesNotHideATypesOwnMarshaler(t *testing.T) {
+	now := time.Date(2024, 2, 29, 1, 2, 3, 4000, time.UTC)
+	for _, v := range []any{
+		&promotedTime{now}, &twicePromotedTime{testkit.Stamp{Time: now}}, &ownTime{now}, &ownTimeByPointer{now},
+		&promotedOwnTime{ownTime{now}}, &genericTime[int]{now}, &struct{ *time.Time }{&now}, &promotedTime{now.AddDate(9000, 0, 0)},
+	} {
+		marshalsAlike(t, v)
+		marshalsAlike(t, reflect.ValueOf(v).Elem().Interface())
+	}
+}
+
 type (
 	byPointer struct{ N int }
 	level     uint8

@@ -203,3 +203,16 @@ func TestBadUTF8IsAnErrorAtAnyPlaceInAString(t *testing.T) {
 		}
 	})
 }
+
+func TestAMalformedVarintLeavesNothingInAList(t *testing.T) {
+	testkit.EachKernel(t, func(t *testing.T) {
+		packed := "\x07" + strings.Repeat("\xff", 11) + strings.Repeat("\x01", 100)
+		var got struct {
+			List []int64 `yard:"1"`
+		}
+		err := protobuf.Unmarshal([]byte("\x0a\x70"+packed), &got)
+		if err == nil || got.List[0] != 7 || slices.ContainsFunc(got.List[1:], func(x int64) bool { return x != 0 }) {
+			t.Errorf("got %v, %v", got.List, err)
+		}
+	})
+}

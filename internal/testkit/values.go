@@ -20,6 +20,8 @@ var scalarTypes = []reflect.Type{
 type Universe struct {
 	Leaves  []reflect.Type
 	Options []string // of the json tag
+	// MoreLeaves makes a quarter of the types Leaves, in place of a sixteenth.
+	MoreLeaves bool
 }
 
 // Struct returns a random struct type, with numbers in its yard tags.
@@ -38,7 +40,7 @@ func (s *Source) Struct(u Universe, depth int) reflect.Type {
 
 func (s *Source) typeOf(u Universe, depth int) reflect.Type {
 	switch choice := s.IntN(16); {
-	case choice == 0 && len(u.Leaves) > 0:
+	case choice == 0 && len(u.Leaves) > 0, choice > 12 && u.MoreLeaves:
 		return u.Leaves[s.IntN(len(u.Leaves))]
 	case depth == 0 || choice > 7:
 		return scalarTypes[s.IntN(len(scalarTypes))]

@@ -141,7 +141,9 @@ func integers(data []byte, t *plan.Type, array mem.Ref, done, count, i int) (int
 // It returns how far it got, in both.
 func (d *decoder) packedIntegers(t *plan.Type, array mem.Ref, done, count, i, end int) (int, int) {
 	if t.Size == 8 && done < count && simd.HasVarints() {
-		read, written := simd.Varints(array.Index(done, 8).ByteArray(8*(count-done)), d.padded[i:], end-i)
+		words := array.Index(done, 8).ByteArray(8 * (count - done))
+		read, written := simd.Varints(words, d.padded[i:], end-i)
+		clear(words[8*written:]) // A malformed varint must leave nothing in the target.
 		done, i = done+written, i+read
 	}
 	return integers(d.padded, t, array, done, count, i)
