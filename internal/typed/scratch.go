@@ -29,10 +29,17 @@ func (s *Scratch) release() {
 	}
 }
 
+// A scratch that has grown past these is not kept for the next call.
+const (
+	mostScratchBytes   = 4 << 20
+	mostScratchEntries = 1 << 16
+)
+
 // isLarge reports whether the scratch has grown for so large a map that it should not be kept.
 func (s *Scratch) isLarge() bool {
-	const mostBytes, mostEntries = 4 << 20, 1 << 16
-	return s.size+cap(s.Bytes)+cap(s.Margin) > mostBytes || cap(s.Texts.all)+cap(s.Anys.all)+cap(s.Words.all) > mostEntries
+	bytes := s.size + cap(s.Bytes) + cap(s.Margin)
+	entries := cap(s.Texts.all) + cap(s.Anys.all) + cap(s.Words.all)
+	return bytes > mostScratchBytes || entries > mostScratchEntries
 }
 
 // A valueStack is a Stack for a type that is known only at run time.

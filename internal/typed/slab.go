@@ -57,6 +57,9 @@ func GetSlab(own bool) *Slab {
 
 // Release hands on what is left of the slab.
 func (s *Slab) Release() {
+	if s.scratch.size > mostScratchBytes {
+		s.scratch = Scratch{}
+	}
 	if s.Own {
 		owningSlabs.Put(s)
 	} else {
