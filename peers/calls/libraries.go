@@ -11,6 +11,7 @@ import (
 	segmentio "github.com/segmentio/encoding/json"
 	vmihailenco "github.com/vmihailenco/msgpack/v5"
 
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
@@ -29,6 +30,8 @@ var jsonCalls = []library{
 	{"sonic", sonic.ConfigStd.Marshal, sonic.ConfigStd.Unmarshal},
 	{"segmentio", segmentio.Marshal, segmentio.Unmarshal},
 }
+
+var jsonOwningMemory = append([]library{owningMemory()}, jsonCalls[1:]...)
 
 var jsonStreams = []library{
 	streaming("yard",
@@ -98,6 +101,12 @@ func streaming(name string, encode func(io.Writer, any) error, decode func(io.Re
 
 func indenting(name string, marshalIndent func(v any, prefix, indent string) ([]byte, error)) library {
 	return library{name: name, marshal: func(v any) ([]byte, error) { return marshalIndent(v, "", "  ") }}
+}
+
+func owningMemory() library {
+	c, err := json.New(codec.Options{OwnMemory: true})
+	check(err)
+	return library{"yard", c.Marshal, c.Unmarshal}
 }
 
 // fxamackerDecoding has the defaults, but gives the maps in an interface string keys, as yard does.

@@ -3,30 +3,30 @@
 package main
 
 import (
-	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
 	"math"
 	"os"
 	"regexp"
-	"runtime"
-	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/marshalyard/yard/lab"
 	"github.com/marshalyard/yard/peers/inputs"
 )
 
 var (
-	length     = flag.Duration("time", time.Second, "how long to measure each cell")
+	length     = flag.Duration("time", 2*time.Second, "how long to measure each cell")
 	folder     = flag.String("data", os.Getenv("YARD_TEST_DATA"), "the folder of public test files")
 	onlyInputs = flag.String("inputs", "", "measure only the inputs whose names match")
 	onlyCalls  = flag.String("calls", "", "measure only the calls whose names match")
 	details    = flag.Bool("details", false, "add yard's nanoseconds and allocations, and the best peer's name")
-	profile    = flag.String("cpuprofile", "", "write a CPU profile to this file")
+	profile    = flag.String("cpuprofile", "", "write a CPU profile of the last row to this file")
+
+	row      = flag.String("row", "", "measure this input and print its cells as JSON; the command runs itself so")
+	rowTable = flag.Int("row-table", 0, "the number of the table that -row is for")
 )
 
 func main() {
@@ -35,16 +35,13 @@ func main() {
 	if *folder == "" {
 		log.Fatal("set YARD_TEST_DATA to the folder of public test files; see docs/testing.md")
 	}
-	if *profile != "" {
-		file, err := os.Create(*profile)
-		check(err)
-		check(pprof.StartCPUProfile(file))
-		defer pprof.StopCPUProfile()
-	}
-	for _, t := range tables {
+	for number, t := range tables {
 		t.calls = slices.DeleteFunc(t.calls, func(c call) bool { return !matches(*onlyCalls, c.name) })
-		if len(t.calls) > 0 {
-			t.print()
+		switch {
+		case *row == "" && len(t.calls) > 0:
+			t.print(number)
+		case *row != "" && number == *rowTable:
+			check(json.NewEncoder(os.Stdout).Encode(t.measure(*row)))
 		}
 	}
 }
@@ -57,9 +54,8 @@ func check(err error) {
 
 func matches(pattern, name string) bool { return regexp.MustCompile(pattern).MatchString(name) }
 
-// print measures each call on each input. It loads one input at a time, so that the
-// others do not add to the collector's work.
-func (t table) print() {
+// print measures each call on each input, and prints the table that has the given number.
+func (t table) print(number int) {
 	fmt.Printf("\n%s\n\n| Input |", t.title)
 	for _, c := range t.calls {
 		fmt.Printf(" %s |", c.name)
@@ -71,12 +67,11 @@ func (t table) print() {
 		if !matches(*onlyInputs, in.Name) || in.HasJSONMethods && t.withoutJSONMethods {
 			continue
 		}
-		s := load(in)
+		cells := measureApart(number, in.Name)
 		fmt.Printf("| %s |", in.Name)
-		for i, c := range t.calls {
-			speedup, detail := race(c.contenders(s))
-			logarithms[i] += math.Log(speedup)
-			fmt.Printf(" %.2f%s |", speedup, detail)
+		for i, c := range cells {
+			logarithms[i] += math.Log(c.Speedup)
+			fmt.Printf(" %.2f%s |", c.Speedup, c.Detail)
 		}
 		fmt.Println()
 		rows++
@@ -86,27 +81,4 @@ func (t table) print() {
 		fmt.Printf(" **%.2f** |", math.Exp(sum/rows))
 	}
 	fmt.Println()
-}
-
-// race returns the first contender's speedup over the best of the others.
-func race(contenders []lab.Contender) (speedup float64, detail string) {
-	runtime.GC()
-	results, err := lab.Race(context.Background(), contenders, lab.RaceOptions{Time: *length})
-	check(err)
-	for _, r := range results {
-		if r.Status != lab.OK {
-			log.Fatalf("%s: %s", r.Codec, r.Error)
-		}
-	}
-	yard, best := results[0], ""
-	speedup = math.Inf(1)
-	for _, peer := range results[1:] {
-		if ratio := yard.SpeedupOver(peer.Timing).Median; ratio < speedup {
-			speedup, best = ratio, peer.Codec
-		}
-	}
-	if *details {
-		detail = fmt.Sprintf(" (%.0f, %.0f; %s)", yard.NsPerOp, yard.AllocsPerOp, best)
-	}
-	return speedup, detail
 }

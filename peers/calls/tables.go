@@ -24,6 +24,7 @@ var tables = []table{
 			{"Unmarshal", jsonCalls, decodeJSON},
 			{"Decoder", jsonStreams, decodeJSON},
 			{"Indented", jsonIndenting, encodeJSON},
+			{"OwnMemory", jsonOwningMemory, decodeJSON},
 		},
 	},
 	{
