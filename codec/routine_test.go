@@ -110,3 +110,29 @@ func TestEachMarshalerRunsOnceAlsoWhenTheCallFails(t *testing.T) {
 		})
 	})
 }
+
+// An emptier empties a map when it is encoded.
+type emptier map[string]any
+
+func (e emptier) MarshalText() ([]byte, error) {
+	clear(e)
+	return []byte("emptied"), nil
+}
+
+func TestAMapThatLosesEntriesOnTheWayIsNotWrittenShort(t *testing.T) {
+	for _, c := range codecs(codec.Options{}) {
+		if c.Name() == "yard/protobuf" {
+			continue
+		}
+		members := map[string]any{}
+		members["a"], members["b"] = emptier(members), emptier(members)
+		data, err := c.Marshal(members)
+		if errors.Is(err, codec.ErrUnsupported) {
+			continue
+		}
+		var back map[string]string
+		if err = errors.Join(err, c.Unmarshal(data, &back)); err != nil || len(back) != 2 {
+			t.Errorf("%s wrote %x: %v", c.Name(), data, err)
+		}
+	}
+}

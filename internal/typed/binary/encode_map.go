@@ -1,6 +1,7 @@
 package binary
 
 import (
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/program"
@@ -102,15 +103,28 @@ func (e *encoder) anyMap(members map[string]any, n int) int {
 		return e.tooDeep()
 	}
 	e.Levels--
-	n = e.head(n, binary.Map, uint64(len(members)))
+	left := len(members)
+	n = e.head(n, binary.Map, uint64(left))
 	for key, value := range members {
 		n = e.text(key, n)
-		if n >= 0 {
+		switch text, isText := value.(string); {
+		case n < 0:
+		case isText:
+			n = e.text(text, n)
+		default:
 			n = e.dynamic(value, n)
 		}
 		if n < 0 {
 			return e.Key(key)
 		}
+		// Leaving after the last entry spares the runtime a search for one more.
+		left--
+		if left == 0 {
+			break
+		}
+	}
+	if left != 0 {
+		return e.Fail(fault.New(e.format.String(), fault.ErrUnsupported, "a map lost entries while it was encoded", "a marshaler must not change the map that holds it"))
 	}
 	e.Levels++
 	return n
@@ -121,7 +135,8 @@ func (e *encoder) textMap(members map[string]string, n int) int {
 	if e.Levels == 0 {
 		return e.tooDeep()
 	}
-	n = e.head(n, binary.Map, uint64(len(members)))
+	left := len(members)
+	n = e.head(n, binary.Map, uint64(left))
 	for key, value := range members {
 		n = e.text(key, n)
 		if n >= 0 {
@@ -129,6 +144,10 @@ func (e *encoder) textMap(members map[string]string, n int) int {
 		}
 		if n < 0 {
 			return e.Key(key)
+		}
+		left--
+		if left == 0 {
+			break
 		}
 	}
 	return n

@@ -55,7 +55,17 @@ func (e *encoder) text(s string, n int) int {
 		out.Put(n, e.shortText+byte(len(s)))
 		return n + 1 + len(s)
 	}
-	n = e.format.PutHead(out, n, binary.Text, uint64(len(s)))
+	if len(s) <= math.MaxUint8 {
+		first, size := e.longText, 2
+		if len(s) < e.textLimit {
+			first, size = e.shortText+byte(len(s)), 1
+		}
+		out.Put(n, first)
+		out.Put(n+1, byte(len(s)))
+		n += size
+	} else {
+		n = e.format.PutHead(out, n, binary.Text, uint64(len(s)))
+	}
 	if e.checked == 0 {
 		copy(e.Buffer[n:], s)
 	} else if !simd.CopyText(e.Buffer, n, s) {

@@ -81,6 +81,10 @@ func (e *encoder) fewTexts(members map[string]string, n int) int {
 func appendEntries[V any](keys []string, values []V, members map[string]V) ([]string, []V) {
 	for key, value := range members {
 		keys, values = append(keys, key), append(values, value)
+		// Leaving after the last entry spares the runtime a search for one more.
+		if len(keys) == len(members) {
+			break
+		}
 	}
 	return keys, values
 }
