@@ -29,7 +29,7 @@ func readsAlike(t *testing.T, text []byte) (read bool) {
 	got, ok := rfc3339.ParseUTC(text)
 	var want time.Time
 	err := want.UnmarshalText(text)
-	if ok && (err != nil || got != want) { //nolint:staticcheck // The two must be alike in every field.
+	if ok && (err != nil || got != want) { // The two must be alike in every field.
 		t.Fatalf("%q: got %v, want %v (%v)", text, got, want, err)
 	}
 	return ok
