@@ -42,7 +42,7 @@ func TestTheTagsRemoveAssemblyAndUnsafe(t *testing.T) {
 		list := exec.Command("go", "list", "-deps", "-tags", tag, "-f",
 			`{{if and .Module .Module.Main}}{{if .SFiles}}asm {{end}}{{range .Imports}}{{if eq . "unsafe"}}unsafe {{end}}{{end}}{{end}}`, "./dom")
 		list.Env = append(os.Environ(), "GOARCH=amd64")
-		if got := strings.Join(slices.Sorted(strings.FieldsSeq(output(t, list))), " "); got != want {
+		if got := strings.Join(slices.Compact(slices.Sorted(strings.FieldsSeq(output(t, list)))), " "); got != want {
 			t.Errorf("with -tags %q the packages use %q, want %q", tag, got, want)
 		}
 	}
