@@ -97,7 +97,7 @@ func (textProbe) MarshalText() ([]byte, error) { return []byte(probeText), nil }
 // habits tries the codec out. One that cannot be tried, since it needs generated code, is taken to look everywhere.
 func (g *guarded) habits() guard.Habits {
 	if g.format == media.JSON {
-		return guard.Habits{Calls: plan.MarshalJSON | plan.MarshalText}
+		return guard.Habits{Calls: plan.JSONMarshalers}
 	}
 	writes := func(v any) (found, ok bool) {
 		defer func() { ok = recover() == nil && ok }()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -104,5 +105,80 @@ func TestAStreamDoesNotKeepTheBufferOfAHugeValue(t *testing.T) {
 			t.Errorf("%s: the last record is %q, %v", name, last.V, err)
 		}
 		runtime.KeepAlive(data)
+	}
+}
+
+// heldBy returns the bytes that each of some kept values holds.
+func heldBy(keep func() any) int {
+	kept := make([]any, 20)
+	for i := range kept {
+		kept[i] = keep()
+	}
+	with := liveBytes()
+	clear(kept)
+	held := (with - liveBytes()) / len(kept)
+	runtime.KeepAlive(kept)
+	return held
+}
+
+func TestARepeatedFieldDoesNotTieItsStringToAKeptPointer(t *testing.T) {
+	type message struct {
+		ID     *string   `yard:"1"`
+		Body   *string   `yard:"2"`
+		Others []*string `yard:"3"`
+	}
+	huge := strings.Repeat("x", 100_000)
+	for _, others := range []int{0, 100} {
+		first := message{ID: new("eleven byte"), Body: new("x"), Others: slices.Repeat([]*string{new("other")}, others)}
+		for _, c := range codecs(codec.Options{}) {
+			data := withRepeatedField(c, must(c.Marshal(first)), must(c.Marshal(struct {
+				Body string `yard:"2"`
+			}{huge})))
+			held := heldBy(func() any {
+				var m message
+				if err := c.Unmarshal(data, &m); err != nil || *m.Body != huge {
+					t.Fatalf("%s: the last body is not read: %v", c.Name(), err)
+				}
+				return m.ID
+			})
+			if held > 4096 {
+				t.Errorf("%s, with %d other strings: the ID holds %d bytes", c.Name(), others, held)
+			}
+		}
+	}
+}
+
+// withRepeatedField adds the one field of a second message to a first, which has fewer than 15.
+func withRepeatedField(c codec.Codec, first, second []byte) []byte {
+	switch c.Name() {
+	case "yard/json":
+		return slices.Concat(first[:len(first)-1], []byte(","), second[1:])
+	case "yard/protobuf":
+		return slices.Concat(first, second)
+	}
+	return slices.Concat([]byte{first[0] + 1}, first[1:], second[1:])
+}
+
+type forgetful struct{}
+
+func (forgetful) MarshalText() ([]byte, error) { return bytes.Repeat([]byte("x"), 500), nil }
+func (*forgetful) UnmarshalText([]byte) error  { return nil }
+
+func TestAKeptValueDoesNotHoldWhatItsUnmarshalersWereGiven(t *testing.T) {
+	type item struct {
+		ID      string     `yard:"1"`
+		Dropped *forgetful `yard:"2"`
+	}
+	const items, ownBytes = 100, 100 * (24 + 11)
+	for _, c := range codecs(codec.Options{}) {
+		data := must(c.Marshal(box[[]item]{slices.Repeat([]item{{"eleven byte", new(forgetful)}}, items)}))
+		held := heldBy(func() any {
+			kept := new(box[[]item])
+			must(0, c.Unmarshal(data, kept))
+			return kept
+		})
+		if held > ownBytes+4096 {
+			t.Errorf("%s: the list holds %d bytes", c.Name(), held)
+		}
 	}
 }

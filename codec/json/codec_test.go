@@ -247,6 +247,7 @@ func TestATypeErrorHasTheFieldsOfEncodingJSON(t *testing.T) {
 }
 
 func reformatsAlike(t *testing.T, data []byte) {
+	data = bytes.TrimRight(data, " ") // Go 1.27's Indent takes the spaces after a last line feed for an indent.
 	var got, want bytes.Buffer
 	json.HTMLEscape(&got, data)
 	std.HTMLEscape(&want, data)

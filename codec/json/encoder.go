@@ -4,15 +4,14 @@ import (
 	"errors"
 	"io"
 
+	"github.com/marshalyard/yard/internal/jsonstream"
 	"github.com/marshalyard/yard/internal/stream"
 )
 
 // An Encoder writes values, each followed by a newline: JSON Lines, unless it indents.
 type Encoder struct {
-	writer         stream.Writer
-	codec          *Codec
-	rawHTML        bool
-	prefix, indent string
+	stream jsonstream.Encoder
+	codec  *Codec
 }
 
 // NewEncoder returns an Encoder that writes to w.
@@ -20,32 +19,22 @@ func NewEncoder(w io.Writer) *Encoder { return plain.NewEncoder(w) }
 
 // NewEncoder is the package's function with c's options.
 func (c *Codec) NewEncoder(w io.Writer) *Encoder {
-	return &Encoder{writer: stream.Writer{To: w}, codec: c}
+	return &Encoder{jsonstream.Encoder{Writer: stream.Writer{To: w}, Options: c.engine}, c}
 }
 
 // Encode writes v in one Write. A value that cannot be encoded writes nothing.
-func (e *Encoder) Encode(v any) error {
-	return e.writer.WriteRecord(func(dst []byte) ([]byte, error) { return e.appendLine(dst, v) })
-}
+func (e *Encoder) Encode(v any) error { return e.stream.Encode(v) }
 
 // SetEscapeHTML says whether to escape <, > and & in strings, as it does at first.
-func (e *Encoder) SetEscapeHTML(on bool) { e.rawHTML = !on }
+func (e *Encoder) SetEscapeHTML(on bool) {
+	e.stream.Options = e.codec.rawHTML
+	if on {
+		e.stream.Options = e.codec.engine
+	}
+}
 
 // SetIndent lays out later values as Indent does. Two empty strings turn that off.
-func (e *Encoder) SetIndent(prefix, indent string) { e.prefix, e.indent = prefix, indent }
-
-func (e *Encoder) appendLine(dst []byte, v any) (out []byte, err error) {
-	options := e.codec.engine
-	if e.rawHTML {
-		options = e.codec.rawHTML
-	}
-	if e.prefix == "" && e.indent == "" {
-		out, err = options.Append(dst, v)
-	} else {
-		out, err = options.AppendIndented(dst, v, e.prefix, e.indent)
-	}
-	return append(out, '\n'), err
-}
+func (e *Encoder) SetIndent(prefix, indent string) { e.stream.Prefix, e.stream.Indent = prefix, indent }
 
 // An ArrayEncoder writes values as the elements of one array, in constant memory.
 type ArrayEncoder struct {

@@ -39,7 +39,7 @@ func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
 
 // Valid reports whether data is one JSON value. Like encoding/json, and unlike
 // dom.ValidateJSON, it lets invalid UTF-8 inside strings pass.
-func Valid(data []byte) bool { return syntax.ValidateLeniently(data) == nil }
+func Valid(data []byte) bool { return syntax.IsValid(data) }
 
 // Compact adds src to dst without its white space.
 func Compact(dst *bytes.Buffer, src []byte) error {

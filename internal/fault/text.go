@@ -58,8 +58,14 @@ func Printable(s string) string {
 }
 
 // Excerpt is Printable for text from an input: it also cuts the middle out of a long one.
-func Excerpt(s string) string {
-	const keep = 60
+func Excerpt(s string) string { return abridged(s, 60) }
+
+// Quotation is Excerpt for the text of another error, of which it keeps more. An error that passes
+// up through the unmarshalers of a recursive type would otherwise grow at each level.
+func Quotation(s string) string { return abridged(s, 400) }
+
+// abridged keeps some bytes at each end of s.
+func abridged(s string, keep int) string {
 	if len(s) <= 2*keep {
 		return Printable(s)
 	}

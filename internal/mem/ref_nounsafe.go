@@ -91,12 +91,13 @@ func (r Ref) Index(i int, _ uintptr) Ref {
 	return Ref{v: r.v.Index(i)}
 }
 
-func (r Ref) AsArray() Ref  { return Ref{v: r.v, alone: true} }
-func (r Ref) IsNil() bool   { return r.v.IsNil() }
-func (r Ref) Deref() Ref    { return Ref{v: r.v.Elem()} }
-func (r Ref) Point(to Ref)  { r.v.Set(to.v.Addr()) }
-func (r Ref) Elements() Ref { return r }
-func (r Ref) Len() int      { return r.v.Len() }
+func (r Ref) AsArray() Ref     { return Ref{v: r.v, alone: true} }
+func (r Ref) IsNil() bool      { return r.v.IsNil() }
+func (r Ref) Deref() Ref       { return Ref{v: r.v.Elem()} }
+func (r Ref) Point(to Ref)     { r.v.Set(to.v.Addr()) }
+func (r Ref) Elements() Ref    { return r }
+func (r Ref) Address() uintptr { return r.v.UnsafeAddr() }
+func (r Ref) Len() int         { return r.v.Len() }
 
 func (r Ref) Resize(slice, _ *Type, n int) {
 	if r.v.IsNil() {

@@ -197,6 +197,9 @@ func (r Ref) IsNil() bool { return *(*unsafe.Pointer)(r.p) == nil }
 // Deref follows a pointer that is not nil.
 func (r Ref) Deref() Ref { return Ref{*(*unsafe.Pointer)(r.p)} }
 
+// Address returns a number that tells the place from any other.
+func (r Ref) Address() uintptr { return uintptr(r.p) }
+
 // Point sets a pointer.
 func (r Ref) Point(to Ref) { *(*unsafe.Pointer)(r.p) = to.p }
 

@@ -10,63 +10,84 @@ import (
 	"github.com/marshalyard/yard/internal/mem"
 )
 
+// A Dialect is a set of rules for what a type means.
+type Dialect uint8
+
+// The dialects.
+const (
+	Yard     Dialect = iota // These are encoding/json's rules, and the yard tag's.
+	Standard                // These are encoding/json's alone.
+
+	dialects = iota
+)
+
 // recent finds a plan in two loads. A sync.Map alone costs a small message a fifth of its time.
-var recent [4096]atomic.Pointer[Type]
+var recent [dialects][recentSlots]atomic.Pointer[Type]
+
+const recentSlots = 4096
+
+// Of returns yard's plan for the dynamic type of v, which must not be nil.
+func Of(v any) *Type { return Yard.Of(v) }
+
+// For returns yard's plan for t.
+func For(t reflect.Type) *Type { return Yard.For(t) }
 
 // Of returns the plan for the dynamic type of v, which must not be nil.
-func Of(v any) *Type {
+func (d Dialect) Of(v any) *Type {
 	id := mem.TypeID(v)
-	if t := recent[id>>4%uintptr(len(recent))].Load(); t != nil && t.id == id {
+	slot := &recent[d%dialects][id>>4%recentSlots]
+	if t := slot.Load(); t != nil && t.id == id {
 		return t
 	}
-	return remember(reflect.TypeOf(v), id)
-}
-
-func remember(goType reflect.Type, id uintptr) *Type {
-	t := For(goType)
+	t := d.For(reflect.TypeOf(v))
 	// The first type keeps a place that two share, so that they do not keep evicting each other.
-	recent[id>>4%uintptr(len(recent))].CompareAndSwap(nil, t)
+	slot.CompareAndSwap(nil, t)
 	return t
 }
 
 type typeKey struct {
-	t     reflect.Type
-	times TimeFormat
+	t       reflect.Type
+	times   TimeFormat
+	dialect Dialect
 }
 
 var (
-	finished  sync.Map // of reflect.Type to *Type
+	finished  [dialects]sync.Map // of reflect.Type to *Type
 	buildMu   sync.Mutex
 	built     = map[typeKey]*Type{}
 	planCount int
 )
 
 // For returns the plan for t.
-func For(t reflect.Type) *Type {
-	if p, ok := finished.Load(t); ok {
+func (d Dialect) For(t reflect.Type) *Type {
+	if p, ok := finished[d].Load(t); ok {
 		return p.(*Type)
 	}
 	buildMu.Lock()
 	defer buildMu.Unlock()
-	var b builder
+	b := builder{dialect: d}
 	p := b.build(t, NativeTime)
 	// A recursive type's kind can change after a field has copied it.
 	for _, t := range b.fresh {
 		t.finish()
 	}
-	finished.Store(t, p)
+	finished[d].Store(t, p)
 	return p
 }
 
-type builder struct{ fresh []*Type }
+type builder struct {
+	dialect Dialect
+	fresh   []*Type
+}
 
 var (
 	timeType   = reflect.TypeFor[time.Time]()
 	numberType = reflect.TypeFor[json.Number]()
+	rawType    = reflect.TypeFor[json.RawMessage]()
 )
 
 func (b *builder) add(t reflect.Type) *Type {
-	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), Index: planCount, Unnamed: t.Name() == ""}
+	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), Index: planCount, Unnamed: t.Name() == "", Dialect: b.dialect}
 	p.HasPointerMethods, p.HasUnmarshalers = holdsInPlace(t, encodesByPointer), holdsInPlace(t, decodesItself)
 	planCount++
 	p.Plain, b.fresh = p, append(b.fresh, p)
@@ -74,32 +95,49 @@ func (b *builder) add(t reflect.Type) *Type {
 }
 
 func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
-	if p, ok := built[typeKey{t, times}]; ok {
+	key := typeKey{t, times, b.dialect}
+	if p, ok := built[key]; ok {
 		return p
 	}
 	p := b.add(t)
-	built[typeKey{t, times}] = p
+	built[key] = p
 	switch t.Kind() {
-	case reflect.Pointer: // its methods are found on its element
+	case reflect.Pointer: // Its methods are found on its element.
 	case reflect.Interface:
 		p.Methods = methodsOf(t) & marshalers
 		p.ValueMethods = p.Methods
 	default:
 		p.Methods, p.ValueMethods = methodsOf(reflect.PointerTo(t)), methodsOf(t)
 	}
-	switch {
+	switch problem := doubt(t); {
+	case problem != "":
+		p.Kind, p.Problem, p.Methods, p.ValueMethods = Unsupported, problem, 0, 0
 	case t == timeType:
 		p.Kind, p.TimeFormat = Time, times
 	case p.Methods != 0:
-		p.Kind, p.Plain = Custom, b.add(t)
-		b.fill(p.Plain, times)
-		if index, ok := promotedTime(t); ok {
-			p.MarshalsAsTime, p.TimeOffset = true, mem.OffsetOf(t, index)
-		}
+		b.fillCustom(p, times)
 	default:
 		b.fill(p, times)
 	}
 	return p
+}
+
+func (b *builder) fillCustom(p *Type, times TimeFormat) {
+	const newer = MarshalJSONTo | UnmarshalJSONFrom
+	p.Kind, p.Plain = Custom, b.add(p.Go)
+	b.fill(p.Plain, times)
+	switch {
+	case p.Methods&^newer == 0:
+		p.Older = p.Plain
+	case p.Methods.HasAny(newer):
+		p.Older = b.add(p.Go)
+		p.Older.Kind, p.Older.Plain = Custom, p.Plain
+		p.Older.Methods, p.Older.ValueMethods = p.Methods&^newer, p.ValueMethods&^newer
+	default:
+		if index, ok := promotedTime(p.Go); ok {
+			p.MarshalsAsTime, p.TimeOffset = true, mem.OffsetOf(p.Go, index)
+		}
+	}
 }
 
 func (b *builder) fill(p *Type, times TimeFormat) {
@@ -138,7 +176,7 @@ func (b *builder) fill(p *Type, times TimeFormat) {
 
 // IsByte reports whether a run of this type is written as bytes.
 func (t *Type) IsByte() bool {
-	return t.Go.Kind() == reflect.Uint8 && t.Methods&(MarshalJSON|MarshalText) == 0
+	return t.Go.Kind() == reflect.Uint8 && !t.Methods.HasAny(JSONMarshalers)
 }
 
 // holdsInPlace reports whether t, or a field or an element that lies inside it, has a property.
@@ -181,6 +219,9 @@ func (t *Type) finish() {
 	}
 	for i := range t.Steps {
 		t.Steps[i].Index = i
+		if t.Steps[i].IsRest {
+			t.Rest = &t.Steps[i]
+		}
 	}
 	if t.Kind == Struct {
 		t.indexFields()

@@ -16,6 +16,11 @@ type Field struct {
 	Type     *Type
 	Required uint64 // a bit of its own, or 0
 
+	// IsRest marks the field that holds a struct's other members. Only Protobuf knows it by its Name.
+	IsRest bool
+	// ExactCase is whether a key that differs from Name in case is another key.
+	ExactCase bool
+
 	Index  int
 	Name   string
 	GoPath []string // the Go names of the embedded structs, and then its own
@@ -61,6 +66,40 @@ func (f *Field) Reach(r mem.Ref) (mem.Ref, bool) {
 		r = r.Deref()
 	}
 	return r.Field(f.Offset), true
+}
+
+// Unsettable returns the unexported type for which Reach can return false.
+func (f *Field) Unsettable() reflect.Type {
+	i := slices.IndexFunc(f.Via, func(h Hop) bool { return !h.settable })
+	return f.Via[i].Target.Go
+}
+
+// Contents returns the map or the RawMessage that a field with IsRest has in the struct at r,
+// with its type. It returns false if a pointer on the way is nil.
+func (f *Field) Contents(r mem.Ref) (*Type, mem.Ref, bool) {
+	for i := range f.Via {
+		r = r.Field(f.Via[i].Offset)
+		if r.IsNil() {
+			return nil, r, false
+		}
+		r = r.Deref()
+	}
+	r = r.Field(f.Offset)
+	if f.Type.Kind != Pointer {
+		return f.Type.Plain, r, true
+	}
+	if r.IsNil() {
+		return nil, r, false
+	}
+	return f.Type.Elem.Plain, r.Deref(), true
+}
+
+// Named returns a struct's fields, but for its Rest.
+func (t *Type) Named() []Field {
+	if t.Rest != nil {
+		return t.Steps[:len(t.Steps)-1]
+	}
+	return t.Steps
 }
 
 func (t *Type) isEmpty(r mem.Ref) bool {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/release"
 )
 
 // A Member is all that a decoder needs for a common field.
@@ -39,7 +40,9 @@ func newMember(f *Field) Member {
 	}
 	m.Kind, m.Size = m.Type.Kind, uint8(m.Type.Size)
 	if f.Indirect {
-		m.Kind, m.Pointer = Unsupported, false
+		// Its offset is in another struct, and may lie outside this one.
+		var none mem.Offset
+		m.Kind, m.Pointer, m.Offset = Unsupported, false, none
 	}
 	if n := len(f.Name); n <= LongestInWords {
 		m.NameLen = int8(n)
@@ -116,27 +119,28 @@ func (n *Names) Member(f *Field) *Member { return &n.members[f.Index+1] }
 func (t *Type) indexFields() {
 	n := &t.Names
 	n.members, n.allASCII = []Member{{NameLen: -1}}, true
-	for i := range t.Steps {
-		f := &t.Steps[i]
+	fields := t.Named()
+	for i := range fields {
+		f := &fields[i]
 		n.members = append(n.members, newMember(f))
 		n.allASCII = n.allASCII && isASCII(f.Name)
 	}
 	for i := range n.members {
 		n.members[i].Next = &n.members[(i+1)%len(n.members)]
 	}
-	slotBits := bits.Len(uint(len(t.Steps))) + 2
+	slotBits := bits.Len(uint(len(fields))) + 2
 	n.slots, n.shift = make([]uint32, 1<<slotBits), uint8(64-slotBits)
 
 	// It tries some multipliers, for the one under which the fewest names miss their own slot.
 	const odd, tries = 0x9E3779B97F4A7C15, 200
-	best, fewest := uint64(odd), len(t.Steps)
+	best, fewest := uint64(odd), len(fields)
 	for try := uint64(1); try <= tries && fewest > 0; try++ {
 		multiplier := odd * (2*try - 1) * (2*try + odd)
-		if displaced := n.fill(t.Steps, multiplier); displaced < fewest {
+		if displaced := n.fill(fields, multiplier); displaced < fewest {
 			best, fewest = multiplier, displaced
 		}
 	}
-	n.fill(t.Steps, best)
+	n.fill(fields, best)
 }
 
 // fill puts the fields in their slots, and returns how many found theirs taken.
@@ -173,7 +177,7 @@ func isASCII(s string) bool {
 	return all < utf8.RuneSelf
 }
 
-// Lookup returns the field with the name, or else the first whose name differs only in case, or nil.
+// Lookup returns the field with the name, or else one whose name differs only in case, or nil.
 func (t *Type) Lookup(name string) *Field {
 	var alike *Field
 	n := &t.Names
@@ -186,7 +190,7 @@ func (t *Type) Lookup(name string) *Field {
 		if f.Name == name {
 			return f
 		}
-		if alike == nil && strings.EqualFold(f.Name, name) {
+		if f.matchesBetter(name, alike) {
 			alike = f
 		}
 	}
@@ -194,10 +198,25 @@ func (t *Type) Lookup(name string) *Field {
 		return alike
 	}
 	// Beyond ASCII, folding changes more than one bit, and even the length.
-	for i := range t.Steps {
-		if strings.EqualFold(t.Steps[i].Name, name) {
-			return &t.Steps[i]
+	fields := t.Named()
+	for i := range fields {
+		if fields[i].matchesBetter(name, alike) {
+			alike = &fields[i]
 		}
 	}
-	return nil
+	return alike
+}
+
+// matchesBetter reports whether a key is f's name in another case, and f comes before the other field, which may be nil.
+// The first field wins, but from Go 1.27 one that is less deeply embedded comes before it.
+func (f *Field) matchesBetter(key string, other *Field) bool {
+	switch {
+	case f.ExactCase || !strings.EqualFold(f.Name, key):
+		return false
+	case other == nil:
+		return true
+	case release.V2 && len(f.GoPath) != len(other.GoPath):
+		return len(f.GoPath) < len(other.GoPath)
+	}
+	return f.Index < other.Index
 }

@@ -2,8 +2,6 @@
 package plan
 
 import (
-	"encoding"
-	"encoding/json"
 	"reflect"
 	"sync/atomic"
 	"time"
@@ -34,59 +32,6 @@ const (
 	Struct
 	Custom // it has Methods; Plain is the type without them
 )
-
-// Methods is a set of the custom methods that a type, or a pointer to it, has.
-type Methods uint8
-
-// The methods.
-const (
-	MarshalJSON Methods = 1 << iota
-	UnmarshalJSON
-	MarshalText
-	UnmarshalText
-	MarshalCBOR
-	UnmarshalCBOR
-	MarshalMsgPack
-	UnmarshalMsgPack
-
-	// JSONMethods are those that encoding/json calls.
-	JSONMethods = MarshalJSON | UnmarshalJSON | MarshalText | UnmarshalText
-	marshalers  = MarshalJSON | MarshalText | MarshalCBOR | MarshalMsgPack
-)
-
-// Has reports whether m has all of some methods.
-func (m Methods) Has(some Methods) bool { return m&some == some }
-
-// HasJSON reports whether m has MarshalJSON or UnmarshalJSON. Such a type passes through JSON both ways
-// in the binary formats, so that the method that it has sees the same text as under encoding/json.
-func (m Methods) HasJSON() bool { return m&(MarshalJSON|UnmarshalJSON) != 0 }
-
-// TextOnly reports whether encoding/json both writes and reads the type as text.
-func (m Methods) TextOnly() bool { return m&JSONMethods == MarshalText|UnmarshalText }
-
-// The CBOR methods are those of fxamacker/cbor, and the MessagePack ones those of vmihailenco/msgpack.
-type (
-	CBORMarshaler      interface{ MarshalCBOR() ([]byte, error) }
-	CBORUnmarshaler    interface{ UnmarshalCBOR([]byte) error }
-	MsgPackMarshaler   interface{ MarshalMsgpack() ([]byte, error) }
-	MsgPackUnmarshaler interface{ UnmarshalMsgpack([]byte) error }
-)
-
-var interfaces = map[Methods]reflect.Type{
-	MarshalJSON: reflect.TypeFor[json.Marshaler](), UnmarshalJSON: reflect.TypeFor[json.Unmarshaler](),
-	MarshalText: reflect.TypeFor[encoding.TextMarshaler](), UnmarshalText: reflect.TypeFor[encoding.TextUnmarshaler](),
-	MarshalCBOR: reflect.TypeFor[CBORMarshaler](), UnmarshalCBOR: reflect.TypeFor[CBORUnmarshaler](),
-	MarshalMsgPack: reflect.TypeFor[MsgPackMarshaler](), UnmarshalMsgPack: reflect.TypeFor[MsgPackUnmarshaler](),
-}
-
-func methodsOf(t reflect.Type) (m Methods) {
-	for method, face := range interfaces {
-		if t.Implements(face) {
-			m |= method
-		}
-	}
-	return m
-}
 
 // A TimeFormat is how a time travels.
 type TimeFormat uint8
@@ -119,6 +64,8 @@ type Type struct {
 	mem.Type
 	// Steps is a struct's fields.
 	Steps []Field
+	// Rest is the last of Steps, if that is a map or a RawMessage that holds the members which no other field has.
+	Rest *Field
 
 	Elem *Type // of a pointer, slice, array or map, and of Bytes
 	Key  *Type // of a map
@@ -139,10 +86,14 @@ type Type struct {
 	MarshalsAsTime bool
 	TimeOffset     mem.Offset
 	Plain          *Type
-	TimeFormat     TimeFormat
-	Unnamed        bool // Whether the Go type has no name.
+	// Older is the type without MarshalJSONTo and UnmarshalJSONFrom, for when they decline.
+	Older      *Type
+	TimeFormat TimeFormat
+	Unnamed    bool // Whether the Go type has no name.
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
+	// FormatField is the field for whose format option encoding/json refuses a struct.
+	FormatField *reflect.StructField
 
 	// For a struct:
 	Names      Names
@@ -154,12 +105,15 @@ type Type struct {
 
 	// Routines holds what package program has compiled for the type.
 	Routines [Forms]atomic.Value
+	// Nested is the struct as Protobuf has it, if that differs: a field that has both the embed option and a number stays whole.
+	Nested *Type
 	// Protobuf is that engine's own table for the type.
 	Protobuf atomic.Value
 
 	// Index is a small number that no other plan has.
-	Index int
-	id    uintptr
+	Index   int
+	Dialect Dialect
+	id      uintptr
 }
 
 // Forms bounds the forms of package program.
@@ -200,18 +154,17 @@ func (t *Type) Held(r mem.Ref, null bool) (pointer *Type, target mem.Ref, ok, cy
 		return nil, r, false, false
 	}
 	v := t.Dynamic(r)
-	pointer = Of(v)
+	pointer = t.Dialect.Of(v)
 	if pointer.Kind != Pointer || null && pointer.Elem.Kind != Pointer || v == r.Pointer(&t.Type) {
 		return nil, r, false, false
 	}
 	target, ok = mem.Target(v)
-	const endless = 1000
 	hops := 0
-	for at := reflect.ValueOf(v); hops < endless && (at.Kind() == reflect.Pointer || at.Kind() == reflect.Interface); hops++ {
+	for at := reflect.ValueOf(v); hops < mostHops && (at.Kind() == reflect.Pointer || at.Kind() == reflect.Interface); hops++ {
 		if next := at.Elem(); at.Kind() == reflect.Pointer && next.Kind() == reflect.Interface && next.Elem().Equal(at) {
 			break // it points at itself, which ends the chain
 		}
 		at = at.Elem()
 	}
-	return pointer, target, ok, hops == endless
+	return pointer, target, ok, hops == mostHops
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/syntax/binary"
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
@@ -109,25 +110,41 @@ func withoutUnusedMethods(t *plan.Type, form Form) *plan.Type {
 	return t
 }
 
+func usableMethods(t *plan.Type, form Form) plan.Methods {
+	if form&Unaddressable != 0 {
+		return t.ValueMethods
+	}
+	return t.Methods
+}
+
+// goesByContents reports whether t is an interface with marshalers, which Go 1.27 calls only on a nil pointer.
+// For any other value in it, that value's own methods count.
+func goesByContents(t *plan.Type) bool {
+	return release.V2 && t.Plain.Kind == plan.Interface && t.Methods.HasAny(plan.JSONMarshalers)
+}
+
 // methodCode returns the code that calls the method that the form prefers, or Call if t has none of use.
 func methodCode(t *plan.Type, form Form) Code {
-	methods, own := t.Methods, plan.MarshalCBOR
-	if form&Unaddressable != 0 {
-		methods = t.ValueMethods
-	}
+	methods, own := usableMethods(t, form), plan.MarshalCBOR
 	if form.isJSON() {
 		own = plan.MarshalJSON
 	} else if form == MsgPack {
 		own = plan.MarshalMsgPack
 	}
 	switch {
+	case goesByContents(t) && form.isJSON():
+		return Interface
+	case goesByContents(t) && !methods.Has(own):
+		return ThroughJSON
+	case form.isJSON() && methods.Has(plan.MarshalJSONTo):
+		return MarshalerTo
 	case form.isJSON() && t.MarshalsAsTime:
 		return EmbeddedTime
 	case methods.Has(own):
 		return Marshaler
 	case !form.isJSON() && methods.HasJSON():
 		return ThroughJSON
-	case methods.Has(plan.MarshalText):
+	case methods.HasAny(plan.TextMarshalers):
 		return TextMarshaler
 	}
 	return Call
@@ -158,7 +175,10 @@ func (c *compiler) value(t *plan.Type, form Form) Op {
 	case plan.Map:
 		c.mapping(&op, form)
 	case plan.Custom:
-		op.Code = methodCode(t, form)
+		op.Code, op.Methods = methodCode(t, form), usableMethods(t, form)
+		if op.Code == MarshalerTo {
+			op.Routine = c.routine(t.Older, form)
+		}
 	case plan.Number:
 		op.Code = ThroughJSON
 		if form.isJSON() {
@@ -200,13 +220,14 @@ func (c *compiler) mapping(op *Op, form Form) {
 	t := op.Type
 	op.Code = Map
 	if form.isJSON() {
-		if t.KeyKind == plan.Unsupported {
+		// From Go 1.27 it is each key, and not the type, that may have no text.
+		if t.KeyKind == plan.Unsupported && !release.V2 {
 			op.Code = Unsupported
 		}
 		return
 	}
 	op.Routine = c.routine(t.Elem, form)
-	// A key is text where JSON's would be, except an integer. One that JSON refuses is written as a value.
+	// A key is text where JSON's would be, except an integer. One that not every release's JSON takes is written as a value.
 	switch t.KeyKind {
 	case plan.Int, plan.Uint:
 		op.KeyRoutine = c.routine(t.Key.Plain, form)
@@ -216,18 +237,29 @@ func (c *compiler) mapping(op *Op, form Form) {
 	}
 }
 
-func (c *compiler) addStruct(r *Routine, t *plan.Type, form Form) {
-	var members []Member
-	optional := false
-	for i := range t.Steps {
+// members returns a struct's named fields, in the order in which they are written.
+func (c *compiler) members(t *plan.Type, form Form) (members []Member) {
+	for i := range t.Named() {
 		f := &t.Steps[i]
-		optional = optional || isOptional(f)
 		members = append(members, Member{f, func(to *Routine) { to.Add(c.field(f, form)) }})
 	}
 	if form == SortedCBOR {
 		slices.SortFunc(members, func(x, y Member) int { return strings.Compare(key(x.Field, form), key(y.Field, form)) })
 	}
+	return members
+}
 
+func (c *compiler) addStruct(r *Routine, t *plan.Type, form Form) {
+	members := c.members(t, form)
+	if t.Rest != nil && !form.isJSON() {
+		named := NewRoutine(t.Size)
+		embedded := named.AddMembers(members)
+		c.unlinked = append(append(c.unlinked, named), embedded...)
+		r.Add(Op{Code: Rest, Source: &Source{Type: t, Routine: named}})
+		return
+	}
+
+	optional := slices.ContainsFunc(members, func(m Member) bool { return isOptional(m.Field) })
 	head := "{"
 	if !form.isJSON() {
 		head = string(form.binaryFormat().AppendHead(nil, binary.Map, uint64(len(members))))
@@ -245,6 +277,9 @@ func (c *compiler) addStruct(r *Routine, t *plan.Type, form Form) {
 	c.unlinked = append(c.unlinked, embedded...)
 	if counts {
 		r.Ops[0].collectTests(r.Ops[1:])
+	}
+	if t.Rest != nil {
+		r.Add(Op{Code: Rest, Source: &Source{Type: t}})
 	}
 	if form.isJSON() {
 		end := Op{Code: EndObject, Source: new(Source)}
@@ -289,14 +324,11 @@ func key(f *plan.Field, form Form) string {
 	if !form.isJSON() {
 		return string(form.binaryFormat().AppendText(nil, f.Name))
 	}
-	text := `"` + f.Name + `":`
+	text := `"` + string(json.AppendEscaped(nil, f.Name, form&RawHTML == 0)) + `":`
 	if form&Indented != 0 {
 		text += " "
 	}
-	if form&RawHTML != 0 {
-		return text
-	}
-	return string(json.AppendHTMLSafe(nil, []byte(text)))
+	return text
 }
 
 // omission returns the cheapest test that agrees with the field's IsOmitted.

@@ -51,8 +51,12 @@ const (
 	Map
 	Interface
 	Marshaler     // Calls the format's own method, such as MarshalJSON or MarshalCBOR.
-	TextMarshaler // Calls MarshalText.
-	ThroughJSON   // Writes in a binary format what JSON makes of the value.
+	MarshalerTo   // Calls MarshalJSONTo, and runs another routine if that declines.
+	TextMarshaler // Calls AppendText or MarshalText.
+	// Rest writes the members in a struct's Rest. In CBOR and MessagePack, whose head must count
+	// them, it is the struct's only operation, and runs another routine for the named fields.
+	Rest
+	ThroughJSON // Writes in a binary format what JSON makes of the value.
 	Unsupported
 )
 
@@ -138,6 +142,9 @@ type Source struct {
 	// and those right after it that the kernel could not run either. It goes on at After.
 	Handed []Op
 	After  *Op
+
+	// Methods are those of Type that may be called here.
+	Methods plan.Methods
 }
 
 // A Test is the Test and Mask of a field, for a Count.

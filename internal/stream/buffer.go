@@ -17,8 +17,6 @@ type Buffer struct {
 
 	unread []byte         // Its spare capacity takes the next read.
 	memory *buffers.Input // It is nil if no more is unread than a line's end.
-	// Filled is whether the last read took all the room that it was given. More is then likely to follow at once.
-	Filled bool
 }
 
 // Unread returns the bytes that are buffered. They are valid until More or Shrink is called.
@@ -39,7 +37,7 @@ func (b *Buffer) More() bool {
 	room := b.unread[len(b.unread):cap(b.unread)]
 	for range idleReads {
 		n, err := b.From.Read(room)
-		b.unread, b.Err, b.Filled = b.unread[:len(b.unread)+n], err, n == len(room)
+		b.unread, b.Err = b.unread[:len(b.unread)+n], err
 		if err != nil && !b.Ended() {
 			b.KeepFromPool() // A reader that has timed out may still be writing to it.
 		}
@@ -53,6 +51,12 @@ func (b *Buffer) More() bool {
 	}
 	b.Err = io.ErrNoProgress
 	return false
+}
+
+// mayWait reports whether the next read could block. One from memory, such as a bytes.Reader, cannot.
+func (b *Buffer) mayWait() bool {
+	inMemory, ok := b.From.(interface{ Len() int })
+	return b.Err == nil && (!ok || inMemory.Len() == 0)
 }
 
 // makeRoom moves the unread bytes to the start of a buffer that is more than twice as long.

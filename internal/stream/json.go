@@ -3,10 +3,8 @@ package stream
 import (
 	"bytes"
 	"io"
-	"strings"
 
 	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/syntax/json"
 )
 
@@ -62,8 +60,8 @@ func (f *Lines) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 	}
 }
 
-// SkipSpace moves to the next token of JSON and returns its first byte, or false if the stream has none.
-func SkipSpace(b *Buffer) (byte, bool) {
+// skipSpace moves to the next token of JSON and returns its first byte, or false if the stream has none.
+func skipSpace(b *Buffer) (byte, bool) {
 	for {
 		if b.Consume(json.SkipSpace(b.Unread(), 0)); len(b.Unread()) > 0 {
 			return b.Unread()[0], true
@@ -88,7 +86,7 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		}
 		return 0, true, b.Err
 	}
-	c, _ := SkipSpace(b)
+	c, _ := skipSpace(b)
 	switch {
 	case !f.started && c != '[':
 		return unexpected("'['")
@@ -96,11 +94,11 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		return unexpected(json.WantComma(']'))
 	}
 	b.Consume(1)
-	next, more := SkipSpace(b)
+	next, more := skipSpace(b)
 	if !f.started && next == ']' {
 		b.Consume(1)
 		c = next
-		_, more = SkipSpace(b)
+		_, more = skipSpace(b)
 	}
 	switch f.started = true; {
 	case c == ']' && !more && b.Ended():
@@ -113,7 +111,7 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		return unexpected(json.WantValue)
 	}
 
-	n, err = Value(b, limit, func(text []byte) int { return bytes.IndexAny(text, ",] \t\r\n") })
+	n, err = Value(b, 0, limit, elementEnd)
 	if err == nil {
 		// Pairing brackets proves nothing about text that is not JSON.
 		if err = json.ValidateLeniently(b.Unread()[:n]); err == nil {
@@ -123,58 +121,11 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 	return 0, true, err
 }
 
-// Value buffers the JSON value that the unread bytes start with, and returns its
-// length. scalarEnd returns that of a number or literal, or -1 if it may go on.
-func Value(b *Buffer, limit int, scalarEnd func([]byte) int) (int, error) {
-	s := json.Splitter{Room: fault.MaxDepth}
-	for checked := 0; ; {
-		text, end := b.Unread(), -1
-		if strings.IndexByte(`"[{`, text[0]) < 0 {
-			end = scalarEnd(text)
-		} else if s.Advance(text) {
-			end = min(s.End+max(s.Depth-s.Room, 0), len(text))
-		} else if checked < longestChecked && (len(text) >= longestChecked || !b.Filled && len(text) >= 2*checked) {
-			// Do not wait for the end of a value that is already wrong.
-			checked = min(len(text), longestChecked)
-			if startsWrong(text[:checked]) {
-				end = len(text)
-			}
-		}
-		switch {
-		case end > limit || end < 0 && len(text) > limit:
-			return 0, fault.TooLarge(json.Format, limit)
-		case end >= 0:
-			return end, nil
-		case b.More():
-		case !b.Ended():
-			return 0, b.Err
-		default:
-			return len(b.Unread()), nil
-		}
+// elementEnd is the ScalarEnd of an array's element.
+func elementEnd(text []byte, searched int) int {
+	end := bytes.IndexAny(text[searched:], ",] \t\r\n")
+	if end < 0 {
+		return end
 	}
-}
-
-// longestChecked is how much of a value that has not ended yet is checked.
-const longestChecked = 64 << 10
-
-// startsWrong reports whether text cannot be the start of a value. It changes text meanwhile.
-func startsWrong(text []byte) bool {
-	// A fault near the end may be only a token that is cut short.
-	certain := len(text) - len("-Infinity")
-	if certain <= 0 {
-		return false
-	}
-	if text[0] != '"' {
-		// The fast scanner needs a bracket to stop at.
-		last := text[len(text)-1]
-		text[len(text)-1] = '}'
-		valid := simd.ValidUpTo(text)
-		text[len(text)-1] = last
-		if valid >= certain {
-			return false
-		}
-	}
-	masked, _ := json.Masked(text)
-	_, err := json.ConsumeValue(masked, 0)
-	return err != nil && int(err.Offset) < certain
+	return searched + end
 }

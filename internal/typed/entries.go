@@ -23,6 +23,7 @@ type Entries struct {
 func (s *Scratch) CopyEntries(e *Entries, t *plan.Type, r mem.Ref) {
 	e.t, e.borrowed = t, t.Map.Len(r)
 	if e.borrowed > 0 {
+		s.Expect(e.borrowed)
 		e.keys, e.values = s.Borrow(t.Key, e.borrowed), s.Borrow(t.Elem, e.borrowed)
 		e.Len = t.Map.CopyOut(r, e.keys, e.values, e.borrowed)
 	}
@@ -49,8 +50,8 @@ func (e *Entries) Value(i int) mem.Ref { return e.values.Index(i, e.t.Elem.Size)
 // Describe returns an entry's key for an error's path.
 func (e *Entries) Describe(i int) string { return fmt.Sprint(e.Key(i).Value(&e.t.Key.Type)) }
 
-// KeyTexts returns each key as JSON has it. The error is that of a key's MarshalText.
-func (s *Scratch) KeyTexts(e *Entries) ([]string, error) {
+// KeyTexts returns each key as JSON has it.
+func (s *Scratch) KeyTexts(e *Entries) ([]string, *plan.KeyError) {
 	if e.t.KeyKind == plan.String || e.Len == 0 {
 		return e.keys.Strings(e.Len), nil
 	}

@@ -27,7 +27,19 @@ func BadType(format string, t *plan.Type) *fault.Error {
 
 // MethodFailed returns the error for a type's own method that has failed.
 func MethodFailed(format string, t reflect.Type, method string, err error) *fault.Error {
-	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), fault.Printable(err.Error()))
+	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), fault.Quotation(err.Error()))
+}
+
+// KeyFailed returns the error for a map's key that has no text.
+func KeyFailed(format string, err *plan.KeyError) *fault.Error {
+	if err.Method != "" {
+		return MethodFailed(format, err.Type.Go, err.Method, err.Err)
+	}
+	class := fault.ErrType
+	if err.Value.CanFloat() {
+		class = fault.ErrUnsupported
+	}
+	return fault.New(format, class, "unsupported key of type "+err.Type.Go.String(), "keys must be strings, finite numbers, or have text marshalers")
 }
 
 // TooDeepToEncode returns the error for a value that nests past the limit.

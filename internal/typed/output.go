@@ -18,6 +18,9 @@ type Output struct {
 	// Levels is how much deeper the value may nest. Hops bounds the interfaces on the
 	// way there, since a cycle needs no container.
 	Levels, Hops int
+	// Watched is the value of Levels below which the engine must use ExecuteWatched.
+	Watched int
+	onPath  map[visit]bool
 
 	scratch *Scratch // It is nil until it is needed.
 }
@@ -25,6 +28,7 @@ type Output struct {
 // Start makes o append to dst.
 func (o *Output) Start(dst []byte, depth int) {
 	o.Buffer, o.Levels, o.Hops = dst[:cap(dst)], depth, 2*fault.MaxDepth
+	o.Watched = max(depth-unwatchedLevels, 0)
 }
 
 // Room returns a view with space for size bytes and program.Slack after the first n.
@@ -77,6 +81,18 @@ func (o *Output) Scratch() *Scratch {
 		o.scratch = scratches.Get().(*Scratch)
 	}
 	return o.scratch
+}
+
+// Text returns what the receiver's text marshaler gives, which is valid until the scratch is next used.
+func (o *Output) Text(methods plan.Methods, receiver any) ([]byte, error) {
+	var room []byte
+	if methods.Has(plan.AppendText) {
+		const usualLength = 128 // A longer text has to allocate.
+		scratch := o.Scratch()
+		scratch.Bytes = slices.Grow(scratch.Bytes, usualLength)
+		room = scratch.Bytes[len(scratch.Bytes):]
+	}
+	return methods.Text(receiver, room)
 }
 
 // Content returns the place of the value in v, which has type t. If that is the place

@@ -3,6 +3,7 @@ package typed
 import (
 	"sync"
 
+	"github.com/marshalyard/yard/internal/buffers"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 )
@@ -12,6 +13,10 @@ import (
 type Scratch struct {
 	values []valueStack // By the Index of their type.
 	size   int          // The bytes in all of those.
+
+	// These are the sizes of the largest map of the present call, and of any call.
+	entries, mostEntries int
+	usage                buffers.Usage
 
 	Texts  Stack[string]
 	Anys   Stack[any]
@@ -23,24 +28,22 @@ type Scratch struct {
 var scratches = sync.Pool{New: func() any { return new(Scratch) }}
 
 func (s *Scratch) release() {
-	if !s.isLarge() {
-		s.Bytes = s.Bytes[:0]
+	const largestEntry = 16
+	capacity := s.size + cap(s.Bytes) + cap(s.Margin) + largestEntry*(cap(s.Texts.all)+cap(s.Anys.all)+cap(s.Words.all))
+	// What a call needs goes with its largest map.
+	s.mostEntries = max(s.mostEntries, s.entries)
+	needed := 0
+	if s.entries > s.mostEntries/2 {
+		needed = capacity
+	}
+	s.entries, s.Bytes = 0, s.Bytes[:0]
+	if s.usage.Keep(needed, capacity) {
 		scratches.Put(s)
 	}
 }
 
-// A scratch that has grown past these is not kept for the next call.
-const (
-	mostScratchBytes   = 4 << 20
-	mostScratchEntries = 1 << 16
-)
-
-// isLarge reports whether the scratch has grown for so large a map that it should not be kept.
-func (s *Scratch) isLarge() bool {
-	bytes := s.size + cap(s.Bytes) + cap(s.Margin)
-	entries := cap(s.Texts.all) + cap(s.Anys.all) + cap(s.Words.all)
-	return bytes > mostScratchBytes || entries > mostScratchEntries
-}
+// Expect records that the present call has a map of n entries.
+func (s *Scratch) Expect(n int) { s.entries = max(s.entries, n) }
 
 // A valueStack is a Stack for a type that is known only at run time.
 type valueStack struct {

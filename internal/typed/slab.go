@@ -29,10 +29,12 @@ const LongestInSlab = ChunkSize / 3
 // A chunk holds no pointers: only the bytes of strings, and numbers. A block of headers points only
 // into one chunk. So a value that is kept never holds a chain of other messages.
 type Slab struct {
-	Chunk []byte
-	Used  int
-	// headers is what is left of a block for the targets of *string and for strings in interfaces.
-	headers []string
+	Chunk   []byte
+	Used    int
+	headers headers
+	// forMethods is what is left of a chunk for the copies that unmarshalers get. Most are dropped at once,
+	// and among a value's strings they would spread it over many chunks.
+	forMethods []byte
 
 	// Own is set if the slab has no chunk, and allocates each value by itself.
 	Own     bool
@@ -57,13 +59,20 @@ func GetSlab(own bool) *Slab {
 
 // Release hands on what is left of the slab.
 func (s *Slab) Release() {
-	if s.scratch.size > mostScratchBytes {
-		s.scratch = Scratch{}
-	}
+	s.Trim()
 	if s.Own {
 		owningSlabs.Put(s)
 	} else {
 		sharingSlabs.Put(s)
+	}
+}
+
+// Trim ends a decode. It drops the slab's scratch if one input has made it large.
+func (s *Slab) Trim() {
+	s.headers.endDecode()
+	const mostScratchBytes = 4 << 20
+	if s.scratch.size > mostScratchBytes {
+		s.scratch = Scratch{}
 	}
 }
 
@@ -73,7 +82,7 @@ func (s *Slab) Take(n int) []byte {
 		if n > LongestInSlab || s.Own {
 			return mem.Dirty(n)
 		}
-		s.Chunk, s.Used, s.headers = mem.Dirty(ChunkSize), 0, nil
+		s.Chunk, s.Used, s.headers.free = mem.Dirty(ChunkSize), 0, nil
 	}
 	s.Used += n
 	return s.Chunk[s.Used-n : s.Used : s.Used]
@@ -90,13 +99,18 @@ func (s *Slab) takeAligned(n int) []byte {
 	return s.Take(n)
 }
 
-// Bytes returns a copy of b that has no spare capacity.
-func (s *Slab) Bytes(b []byte) []byte {
-	if len(b) == 0 {
-		return []byte{}
+// ForMethod returns a copy of b for a type's own unmarshaler. It has no spare capacity.
+func (s *Slab) ForMethod(b []byte) []byte {
+	n := len(b)
+	if n == 0 || n > LongestInSlab || s.Own {
+		return append(make([]byte, 0, n), b...)
 	}
-	copied := s.Take(len(b))
+	if n >= len(s.forMethods) {
+		s.forMethods = mem.Dirty(ChunkSize)
+	}
+	copied := s.forMethods[:n:n]
 	copy(copied, b)
+	s.forMethods = s.forMethods[n:]
 	return copied
 }
 
@@ -105,7 +119,9 @@ func (s *Slab) Text(b []byte) string {
 	if len(b) == 0 {
 		return ""
 	}
-	return mem.String(s.Bytes(b))
+	copied := s.Take(len(b))
+	copy(copied, b)
+	return mem.String(copied)
 }
 
 // CheckedText is Text, and reports whether b is UTF-8. One pass does both.
@@ -138,12 +154,12 @@ func (s *Slab) PointerTo(text string) *string {
 		*own = text
 		return own
 	}
-	if len(s.headers) == 0 {
-		s.headers = make([]string, headersInBlock)
+	if len(s.headers.free) == 0 {
+		s.headers.addBlock()
 	}
-	last := len(s.headers) - 1
-	header := &s.headers[last]
-	*header, s.headers = text, s.headers[:last]
+	last := len(s.headers.free) - 1
+	header := &s.headers.free[last]
+	*header, s.headers.free = text, s.headers.free[:last]
 	return header
 }
 
@@ -172,6 +188,10 @@ func AnyNumber[T float64 | int64](s *Slab, x T) any {
 // Only a number or a bool is cut from the chunk: a larger value may be given a finalizer.
 func (s *Slab) Pointee(target *plan.Type, r mem.Ref) mem.Ref {
 	if !r.IsNil() {
+		if target.Kind == plan.String && s.headers.isFresh(r.Deref().Address()) {
+			// The input repeats a field. A later string must not be tied to the first one's neighbours.
+			r.PointAtText(&target.Type, new(r.Deref().Text()))
+		}
 		return r.Deref()
 	}
 	var place mem.Ref
@@ -191,7 +211,7 @@ func (s *Slab) SetTextThrough(t *plan.Type, r mem.Ref, text string) {
 	if r.IsNil() {
 		r.PointAtText(&t.Type, s.PointerTo(text))
 	} else {
-		r.Deref().SetText(text)
+		s.Pointee(t, r).SetText(text)
 	}
 }
 

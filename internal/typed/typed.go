@@ -13,9 +13,12 @@ import (
 )
 
 // Target returns the plan for the pointer v and what it points at, or nil if v is no use as a target.
-func Target(v any) (*plan.Type, mem.Ref) {
+func Target(v any) (*plan.Type, mem.Ref) { return TargetIn(plan.Yard, v) }
+
+// TargetIn is Target for any dialect.
+func TargetIn(dialect plan.Dialect, v any) (*plan.Type, mem.Ref) {
 	if v != nil {
-		if t := plan.Of(v); t.Kind == plan.Pointer {
+		if t := dialect.Of(v); t.Kind == plan.Pointer {
 			if r, ok := mem.Target(v); ok {
 				return t, r
 			}

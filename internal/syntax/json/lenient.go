@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/simd"
 )
 
@@ -38,6 +39,9 @@ func ValidateLeniently(data []byte) error {
 	return err
 }
 
+// IsValid reports whether encoding/json calls data valid.
+func IsValid(data []byte) bool { return ValidateLeniently(data) == nil }
+
 // AppendRepaired appends text with U+FFFD for each byte that is not UTF-8.
 func AppendRepaired(dst, text []byte) []byte {
 	for _, r := range mem.String(text) {
@@ -61,6 +65,8 @@ func AppendEscaped(dst []byte, s string, html bool) []byte {
 		switch letter := escapes[s[0]]; {
 		case letter != 0 && letter != 'u':
 			dst = append(dst, '\\', letter)
+		case release.V2 && r == utf8.RuneError:
+			dst = utf8.AppendRune(dst, r)
 		case letter == 'u', r == utf8.RuneError && n == 1, isLineBreakInScripts(r), html && isHTML(r):
 			dst = AppendUnicodeEscape(dst, r)
 		default:
@@ -75,10 +81,13 @@ func isHTML(r rune) bool               { return r == '<' || r == '>' || r == '&'
 func isLineBreakInScripts(r rune) bool { return r == '\u2028' || r == '\u2029' }
 
 // AppendHTMLSafe appends JSON text with what is unsafe in a script element escaped.
-func AppendHTMLSafe(dst, text []byte) []byte {
+func AppendHTMLSafe(dst, text []byte) []byte { return AppendScriptSafe(dst, text, true) }
+
+// AppendScriptSafe appends JSON text with U+2028 and U+2029 escaped, and with html also <, > and &.
+func AppendScriptSafe(dst, text []byte, html bool) []byte {
 	done := 0
 	for i, r := range mem.String(text) {
-		if isHTML(r) || isLineBreakInScripts(r) {
+		if html && isHTML(r) || isLineBreakInScripts(r) {
 			dst, done = AppendUnicodeEscape(append(dst, text[done:i]...), r), i+utf8.RuneLen(r)
 		}
 	}

@@ -216,9 +216,12 @@ func (d *decoder) lookUp(t *plan.Type, r mem.Ref, i int) (f *plan.Field, p mem.R
 		}
 		return nil, p, d.Fail(fault.At(i, typed.Unreachable(d.format.String(), f)))
 	}
-	if d.options.DisallowUnknownFields {
+	switch {
+	case t.Rest != nil:
+		next = d.rest(t, r, name, next)
+	case d.options.DisallowUnknownFields:
 		next = d.Fail(fault.At(i, typed.Unknown(d.format.String(), string(name))))
-	} else {
+	default:
 		next = d.skip(next)
 	}
 	if next < 0 {

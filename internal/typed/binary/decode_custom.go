@@ -29,15 +29,15 @@ func (d *decoder) custom(t *plan.Type, r mem.Ref, h binary.Head, i int) int {
 		method string
 		err    error
 	)
-	switch receiver, item := t.Receiver(r), d.slab.Bytes(d.data[i:end]); {
+	switch receiver, item := t.Receiver(r), d.data[i:end]; {
 	case !own:
 		_, start, _ := d.format.Head(item, 0)
 		text, _, _ := d.format.Content(item, h, start)
-		method, err = "UnmarshalText", receiver.(encoding.TextUnmarshaler).UnmarshalText(text)
+		method, err = "UnmarshalText", receiver.(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
 	case d.format == binary.CBOR:
-		method, err = "UnmarshalCBOR", receiver.(plan.CBORUnmarshaler).UnmarshalCBOR(item)
+		method, err = "UnmarshalCBOR", d.slab.Lend(receiver.(plan.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
 	default:
-		method, err = "UnmarshalMsgpack", receiver.(plan.MsgPackUnmarshaler).UnmarshalMsgpack(item)
+		method, err = "UnmarshalMsgpack", d.slab.Lend(receiver.(plan.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
 	}
 	if err != nil {
 		return d.Fail(fault.At(i, typed.MethodFailed(d.format.String(), t.Go, method, err)))

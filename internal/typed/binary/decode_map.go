@@ -176,7 +176,8 @@ func (d *decoder) anyContainer(h binary.Head, i int) (any, int) {
 // anyMap returns a map[string]any, or a map[any]any if some key is not a string.
 func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
 	var (
-		byText = make(map[string]any, h.N)
+		room   = typed.MapRoom(int(h.N))
+		byText = make(map[string]any, room)
 		byAny  map[any]any
 	)
 	for done := 0; ; done++ {
@@ -209,7 +210,7 @@ func (d *decoder) anyMap(h binary.Head, i int) (any, int) {
 		}
 	}
 	if byAny == nil {
-		return byText, i
+		return typed.Fitted(byText, room), i
 	}
 	for key, value := range byText {
 		byAny[key] = value

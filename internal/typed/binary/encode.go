@@ -2,6 +2,8 @@
 package binary
 
 import (
+	"reflect"
+
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
@@ -64,8 +66,8 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	levels := e.Levels
 	e.Levels -= int(routine.Levels)
 	switch {
-	case e.Levels < 0:
-		return e.tooDeep()
+	case e.Levels < e.Watched:
+		n = e.callDeep(routine, r, n)
 	case routine.ForKernel && program.HasKernel():
 		n = e.runKernel(routine, r, n)
 	default:
@@ -73,6 +75,15 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	}
 	e.Levels = levels
 	return n
+}
+
+func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
+	if e.Levels < 0 {
+		return e.tooDeep()
+	}
+	return e.ExecuteWatched(e.execute, routine.Ops, r, n, func(via reflect.Type) int {
+		return e.Fail(typed.Cycle(e.format.String(), via))
+	})
 }
 
 func (e *encoder) runKernel(routine *program.Routine, r mem.Ref, n int) int {
@@ -137,6 +148,8 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			n = e.time(op.Type, r, n)
 		case program.Map:
 			n = e.mapping(op, r, n)
+		case program.Rest:
+			n = e.structWithRest(op, r, n)
 		case program.Interface:
 			n = e.dynamic(op.Type.Dynamic(r), n)
 		case program.Marshaler, program.TextMarshaler, program.ThroughJSON:
@@ -200,7 +213,7 @@ func (e *encoder) typedValue(v any, n int) int {
 		return e.null(n)
 	}
 	e.Hops--
-	if members, ok := v.(map[string]any); ok && !e.options.Deterministic {
+	if members, ok := v.(map[string]any); ok && !e.options.Deterministic && e.Levels >= e.Watched {
 		n = e.anyMap(members, n)
 	} else if t := plan.Of(v); t.Kind != plan.Pointer {
 		place, copied := e.Content(t, v)

@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"encoding"
 	std "encoding/json"
 	"sync"
 
@@ -29,8 +28,8 @@ func (e *encoder) custom(op *program.Op, r mem.Ref, n int) int {
 	case op.Code == program.ThroughJSON:
 		return e.throughJSON(op.Type, r, n)
 	case op.Code == program.TextMarshaler:
-		method = "MarshalText"
-		data, err = receiver.(encoding.TextMarshaler).MarshalText()
+		method = op.Methods.TextMethod()
+		data, err = e.Text(op.Methods, receiver)
 		if err == nil {
 			return e.text(mem.String(data), n)
 		}

@@ -69,7 +69,7 @@ func (e *encoder) key(op *program.Op, entries *typed.Entries, i, n int) int {
 	}
 	text, err := op.Type.AppendKey(e.Scratch().Bytes[:0], entries.Key(i))
 	if err != nil {
-		return e.Fail(typed.MethodFailed(e.format.String(), op.Type.Key.Go, "MarshalText", err))
+		return e.Fail(typed.KeyFailed(e.format.String(), err))
 	}
 	e.Scratch().Bytes = text
 	return e.text(mem.String(text), n)

@@ -2,14 +2,14 @@ package json
 
 import (
 	std "encoding/json"
+	"math"
 	"reflect"
 	"sync"
 
-	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/buffers"
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
 	"github.com/marshalyard/yard/internal/typed"
@@ -18,34 +18,30 @@ import (
 // A decoder parses all of its input before it fills the target. Malformed input then
 // changes nothing, an unknown field costs one jump, and each slice is made once at its size.
 //
-// Like encoding/json it notes the first value that does not fit and goes on, so its
-// functions return only the tape index after their value.
+// Like encoding/json it notes the first value that does not fit and goes on, so its functions return only
+// the tape index after their value. After an error that ends the decoding they return stopped.
 type decoder struct {
 	json.Document
+	input   []byte
 	slab    typed.Slab
 	options *Options
 	badUTF8 bool
 
-	err     *fault.Error
-	stopped bool // an error has ended the decoding, so no more of the user's methods are called
+	failure  *failure
+	failures int // It also counts those after the first.
 
-	arena arena.Arena
-	tapes *arena.Region[tape.Entry]
-	// largestTape is the most bytes that a tape has taken, and so about what the arena holds.
-	largestTape int
-	usage       buffers.Usage
+	// tapes is small, or else borrowed for one large input.
+	tapes *tapeMemory
+	small tapeMemory
 }
+
+// stopped is a tape index past the end of every container.
+const stopped = math.MaxInt
 
 var (
-	sharingDecoders = sync.Pool{New: func() any { return newDecoder(false) }}
-	owningDecoders  = sync.Pool{New: func() any { return newDecoder(true) }}
+	sharingDecoders = sync.Pool{New: func() any { return new(decoder) }}
+	owningDecoders  = sync.Pool{New: func() any { return &decoder{slab: typed.Slab{Own: true}} }}
 )
-
-func newDecoder(ownMemory bool) *decoder {
-	d := new(decoder)
-	d.tapes, d.slab.Own = arena.Of[tape.Entry](&d.arena), ownMemory
-	return d
-}
 
 // Unmarshal decodes data into what v points at.
 func (options *Options) Unmarshal(data []byte, v any) error {
@@ -54,47 +50,41 @@ func (options *Options) Unmarshal(data []byte, v any) error {
 		pool = &owningDecoders
 	}
 	d := pool.Get().(*decoder)
-	d.options = options
-	err := d.run(data, v)
-	if d.reset(len(data)) {
-		pool.Put(d)
-	}
+	d.options, d.input = options, data
+	d.takeTapeMemory()
+	err := d.run(v)
+	d.releaseTapeMemory()
+	d.slab.Trim()
+	d.Document, d.input, d.options, d.failure, d.badUTF8 = json.Document{}, nil, nil, nil, false
+	pool.Put(d)
 	if err != nil {
 		return err
 	}
 	return typed.Validate(json.Format, &options.Options, v)
 }
 
-// reset readies the decoder for another input, and reports whether it is worth keeping.
-func (d *decoder) reset(inputSize int) bool {
-	// A parse that has failed leaves no tape to go by, but takes about as much as its input.
-	needed := max(8*len(d.Tape), inputSize)
-	d.largestTape = max(d.largestTape, needed)
-	d.Document, d.options, d.err, d.badUTF8, d.stopped = json.Document{}, nil, nil, false, false
-	d.arena.Reset()
-	return d.usage.Keep(needed, d.largestTape)
-}
-
-func (d *decoder) run(data []byte, v any) error {
+func (d *decoder) run(v any) error {
+	data := d.input
 	if limit := d.options.Limits.Size(); len(data) > limit {
 		return fault.TooLarge(json.Format, limit)
 	}
-	if d.Parse(d.tapes, data) != nil {
+	if d.Parse(d.tapes.entries, data) != nil {
 		masked, _ := json.Masked(data)
-		if err := d.Parse(d.tapes, masked); err != nil {
-			return syntaxError(data, err)
+		if err := d.Parse(d.tapes.entries, masked); err != nil {
+			return d.refuse(syntaxError(data, err), v)
 		}
 		d.Text, d.badUTF8 = data[d.Lead:][:len(d.Text)], true
 	}
-	t, r := typed.Target(v)
+	t, r := typed.TargetIn(d.options.Dialect, v)
 	if t == nil {
-		return also(typed.BadTarget(json.Format, v), &std.InvalidUnmarshalError{Type: reflect.TypeOf(v)})
+		return d.refuse(also(typed.BadTarget(json.Format, v), &std.InvalidUnmarshalError{Type: reflect.TypeOf(v)}), v)
 	}
 	if limit := d.options.Limits.MaxDepth; limit == 0 || d.withinDepth(limit) {
 		d.pointee(t, r, 0)
 	}
-	if d.err != nil {
-		return d.located(data, t.Elem)
+	if d.failure != nil {
+		d.blameOuter(t, 0)
+		return d.finalError(t.Elem)
 	}
 	return nil
 }
@@ -145,29 +135,33 @@ func (d *decoder) one(t *plan.Type, r mem.Ref, i int) int {
 	case kind == plan.Struct && e.Tag() == tape.Object:
 		return d.members(t, r, i)
 	case kind == plan.Custom:
-		// encoding/json finds the methods of a type with no name only through a pointer.
-		if t.Unnamed {
+		// Before Go 1.27, encoding/json finds the methods of a type with no name only through a pointer.
+		if t.Unnamed && !release.V2 {
 			return d.one(t.Plain, r, i)
 		}
-		return d.custom(t, r, i)
+		return d.custom(t, r, i, false)
 	case kind == plan.Interface:
-		d.dynamic(t, r, i)
+		return d.dynamic(t, r, i)
 	case kind == plan.Unsupported && t.Problem != "":
-		d.note(i, typed.BadType(json.Format, t))
+		d.badType(t, i)
 	case e.Tag() == tape.Null:
 		t.SetNull(r)
 	case kind == plan.Pointer && t.Elem.Kind == plan.String && isString(e):
 		d.slab.SetTextThrough(t.Elem, r, d.text(i))
 	case kind == plan.Pointer:
-		return d.pointee(t, d.slab.Pointee(t.Elem, r), i)
+		next := d.pointee(t, d.slab.Pointee(t.Elem, r), i)
+		d.blameOuter(t, i)
+		return next
 	case e.Tag() == tape.Array && (kind == plan.Slice || kind == plan.Bytes):
-		d.slice(t, r, i)
+		return d.slice(t, r, i)
 	case e.Tag() == tape.Array && kind == plan.Array:
-		d.array(t, r, i)
-	case e.Tag() == tape.Object && kind == plan.Map && t.ReadsKeys():
-		d.mapping(t, r, i)
+		return d.array(t, r, i)
+	case e.Tag() == tape.Object && kind == plan.Map && (release.V2 || t.ReadsKeys()):
+		return d.mapping(t, r, i)
 	case kind == plan.Time:
-		d.time(t, r, i)
+		return d.time(t, r, i)
+	case kind == plan.Number:
+		return d.jsonNumber(r, i)
 	case isString(e):
 		d.string(t, r, i)
 	case isNumber(e):
@@ -187,8 +181,8 @@ func (d *decoder) pointee(t *plan.Type, r mem.Ref, i int) int {
 	switch {
 	case t.Elem.Kind != plan.Custom:
 		return d.one(t.Elem, r, i)
-	case !t.Unnamed: // a pointer type with a name has no methods
+	case !t.Unnamed && !release.V2: // A pointer type with a name has no methods.
 		return d.one(t.Elem.Plain, r, i)
 	}
-	return d.custom(t.Elem, r, i)
+	return d.custom(t.Elem, r, i, false)
 }

@@ -3,138 +3,98 @@ package json
 import (
 	"encoding"
 	std "encoding/json"
-	"fmt"
-	"math"
-	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/tape"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
-func (d *decoder) custom(t *plan.Type, r mem.Ref, i int) int {
+// custom decodes into a type with methods. quoted is set only from Go 1.27, for a field with the string option.
+func (d *decoder) custom(t *plan.Type, r mem.Ref, i int, quoted bool) int {
+	without := t.Plain
 	switch e := d.Tape[i]; {
+	case t.Methods.Has(plan.UnmarshalJSONFrom):
+		next, declined := d.callFrom(t, r, i, quoted)
+		if !declined {
+			return next
+		}
+		without = t.Older
 	case t.Methods.Has(plan.UnmarshalJSON):
-		d.callJSON(t, r, i, d.raw(i))
-	case !t.Methods.Has(plan.UnmarshalText) || e.Tag() == tape.Null:
-		return d.one(t.Plain, r, i)
+		return d.callJSON(t, r, i, d.raw(i))
+	case !t.Methods.Has(plan.UnmarshalText):
 	case isString(e):
-		d.callText(t, r, i, d.borrow(i))
-	default:
-		d.mismatch(t.Go, i)
+		return d.callText(t, r, i, d.borrow(i))
+	case e.Tag() != tape.Null:
+		d.notText(t, i)
+		return d.skip(i)
+	case release.V2:
+		return d.skip(i)
 	}
-	return d.skip(i)
+	if quoted {
+		return d.quotedV2(without, r, i)
+	}
+	return d.one(without, r, i)
 }
 
-// A method gets a copy of the text, so that one which keeps it cannot alias the input.
+// The call functions blame an error on the value at i, and return the index after that.
 
-func (d *decoder) callJSON(t *plan.Type, r mem.Ref, i int, text []byte) {
-	if d.stopped {
-		return
-	}
+func (d *decoder) callJSON(t *plan.Type, r mem.Ref, i int, text []byte) int {
+	var err error
 	target := t.Receiver(r).(std.Unmarshaler)
-	if _, copies := target.(*std.RawMessage); !copies {
-		text = d.slab.Bytes(text)
+	switch _, copies := target.(*std.RawMessage); {
+	case copies:
+		err = target.UnmarshalJSON(text)
+	case typed.IsMostOf(text, d.input):
+		err = d.callWithMost(target.UnmarshalJSON, text, i)
+	default:
+		err = target.UnmarshalJSON(d.lent(text))
 	}
-	if err := target.UnmarshalJSON(text); err != nil {
-		d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalJSON", err))
-	}
-}
-
-func (d *decoder) callText(t *plan.Type, r mem.Ref, i int, text string) {
-	if d.stopped {
-		return
-	}
-	if err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.Bytes(mem.FromString(text))); err != nil {
-		d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalText", err))
-	}
-}
-
-// field decodes any field of the struct at r, also one that lies behind an embedded pointer or has the string option.
-func (d *decoder) field(f *plan.Field, r mem.Ref, i int) int {
-	r, ok := f.Reach(r)
-	switch e := d.Tape[i]; {
-	case !ok:
-		d.note(i, typed.Unreachable(json.Format, f))
-	case !f.Quoted || e.Tag() == tape.Null:
-		return d.one(f.Type, r, i)
-	case e.Tag() == tape.String && setFromDigits(f.Type, r, d.borrow(i)):
-	case !isString(e) || !d.quoted(f.Type, r, i, d.borrow(i)):
-		cause := fmt.Sprintf("invalid use of ,string struct tag, trying to unmarshal %s into %v", fault.Excerpt(string(d.raw(i))), f.Type.Go)
-		d.note(i, fault.New(json.Format, fault.ErrKind, cause, "expected the value's JSON inside a string"))
+	if err != nil {
+		return d.methodFailed(t, "UnmarshalJSON", err, i)
 	}
 	return d.skip(i)
 }
 
-// setFromDigits is quoted for what the string option is mostly used for: a 64-bit integer
-// that is not negative. It reports whether the type and the text are such.
-func setFromDigits(t *plan.Type, r mem.Ref, text string) bool {
-	const mostDigits = 19 // No number of this many overflows a uint64.
-	isWide := (t.Kind == plan.Int || t.Kind == plan.Uint) && t.Size == 8
-	if !isWide || text == "" || len(text) > mostDigits {
-		return false
+func (d *decoder) callText(t *plan.Type, r mem.Ref, i int, text string) int {
+	if err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(mem.FromString(text))); err != nil {
+		return d.methodFailed(t, "UnmarshalText", err, i)
 	}
-	var x uint64
-	for i := range len(text) {
-		digit := text[i] - '0'
-		if digit > 9 {
-			return false
-		}
-		x = 10*x + uint64(digit)
-	}
-	if x > math.MaxInt64 {
-		return false
-	}
-	r.SetInteger(8, x)
-	return true
+	return d.skip(i)
 }
 
-// quoted decodes the JSON inside the string at i, and reports whether it is of the right kind.
-func (d *decoder) quoted(t *plan.Type, r mem.Ref, i int, text string) bool {
-	if text == "" {
-		return false
+func (d *decoder) callFrom(t *plan.Type, r mem.Ref, i int, quoted bool) (next int, declined bool) {
+	settings := release.Settings{Quoted: quoted, UseNumber: d.options.UseNumber, DisallowUnknownFields: d.options.DisallowUnknownFields}
+	declined, err := release.UnmarshalFrom(t.Receiver(r), d.lent(d.raw(i)), settings)
+	if err == nil {
+		return d.skip(i), declined
 	}
-	if t.Kind == plan.Pointer {
-		if text[0] == 'n' {
-			t.SetNull(r)
-			return text == "null"
-		}
-		t, r = t.Elem, d.slab.Pointee(t.Elem, r)
-	}
-	inner, isString := unquote(text)
-	switch kind := t.Plain.Kind; {
-	case t.Methods.Has(plan.UnmarshalJSON):
-		d.callJSON(t, r, i, mem.FromString(text))
-	case text == "null":
-	case t.Methods.Has(plan.UnmarshalText):
-		if isString {
-			d.callText(t, r, i, inner)
-		}
-		return isString
-	case kind == plan.Bool && (text == "true" || text == "false"):
-		r.SetBool(text == "true")
-	case isString && (kind == plan.String || kind == plan.Number && json.IsNumber(inner)):
-		r.SetText(inner)
-	case isString && kind != plan.Number:
-		d.mismatch(t.Go, i)
-	case kind == plan.Bool || kind == plan.String || strings.IndexByte("-0123456789", text[0]) < 0:
-		return false
-	default:
-		d.number(t.Plain, r, i, text)
-	}
-	return true
+	d.placeNested(err, i, quoted)
+	return d.methodFailed(t, "UnmarshalJSONFrom", err, i), false
 }
 
-func unquote(text string) (string, bool) {
-	if text[0] != '"' {
-		return "", false
+// lent returns what a method gets of text. A copy keeps one that holds on to it from aliasing the input.
+func (d *decoder) lent(text []byte) []byte {
+	if d.options.SharesInput {
+		return text[:len(text):len(text)]
 	}
-	raw := []byte(text)
-	if end, err := json.ConsumeString(raw, 0); err != nil || end < len(raw) {
-		return "", false
+	return d.slab.ForMethod(text)
+}
+
+// callWithMost is for text that is most of a large input, where a recursive method would multiply the memory.
+func (d *decoder) callWithMost(unmarshal func([]byte) error, text []byte, i int) (err error) {
+	call := func() {
+		if d.options.SharesInput {
+			err = unmarshal(d.lent(text))
+		} else {
+			err = d.slab.Lend(unmarshal, text, d.input)
+		}
 	}
-	return string(json.AppendUnescaped(nil, raw[1:len(raw)-1])), true
+	if d.Tape[i].Tag() >= tape.Array {
+		d.withoutTape(i, call)
+	} else {
+		call()
+	}
+	return err
 }

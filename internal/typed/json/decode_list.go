@@ -4,6 +4,7 @@ import (
 	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
 	"github.com/marshalyard/yard/internal/typed"
@@ -12,28 +13,42 @@ import (
 // count returns how many children the container at a tape index has.
 func (d *decoder) count(i int) int { return tape.Detail(d.Tape[i+1]).Count() }
 
-func (d *decoder) slice(t *plan.Type, r mem.Ref, i int) {
+func (d *decoder) slice(t *plan.Type, r mem.Ref, i int) int {
 	switch count := d.count(i); {
 	case count == 0:
 		r.SetEmpty(&t.Type) // An empty array keeps none of the old elements.
 	case !typed.Addressable(t, count):
 		d.note(i, typed.Unaddressable(json.Format, t, count))
 	default:
+		oldLength := r.Len()
 		d.slab.Resize(t, r, count)
-		d.elements(t.Elem, r.Elements(), count, i+tape.ContainerLen)
+		last, ok := d.elements(t.Elem, r.Elements(), count, i+tape.ContainerLen)
+		if ok {
+			break
+		}
+		// encoding/json lengthens a slice as it goes, and Go 1.26 shortens it only at the end.
+		if release.V2 {
+			oldLength = 0
+		}
+		r.Resize(&t.Type, &t.Elem.Type, max(oldLength, last+1))
+		return stopped
 	}
+	return i + d.Tape[i].Size()
 }
 
-func (d *decoder) array(t *plan.Type, r mem.Ref, i int) {
+func (d *decoder) array(t *plan.Type, r mem.Ref, i int) int {
 	count := min(d.count(i), t.Len)
-	d.elements(t.Elem, r, count, i+tape.ContainerLen)
+	if _, ok := d.elements(t.Elem, r, count, i+tape.ContainerLen); !ok {
+		return stopped
+	}
 	for k := count; k < t.Len; k++ {
 		r.Index(k, t.Elem.Size).Clear(&t.Elem.Type)
 	}
+	return d.skip(i)
 }
 
-// elements decodes count values from a tape index into an array.
-func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) {
+// elements decodes count values from a tape index into an array. If one stops the decoding, it returns its number and false.
+func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) (last int, ok bool) {
 	done := 0
 	switch t.Kind {
 	case plan.Int, plan.Uint:
@@ -54,7 +69,11 @@ func (d *decoder) elements(t *plan.Type, array mem.Ref, count, i int) {
 		default:
 			i = d.one(t, r, i)
 		}
+		if i == stopped {
+			return k, false
+		}
 	}
+	return count, true
 }
 
 // integers decodes entries up to the first that is not an ordinary integer, and returns how many that was.

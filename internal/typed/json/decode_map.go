@@ -6,66 +6,126 @@ import (
 	"reflect"
 	"strconv"
 
+	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
-func (d *decoder) mapping(t *plan.Type, r mem.Ref, at int) {
+func (d *decoder) mapping(t *plan.Type, r mem.Ref, at int) int {
+	i, end := at+tape.ContainerLen, d.skip(at)
 	if members, ok := r.Pointer(&t.Type).(*map[string]any); ok {
 		*members = d.anyMembers(*members, at)
-		return
+		return end
 	}
 	var filler typed.Filler
 	d.slab.StartFilling(&filler, t, r, d.count(at))
-	for i, end := at+tape.ContainerLen, d.skip(at); i < end; {
-		key, value := i, d.skip(i)
-		name := d.text(key)
-		if t.Elem.Kind == plan.String && d.Tape[value].Tag() == tape.String {
+	for i < end {
+		key, value, keeps := i, d.skip(i), true
+		switch {
+		case t.Key.Kind == plan.String && t.Elem.Kind == plan.String && d.Tape[value].Tag() == tape.String:
+			filler.Key.SetText(d.text(key))
 			filler.Value.SetText(d.text(value))
 			i = value + 1
-		} else {
-			i = d.one(t.Elem, filler.Value, value)
-		}
-		switch {
 		case t.Key.Kind == plan.String:
-			filler.Key.SetText(name)
-		case t.Key.Methods.Has(plan.UnmarshalText | plan.UnmarshalJSON):
-			d.callJSON(t.Key, filler.Key, value, d.raw(key))
-		case t.Key.Methods.Has(plan.UnmarshalText):
-			d.callText(t.Key, filler.Key, value, name)
-		case t.SetKey(filler.Key, name) != nil:
-			if d.doesNotFit(t.Key.Go, value, name); d.err.Offset == int64(d.Tape[value].Start()) {
-				d.typeError().Offset = int64(d.Lead + d.Tape[key].Start() + 1)
-			}
-			filler.Drop()
-			continue
+			filler.Key.SetText(d.text(key))
+			i = d.one(t.Elem, filler.Value, value)
+			keeps = i != stopped || release.V2
+		case release.V2:
+			i, keeps = d.entryV2(t, &filler, key)
+		default:
+			i, keeps = d.entryV1(t, &filler, key)
 		}
-		filler.Add()
+		if keeps {
+			filler.Add()
+		} else {
+			filler.Drop()
+		}
 	}
 	d.slab.EndFilling(&filler)
+	return i
+}
+
+// entryV1 decodes a value and then its key, as Go 1.26 does. It returns the index after them, and whether the map keeps them.
+func (d *decoder) entryV1(t *plan.Type, filler *typed.Filler, key int) (next int, keeps bool) {
+	value := d.skip(key)
+	next = d.one(t.Elem, filler.Value, value)
+	switch {
+	case next == stopped:
+	case t.Key.Methods.Has(plan.UnmarshalText | plan.UnmarshalJSON):
+		if d.callJSON(t.Key, filler.Key, key, d.raw(key)) == stopped {
+			next = stopped
+		}
+	case t.Key.Methods.Has(plan.UnmarshalText):
+		if d.callText(t.Key, filler.Key, key, d.borrow(key)) == stopped {
+			next = stopped
+		}
+	case t.SetKey(filler.Key, d.text(key)) != nil:
+		d.noteType(t.Key.Go, key, "number "+d.borrow(key), fault.ErrRange, d.start(key)+1)
+		return next, false
+	}
+	return next, next != stopped
+}
+
+// entryV2 is entryV1 for Go 1.27, which starts with the key, and skips the value of one that fails.
+func (d *decoder) entryV2(t *plan.Type, filler *typed.Filler, key int) (next int, keeps bool) {
+	failures := d.failures
+	switch value := d.keyV2(t.Key, filler.Key, key); {
+	case value == stopped:
+		return stopped, false
+	case d.failures != failures:
+		return d.skip(value), false
+	default:
+		return d.one(t.Elem, filler.Value, value), true
+	}
+}
+
+// keyV2 decodes a key as a string, except that a number may be inside it and that no JSON method is called.
+func (d *decoder) keyV2(t *plan.Type, r mem.Ref, i int) int {
+	switch kind := t.Plain.Kind; {
+	case t.Methods.Has(plan.UnmarshalText):
+		return d.callText(t, r, i, d.borrow(i))
+	case kind == plan.Pointer:
+		return d.keyV2(t.Plain.Elem, d.slab.Pointee(t.Plain.Elem, r), i)
+	case kind == plan.Number:
+		r.SetText(d.text(i))
+		return d.skip(i)
+	case kind >= plan.Int && kind <= plan.Float64:
+		return d.quoted(t.Plain, r, i)
+	}
+	return d.one(t.Plain, r, i)
 }
 
 // dynamic decodes into an interface.
-func (d *decoder) dynamic(t *plan.Type, r mem.Ref, i int) {
+func (d *decoder) dynamic(t *plan.Type, r mem.Ref, i int) int {
 	null := d.Tape[i].Tag() == tape.Null
 	held, target, ok, cyclic := t.Held(r, null)
 	switch {
 	case cyclic:
-		d.stop(i, typed.TooDeepToEncode(json.Format, d.options.Limits.Depth()))
+		return d.stop(i, typed.TooDeepToEncode(json.Format, d.options.Limits.Depth()), nil)
 	case ok:
-		d.pointee(held, target, i)
+		next := d.pointee(held, target, i)
+		d.blameOuter(t, i)
+		return next
 	case null:
 		t.SetNull(r)
-	case !t.IsAny():
-		d.mismatch(t.Go, i)
-	default:
+	case t.IsAny():
 		if v := d.anything(i); v != nil {
 			r.SetAny(v)
 		}
+	case release.V2:
+		t.SetNull(r)
+		d.noteType(t.Go, i, valueNames[d.Tape[i].Tag()], fault.ErrKind, d.start(i))
+	default:
+		if isNumber(d.Tape[i]) {
+			d.anyNumber(i) // Go 1.26 first reports a number that is out of range.
+		}
+		d.mismatch(t.Go, i)
 	}
+	return d.skip(i)
 }
 
 func (d *decoder) anything(i int) any {
@@ -94,15 +154,17 @@ func (d *decoder) anything(i int) any {
 
 // anyMembers adds the members of the object at i to a map, which it makes if it is nil.
 func (d *decoder) anyMembers(members map[string]any, i int) map[string]any {
+	room := 0
 	if members == nil {
-		members = make(map[string]any, d.count(i))
+		room = typed.MapRoom(d.count(i))
+		members = make(map[string]any, room)
 	}
 	for at, end := i+tape.ContainerLen, d.skip(i); at < end; at = d.skip(at) {
 		key := d.text(at)
 		at = d.skip(at)
 		members[key] = d.anything(at)
 	}
-	return members
+	return typed.Fitted(members, room)
 }
 
 func (d *decoder) anyNumber(i int) any {
@@ -120,9 +182,14 @@ func (d *decoder) anyNumber(i int) any {
 		}
 		return std.Number(d.raw(i))
 	}
-	if !ok {
-		d.doesNotFit(reflect.TypeFor[float64](), i, string(d.raw(i)))
-		return nil
+	switch {
+	case ok:
+		return typed.AnyNumber(&d.slab, x)
+	case release.V2:
+		d.doesNotFit(reflect.TypeFor[float64](), i, mem.String(d.raw(i)))
+		return 0.0
 	}
-	return typed.AnyNumber(&d.slab, x)
+	// Here Go 1.26 has read one byte more.
+	d.noteType(reflect.TypeFor[float64](), i, "number "+string(d.raw(i)), fault.ErrRange, d.readUpTo(i)+1)
+	return nil
 }

@@ -5,10 +5,11 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"time"
 
-	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/rfc3339"
 	"github.com/marshalyard/yard/internal/syntax/json"
 	"github.com/marshalyard/yard/internal/tape"
@@ -79,84 +80,96 @@ func (d *decoder) string(t *plan.Type, r mem.Ref, i int) {
 	switch {
 	case t.Kind == plan.String:
 		r.SetText(d.text(i))
-	case t.Kind == plan.Number:
-		if text := d.text(i); json.IsNumber(text) {
-			r.SetText(text)
-		} else {
-			d.stop(i, fault.New(json.Format, fault.ErrKind, "invalid number literal "+fault.Excerpt(string(d.raw(i))), "expected a number"))
-		}
 	case t.Kind == plan.Bytes || t.Kind == plan.Slice && t.Elem.Go.Kind() == reflect.Uint8:
-		decoded, err := base64.StdEncoding.AppendDecode([]byte{}, mem.FromString(d.borrow(i)))
-		if err != nil {
-			d.note(i, fault.New(json.Format, err, "malformed base64", err.Error()))
-		} else {
-			r.SetBytes(decoded)
-		}
+		d.base64(t, r, i)
 	default:
 		d.mismatch(t.Go, i)
 	}
+}
+
+func (d *decoder) base64(t *plan.Type, r mem.Ref, i int) {
+	room := []byte{}
+	if release.V2 && d.options.Dialect == plan.Standard && !r.IsNil() {
+		room = r.Bytes()[:0] // Go 1.27 writes over the old bytes. codec/json has never done so.
+	}
+	decoded, err := base64.StdEncoding.AppendDecode(room, mem.FromString(d.borrow(i)))
+	if err != nil {
+		d.badBase64(t, i, err)
+		return
+	}
+	r.SetBytes(decoded)
+}
+
+// jsonNumber decodes any value but null into a json.Number.
+func (d *decoder) jsonNumber(r mem.Ref, i int) int {
+	switch e := d.Tape[i]; {
+	case isNumber(e):
+		r.SetText(d.slab.Text(d.raw(i)))
+	case isString(e) && json.IsNumber(d.borrow(i)):
+		r.SetText(d.text(i))
+	default:
+		return d.notANumber(i)
+	}
+	return d.skip(i)
 }
 
 // number decodes text, which is the value at i or was quoted inside it.
 func (d *decoder) number(t *plan.Type, r mem.Ref, i int, text string) {
-	var err error
-	switch size := uint8(t.Size); t.Kind {
-	case plan.Int:
-		var x int64
-		if x, err = strconv.ParseInt(text, 10, 8*int(size)); err == nil {
-			r.SetInteger(size, uint64(x))
-		}
-	case plan.Uint:
-		var x uint64
-		if x, err = strconv.ParseUint(text, 10, 8*int(size)); err == nil {
-			r.SetInteger(size, x)
-		}
-	case plan.Float32, plan.Float64:
-		var x float64
-		if x, err = d.parseFloat(i, text, 8*int(size)); err == nil && size == 4 {
-			r.SetFloat32(float32(x))
-		} else if err == nil {
-			r.SetFloat64(x)
-		}
-	case plan.Number:
-		r.SetText(d.slab.Text(mem.FromString(text)))
-	default:
+	switch {
+	case t.Kind < plan.Int || t.Kind > plan.Float64:
 		d.mismatch(t.Go, i)
-	}
-	if err != nil {
+	case t.Kind == plan.Float32 && d.ordinaryFloat32(r, d.Tape[i]):
+	case t.SetNumber(r, text) != nil:
 		d.doesNotFit(t.Go, i, text)
 	}
 }
 
-func (d *decoder) parseFloat(i int, text string, size int) (float64, error) {
-	// Rounding twice gives another float32 only if the first step lands on a tie of the second.
-	if e := d.Tape[i]; isNumber(e) && size == 32 {
-		const dropped = 1<<29 - 1
-		if x, _ := d.Float(e); math.Abs(x) > 1e-37 && math.Abs(x) < 1e38 && math.Float64bits(x)&dropped != 1<<28 {
-			return x, nil
-		}
+// ordinaryFloat32 decodes a number by way of a float64, and reports whether that is exact.
+// Rounding twice gives another float32 only if the first step lands on a tie of the second.
+func (d *decoder) ordinaryFloat32(r mem.Ref, e tape.Entry) bool {
+	if !isNumber(e) {
+		return false
 	}
-	return strconv.ParseFloat(text, size)
+	const dropped, tie = 1<<29 - 1, 1 << 28
+	x, _ := d.Float(e)
+	isExact := math.Abs(x) > 1e-37 && math.Abs(x) < 1e38 && math.Float64bits(x)&dropped != tie
+	if isExact {
+		r.SetFloat32(float32(x))
+	}
+	return isExact
 }
 
-func (d *decoder) time(t *plan.Type, r mem.Ref, i int) {
+func (d *decoder) time(t *plan.Type, r mem.Ref, i int) int {
 	raw := d.raw(i)
 	if t.TimeFormat.Counts() {
 		count, err := strconv.ParseInt(mem.String(raw), 10, 64)
 		if err != nil {
 			d.mismatch(t.Go, i)
-			return
+		} else {
+			*r.Time() = t.TimeFormat.Time(count)
 		}
-		*r.Time() = t.TimeFormat.Time(count)
-		return
+		return d.skip(i)
 	}
 	if d.Tape[i].Tag() == tape.String {
 		if when, ok := rfc3339.ParseUTC(raw[1 : len(raw)-1]); ok {
 			*r.Time() = when
-			return
+			return i + 1
 		}
 	}
-	if err := r.Time().UnmarshalJSON(raw); err != nil {
-		d.stop(i, typed.MethodFailed(json.Format, t.Go, "UnmarshalJSON", err))
+	switch {
+	case !release.V2:
+		if err := r.Time().UnmarshalJSON(raw); err != nil {
+			return d.methodFailed(t, "UnmarshalJSON", err, i)
+		}
+	case !isString(d.Tape[i]):
+		d.mismatch(t.Go, i)
+	default:
+		// Go 1.27 undoes the string's escapes, and keeps the old time after an error.
+		var when time.Time
+		if err := when.UnmarshalText(mem.FromString(d.borrow(i))); err != nil {
+			return d.methodFailed(t, "UnmarshalText", err, i)
+		}
+		*r.Time() = when
 	}
+	return d.skip(i)
 }

@@ -11,6 +11,7 @@ import (
 
 // members decodes the object at a tape index into a struct. The common kinds of
 // field are spelled out here, because a call for each would cost more than the work.
+// After a call that may reach an unmarshaler it must read d.Tape again, which may have moved.
 func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
 	var seen uint64
 	entries := d.Tape[:start+d.Tape[start].Size()]
@@ -26,7 +27,8 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
 		}
 		if matches && m.EndsAt(in, from+size) {
 			i++
-		} else if m, i = d.lookUp(t, i); m == nil {
+		} else if m, i = d.lookUp(t, r, i); m == nil {
+			entries = d.Tape[:len(entries)]
 			continue
 		}
 		expected = m.Next
@@ -96,39 +98,59 @@ func (d *decoder) members(t *plan.Type, r mem.Ref, start int) int {
 				p = d.slab.Pointee(m.Type, p)
 			}
 			i = d.members(m.Type, p, i)
+			entries = d.Tape[:len(entries)]
 			continue
 		case plan.Slice:
 			if e.Tag() != tape.Array {
 				break
 			}
-			d.slice(m.Type, p, i)
-			i += e.Size()
+			i = d.slice(m.Type, p, i)
+			entries = d.Tape[:len(entries)]
 			continue
 		default:
 		}
 		switch {
 		case m.Quoted || m.Kind == plan.Unsupported:
-			i = d.field(m.Field, r, i)
+			i = d.field(t, m.Field, r, i)
 		case m.Pointer && e.Tag() == tape.Null && p.IsNil():
 			i++
 		default:
 			i = d.one(m.Field.Type, p, i)
 		}
+		entries = d.Tape[:len(entries)]
 	}
-	if seen != t.Required {
+	if d.failure != nil {
+		d.addField(t, start)
+	} else if seen != t.Required {
 		d.note(start, typed.Missing(json.Format, t, seen))
 	}
 	return i
 }
 
+// field decodes any field of the struct at r, also one that lies behind an embedded pointer or has the string option.
+func (d *decoder) field(t *plan.Type, f *plan.Field, r mem.Ref, i int) int {
+	place, ok := f.Reach(r)
+	switch {
+	case !ok:
+		d.unreachable(t, f, i)
+		return d.skip(i)
+	case f.Quoted:
+		return d.quoted(f.Type, place, i)
+	}
+	return d.one(f.Type, place, i)
+}
+
 // lookUp returns the member for the key at i and the index of its value, or nil and the index after that value.
-func (d *decoder) lookUp(t *plan.Type, i int) (*plan.Member, int) {
+func (d *decoder) lookUp(t *plan.Type, r mem.Ref, i int) (*plan.Member, int) {
 	name, value := d.borrow(i), d.skip(i)
 	if f := t.Lookup(name); f != nil {
 		return t.Names.Member(f), value
 	}
+	if t.Rest != nil {
+		return nil, d.rest(t, r, i)
+	}
 	if d.options.DisallowUnknownFields {
-		d.note(value, typed.Unknown(json.Format, name))
+		d.unknownField(i)
 	}
 	return nil, d.skip(value)
 }

@@ -3,20 +3,23 @@
 package json
 
 import (
-	std "encoding/json"
-
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/decimal"
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/program"
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/typed"
 )
 
 // Options are the common ones, and those of encoding/json's Encoder and Decoder.
 type Options struct {
 	codec.Options
+	// Dialect is plan.Standard for compat/json, which also makes every error the one that encoding/json returns.
+	Dialect plan.Dialect
+	// SharesInput gives an unmarshaler a part of the input in place of a copy.
+	SharesInput bool
+
 	RawHTML   bool // do not escape <, > and &
 	UseNumber bool
 	// The rest serve the other formats, which pass some values through JSON.
@@ -37,24 +40,45 @@ type encoder struct {
 	// form is for a value that has an address, and formOfCopies for one in a map or an interface.
 	form, formOfCopies program.Form
 	margin             program.Margin // Its Text is nil unless the output is indented.
+
+	first         int   // It is where the value's output starts.
+	calledMethods bool  // It is whether any method of the user's may have run.
+	standard      error // After a failure, it is encoding/json's error for the same.
+	badKeyAt      int64 // If the failure is a key that is no string, it is that key's offset.
 }
 
 func (e *encoder) start(dst []byte, options *Options, form program.Form) {
-	e.Start(dst, options.Limits.Depth())
+	depth := options.Limits.Depth()
+	if options.hasNoDepthLimit() && form&program.Indented == 0 {
+		depth = unlimited
+	}
+	e.Start(dst, depth)
 	if options.RawHTML {
 		form |= program.RawHTML
 	}
-	e.options, e.form, e.formOfCopies = options, form, form
+	e.options, e.form, e.formOfCopies, e.first = options, form, form, len(dst)
 	if !options.Strict {
 		e.formOfCopies |= program.Unaddressable
 	}
+}
+
+// unlimited is a depth that no stack can reach.
+const unlimited = 1 << 30
+
+// hasNoDepthLimit is true for compat/json before Go 1.27, where only a cycle is too deep to encode.
+func (options *Options) hasNoDepthLimit() bool {
+	return options.Dialect == plan.Standard && !release.V2
 }
 
 // Append appends the encoding of v to dst.
 func (options *Options) Append(dst []byte, v any) ([]byte, error) {
 	var e encoder
 	e.start(dst, options, program.JSON)
-	return e.Result(dst, e.typedValue(v, len(dst))-1)
+	out, err := e.Result(dst, e.typedValue(v, len(dst))-1)
+	if err != nil {
+		return out, e.errorOfDialect(err, v)
+	}
+	return out, nil
 }
 
 // AppendValue is Append for a value that another engine has reached.
@@ -70,8 +94,8 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	levels := e.Levels
 	e.Levels -= int(routine.Levels)
 	switch {
-	case e.Levels < 0:
-		return e.tooDeep()
+	case e.Levels < e.Watched:
+		n = e.callDeep(routine, r, n)
 	case routine.ForKernel && program.HasKernel():
 		n = e.runKernel(routine, r, n)
 	default:
@@ -79,6 +103,13 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	}
 	e.Levels = levels
 	return n
+}
+
+func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
+	if e.Levels < 0 {
+		return e.tooDeep()
+	}
+	return e.ExecuteWatched(e.execute, routine.Ops, r, n, e.cycle)
 }
 
 func (e *encoder) runKernel(routine *program.Routine, r mem.Ref, n int) int {
@@ -120,6 +151,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 				continue
 			}
 		default:
+			e.calledMethods = e.calledMethods || op.Omit == program.IfAsked
 			if op.Omits(r) {
 				continue
 			}
@@ -179,15 +211,26 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 		case program.Map:
 			n = e.mapping(op.Type, r, n)
 		case program.Interface:
-			n = e.dynamic(op.Type.Dynamic(r), n)
+			if release.V2 && op.Methods != 0 {
+				n = e.marshalerInterface(op, r, n)
+			} else {
+				n = e.dynamic(op.Type.Dynamic(r), n)
+			}
 		case program.Marshaler:
 			n = e.marshalJSON(op.Type, r, n)
 		case program.TextMarshaler:
-			n = e.marshalText(op.Type, r, n)
+			n = e.marshalText(op, r, n)
+		case program.MarshalerTo:
+			n = e.marshalJSONTo(op, r, n)
+		case program.Rest:
+			n = e.rest(op.Type, r, n)
 		default:
-			n = e.Fail(also(typed.BadType(json.Format, op.Type), &std.UnsupportedTypeError{Type: op.Type.Go}))
+			n = e.unsupported(op.Type)
 		}
 		if n < 0 {
+			if op.Flags&program.Indirect != 0 {
+				e.blamePointer(op.Type)
+			}
 			return op.Within(&e.Trail)
 		}
 	}
@@ -246,7 +289,11 @@ func (e *encoder) close(n int, bracket byte) int {
 // dynamic encodes the value in an interface. It takes itself the types that a decoder puts there.
 func (e *encoder) dynamic(v any, n int) int {
 	if e.Hops == 0 && v != nil {
-		return e.tooDeep()
+		if !e.options.hasNoDepthLimit() {
+			return e.tooDeep()
+		}
+		// A chain of interfaces can be a cycle that takes no level, so watch all that follows.
+		e.Hops, e.Watched = unlimited, unlimited+1
 	}
 	switch v := v.(type) {
 	case string:
@@ -268,9 +315,9 @@ func (e *encoder) typedValue(v any, n int) int {
 		return e.null(n)
 	}
 	e.Hops--
-	if members, ok := v.(map[string]any); ok {
+	if members, ok := v.(map[string]any); ok && e.Levels >= e.Watched {
 		n = e.anyMap(members, n)
-	} else if t := plan.Of(v); t.Kind != plan.Pointer {
+	} else if t := e.options.Dialect.Of(v); t.Kind != plan.Pointer {
 		place, copied := e.Content(t, v)
 		n = e.call(program.For(t, e.formOfCopies), place, n)
 		if copied {
@@ -278,14 +325,12 @@ func (e *encoder) typedValue(v any, n int) int {
 		}
 	} else if target, ok := mem.Target(v); ok {
 		n = e.call(program.For(t.Elem, e.form), target, n)
+		if n < 0 {
+			e.blamePointer(t.Elem)
+		}
 	} else {
 		n = e.null(n)
 	}
 	e.Hops++
 	return n
-}
-
-func (e *encoder) tooDeep() int {
-	err := typed.TooDeepToEncode(json.Format, e.options.Limits.Depth())
-	return e.Fail(also(err, &std.UnsupportedValueError{Str: "encountered a cycle, or nesting past the limit"}))
 }

@@ -2,26 +2,60 @@ package json
 
 import (
 	"bytes"
-	"encoding"
 	std "encoding/json"
+	"reflect"
 
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/program"
+	"github.com/marshalyard/yard/internal/release"
 	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/typed"
 )
 
-func (e *encoder) marshalText(t *plan.Type, r mem.Ref, n int) int {
-	receiver := t.Receiver(r)
+func (e *encoder) marshalText(op *program.Op, r mem.Ref, n int) int {
+	receiver := op.Type.Receiver(r)
 	if receiver == nil {
 		return e.null(n)
 	}
-	text, err := receiver.(encoding.TextMarshaler).MarshalText()
+	e.calledMethods = true
+	text, err := e.Text(op.Methods, receiver)
 	if err != nil {
-		return e.methodFailed(t, "MarshalText", err)
+		return e.methodFailed(op.Type, op.Methods.TextMethod(), err)
 	}
 	return e.text(mem.String(text), n)
+}
+
+// marshalerInterface encodes an interface type that has a marshaler, as Go 1.27 does.
+func (e *encoder) marshalerInterface(op *program.Op, r mem.Ref, n int) int {
+	v := op.Type.Dynamic(r)
+	switch held := reflect.ValueOf(v); {
+	case held.Kind() != reflect.Pointer || !held.IsNil():
+		return e.dynamic(v, n)
+	case op.Methods.Has(plan.MarshalJSONTo):
+		return e.marshalJSONTo(op, r, n)
+	case op.Methods.Has(plan.MarshalJSON):
+		return e.marshalJSON(op.Type, r, n)
+	}
+	return e.marshalText(op, r, n)
+}
+
+func (e *encoder) marshalJSONTo(op *program.Op, r mem.Ref, n int) int {
+	t := op.Type
+	settings := release.Settings{Quoted: op.Field != nil && op.Field.Quoted, RawHTML: e.options.RawHTML, RefuseInvalidUTF8: e.options.Strict}
+	e.calledMethods = true
+	text, declined, err := release.MarshalTo(t.Receiver(r), settings)
+	switch {
+	case err != nil:
+		return e.hostedMethodFailed(t, err)
+	case !declined:
+		return e.validJSON(text, n)
+	case op.Routine == nil: // It is a nil pointer in an interface.
+		return e.null(n)
+	case settings.Quoted && op.Routine.Ops[0].Code <= program.Float32:
+		return e.quoted(op, r, n)
+	}
+	return e.call(op.Routine, r, n)
 }
 
 func (e *encoder) marshalJSON(t *plan.Type, r mem.Ref, n int) int {
@@ -29,6 +63,7 @@ func (e *encoder) marshalJSON(t *plan.Type, r mem.Ref, n int) int {
 	if receiver == nil {
 		return e.null(n)
 	}
+	e.calledMethods = true
 	text, err := receiver.(std.Marshaler).MarshalJSON()
 	if err != nil {
 		return e.methodFailed(t, "MarshalJSON", err)
@@ -37,18 +72,26 @@ func (e *encoder) marshalJSON(t *plan.Type, r mem.Ref, n int) int {
 		e.Reserve(n + len(text))
 		return putComma(mem.View(e.Buffer), n+copy(e.Buffer[n:], text))
 	}
+	if err := e.check(text); err != nil {
+		return e.malformedOutput(t, text, err, n)
+	}
+	return e.validJSON(text, n)
+}
 
+func (e *encoder) check(text []byte) error {
 	if e.options.Strict {
-		err = json.Validate(text)
-	} else {
-		err = Check(text)
+		return json.Validate(text)
 	}
-	if err != nil {
-		return e.methodFailed(t, "MarshalJSON", err)
-	}
+	return Check(text)
+}
+
+// validJSON writes text with the escapes and the layout that the options ask for.
+func (e *encoder) validJSON(text []byte, n int) int {
 	out := simd.AppendMinified(e.Buffer[:n], text)
-	if !e.options.RawHTML && mayBeUnsafeInHTML(out[n:]) {
-		out = json.AppendHTMLSafe(out[:n], e.setAside(out[n:]))
+	// Go 1.27 escapes U+2028 and U+2029 in any case, which only matters if the output stays JSON.
+	escapes := !e.options.RawHTML || release.V2 && !e.options.Strict
+	if escapes && mayBeUnsafeInHTML(out[n:]) {
+		out = json.AppendScriptSafe(out[:n], e.setAside(out[n:]), !e.options.RawHTML)
 	}
 	if e.indents() {
 		e.extendMargin(0)
@@ -75,10 +118,4 @@ func mayBeUnsafeInHTML(text []byte) bool {
 		}
 	}
 	return false
-}
-
-func (e *encoder) methodFailed(t *plan.Type, method string, err error) int {
-	failure := typed.MethodFailed(json.Format, t.Go, method, err)
-	failure.Err = &std.MarshalerError{Type: t.Go, Err: err}
-	return e.Fail(failure)
 }

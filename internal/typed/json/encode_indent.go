@@ -17,7 +17,11 @@ func (options *Options) AppendIndented(dst []byte, v any, prefix, indent string)
 
 	end := e.typedValue(v, len(dst)) - 1
 	e.Scratch().Margin = e.margin.Text
-	return e.Result(dst, end)
+	out, err := e.Result(dst, end)
+	if err != nil {
+		return out, e.errorOfDialect(err, v)
+	}
+	return out, nil
 }
 
 func (e *encoder) indents() bool { return e.form&program.Indented != 0 }

@@ -19,19 +19,28 @@ func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
 			return e.fewTexts(*members, n)
 		}
 	}
-	var entries typed.Entries
-	scratch := e.Scratch()
-	scratch.CopyEntries(&entries, t, r)
-	keys, err := scratch.KeyTexts(&entries)
-	if err != nil {
-		return e.methodFailed(t.Key, "MarshalText", err)
-	}
 	if e.Levels == 0 {
 		return e.tooDeep()
 	}
-	routine, order := program.For(t.Elem, e.formOfCopies), scratch.SortedOrder(keys)
+	n = e.entries(t, r, e.open(n, '{'))
+	if n < 0 {
+		return n
+	}
+	e.Levels++
+	return e.close(n, '}')
+}
 
-	n = e.open(n, '{')
+// entries writes the members of a map that is not nil, without the braces.
+func (e *encoder) entries(t *plan.Type, r mem.Ref, n int) int {
+	var entries typed.Entries
+	scratch := e.Scratch()
+	scratch.CopyEntries(&entries, t, r)
+	e.calledMethods = e.calledMethods || t.KeyKind == plan.Custom || t.Key.Kind == plan.Pointer || t.Key.Kind == plan.Interface
+	keys, err := scratch.KeyTexts(&entries)
+	if err != nil {
+		return e.keyFailed(t, err, n)
+	}
+	routine, order := program.For(t.Elem, e.formOfCopies), scratch.SortedOrder(keys)
 	for _, i := range order {
 		n = e.key(keys[i], n)
 		switch value := entries.Value(int(i)); {
@@ -47,8 +56,7 @@ func (e *encoder) mapping(t *plan.Type, r mem.Ref, n int) int {
 	}
 	scratch.Words.Return(order)
 	scratch.ReturnEntries(&entries)
-	e.Levels++
-	return e.close(n, '}')
+	return n
 }
 
 // fewTexts is mapping for a small map of strings.
@@ -105,6 +113,7 @@ func (e *encoder) anyMap(members map[string]any, n int) int {
 		return e.anyMembers(members, keys[:0], values[:0], order[:len(members)], n)
 	}
 	scratch, size := e.Scratch(), len(members)
+	scratch.Expect(size)
 	keys, values, order := scratch.Texts.Borrow(size), scratch.Anys.Borrow(size), scratch.Words.Borrow(size)
 	n = e.anyMembers(members, keys[:0], values[:0], order, n)
 	scratch.Words.Return(order)

@@ -118,7 +118,7 @@ func (e *encoder) float(f float64, size, n int) int {
 		return e.null(n)
 	}
 	standard := &std.UnsupportedValueError{Value: reflect.ValueOf(f), Str: strconv.FormatFloat(f, 'g', -1, size)}
-	return e.Fail(also(typed.NotFinite(json.Format, f), standard))
+	return e.fail(typed.NotFinite(json.Format, f), standard)
 }
 
 func (e *encoder) number(text string, n int) int {
@@ -126,7 +126,8 @@ func (e *encoder) number(text string, n int) int {
 		text = "0"
 	}
 	if !json.IsNumber(text) {
-		return e.Fail(fault.New(json.Format, fault.ErrUnsupported, `invalid number literal "`+fault.Excerpt(text)+`"`, "a Number must hold a JSON number"))
+		cause := `invalid number literal "` + fault.Excerpt(text) + `"`
+		return e.fail(fault.New(json.Format, fault.ErrUnsupported, cause, "a Number must hold a JSON number"), askMarshal(std.Number(text)))
 	}
 	return e.Keep(append(append(e.Buffer[:n], text...), ','))
 }
@@ -141,7 +142,7 @@ func (e *encoder) quoted(op *program.Op, r mem.Ref, n int) int {
 		return end
 	case e.Buffer[n+1] == 'n': // NaNNull has made a null, which takes no quotes.
 		return e.null(n)
-	case op.Type.Kind != plan.String:
+	case op.Type.Plain.Kind != plan.String:
 		return putClosingQuote(e.Room(end, 0), end-1)
 	}
 	var room [64]byte
@@ -164,7 +165,7 @@ func (e *encoder) time(t *plan.Type, r mem.Ref, n int) int {
 	}
 	out, err := when.AppendText(append(e.Buffer[:n], '"'))
 	if err != nil {
-		return e.methodFailed(t, "MarshalJSON", err)
+		return e.badTime(t, *when, err)
 	}
 	return e.Keep(append(out, `",`...))
 }

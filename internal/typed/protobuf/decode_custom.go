@@ -7,6 +7,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/fault"
 	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/plan"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -23,7 +24,7 @@ func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
 		copy(r.ByteArray(f.t.Len), content)
 	case kindText, kindTimeText:
 		// A copy keeps a method that holds on to its text from aliasing the input.
-		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.Bytes(content)); err != nil {
+		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(content)); err != nil {
 			return d.Fail(fault.At(from, typed.MethodFailed(wire.Format, f.t.Go, "UnmarshalText", err)))
 		}
 	case kindJSON:
@@ -54,6 +55,12 @@ func (d *decoder) eachField(i, end, last int, wanted func(int) wire.WireType, ta
 }
 
 func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
+	// To Go 1.26 such a type has no methods, and so other bytes, which must not pass for unknown fields.
+	hasOnlyNewMethods := f.t.Methods.HasAny(plan.V2Methods) && !f.t.Methods.HasAny(plan.JSONMethods&^plan.V2Methods)
+	if hasOnlyNewMethods && !holdsOnlyJSON(d.data[start:end]) {
+		hint := "a build with Go 1.26 ignores that type's methods; decode the data into a copy of the type that has none"
+		return d.Fail(fault.At(start, fault.New(wire.Format, fault.ErrKind, "the bytes of "+f.t.Go.String()+" are not its JSON", hint)))
+	}
 	return d.eachField(start, end, 1, func(int) wire.WireType { return wire.Delimited }, func(_, i int) int {
 		from, to := d.delimited(i, end)
 		if from < 0 {
@@ -64,6 +71,15 @@ func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
 		}
 		return to
 	})
+}
+
+// holdsOnlyJSON reports whether a message is empty, or has nothing but the field json_text.
+func holdsOnlyJSON(message []byte) bool {
+	if len(message) == 0 {
+		return true
+	}
+	length, next := wire.ReadVarint(message, 1)
+	return message[0] == 1<<3|byte(wire.Delimited) && next > 0 && length == uint64(len(message)-next)
 }
 
 func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {

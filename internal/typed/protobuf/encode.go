@@ -2,6 +2,7 @@ package protobuf
 
 import (
 	"math"
+	"reflect"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/fault"
@@ -60,6 +61,9 @@ func (e *encoder) topLevel(t *plan.Type, r mem.Ref, n int) int {
 
 // call encodes the value at r.
 func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
+	if e.Levels < e.Watched {
+		return e.callDeep(routine, r, n)
+	}
 	if !routine.ForKernel || !program.HasKernel() {
 		return e.execute(routine.Ops, r, n)
 	}
@@ -77,6 +81,12 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 			return s.Within(&e.Trail)
 		}
 	}
+}
+
+func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
+	return e.ExecuteWatched(e.execute, routine.Ops, r, n, func(via reflect.Type) int {
+		return e.Fail(typed.Cycle(wire.Format, via))
+	})
 }
 
 // execute is the Go executor. It runs operations on the value at base.

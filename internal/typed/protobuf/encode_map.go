@@ -21,10 +21,10 @@ func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	scratch.CopyEntries(&entries, op.Type, r)
 	var texts []string
 	if op.KeyRoutine == nil {
-		var err error
+		var err *plan.KeyError
 		texts, err = scratch.KeyTexts(&entries)
 		if err != nil {
-			return e.Fail(typed.MethodFailed(wire.Format, op.Type.Key.Go, "MarshalText", err))
+			return e.Fail(typed.KeyFailed(wire.Format, err))
 		}
 	}
 

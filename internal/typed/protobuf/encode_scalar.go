@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"encoding"
 	"time"
 
 	"github.com/marshalyard/yard/codec"
@@ -27,9 +26,9 @@ func putBool(out mem.Bytes, n int, b bool) int {
 }
 
 func (e *encoder) marshalText(t *plan.Type, r mem.Ref, n int) int {
-	text, err := t.Receiver(r).(encoding.TextMarshaler).MarshalText()
+	text, err := e.Text(t.Methods, t.Receiver(r))
 	if err != nil {
-		return e.Fail(typed.MethodFailed(wire.Format, t.Go, "MarshalText", err))
+		return e.Fail(typed.MethodFailed(wire.Format, t.Go, t.Methods.TextMethod(), err))
 	}
 	return e.text(mem.String(text), n)
 }

@@ -2,6 +2,7 @@
 package protobuf
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/marshalyard/yard/internal/mem"
 	"github.com/marshalyard/yard/internal/plan"
 	"github.com/marshalyard/yard/internal/program"
+	"github.com/marshalyard/yard/internal/release"
 	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
 	"github.com/marshalyard/yard/internal/typed"
 )
@@ -112,12 +114,12 @@ func (c *compiler) refuse(err *fault.Error) {
 	}
 }
 
-// bare returns t without the methods that mean nothing here.
+// bare returns t without the methods and the embed options that mean nothing here.
 func bare(t *plan.Type) *plan.Type {
 	if t.Kind == plan.Custom && t.Methods&plan.JSONMethods == 0 {
-		return t.Plain
+		t = t.Plain
 	}
-	return t
+	return cmp.Or(t.Nested, t)
 }
 
 func (c *compiler) message(t *plan.Type) *message {
@@ -234,7 +236,7 @@ func (c *compiler) entry(t *plan.Type) *message {
 		if c.value(&key, t.Key.Plain); key.kind == kindDuration {
 			key.kind, key.wire = kindInt, wire.Varint // a key cannot be a message
 		}
-	case kind == plan.Unsupported || !t.ReadsKeys():
+	case kind == plan.Unsupported && !hasTextFromV2(t.Key) || !t.ReadsKeys():
 		c.refuse(typed.BadType(wire.Format, t))
 	default:
 		key.kind, key.wire = kindString, wire.Delimited // with no type: AppendKey and SetKey convert it
@@ -243,6 +245,11 @@ func (c *compiler) entry(t *plan.Type) *message {
 	key.finish()
 	value.finish()
 	return &message{t: t, fields: []field{key, value}}
+}
+
+// hasTextFromV2 reports whether a key is of a kind that JSON has written since Go 1.27.
+func hasTextFromV2(key *plan.Type) bool {
+	return release.V2 && (key.Plain.Kind == plan.Float32 || key.Plain.Kind == plan.Float64 || key.IsAny())
 }
 
 // element is value for a list or a map, where generated code has pointers to messages.

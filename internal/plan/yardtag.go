@@ -8,38 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
-
-// A JSONTag is what a field's json tag says.
-type JSONTag struct {
-	Name                        string // "" if the tag gives none that is valid
-	Skip                        bool
-	omitEmpty, omitZero, quoted bool
-}
-
-// ParseJSONTag reads a json tag as encoding/json does.
-func ParseJSONTag(tags reflect.StructTag) JSONTag {
-	text := tags.Get("json")
-	parts := strings.Split(text, ",")
-	has := func(option string) bool { return slices.Contains(parts[1:], option) }
-	tag := JSONTag{Skip: text == "-", omitEmpty: has("omitempty"), omitZero: has("omitzero"), quoted: has("string")}
-	if FitsTag(parts[0]) {
-		tag.Name = parts[0]
-	}
-	return tag
-}
-
-// FitsTag reports whether a json tag can name the key: it may hold letters, digits, and
-// ASCII punctuation other than the comma, quotes and the backslash.
-func FitsTag(key string) bool {
-	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
-		if r < ' ' || r > '~' {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		}
-		return strings.ContainsRune(",\"'`\\", r)
-	})
-}
 
 // A YardTag is what a field's yard tag says.
 type YardTag struct {

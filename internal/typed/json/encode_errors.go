@@ -1,0 +1,168 @@
+package json
+
+import (
+	std "encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"time"
+
+	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
+	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/typed"
+)
+
+// Each failure has two errors: yard's own, and the one that encoding/json would return. Only that package can word some
+// of the latter, so the encoder asks it to fail on a small stand-in. It never hands over a value whose methods have run.
+
+// fail records both errors, and returns -1.
+func (e *encoder) fail(err *fault.Error, standard error) int {
+	e.standard = standard
+	return e.Fail(also(err, standard))
+}
+
+// errorOfDialect returns the error that the caller expects, given yard's own for the value v.
+func (e *encoder) errorOfDialect(err error, v any) error {
+	if e.options.Dialect != plan.Standard {
+		return err
+	}
+	if !e.calledMethods {
+		asked := std.NewEncoder(io.Discard)
+		asked.SetEscapeHTML(!e.options.RawHTML)
+		if standard := asked.Encode(v); standard != nil {
+			return standard
+		}
+	}
+	switch own, _ := errors.AsType[*fault.Error](err); {
+	case e.standard == nil:
+		return err
+	case e.badKeyAt > 0:
+		return &std.UnsupportedValueError{Str: release.NotAName(own.Path, e.badKeyAt)}
+	}
+	return e.standard
+}
+
+func askMarshal(v any) error {
+	_, err := std.Marshal(v)
+	return err
+}
+
+func (e *encoder) unsupported(t *plan.Type) int {
+	if t.FormatField == nil {
+		return e.fail(typed.BadType(json.Format, t), &std.UnsupportedTypeError{Type: t.Go})
+	}
+	return e.fail(typed.BadType(json.Format, t), askMarshal(withFormatField(t)))
+}
+
+// withFormatField returns a pointer to a struct that encoding/json refuses in the words that it has for t.
+func withFormatField(t *plan.Type) any {
+	f := reflect.StructField{Name: t.FormatField.Name, Type: reflect.TypeFor[int](), Tag: t.FormatField.Tag}
+	if !t.FormatField.IsExported() {
+		f.Name = "Embedded"
+	}
+	return reflect.New(reflect.StructOf([]reflect.StructField{f})).Interface()
+}
+
+func (e *encoder) tooDeep() int {
+	err := typed.TooDeepToEncode(json.Format, e.options.Limits.Depth())
+	return e.fail(err, &std.UnsupportedValueError{Str: "encountered a cycle, or nesting past the limit"})
+}
+
+func (e *encoder) cycle(via reflect.Type) int {
+	return e.fail(typed.Cycle(json.Format, via), &std.UnsupportedValueError{Str: "encountered a cycle via " + via.String()})
+}
+
+// These stand in for a marshaler, so that encoding/json sets the private name of the method in a MarshalerError.
+type (
+	jsonStandIn struct {
+		output []byte
+		err    error
+	}
+	textStandIn     struct{ err error }
+	appenderStandIn struct{ err error }
+)
+
+func (s jsonStandIn) MarshalJSON() ([]byte, error)          { return s.output, s.err }
+func (s textStandIn) MarshalText() ([]byte, error)          { return nil, s.err }
+func (s appenderStandIn) AppendText([]byte) ([]byte, error) { return nil, s.err }
+
+func (e *encoder) methodFailed(t *plan.Type, method string, err error) int {
+	standIns := map[string]any{"MarshalJSON": jsonStandIn{err: err}, "MarshalText": textStandIn{err}, "AppendText": appenderStandIn{err}}
+	return e.marshalerFailed(t, method, err, askMarshal(standIns[method]))
+}
+
+func (e *encoder) badTime(t *plan.Type, when time.Time, err error) int {
+	return e.marshalerFailed(t, "MarshalJSON", err, askMarshal(when))
+}
+
+// hostedMethodFailed takes the error that json/v2 has made of a MarshalJSONTo's.
+func (e *encoder) hostedMethodFailed(t *plan.Type, standard error) int {
+	cause := standard
+	if wrapped := errors.Unwrap(standard); wrapped != nil {
+		cause = wrapped
+	}
+	return e.marshalerFailed(t, "MarshalJSONTo", cause, standard)
+}
+
+// malformedOutput is for a MarshalJSON that has returned no error, and something that is not JSON, for the place n.
+func (e *encoder) malformedOutput(t *plan.Type, output []byte, err error, n int) int {
+	standard := askMarshal(jsonStandIn{output: output})
+	if syntax, ok := errors.AsType[*std.SyntaxError](standard); ok && release.V2 {
+		syntax.Offset += e.compactLength(n)
+	}
+	return e.marshalerFailed(t, "MarshalJSON", err, standard)
+}
+
+// compactLength returns the offset that Go 1.27 gives the place n, which is counted before any indenting.
+func (e *encoder) compactLength(n int) int64 {
+	return int64(len(simd.AppendMinified(nil, e.Buffer[e.first:n])))
+}
+
+// marshalerFailed gives the user's type to the MarshalerError that encoding/json has returned for a stand-in.
+func (e *encoder) marshalerFailed(t *plan.Type, method string, cause, asked error) int {
+	standard, ok := asked.(*std.MarshalerError) //nolint:errorlint // One further down is a nested call's.
+	if !ok {
+		standard = &std.MarshalerError{Err: cause}
+	}
+	standard.Type = t.Go
+	if release.V2 {
+		standard.Type = reflect.PointerTo(t.Go)
+	}
+	e.standard = standard
+	if e.options.Dialect == plan.Standard {
+		// Nobody reads yard's own error, and the cause's text can be as long as the value is deep.
+		return e.Fail(new(fault.Error))
+	}
+	err := typed.MethodFailed(json.Format, t.Go, method, cause)
+	standard.Err, err.Err = cause, standard
+	return e.Fail(err)
+}
+
+// blamePointer is called when a value of type t, which was reached by a pointer, has failed.
+// If its own marshaler did, encoding/json names the pointer's type.
+func (e *encoder) blamePointer(t *plan.Type) {
+	standard, ok := e.standard.(*std.MarshalerError) //nolint:errorlint // It is this call's own.
+	if ok && standard.Type == t.Go && t.Plain.Kind != plan.Interface && t.Kind != plan.Pointer {
+		standard.Type = reflect.PointerTo(t.Go)
+	}
+}
+
+// keyFailed is for a key of a map of type t, whose entries would start at n.
+func (e *encoder) keyFailed(t *plan.Type, err *plan.KeyError, n int) int {
+	switch {
+	case err.Value.CanFloat():
+		return e.fail(typed.KeyFailed(json.Format, err), askMarshal(err.Value.Float()))
+	case err.Type.Kind == plan.Unsupported:
+		return e.fail(typed.KeyFailed(json.Format, err), &std.UnsupportedTypeError{Type: err.Type.Go})
+	case err.Method == "":
+		e.badKeyAt = e.compactLength(n) + 1
+		return e.fail(typed.KeyFailed(json.Format, err), &std.UnsupportedValueError{Str: release.NotAName("", e.badKeyAt)})
+	case release.V2 || e.options.Dialect != plan.Standard:
+		return e.methodFailed(err.Type, err.Method, err.Err)
+	}
+	return e.fail(typed.KeyFailed(json.Format, err), fmt.Errorf("json: encoding error for type %q: %q", t.Go.String(), err.Err.Error()))
+}
