@@ -1,8 +1,14 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
+# The newer of the two supported releases, which the go command fetches. The older is the one in go.mod.
+NEWER_GO := GOTOOLCHAIN=go1.27.3
+# The packages whose behaviour depends on the release's encoding/json.
+LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/diff ./internal/schema
+
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./codec/... ./dom/... ./internal/buffers/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/typed/... ./internal/input/...
+ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/buffers/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/typed/... ./internal/input/...
+WITH_NEWER_FILES := $(LIBRARIES) ./internal/cli ./internal/release ./internal/testkit
 ZMQ := ./transport/zmq ./internal/relay
 GENERATED := internal/simd/*.s internal/program/*.s internal/decimal/powers.go
 FUZZTIME ?= 5m
@@ -18,9 +24,9 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
+.PHONY: test test-native test-releases test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
 
-test: test-native test-transports test-peers test-portable test-emulated
+test: test-native test-releases test-transports test-peers test-portable test-emulated
 
 test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
@@ -30,6 +36,12 @@ test-native: libzmq git-and-curl
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
 	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/mem
+
+# To yard, Go 1.26 with its experimental json/v2 is an unknown release.
+test-releases:
+	$(NEWER_GO) go test $(LIBRARIES)
+	$(NEWER_GO) go test ./internal/cli -run Go127
+	GOEXPERIMENT=jsonv2 go test ./codec -run UnknownRelease
 
 test-transports: libzmq .bin/python/installed .bin/kafka/fetched
 	YARD_PYTHON=$(PYTHON) go test -race -tags zmq ./transport/zmq
@@ -74,16 +86,21 @@ lint: $(GOLANGCI_LINT) libzmq
 	go vet ./...
 	go vet -tags zmq $(ZMQ)
 	go vet -tags nounsafe $(ENGINES)
+	$(NEWER_GO) go vet $(WITH_NEWER_FILES)
+	GOEXPERIMENT=jsonv2 go vet ./internal/release ./compat/json ./codec
 	cd tools && go vet ./...
 	cd peers && go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags zmq $(ZMQ)
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
+	$(NEWER_GO) $(GOLANGCI_LINT) run $(WITH_NEWER_FILES)
+	GOEXPERIMENT=jsonv2 $(GOLANGCI_LINT) run ./internal/release ./compat/json ./codec
 	cd tools && ../$(GOLANGCI_LINT) run ./...
 	cd peers && ../$(GOLANGCI_LINT) run ./...
 
+# The linter reads only the releases up to the one that has built it.
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	$(NEWER_GO) GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv .bin/golangci-lint $@
 
 api: libzmq
@@ -128,4 +145,6 @@ fuzz:
 	go test ./internal/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
 	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON $(FUZZFLAGS)
 	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
+	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
+	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format $(FUZZFLAGS) || exit; done

@@ -8,6 +8,7 @@ import (
 	"github.com/marshalyard/yard/internal/guard"
 	"github.com/marshalyard/yard/internal/media"
 	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/release"
 )
 
 // Guard makes a third-party codec safe to expose:
@@ -87,32 +88,48 @@ func (g *guarded) Unmarshal(data []byte, v any) (err error) {
 const probeText = "probe's text"
 
 type (
-	jsonProbe struct{ N int }
-	textProbe struct{ N int }
+	jsonProbe   struct{ N int }
+	textProbe   struct{ N int }
+	appendProbe struct{ N int }
 )
 
-func (jsonProbe) MarshalJSON() ([]byte, error) { return []byte(`"` + probeText + `"`), nil }
-func (textProbe) MarshalText() ([]byte, error) { return []byte(probeText), nil }
+func (jsonProbe) MarshalJSON() ([]byte, error)          { return []byte(`"` + probeText + `"`), nil }
+func (textProbe) MarshalText() ([]byte, error)          { return []byte(probeText), nil }
+func (appendProbe) AppendText(b []byte) ([]byte, error) { return append(b, probeText...), nil }
+
+// ownMarshalers has the methods that every library of a format calls.
+var ownMarshalers = map[string]plan.Methods{
+	media.JSON:    plan.MarshalJSON | plan.MarshalText,
+	media.CBOR:    plan.MarshalCBOR,
+	media.MsgPack: plan.MarshalMsgPack,
+}
 
 // habits tries the codec out. One that cannot be tried, since it needs generated code, is taken to look everywhere.
 func (g *guarded) habits() guard.Habits {
-	if g.format == media.JSON {
-		return guard.Habits{Calls: plan.JSONMarshalers}
+	h := guard.Habits{Calls: ownMarshalers[g.format]}
+	if g.format != media.JSON {
+		leaks, ok := g.writesProbeText(&struct {
+			Shown    int    `yard:"1"`
+			Withheld string `json:"-"`
+		}{1, probeText})
+		h.Leaks = leaks || !ok
 	}
-	writes := func(v any) (found, ok bool) {
-		defer func() { ok = recover() == nil && ok }()
-		data, err := g.Codec.Marshal(v)
-		return bytes.Contains(data, []byte(probeText)), err == nil
+	probes := map[plan.Methods]any{plan.MarshalJSON: &jsonProbe{1}, plan.MarshalText: &textProbe{1}}
+	if release.V2 {
+		probes[plan.MarshalJSONTo] = release.StringWriter(probeText)
+		probes[plan.AppendText] = &appendProbe{1}
 	}
-	leaks, ok := writes(&struct {
-		Shown    int    `yard:"1"`
-		Withheld string `json:"-"`
-	}{1, probeText})
-	h := guard.Habits{Leaks: leaks || !ok, Calls: map[string]plan.Methods{media.CBOR: plan.MarshalCBOR, media.MsgPack: plan.MarshalMsgPack}[g.format]}
-	for method, probe := range map[plan.Methods]any{plan.MarshalJSON: &jsonProbe{1}, plan.MarshalText: &textProbe{1}} {
-		if found, ok := writes(probe); found && ok {
+	for method, probe := range probes {
+		if found, ok := g.writesProbeText(probe); found && ok {
 			h.Calls |= method
 		}
 	}
 	return h
+}
+
+// writesProbeText encodes v. It returns false for ok if the codec fails or panics.
+func (g *guarded) writesProbeText(v any) (found, ok bool) {
+	defer func() { ok = recover() == nil && ok }()
+	data, err := g.Codec.Marshal(v)
+	return bytes.Contains(data, []byte(probeText)), err == nil
 }

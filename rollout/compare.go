@@ -112,6 +112,9 @@ func (x *comparison) compareRead(v any, stable, candidate []byte, reader *member
 	}
 	diff.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
 	x.findLeaks(got, usual)
+	if len(x.mismatches) == 0 {
+		diff.Unmaskings(usual, got, x.differ)
+	}
 }
 
 // compareWritten is for one format, whose readers may still have the stable codec, or no Go type at all.

@@ -56,21 +56,39 @@ func TestTheShadowComparesValuesAndNotBytes(t *testing.T) {
 		{stdjson.Codec(), msgpack.Default(), &zoned, false, "/At drops time offsets"},
 		{stdjson.Codec(), msgpack.Default(), &zoned, true, ""},
 		{stdjson.Codec(), gob.Codec(), &utc, false, `/Secret leaks json:"-" fields`},
+		{stdjson.Codec(), msgpack.Default(), &struct{ PIN pin }{"1234"}, false, ""},
+		{stdjson.Codec(), vmihailenco.Codec(), &struct{ PIN pin }{"1234"}, false, "/PIN writes text that a type's own marshaler hides"},
 		{msgpack.Default(), vmihailenco.Codec(), map[string]any{"a": 1.0, "b": 2, "c": utc.Tags}, false, ""},
 	} {
-		s, err := New(Policy{Stable: c.stable.Name(), Candidate: c.candidate.Name(), ShadowPercent: 100, AllowOffsets: c.allow}, []codec.Codec{c.candidate, c.stable}, quiet)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, contentType, err := s.Marshal("", c.v)
-		seen, got := s.Status().Codecs[0], ""
-		for _, m := range seen.Mismatches {
-			got += m.Path + " " + m.What
-		}
-		if err != nil || contentType != c.stable.ContentType() || got != c.want || seen.Shadow.Clean+seen.Shadow.Mismatched != 1 {
-			t.Errorf("%s: got %q, %+v, %v", c.candidate.Name(), got, seen.Shadow, err)
+		if got := shadowOnce(t, c.stable, c.candidate, c.v, c.allow); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.candidate.Name(), got, c.want)
 		}
 	}
+}
+
+// A pin redacts itself.
+type pin string
+
+func (pin) MarshalJSON() ([]byte, error) { return []byte(`"***"`), nil }
+
+// shadowOnce encodes v under the shadow, and returns the mismatches.
+func shadowOnce(t *testing.T, stable, candidate codec.Codec, v any, allowOffsets bool) string {
+	t.Helper()
+	policy := Policy{Stable: stable.Name(), Candidate: candidate.Name(), ShadowPercent: 100, AllowOffsets: allowOffsets}
+	s, err := New(policy, []codec.Codec{candidate, stable}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, contentType, err := s.Marshal("", v)
+	seen := s.Status().Codecs[0]
+	if err != nil || contentType != stable.ContentType() || seen.Shadow.Clean+seen.Shadow.Mismatched != 1 {
+		t.Errorf("%s: got %+v and %v", candidate.Name(), seen.Shadow, err)
+	}
+	mismatches := ""
+	for _, m := range seen.Mismatches {
+		mismatches += m.Path + " " + m.What
+	}
+	return mismatches
 }
 
 func TestPathsHoldNoDataAndAreBounded(t *testing.T) {

@@ -1,11 +1,11 @@
-// Package json replaces encoding/json: change the import, and the same bytes come
-// out and the same values go in, faster.
+// Package json has the API, the bytes and the values of encoding/json, with limits, options and yard tags.
 //
 //	data, err := json.Marshal(&order)
 //	err = json.Unmarshal(data, &order)
 //
 // Its errors are *codec.Error values that wrap encoding/json's, so find those with
 // errors.As and not with a type assertion. docs/codecs.md lists the other differences.
+// For an exact replacement of encoding/json, import compat/json.
 package json
 
 import (

@@ -111,9 +111,8 @@ type (
 	outer struct {
 		Inner
 		NAME  int
-		Extra *Inner `json:",embed"`                 //nolint:staticcheck // Go 1.27 has these options.
-		Exact bool   `json:"exact,case:strict"`      //nolint:staticcheck // The same.
-		Odd   int    `json:"€ \u2028\t,omitempty x"` //nolint:staticcheck // The releases read it differently.
+		Extra *Inner `json:",embed"`            //nolint:staticcheck // Go 1.27 has these options.
+		Exact bool   `json:"exact,case:strict"` //nolint:staticcheck // The same.
 	}
 	withRestMap struct {
 		ID   int
@@ -152,6 +151,9 @@ func (h *holder) Randomize(s *testkit.Source) {
 	}
 }
 
+// oddlyTagged has a tag that the releases read differently, and that go vet refuses in source.
+var oddlyTagged = reflect.StructOf([]reflect.StructField{{Name: "Odd", Type: reflect.TypeFor[int](), Tag: `json:"€ \u2028\t,omitempty x"`}})
+
 var universe = testkit.Universe{
 	Options:    []string{"omitempty", "omitzero", "string", "string"},
 	MoreLeaves: true,
@@ -163,6 +165,6 @@ var universe = testkit.Universe{
 		reflect.TypeFor[unreachable](), reflect.TypeFor[outer](), reflect.TypeFor[withRestMap](), reflect.TypeFor[withRestRaw](),
 		reflect.TypeFor[holder](), reflect.TypeFor[small](), reflect.TypeFor[map[level]Picky](), reflect.TypeFor[map[word]int](), reflect.TypeFor[map[appended]int](),
 		reflect.TypeFor[map[float32]int](), reflect.TypeFor[map[bool]int](), reflect.TypeFor[map[time.Time]int](),
-		reflect.TypeFor[map[std.Number]int](), reflect.TypeFor[map[string]Picky](), reflect.TypeFor[[]Picky](),
+		reflect.TypeFor[map[std.Number]int](), reflect.TypeFor[map[string]Picky](), reflect.TypeFor[[]Picky](), oddlyTagged,
 	}),
 }

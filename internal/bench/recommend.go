@@ -55,11 +55,24 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, contender harness.Con
 	if needsMessages(contender, t) && !strings.HasSuffix(name, worker.ConvertSuffix) {
 		a.Caveats = append(a.Caveats, "the gain needs the generated types throughout, and "+name+worker.ConvertSuffix+" shows it without")
 	}
-	if a.Caveats = slices.Compact(slices.Sorted(slices.Values(a.Caveats))); name != c.Baseline {
+	a.Caveats = slices.Compact(slices.Sorted(slices.Values(a.Caveats)))
+	switch {
+	case name == c.Baseline:
+	case name == "yard/json" && standing.DropIn:
+		a.Code = dropInCode
+	default:
 		a.Code = code(contender, t)
 	}
 	return a
 }
+
+// dropInCode offers compat/json, which runs on the engine that was measured.
+// It is not for a type whose yard tags change its JSON, since compat/json ignores those.
+const dropInCode = `import "github.com/marshalyard/yard/compat/json" // in place of encoding/json
+// Prefer codec/json for limits, yard tags, or errors that give a line and a remedy.
+
+data, err := json.Marshal(&v)
+err = json.Unmarshal(data, &v)`
 
 func needsMessages(c harness.Contender, t *harness.Target) bool {
 	return strings.HasPrefix(c.Generator, "protoc") && !t.IsMessage()
@@ -72,8 +85,6 @@ func code(c harness.Contender, t *harness.Target) string {
 		receiver = path.Base(c.Package)
 	}
 	switch {
-	case c.Name == "yard/json":
-		lines[0] += " // in place of encoding/json"
 	case c.Name == "yard/protobuf" && t.Source != nil:
 		lines = append(lines, "// Each field needs a number. yard schema prints types that have them.")
 	case c.Name == "yard/protobuf" && t.Renumbered:

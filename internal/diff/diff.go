@@ -22,6 +22,7 @@ const (
 	Dropped               // a Go value that came back nil, or not at all
 	Changed               // anything else
 	Leaked                // a field tagged json:"-" that travelled
+	Unmasked              // text that travelled, though its type's marshaler hides it
 )
 
 // Lossy reports whether the kind is more than another way to say the same.
@@ -35,7 +36,7 @@ func (k Kind) String() string {
 	return [...]string{
 		Respelled: "respells values", Emptied: "swaps nil and empty", Rezoned: "renames time zones",
 		Offset: "drops time offsets", Rounded: "cuts digits", Dropped: "drops values", Changed: "changes values",
-		Leaked: `leaks json:"-" fields`,
+		Leaked: `leaks json:"-" fields`, Unmasked: "writes text that a type's own marshaler hides",
 	}[k]
 }
 
@@ -69,6 +70,10 @@ type comparison struct {
 	// opaque counts the custom types being looked into, whose JSON may have data for keys.
 	opaque int
 	seen   map[visit]bool
+
+	// findsUnmasked looks inside the types that have marshalers, and masked counts those being looked into.
+	findsUnmasked bool
+	masked        int
 }
 
 type visit struct {

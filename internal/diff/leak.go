@@ -16,6 +16,18 @@ func Leaks(got any, report func(Difference)) {
 	}
 }
 
+// Unmaskings calls report for each string that got holds inside a type with a marshaler, where usual holds
+// another. Both were decoded, and usual by a codec that calls marshalers. Values cannot see such a string,
+// since a secret that redacts itself has the same JSON whatever it holds.
+func Unmaskings(usual, got any, report func(Difference)) {
+	c := comparison{findsUnmasked: true, report: func(d Difference) {
+		if d.Kind == Unmasked {
+			report(d)
+		}
+	}}
+	c.dynamic(reflect.ValueOf(usual), reflect.ValueOf(got))
+}
+
 func (c *comparison) leaks(t *plan.Type, v reflect.Value) {
 	within := func(s step, t *plan.Type, v reflect.Value) {
 		c.enter(s)

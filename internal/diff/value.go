@@ -77,6 +77,8 @@ func (c *comparison) values(t *plan.Type, want, got reflect.Value) {
 		c.structs(t, want, got)
 	case plan.Custom:
 		c.custom(t, want, got)
+	case plan.String:
+		c.strings(want, got)
 	case plan.Unsupported:
 		if want.CanInterface() && !reflect.DeepEqual(want.Interface(), got.Interface()) {
 			c.unequal(Changed, want, got)
@@ -85,6 +87,16 @@ func (c *comparison) values(t *plan.Type, want, got reflect.Value) {
 		if !want.Equal(got) {
 			c.unequal(Changed, want, got)
 		}
+	}
+}
+
+func (c *comparison) strings(want, got reflect.Value) {
+	switch {
+	case want.String() == got.String():
+	case c.masked > 0 && got.Len() > 0:
+		c.unequal(Unmasked, want, got)
+	default:
+		c.unequal(Changed, want, got)
 	}
 }
 
@@ -103,12 +115,18 @@ func (c *comparison) structs(t *plan.Type, want, got reflect.Value) {
 		f := &t.Steps[i]
 		w, noWant := want.FieldByIndexErr(f.Declared.Index)
 		g, noGot := got.FieldByIndexErr(f.Declared.Index)
-		if c.enter(member(f.Name)); noWant == nil && noGot == nil {
+		// The members of a struct's Rest stand among its own, so that field adds no step.
+		if !f.IsRest {
+			c.enter(member(f.Name))
+		}
+		if noWant == nil && noGot == nil {
 			c.values(f.Type, w, g)
 		} else {
 			c.oneMissing(noWant != nil, noGot != nil, w, g)
 		}
-		c.leave()
+		if !f.IsRest {
+			c.leave()
+		}
 	}
 }
 
@@ -167,8 +185,14 @@ func (c *comparison) maps(t *plan.Type, want, got map[string]reflect.Value) {
 }
 
 func (c *comparison) custom(t *plan.Type, want, got reflect.Value) {
-	if t.Methods&(plan.MarshalJSON|plan.MarshalText) == 0 || t.Go.Kind() == reflect.Interface {
+	if !t.Methods.HasAny(plan.JSONMarshalers) || t.Go.Kind() == reflect.Interface {
 		c.values(t.Plain, want, got)
+		return
+	}
+	if c.findsUnmasked {
+		c.masked++
+		c.values(t.Plain, want, got)
+		c.masked--
 		return
 	}
 	w, noWant := marshal(want)

@@ -48,7 +48,7 @@ func (e Examples) learn(t *plan.Type, v reflect.Value, depth int) {
 // custom looks for a value that the type's own methods accept: one made from its parts,
 // an example, or one read from JSON of the usual kinds.
 func (f *filler) custom(t *plan.Type, v reflect.Value) {
-	marshals := t.Methods&(plan.MarshalJSON|plan.MarshalText) != 0
+	marshals := t.Methods.HasAny(plan.JSONMarshalers)
 	if t.Go.Kind() == reflect.Interface || f.style == Masked && marshals && f.hidesSecret(t, v) {
 		return
 	}

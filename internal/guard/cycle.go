@@ -52,9 +52,21 @@ const unbounded = math.MaxInt32
 
 var depths sync.Map // of *plan.Type to int
 
+// kindOf returns the kind that a type has for another library, which may encode what yard's engines refuse.
+func kindOf(t *plan.Type) plan.Kind {
+	if t.Plain.Kind != plan.Unsupported {
+		return t.Plain.Kind
+	}
+	return containers[t.Go.Kind()]
+}
+
+var containers = map[reflect.Kind]plan.Kind{
+	reflect.Slice: plan.Slice, reflect.Array: plan.Array, reflect.Map: plan.Map, reflect.Pointer: plan.Pointer, reflect.Struct: plan.Struct,
+}
+
 // depthOf returns how deep any value of the type can nest.
 func depthOf(t *plan.Type) int {
-	if t.Plain.Kind < plan.Slice {
+	if kindOf(t) < plan.Slice {
 		return 0
 	}
 	depth, ok := depths.Load(t)
@@ -71,7 +83,7 @@ func measure(t *plan.Type, known map[*plan.Type]int) int {
 	}
 	known[t] = unbounded // if it is met again on the way down
 	depth := 0
-	switch plain := t.Plain; plain.Kind {
+	switch plain := t.Plain; kindOf(t) {
 	case plan.Interface:
 		depth = unbounded
 	case plan.Pointer:
@@ -117,12 +129,13 @@ func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
 		return true
 	}
 	t = t.Plain
-	if t.Kind != plan.Struct && t.Kind != plan.Array && v.IsNil() {
+	kind := kindOf(t)
+	if kind != plan.Struct && kind != plan.Array && v.IsNil() {
 		return true
 	}
-	if steps++; steps > unwatchedSteps && (t.Kind == plan.Pointer || t.Kind == plan.Map || t.Kind == plan.Slice) {
+	if steps++; steps > unwatchedSteps && (kind == plan.Pointer || kind == plan.Map || kind == plan.Slice) {
 		here := visit{t: t, address: v.Pointer()}
-		if t.Kind == plan.Slice {
+		if kind == plan.Slice {
 			here.length = v.Len()
 		}
 		if w.onPath == nil {
@@ -136,19 +149,19 @@ func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
 		defer delete(w.onPath, here)
 	}
 	switch {
-	case steps > 4*fault.MaxDepth || room == 0 && t.Kind != plan.Pointer && t.Kind != plan.Interface:
+	case steps > 4*fault.MaxDepth || room == 0 && kind != plan.Pointer && kind != plan.Interface:
 		w.Fail(fault.TooDeep(w.Name, w.Limit))
 		return false
-	case t.Kind == plan.Pointer:
+	case kind == plan.Pointer:
 		return w.value(t.Elem, v.Elem(), room, steps)
-	case t.Kind == plan.Interface:
+	case kind == plan.Interface:
 		return w.value(plan.For(v.Elem().Type()), v.Elem(), room, steps)
 	}
 	return w.children(t, v, room-1, steps)
 }
 
 func (w *walk) children(t *plan.Type, v reflect.Value, room, steps int) bool {
-	switch t.Kind {
+	switch kindOf(t) {
 	case plan.Struct:
 		for i := range t.Steps {
 			f := &t.Steps[i]

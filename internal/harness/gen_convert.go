@@ -189,7 +189,7 @@ func jsonValue(message string, t *schema.Type, own, v string) both {
 		code = both{"string(" + v + ")", v + " = json.RawMessage(s)"}
 	case t.Kind == schema.Number:
 		code = both{"string(" + v + ")", v + " = json.Number(s)"}
-	case t.Methods.Has(plan.MarshalJSON | plan.UnmarshalJSON):
+	case t.Methods.Has(plan.MarshalJSON|plan.UnmarshalJSON) && !t.Methods.HasAny(plan.V2Methods):
 		code = both{"text(" + v + ".MarshalJSON())", "check(" + v + ".UnmarshalJSON([]byte(s)))"}
 	}
 	code.to = fmt.Sprintf("&%s{JsonText: %s}", message, code.to)

@@ -115,7 +115,7 @@ func msgpTag(f schema.Field) string {
 	if f.OmitEmpty || f.OmitZero {
 		tag += ",omitempty"
 	}
-	return fmt.Sprintf(`msg:"%s,allownil" json:"%s"`, tag, f.JSONTag())
+	return fmt.Sprintf(`msg:%q json:%q`, tag+",allownil", f.JSONTag())
 }
 
 func msgpMethods(name string, leaf *schema.Type) string {
@@ -123,6 +123,8 @@ func msgpMethods(name string, leaf *schema.Type) string {
 	switch {
 	case leaf.Binary:
 		encode, decode, write, read = "v.MarshalBinary()", "v.UnmarshalBinary(data)", "AppendBytes", "ReadBytesZC"
+	case leaf.Methods.HasAny(plan.MarshalJSONTo | plan.UnmarshalJSONFrom):
+		// Only encoding/json can call these.
 	case leaf.Methods.Has(plan.MarshalText | plan.UnmarshalText):
 		encode, decode = "v.MarshalText()", "v.UnmarshalText(data)"
 	case leaf.Methods.Has(plan.MarshalJSON | plan.UnmarshalJSON):

@@ -65,6 +65,9 @@ func (m *mirror) write(u *unit, style schema.GoStyle) (source []byte, err error)
 	var body, head strings.Builder
 	for i, leaf := range m.leaves {
 		body.WriteString(strings.NewReplacer("LEAF", leafName(i), "REAL", m.qualify(leaf.Name)).Replace(leafSource(leaf)))
+		if leaf.Methods.HasAny(plan.MarshalJSONTo | plan.UnmarshalJSONFrom) {
+			m.imports["encoding/json/jsontext"] = "jsontext"
+		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.imports)) {
 		fmt.Fprintf(&head, "import %s %q\n", m.imports[path], path)
@@ -95,21 +98,33 @@ func (m *mirror) source(style schema.GoStyle) ([]byte, error) {
 	return whole.Go(style)
 }
 
+// forwarders has, for each method that a type may have, the leaf's method that calls it.
+var forwarders = []struct {
+	method plan.Methods
+	source string
+}{
+	{plan.MarshalJSON, "func (v LEAF) MarshalJSON() ([]byte, error) { return (*REAL)(&v).MarshalJSON() }"},
+	{plan.UnmarshalJSON, "func (v *LEAF) UnmarshalJSON(data []byte) error { return (*REAL)(v).UnmarshalJSON(data) }"},
+	{plan.MarshalText, "func (v LEAF) MarshalText() ([]byte, error) { return (*REAL)(&v).MarshalText() }"},
+	{plan.UnmarshalText, "func (v *LEAF) UnmarshalText(data []byte) error { return (*REAL)(v).UnmarshalText(data) }"},
+	{plan.AppendText, "func (v LEAF) AppendText(b []byte) ([]byte, error) { return (*REAL)(&v).AppendText(b) }"},
+	{plan.MarshalJSONTo, "func (v LEAF) MarshalJSONTo(e *jsontext.Encoder) error { return (*REAL)(&v).MarshalJSONTo(e) }"},
+	{plan.UnmarshalJSONFrom, "func (v *LEAF) UnmarshalJSONFrom(d *jsontext.Decoder) error { return (*REAL)(v).UnmarshalJSONFrom(d) }"},
+}
+
+const binaryForwarders = `func (v LEAF) MarshalBinary() ([]byte, error) { return (*REAL)(&v).MarshalBinary() }
+func (v *LEAF) UnmarshalBinary(data []byte) error { return (*REAL)(v).UnmarshalBinary(data) }
+`
+
 func leafSource(t *schema.Type) string {
 	source := "type LEAF REAL\n"
-	for _, method := range []struct {
-		has  bool
-		name string
-	}{
-		{t.Methods.Has(plan.MarshalJSON), "MarshalJSON"}, {t.Methods.Has(plan.UnmarshalJSON), "UnmarshalJSON"},
-		{t.Methods.Has(plan.MarshalText), "MarshalText"}, {t.Methods.Has(plan.UnmarshalText), "UnmarshalText"},
-		{t.Binary, "MarshalBinary"}, {t.Binary, "UnmarshalBinary"},
-	} {
-		if method.has && strings.HasPrefix(method.name, "Un") {
-			source += fmt.Sprintf("func (v *LEAF) %s(data []byte) error { return (*REAL)(v).%[1]s(data) }\n", method.name)
-		} else if method.has {
-			source += fmt.Sprintf("func (v LEAF) %s() ([]byte, error) { return (*REAL)(&v).%[1]s() }\n", method.name)
+	for _, forwarder := range forwarders {
+		if t.Methods.Has(forwarder.method) {
+			source += forwarder.source + "\n"
 		}
+	}
+	if t.Binary {
+		source += binaryForwarders
 	}
 	return source
 }

@@ -137,7 +137,7 @@ func (c *check) probeMasks(r *Result) {
 	out, err1 := setOut(c.codec, v)
 	theirs, err2 := c.reference(v).trip()
 	if err1 == nil && err2 == nil && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
-		r.addCaveat("writes text that a type's own marshaler hides", Difference{Lossy: true})
+		r.addCaveat(diff.Unmasked.String(), Difference{Lossy: true})
 	}
 }
 

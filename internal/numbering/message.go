@@ -74,6 +74,11 @@ func marshalsItself(t types.Type) bool {
 			if shape == [2]int{1, 1} {
 				return true
 			}
+		case "MarshalJSONTo", "UnmarshalJSONFrom":
+			// Another library has methods of these names, which encoding/json does not call.
+			if shape == [2]int{1, 1} && strings.HasPrefix(signature.Params().At(0).Type().String(), "*encoding/json/jsontext.") {
+				return true
+			}
 		}
 	}
 	return false
@@ -98,7 +103,7 @@ func (m *message) collect(s *types.Struct, owner string, outer []*types.Struct) 
 			f.number, err = numberIn(tags)
 			m.tagged = append(m.tagged, f.number)
 		}
-		switch inner := embeddedStruct(v); {
+		switch inner := embeddedStruct(v, tags, f.number); {
 		case reserves:
 		case tag.Skip || !v.Exported() && inner == nil:
 			continue
@@ -113,12 +118,17 @@ func (m *message) collect(s *types.Struct, owner string, outer []*types.Struct) 
 	}
 }
 
-func embeddedStruct(v *types.Var) *types.Struct {
+// embeddedStruct returns the struct whose fields count as those of v's owner, or nil. The embed option
+// is read whichever release has built yard, since it is the release that builds the type that matters.
+// A field that has both the option and a number stays whole in Protobuf.
+func embeddedStruct(v *types.Var, tags reflect.StructTag, number int) *types.Struct {
 	t := types.Unalias(v.Type())
 	if pointer, ok := t.(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if s, ok := t.Underlying().(*types.Struct); ok && v.Embedded() {
+	options := strings.Split(tags.Get("json"), ",")[1:]
+	hasOption := v.Exported() && number == 0 && slices.Contains(options, "embed")
+	if s, ok := t.Underlying().(*types.Struct); ok && (v.Embedded() || hasOption) {
 		return s
 	}
 	return nil

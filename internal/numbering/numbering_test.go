@@ -68,6 +68,9 @@ func TestOnlyTagsAreInserted(t *testing.T) {
 		type base struct { Name string; By string« 'yard:"6"'» }
 		type Inner struct { N int« 'yard:"1"'» }
 		type Other struct { base; Z int 'yard:"5"' }`,
+		"with the embed option": `type T struct { A int« 'yard:"3"'»; Flat Flat 'json:",embed"'; Whole Whole 'json:",embed" yard:"2"' }
+		type Flat struct { B int« 'yard:"4"'» }
+		type Whole struct { C int« 'yard:"1"'» }`,
 		"once for a generic struct": `type T struct { A Page[int]« 'yard:"1"'»; B Page[Line]« 'yard:"2"'» }
 		type Page[E any] struct { Items []E« 'yard:"1"'» }
 		type Line = line

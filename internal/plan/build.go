@@ -111,6 +111,7 @@ func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
 	}
 	switch problem := doubt(t); {
 	case problem != "":
+		b.fill(p, times) // The guard needs its parts, since another library may encode it.
 		p.Kind, p.Problem, p.Methods, p.ValueMethods = Unsupported, problem, 0, 0
 	case t == timeType:
 		p.Kind, p.TimeFormat = Time, times

@@ -18,6 +18,8 @@ type Field struct {
 
 	// IsRest marks the field that holds a struct's other members. Only Protobuf knows it by its Name.
 	IsRest bool
+	// IsNested marks a struct that the embed option flattens in every format but Protobuf. See Type.Nested.
+	IsNested bool
 	// ExactCase is whether a key that differs from Name in case is another key.
 	ExactCase bool
 

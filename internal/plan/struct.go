@@ -75,6 +75,7 @@ func (b *builder) addField(p *Type, c candidate) {
 	}
 	f.Quoted = c.tag.quoted && takesStringOption(c.Type)
 	f.IsRest = c.isRest
+	f.IsNested = c.tag.Embed && c.tag.Name == ""
 	if tag.required && !f.IsRest {
 		f.Required = 1 << bits.OnesCount64(p.Required)
 		if f.Required == 0 {

@@ -22,3 +22,5 @@ func StopsDecoding(error) bool { return true }
 func NotAName(string, int64) string { return "" }
 
 func SetCause(*json.UnmarshalTypeError, error) {}
+
+func StringWriter(string) any { return nil }

@@ -112,3 +112,12 @@ func NotAName(pointer string, offset int64) string {
 
 // SetCause sets the error's Err, which is new in Go 1.27.
 func SetCause(err *json.UnmarshalTypeError, cause error) { err.Err = cause }
+
+// StringWriter returns a value whose only way to give the text is MarshalJSONTo.
+func StringWriter(text string) any { return &stringWriter{text} }
+
+type stringWriter struct{ text string }
+
+func (w stringWriter) MarshalJSONTo(e *jsontext.Encoder) error {
+	return e.WriteToken(jsontext.String(w.text))
+}

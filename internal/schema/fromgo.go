@@ -69,12 +69,18 @@ func (r *reader) shape(t *plan.Type, hint string) *Type {
 	defer delete(r.open, t)
 	kinds := map[plan.Kind]Kind{plan.Slice: Slice, plan.Array: Array, plan.Map: Map, plan.Pointer: Pointer}
 	shape := &Type{Kind: kinds[t.Kind], Len: t.Len, Elem: r.shape(t.Elem, hint)}
-	if t.Kind == plan.Map && t.KeyKind == plan.Custom {
-		shape.Key = r.shape(t.Key, hint)
-	} else if t.Kind == plan.Map {
-		shape.Key = &Type{Kind: Basic, Name: t.Key.Go.Kind().String()}
+	if t.Kind == plan.Map {
+		shape.Key = r.key(t, hint)
 	}
 	return shape
+}
+
+// key returns the shape of a map's keys.
+func (r *reader) key(t *plan.Type, hint string) *Type {
+	if t.KeyKind == plan.Custom || t.KeyKind == plan.Unsupported {
+		return r.shape(t.Key, hint)
+	}
+	return &Type{Kind: Basic, Name: t.Key.Go.Kind().String()}
 }
 
 func (r *reader) custom(t *plan.Type, hint string) *Type {
@@ -100,24 +106,38 @@ func (r *reader) object(t *plan.Type, hint string) *Type {
 	}
 	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint)), Reserved: t.Reserved}
 	r.structs[t], r.schema.Structs = s.Name, append(r.schema.Structs, s)
-	outer, names := r.open, newFieldNames()
+	outer := r.open
 	r.open = map[*plan.Type]bool{}
-	for i := range t.Steps {
-		source := &t.Steps[i]
-		f := Field{Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: source.Number, Quoted: source.Quoted}
-		f.Type = r.shape(source.Type, typeName(s.Name+" "+f.Name, "Message"))
-		f.OmitEmpty, f.OmitZero = source.Omits()
-		f.Required = source.Required != 0
-		// Such a field is absent when its embedded struct is nil, which takes a type that can be nil.
-		if source.Indirect {
-			if f.OmitZero, f.Required = true, false; !f.Type.nilable() {
-				f.Type = &Type{Kind: Pointer, Elem: f.Type}
-			}
-		}
-		s.Fields = append(s.Fields, f)
+	s.Fields = r.fields(cmp.Or(t.Nested, t), s.Name)
+	if t.Nested != nil {
+		s.Flat, s.Reserved = r.fields(t, s.Name), t.Nested.Reserved
 	}
 	r.open = outer
 	return &Type{Kind: Object, Name: s.Name}
+}
+
+func (r *reader) fields(t *plan.Type, structName string) []Field {
+	var fields []Field
+	names := newFieldNames()
+	for i := range t.Steps {
+		source := &t.Steps[i]
+		f := Field{
+			Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: source.Number,
+			Quoted: source.Quoted, ExactCase: source.ExactCase, Required: source.Required != 0,
+		}
+		f.Type = r.shape(source.Type, typeName(structName+" "+f.Name, "Message"))
+		f.OmitEmpty, f.OmitZero = source.Omits()
+		f.Embed = source.IsRest || source.IsNested
+		// Such a field is absent when its embedded struct is nil, which takes a type that can be nil.
+		if source.Indirect {
+			f.OmitZero, f.Required = true, false
+			if !f.Type.nilable() {
+				f.Type = &Type{Kind: Pointer, Elem: f.Type}
+			}
+		}
+		fields = append(fields, f)
+	}
+	return fields
 }
 
 func (t *Type) nilable() bool {

@@ -23,11 +23,14 @@ type GoStyle struct {
 
 // JSONTag returns the value of the field's json tag.
 func (f Field) JSONTag() string {
+	if f.Embed {
+		return ",embed"
+	}
 	tag := f.Key
 	for _, option := range []struct {
 		set  bool
 		text string
-	}{{f.OmitEmpty, ",omitempty"}, {f.OmitZero, ",omitzero"}, {f.Quoted, ",string"}} {
+	}{{f.OmitEmpty, ",omitempty"}, {f.OmitZero, ",omitzero"}, {f.Quoted, ",string"}, {f.ExactCase, ",case:strict"}} {
 		if option.set {
 			tag += option.text
 		}
@@ -47,7 +50,7 @@ func (f Field) Tag() string {
 	if times := f.Type.innermost().Times; times != plan.NativeTime {
 		options = append(options, times.String())
 	}
-	return fmt.Sprintf(`json:"%s" yard:"%s"`, f.JSONTag(), strings.Join(options, ","))
+	return fmt.Sprintf(`json:%q yard:"%s"`, f.JSONTag(), strings.Join(options, ","))
 }
 
 func (t *Type) innermost() *Type {

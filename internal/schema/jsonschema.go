@@ -85,7 +85,15 @@ func (s *Schema) JSONSchema() ([]byte, error) {
 
 func (s *Schema) object(declared *Struct) *node {
 	n := typed("object")
-	for _, f := range declared.Fields {
+	fields := declared.Fields
+	if declared.Flat != nil {
+		fields = declared.Flat
+	}
+	for _, f := range fields {
+		if f.Embed {
+			n.Values = s.otherMembers(f.Type)
+			continue
+		}
 		property := s.node(f.Type)
 		if f.Quoted && f.Type.innermost().Kind != Custom {
 			property = typed("string").orNull(f.Type.Kind == Pointer)
@@ -97,6 +105,18 @@ func (s *Schema) object(declared *Struct) *node {
 		}
 	}
 	return n
+}
+
+// otherMembers returns the schema of the members that an embedded map holds, or nil if they may be anything.
+func (s *Schema) otherMembers(t *Type) *node {
+	switch t.Kind {
+	case Pointer:
+		return s.otherMembers(t.Elem)
+	case Map:
+		return s.node(t.Elem)
+	default:
+		return nil
+	}
 }
 
 func typed(name string) *node { return &node{Type: typeNames{name}} }
@@ -130,7 +150,7 @@ func (s *Schema) value(t *Type) (n *node) {
 		return &node{Type: typeNames{"array"}, Items: s.node(t.Elem), MinItems: &t.Len, MaxItems: &t.Len}
 	case Map:
 		n = &node{Type: typeNames{"object"}, Values: s.node(t.Elem)}
-		if t.Key.Kind == Basic && t.Key.Name != "string" {
+		if t.Key.Kind == Basic && strings.Contains(t.Key.Name, "int") {
 			n.Keys = &node{Pattern: "^-?[0-9]+$"}
 		}
 	case Object:

@@ -59,6 +59,8 @@ type Struct struct {
 	Name     string // an exported Go identifier
 	Fields   []Field
 	Reserved []int // Protobuf numbers
+	// Flat is the fields as JSON has them, if one of Fields is an embedded struct that Protobuf keeps whole.
+	Flat []Field
 }
 
 // A Field is one member of a struct.
@@ -69,6 +71,8 @@ type Field struct {
 	Type   *Type
 
 	OmitEmpty, OmitZero, Quoted, Required bool
+	// Embed and ExactCase are the options embed and case:strict, of Go 1.27.
+	Embed, ExactCase bool
 }
 
 // Struct returns the struct with the name, or nil.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"os"
 	"reflect"
 	"regexp"
@@ -111,6 +112,7 @@ func renumbered(t *plan.Type, seen map[*plan.Type]bool) bool {
 		return false
 	}
 	seen[t] = true
+	t = cmp.Or(t.Nested, t)
 	for i := range t.Steps {
 		if renumbered(t.Steps[i].Type, seen) {
 			return true

@@ -15,6 +15,7 @@ import (
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
+	compat "github.com/marshalyard/yard/compat/json"
 )
 
 // A library is one way to encode and to decode.
@@ -44,6 +45,17 @@ var jsonStreams = []library{
 		func(w io.Writer, v any) error { return sonic.ConfigStd.NewEncoder(w).Encode(v) },
 		func(r io.Reader, v any) error { return sonic.ConfigStd.NewDecoder(r).Decode(v) }),
 }
+
+// These race compat/json against codec/json.
+var (
+	compatCalls   = []library{{"compat", compat.Marshal, compat.Unmarshal}, jsonCalls[0]}
+	compatStreams = []library{
+		streaming("compat",
+			func(w io.Writer, v any) error { return compat.NewEncoder(w).Encode(v) },
+			func(r io.Reader, v any) error { return compat.NewDecoder(r).Decode(v) }),
+		jsonStreams[0],
+	}
+)
 
 var jsonIndenting = []library{
 	indenting("yard", json.MarshalIndent),

@@ -48,4 +48,13 @@ var tables = []table{
 			{"MessagePack reader", msgpackStreams, decodeBinary},
 		},
 	},
+	{
+		title: "compat/json: times as fast as codec/json.",
+		calls: []call{
+			{"Compat Marshal", compatCalls, encodeJSON},
+			{"Compat Encoder", compatStreams, encodeJSON},
+			{"Compat Unmarshal", compatCalls, decodeJSON},
+			{"Compat Decoder", compatStreams, decodeJSON},
+		},
+	},
 }
