@@ -17,6 +17,7 @@ import (
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
 	compat "github.com/marshalyard/yard/compat/json"
+	"github.com/marshalyard/yard/internal/release"
 )
 
 // These tests count calls and bytes, and never time.
@@ -129,7 +130,11 @@ func TestAWrongLeafIsNotDescribedAgainAtEachLevel(t *testing.T) {
 		})
 	}
 	wantLinear(t, "codec/json", 2000, func(depth int) int { return cost(jsonPackages["codec/json"], depth) })
-	// encoding/json's error has the whole path at each level, and compat/json must return the same.
+	if release.V2 {
+		wantLinear(t, "compat/json", 2000, func(depth int) int { return cost(jsonPackages["compat/json"], depth) })
+		return
+	}
+	// Go 1.26 gives the error its whole path at each level, and compat/json must return the same.
 	ours, theirs := cost(jsonPackages["compat/json"], 1000), cost(calls{std.Marshal, std.Unmarshal}, 1000)
 	if ours > theirs*3/2 {
 		t.Errorf("compat/json allocates %d bytes, and encoding/json %d", ours, theirs)
