@@ -4,13 +4,13 @@ GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 # The newer of the two supported releases, which the go command fetches. The older is the one in go.mod.
 NEWER_GO := GOTOOLCHAIN=go1.27.3
 # The packages whose behaviour depends on the release's encoding/json.
-LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/diff ./internal/schema
+LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/fidelity ./internal/schema
 
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/buffers/... ./internal/decimal/... ./internal/mem/... ./internal/rfc3339/... ./internal/simd/... ./internal/syntax/... ./internal/typed/... ./internal/input/...
-WITH_NEWER_FILES := $(LIBRARIES) ./internal/cli ./internal/release ./internal/testkit
-ZMQ := ./transport/zmq ./internal/relay
-GENERATED := internal/simd/*.s internal/program/*.s internal/decimal/powers.go
+ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/base/... ./internal/wire/... ./internal/engine/... ./internal/input/...
+WITH_NEWER_FILES := $(LIBRARIES) ./internal/cmd ./internal/base/release ./internal/testkit
+ZMQ := ./transport/zmq ./internal/worker/pipeline
+GENERATED := internal/wire/simd/*.s internal/engine/program/*.s internal/base/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
 FUZZFLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 20x
@@ -35,12 +35,12 @@ test-native: libzmq git-and-curl
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
-	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/mem
+	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem
 
 # To yard, Go 1.26 with its experimental json/v2 is an unknown release.
 test-releases:
 	$(NEWER_GO) go test $(LIBRARIES)
-	$(NEWER_GO) go test ./internal/cli -run Go127
+	$(NEWER_GO) go test ./internal/cmd -run Go127
 	GOEXPERIMENT=jsonv2 go test ./codec -run UnknownRelease
 
 test-transports: libzmq .bin/python/installed .bin/kafka/fetched
@@ -87,14 +87,14 @@ lint: $(GOLANGCI_LINT) libzmq
 	go vet -tags zmq $(ZMQ)
 	go vet -tags nounsafe $(ENGINES)
 	$(NEWER_GO) go vet $(WITH_NEWER_FILES)
-	GOEXPERIMENT=jsonv2 go vet ./internal/release ./compat/json ./codec
+	GOEXPERIMENT=jsonv2 go vet ./internal/base/release ./compat/json ./codec
 	cd tools && go vet ./...
 	cd peers && go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags zmq $(ZMQ)
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
 	$(NEWER_GO) $(GOLANGCI_LINT) run $(WITH_NEWER_FILES)
-	GOEXPERIMENT=jsonv2 $(GOLANGCI_LINT) run ./internal/release ./compat/json ./codec
+	GOEXPERIMENT=jsonv2 $(GOLANGCI_LINT) run ./internal/base/release ./compat/json ./codec
 	cd tools && ../$(GOLANGCI_LINT) run ./...
 	cd peers && ../$(GOLANGCI_LINT) run ./...
 
@@ -127,7 +127,7 @@ bench-switch:
 	go test ./rollout -run '^$$' -bench Overhead -benchtime 2s
 
 bench-documents:
-	go run ./internal/speed $(BENCH_FLAGS) $(BENCH_FILES)
+	cd peers && go run ./documents $(BENCH_FLAGS) $(abspath $(BENCH_FILES))
 
 bench-codecs:
 	cd peers && go run ./calls $(BENCH_FLAGS)
@@ -142,7 +142,7 @@ bench-plain:
 	cd peers && go run -tags nounsafe ./speed -time 400ms -only code
 
 fuzz:
-	go test ./internal/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
+	go test ./internal/wire/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
 	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON $(FUZZFLAGS)
 	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
 	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)

@@ -6,7 +6,7 @@ import (
 	"embed"
 	"os"
 
-	"github.com/marshalyard/yard/internal/cli"
+	"github.com/marshalyard/yard/internal/cmd"
 )
 
 // sources lets an installed command compile measuring programs with no checkout.
@@ -15,5 +15,5 @@ import (
 var sources embed.FS
 
 func main() {
-	os.Exit(cli.Run(context.Background(), sources, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cmd.Run(context.Background(), sources, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/adapter/vtprotobuf"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 var reflective = []codec.Codec{

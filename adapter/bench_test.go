@@ -7,7 +7,7 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 // BenchmarkOrder is the work of `yard bench --workload order` as a plain benchmark,

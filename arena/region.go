@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/base/mem"
 )
 
 // Chunks double in size between these bounds. A larger request gets a chunk of its own size.

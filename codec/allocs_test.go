@@ -10,9 +10,9 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 func TestAnOrderEncodesWithNoAllocationAndDecodesWithAtMostTwo(t *testing.T) {

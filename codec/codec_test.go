@@ -17,9 +17,9 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 func must[T any](v T, err error) T {

@@ -17,7 +17,7 @@ import (
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
 	compat "github.com/marshalyard/yard/compat/json"
-	"github.com/marshalyard/yard/internal/release"
+	"github.com/marshalyard/yard/internal/base/release"
 )
 
 // These tests count calls and bytes, and never time.

@@ -1,6 +1,6 @@
 package codec
 
-import "github.com/marshalyard/yard/internal/fault"
+import "github.com/marshalyard/yard/internal/base/fault"
 
 // An Error is what every codec returns. Its fields are Format, Offset (or -1), Path
 // (a JSON Pointer), Cause and Hint, and for JSON text Line and Column. It wraps one

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/guard"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/release"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // Guard makes a third-party codec safe to expose:
@@ -30,10 +30,10 @@ func Guard(c Codec, limits Limits) Codec {
 	if g, ok := c.(*guarded); ok {
 		c, limits = g.Codec, Limits{min(g.limits.Depth(), limits.Depth()), min(g.limits.Size(), limits.Size())}
 	}
-	g := &guarded{Codec: c, limits: limits, format: media.Format(c.ContentType())}
+	g := &guarded{Codec: c, limits: limits, format: mediatype.Format(c.ContentType())}
 	g.walker = guard.Walker{
 		Name: c.Name(), Limit: limits.Depth(), Habits: sync.OnceValue(g.habits),
-		Tags: map[string][]string{media.CBOR: {"cbor"}, media.MsgPack: {"msgpack", "msg"}}[g.format],
+		Tags: map[string][]string{mediatype.CBOR: {"cbor"}, mediatype.MsgPack: {"msgpack", "msg"}}[g.format],
 	}
 	return g
 }
@@ -76,7 +76,7 @@ func (g *guarded) Unmarshal(data []byte, v any) (err error) {
 	if len(data) > g.limits.Size() {
 		return fault.TooLarge(g.Name(), g.limits.Size())
 	}
-	if err = guard.Scan(g.format, data, g.limits.Depth()); err == nil && g.format == media.MsgPack {
+	if err = guard.Scan(g.format, data, g.limits.Depth()); err == nil && g.format == mediatype.MsgPack {
 		err = guard.Extensions(data, v)
 	}
 	if err != nil {
@@ -98,26 +98,26 @@ func (textProbe) MarshalText() ([]byte, error)          { return []byte(probeTex
 func (appendProbe) AppendText(b []byte) ([]byte, error) { return append(b, probeText...), nil }
 
 // ownMarshalers has the methods that every library of a format calls.
-var ownMarshalers = map[string]plan.Methods{
-	media.JSON:    plan.MarshalJSON | plan.MarshalText,
-	media.CBOR:    plan.MarshalCBOR,
-	media.MsgPack: plan.MarshalMsgPack,
+var ownMarshalers = map[string]typeinfo.Methods{
+	mediatype.JSON:    typeinfo.MarshalJSON | typeinfo.MarshalText,
+	mediatype.CBOR:    typeinfo.MarshalCBOR,
+	mediatype.MsgPack: typeinfo.MarshalMsgPack,
 }
 
 // habits tries the codec out. One that cannot be tried, since it needs generated code, is taken to look everywhere.
 func (g *guarded) habits() guard.Habits {
 	h := guard.Habits{Calls: ownMarshalers[g.format]}
-	if g.format != media.JSON {
+	if g.format != mediatype.JSON {
 		leaks, ok := g.writesProbeText(&struct {
 			Shown    int    `yard:"1"`
 			Withheld string `json:"-"`
 		}{1, probeText})
 		h.Leaks = leaks || !ok
 	}
-	probes := map[plan.Methods]any{plan.MarshalJSON: &jsonProbe{1}, plan.MarshalText: &textProbe{1}}
+	probes := map[typeinfo.Methods]any{typeinfo.MarshalJSON: &jsonProbe{1}, typeinfo.MarshalText: &textProbe{1}}
 	if release.V2 {
-		probes[plan.MarshalJSONTo] = release.StringWriter(probeText)
-		probes[plan.AppendText] = &appendProbe{1}
+		probes[typeinfo.MarshalJSONTo] = release.StringWriter(probeText)
+		probes[typeinfo.AppendText] = &appendProbe{1}
 	}
 	for method, probe := range probes {
 		if found, ok := g.writesProbeText(probe); found && ok {

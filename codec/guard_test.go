@@ -19,16 +19,16 @@ import (
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 // trusting stands for a library that must not see the input at all.
 func trusting(format string) codec.Codec {
-	return &adapt.Codec{ID: "trusting", Format: format, Decode: func([]byte, any) error { return nil }}
+	return &adapterutil.Codec{ID: "trusting", Format: format, Decode: func([]byte, any) error { return nil }}
 }
 
-var untypedMsgp = &adapt.Codec{ID: "msgp", Format: "application/x-msgpack", Decode: func(data []byte, v any) (err error) {
+var untypedMsgp = &adapterutil.Codec{ID: "msgp", Format: "application/x-msgpack", Decode: func(data []byte, v any) (err error) {
 	*v.(*any), _, err = msgp.ReadIntfBytes(data)
 	return err
 }}
@@ -48,7 +48,7 @@ func nestedUnder(tag string, levels int) []byte {
 
 func TestInputThatWouldKillTheProcessIsAnError(t *testing.T) {
 	const deep = 3_000_000
-	packers := []codec.Codec{vmihailenco.Codec(), untypedMsgp, trusting(media.MsgPack)}
+	packers := []codec.Codec{vmihailenco.Codec(), untypedMsgp, trusting(mediatype.MsgPack)}
 	for _, c := range []struct {
 		codecs []codec.Codec
 		data   string
@@ -61,13 +61,13 @@ func TestInputThatWouldKillTheProcessIsAnError(t *testing.T) {
 		{packers, strings.Repeat("\xdd\x00\x00\x3f\xff", 16_000), codec.ErrTooDeep},
 		{packers, strings.Repeat("\x91", deep) + "\x00", codec.ErrTooDeep},
 		{packers, "\x01\x02", codec.ErrSyntax},
-		{[]codec.Codec{fxamacker.Codec(), trusting(media.CBOR)}, strings.Repeat("\xc6", deep) + "\x00", codec.ErrTooDeep},
-		{[]codec.Codec{trusting(media.CBOR)}, "\x9b\x00\x00\x00\xff\xff\xff\xff\xff", codec.ErrSyntax},
+		{[]codec.Codec{fxamacker.Codec(), trusting(mediatype.CBOR)}, strings.Repeat("\xc6", deep) + "\x00", codec.ErrTooDeep},
+		{[]codec.Codec{trusting(mediatype.CBOR)}, "\x9b\x00\x00\x00\xff\xff\xff\xff\xff", codec.ErrSyntax},
 		{[]codec.Codec{jsoniter.Fastest(), trusting("application/vnd.api+json; v=2")}, strings.Repeat("[", deep) + strings.Repeat("]", deep), codec.ErrTooDeep},
-		{[]codec.Codec{trusting(media.Protobuf)}, string(nestedMessages(50_000)), codec.ErrTooDeep},
-		{[]codec.Codec{trusting(media.Protobuf)}, string(protowire.AppendBytes([]byte{0x0A}, nestedUnder("\x8a\x80\x80\x80\x80\x01", 50_000))), codec.ErrTooDeep},
-		{[]codec.Codec{trusting(media.Protobuf)}, strings.Repeat("\x0b", deep), codec.ErrTooDeep},
-		{[]codec.Codec{trusting(media.Protobuf)}, "\x0a\xff\xff\xff\x7f", codec.ErrSyntax},
+		{[]codec.Codec{trusting(mediatype.Protobuf)}, string(nestedMessages(50_000)), codec.ErrTooDeep},
+		{[]codec.Codec{trusting(mediatype.Protobuf)}, string(protowire.AppendBytes([]byte{0x0A}, nestedUnder("\x8a\x80\x80\x80\x80\x01", 50_000))), codec.ErrTooDeep},
+		{[]codec.Codec{trusting(mediatype.Protobuf)}, strings.Repeat("\x0b", deep), codec.ErrTooDeep},
+		{[]codec.Codec{trusting(mediatype.Protobuf)}, "\x0a\xff\xff\xff\x7f", codec.ErrSyntax},
 	} {
 		for _, library := range c.codecs {
 			if err := codec.Guard(library, codec.Limits{}).Unmarshal([]byte(c.data), new(any)); !errors.Is(err, c.want) {
@@ -109,12 +109,12 @@ func TestAHugeMapCannotHideInAnExtension(t *testing.T) {
 
 func TestTheGuardsLimitsAreExact(t *testing.T) {
 	for format, nested := range map[string]func(int) []byte{
-		media.JSON: func(n int) []byte {
+		mediatype.JSON: func(n int) []byte {
 			return []byte(strings.Repeat("[", n) + `"[\"[` + "\xff" + `"` + strings.Repeat("]", n))
 		},
-		media.CBOR:     func(n int) []byte { return append(bytes.Repeat([]byte{0x81}, n), 0) },
-		media.MsgPack:  func(n int) []byte { return append(bytes.Repeat([]byte{0x91}, n), 0) },
-		media.Protobuf: nestedMessages,
+		mediatype.CBOR:     func(n int) []byte { return append(bytes.Repeat([]byte{0x81}, n), 0) },
+		mediatype.MsgPack:  func(n int) []byte { return append(bytes.Repeat([]byte{0x91}, n), 0) },
+		mediatype.Protobuf: nestedMessages,
 	} {
 		g := codec.Guard(codec.Guard(trusting(format), codec.Limits{MaxDepth: 5}), codec.Limits{MaxSize: 30})
 		for levels, want := range map[int]error{5: nil, 6: codec.ErrTooDeep, 31: codec.ErrTooLarge} {
@@ -162,7 +162,7 @@ func TestACycleIsAnErrorWhereTheCodecWouldFollowIt(t *testing.T) {
 }
 
 func TestAPanicBecomesAnError(t *testing.T) {
-	g := codec.Guard(&adapt.Codec{
+	g := codec.Guard(&adapterutil.Codec{
 		ID: "fragile", Format: "text/x",
 		Onto: func([]byte, any) ([]byte, error) { panic("boom") }, Decode: func([]byte, any) error { panic("boom") },
 	}, codec.Limits{})

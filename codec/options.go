@@ -3,7 +3,7 @@ package codec
 import (
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 // Options adjust a codec. The zero value gives what the package-level functions do.

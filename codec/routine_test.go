@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 func TestTheExecutorsAgreeOnBytesAndErrors(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/typed"
+	"github.com/marshalyard/yard/internal/engine"
 )
 
 // New memory is usually zero, which would hide a decoder that counts on it.
@@ -26,8 +26,8 @@ func TestWhatASlabHeldReachesNoValue(t *testing.T) {
 	eachCodec(t, func(t *testing.T, c codec.Codec) {
 		data := must(c.Marshal(&want))
 		for used := range 64 { // at each alignment, and often enough for a pool that drops some
-			slab := typed.GetSlab(false)
-			slab.Chunk, slab.Used = bytes.Repeat([]byte{0xA5}, typed.ChunkSize), used
+			slab := engine.GetSlab(false)
+			slab.Chunk, slab.Used = bytes.Repeat([]byte{0xA5}, engine.ChunkSize), used
 			slab.Release()
 			var got message
 			if err := c.Unmarshal(data, &got); err != nil || !reflect.DeepEqual(got, want) {

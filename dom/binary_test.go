@@ -12,7 +12,7 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -26,7 +26,7 @@ var binaryFormats = []struct {
 func throughBinary(t *testing.T, data []byte) (held int) {
 	v := parse(t, string(data))
 	copied, _ := dom.New(nil, v)
-	want, _ := diff.Tree(data)
+	want, _ := fidelity.Tree(data)
 	for _, f := range binaryFormats {
 		out, err := f.write(v, nil)
 		slow, slowErr := f.write(copied, nil)
@@ -38,10 +38,10 @@ func throughBinary(t *testing.T, data []byte) (held int) {
 		}
 		back, err := f.parse(nil, out)
 		must(t, err)
-		got, _ := diff.Tree([]byte(back.String()))
-		diff.Trees(want, got, func(d diff.Difference) {
+		got, _ := fidelity.Tree([]byte(back.String()))
+		fidelity.Trees(want, got, func(d fidelity.Difference) {
 			// A long decimal that is a float's exact print comes back as that float's shortest.
-			if d.Kind == diff.Changed || d.Kind == diff.Rounded && parse(t, d.Want).IsInteger() {
+			if d.Kind == fidelity.Changed || d.Kind == fidelity.Rounded && parse(t, d.Want).IsInteger() {
 				t.Fatalf("%+v", d)
 			}
 		})

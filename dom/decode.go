@@ -7,9 +7,9 @@ import (
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // Decode fills what target points at, as Unmarshal of the format that the document was
@@ -30,10 +30,10 @@ func (v Value) Decode(target any) error {
 	case edits == nil || !edits.binary:
 		data, err = v.AppendJSON(nil)
 	default:
-		if unmarshal = cbor.Unmarshal; edits.format == binary.MsgPack {
+		if unmarshal = cbor.Unmarshal; edits.format == binwire.MsgPack {
 			unmarshal = msgpack.Unmarshal
 		}
-		data, err = v.appendBinary(nil, edits.format, binary.Digits)
+		data, err = v.appendBinary(nil, edits.format, binwire.Digits)
 	}
 	if err == nil {
 		err = unmarshal(data, target)

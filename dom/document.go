@@ -5,15 +5,15 @@ import (
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // A document is what the Values of one tree share. It lives in the arena, whose
 // Reset clears it; a later document in the same place has a later generation.
 type document struct {
 	generation uint64
-	json.Document
+	jsonwire.Document
 	arena *arena.Arena
 
 	// Readers fill these in on demand.
@@ -67,7 +67,7 @@ func (v *Value) UnmarshalJSON(data []byte) (err error) {
 }
 
 // ValidateJSON returns the error that ParseJSON would, without building a document.
-func ValidateJSON(data []byte) error { return json.Validate(data) }
+func ValidateJSON(data []byte) error { return jsonwire.Validate(data) }
 
 // New returns a new document that holds a copy of x, which is converted as by Set.
 func New(a *arena.Arena, x any) (Value, error) {

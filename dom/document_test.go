@@ -14,8 +14,8 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // matchTokens reads all of v and compares it with encoding/json's tokens.

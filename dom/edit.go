@@ -1,8 +1,8 @@
 package dom
 
 import (
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // Set stores a copy of x at path. x may be a Value, from this document or another,

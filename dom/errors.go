@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // The limits on a document.

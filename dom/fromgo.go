@@ -9,10 +9,10 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/tape"
-	typed "github.com/marshalyard/yard/internal/typed/json"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine/jsonengine"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // fromGo copies x into the document. depth counts the containers around it in the copy.
@@ -128,7 +128,7 @@ func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entr
 
 var scratch arena.Pool
 
-var marshalling = typed.Passing(codec.Options{})
+var marshalling = jsonengine.Passing(codec.Options{})
 
 // fromMarshal copies any other Go value as codec/json writes it.
 func (d *document) fromMarshal(x any, depth int) (tape.Entry, error) {

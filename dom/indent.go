@@ -4,8 +4,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // AppendIndentedJSON appends the value with each member and element on a line of

@@ -12,7 +12,7 @@ func TestHotFunctionsAreInlined(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the compiler")
 	}
-	build := exec.Command("go", "build", "-gcflags=-m", ".", "../internal/decimal", "../internal/simd")
+	build := exec.Command("go", "build", "-gcflags=-m", ".", "../internal/base/decimal", "../internal/wire/simd")
 	build.Env = append(os.Environ(), "GOARCH=amd64")
 	out, err := build.CombinedOutput()
 	if err != nil {

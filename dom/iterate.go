@@ -3,8 +3,8 @@ package dom
 import (
 	"iter"
 
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // The compiler inlines a range loop's body into these iterators only while each

@@ -3,7 +3,7 @@ package dom
 import (
 	"strconv"
 
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // Get returns the value at path, or an Invalid one whose Err says what is missing.

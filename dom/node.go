@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // edits is what lives beside the tape.
@@ -18,7 +18,7 @@ type edits struct {
 	foreign bool
 	// binary is whether the document was parsed from a binary format, and format which.
 	binary bool
-	format binary.Format
+	format binwire.Format
 
 	// One edit to a small message fits in here, and so costs one allocation in the arena.
 	firstText    [48]byte

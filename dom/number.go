@@ -5,10 +5,10 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/marshalyard/yard/internal/decimal"
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/decimal"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // Float64 returns the float64 nearest to a number, the same as strconv.ParseFloat.
@@ -41,7 +41,7 @@ func (v Value) otherFloat64() (float64, error) {
 	if v.e.Tag() == tape.OwnNumber {
 		text = v.d.edits.text
 	}
-	f, ok := json.ParseFloat(text, v.e.Offset(), v.e.End())
+	f, ok := jsonwire.ParseFloat(text, v.e.Offset(), v.e.End())
 	if !ok {
 		return 0, v.doesNotFit("a float64")
 	}

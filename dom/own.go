@@ -7,9 +7,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // A scalar that an edit makes is kept as JSON in edits.text, so writing it is a copy.
@@ -52,7 +52,7 @@ func (d *document) own(tag tape.Tag, text []byte) tape.Entry {
 }
 
 func (d *document) ownString(s []byte) (tape.Entry, error) {
-	n, valid := json.QuotedLen(s)
+	n, valid := jsonwire.QuotedLen(s)
 	if !valid {
 		return absent, newError(ErrUnsupported, "invalid UTF-8", "convert the text, or encode binary data as base64")
 	}
@@ -67,7 +67,7 @@ func (d *document) ownString(s []byte) (tape.Entry, error) {
 	if err != nil {
 		return absent, err
 	}
-	return d.withPayload(tape.OwnEscaped, json.AppendQuoted(text, s), s), nil
+	return d.withPayload(tape.OwnEscaped, jsonwire.AppendQuoted(text, s), s), nil
 }
 
 func (d *document) withPayload(tag tape.Tag, text, value []byte) tape.Entry {
@@ -146,5 +146,5 @@ func (d *document) ownFloat(f float64, size int) (tape.Entry, error) {
 	if err != nil {
 		return absent, err
 	}
-	return d.own(tape.OwnNumber, json.AppendFloat(text, f, size)), nil
+	return d.own(tape.OwnNumber, jsonwire.AppendFloat(text, f, size)), nil
 }

@@ -5,25 +5,25 @@ import (
 	"strconv"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // ParseCBOR returns a document that holds a copy of data, which must be exactly one
 // value (RFC 8949). Bignums and decimal fractions are numbers; other tags and simple
 // values are of the kind Extension. A nil arena stands for a new one.
-func ParseCBOR(a *arena.Arena, data []byte) (Value, error) { return parseBinary(a, data, binary.CBOR) }
+func ParseCBOR(a *arena.Arena, data []byte) (Value, error) { return parseBinary(a, data, binwire.CBOR) }
 
 // ParseMsgPack is ParseCBOR for MessagePack. A string that is not UTF-8 is an error.
 func ParseMsgPack(a *arena.Arena, data []byte) (Value, error) {
-	return parseBinary(a, data, binary.MsgPack)
+	return parseBinary(a, data, binwire.MsgPack)
 }
 
 // A binaryParser builds the same nodes as edits do, with every scalar as its JSON.
 // One form then serves every accessor and writer, whichever format a value came from.
 type binaryParser struct {
-	binary.Format
+	binwire.Format
 	fault.Trail
 	d    *document
 	data []byte
@@ -31,7 +31,7 @@ type binaryParser struct {
 	credit uint64
 }
 
-func parseBinary(a *arena.Arena, data []byte, f binary.Format) (Value, error) {
+func parseBinary(a *arena.Arena, data []byte, f binwire.Format) (Value, error) {
 	d, err := newDocument(a)
 	if err != nil {
 		return Value{}, err
@@ -60,27 +60,27 @@ func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 	)
 	switch {
 	case malformed != nil:
-	case h.Kind == binary.Null:
+	case h.Kind == binwire.Null:
 		e = ownNull
-	case h.Kind == binary.Bool:
+	case h.Kind == binwire.Bool:
 		e = ownBool(h.N == 1)
 	case h.IsNumber():
 		var digits [longestNumber]byte
 		if content, next, malformed = p.AppendNumeral(digits[:0], p.data, h, next); malformed == nil {
 			e, err = p.d.ownScalar(tape.OwnNumber, content, nil)
 		}
-	case h.Kind == binary.Text || h.Kind == binary.Bytes:
+	case h.Kind == binwire.Text || h.Kind == binwire.Bytes:
 		var text []byte
-		if text, next, malformed = p.Content(p.data, h, next); h.Kind == binary.Text {
+		if text, next, malformed = p.Content(p.data, h, next); h.Kind == binwire.Text {
 			e, err = p.d.ownString(text)
 		} else {
 			e, err = p.d.ownBytes(text)
 		}
-	case room == 0 && h.Kind >= binary.Array && h.Kind <= binary.Tag:
+	case room == 0 && h.Kind >= binwire.Array && h.Kind <= binwire.Tag:
 		malformed = fault.At(i, fault.TooDeep(p.String(), MaxDepth))
-	case h.Kind == binary.Array || h.Kind == binary.Map:
+	case h.Kind == binwire.Array || h.Kind == binwire.Map:
 		return p.container(h, next, room-1)
-	case h.Kind == binary.Tag && h.N == binary.TagSelfNaming:
+	case h.Kind == binwire.Tag && h.N == binwire.TagSelfNaming:
 		return p.value(next, room-1)
 	default:
 		return p.extension(h, i, room, false)
@@ -99,7 +99,7 @@ func (p *binaryParser) after(i, next int, malformed *Error, err error) int {
 }
 
 // extension keeps an item as it is encoded. Only a time has JSON, unless it is a key.
-func (p *binaryParser) extension(h binary.Head, i, room int, key bool) (e tape.Entry, next int) {
+func (p *binaryParser) extension(h binwire.Head, i, room int, key bool) (e tape.Entry, next int) {
 	next, malformed := p.Skip(p.data, i, room, MaxDepth)
 	if malformed != nil {
 		return absent, p.Fail(malformed)
@@ -114,12 +114,12 @@ func (p *binaryParser) extension(h binary.Head, i, room int, key bool) (e tape.E
 	return e, p.after(i, next, nil, err)
 }
 
-func (p *binaryParser) container(h binary.Head, i, room int) (tape.Entry, int) {
+func (p *binaryParser) container(h binwire.Head, i, room int) (tape.Entry, int) {
 	if h.N > p.credit {
 		return absent, p.Fail(p.Truncated(p.data))
 	}
 	p.credit -= h.N
-	container, n := p.d.ownContainer(tape.OwnArray+tape.Tag(h.Kind-binary.Array), int(h.N))
+	container, n := p.d.ownContainer(tape.OwnArray+tape.Tag(h.Kind-binwire.Array), int(h.N))
 	for done := 0; ; done++ {
 		var more bool
 		if i, more = h.More(p.data, i, done); !more {
@@ -142,7 +142,7 @@ func (p *binaryParser) container(h binary.Head, i, room int) (tape.Entry, int) {
 }
 
 func (p *binaryParser) key(i, room int) (tape.Entry, int) {
-	if h, _, err := p.Head(p.data, i); err == nil && h.Kind != binary.Text && h.Kind > binary.NegInt {
+	if h, _, err := p.Head(p.data, i); err == nil && h.Kind != binwire.Text && h.Kind > binwire.NegInt {
 		return p.extension(h, i, room, true)
 	}
 	return p.value(i, room)

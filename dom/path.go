@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
 )
 
 // A route is a path that is being followed.

@@ -3,8 +3,8 @@ package dom
 import (
 	"strings"
 
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 type action uint8

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // Bytes borrows the unescaped text of a string, or the contents of a byte string, from
@@ -76,7 +76,7 @@ func (d *document) unescape(e tape.Entry) []byte {
 		start, end := d.extent(e)
 		d.mu.Lock()
 		if n = atomic.LoadUint64(length); n == 0 {
-			n = uint64(json.Unescape(place, d.Text[start+1:end-1]))
+			n = uint64(jsonwire.Unescape(place, d.Text[start+1:end-1]))
 			atomic.StoreUint64(length, n)
 		}
 		d.mu.Unlock()

@@ -1,6 +1,6 @@
 package dom
 
-import "github.com/marshalyard/yard/internal/tape"
+import "github.com/marshalyard/yard/internal/wire/tape"
 
 // A Value is a small handle on part of a document. Pass it by value.
 //

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // A view lists the parsed children of a large container, so that reading them all by

@@ -5,11 +5,11 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/simd"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/simd"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // AppendJSON appends the value as JSON without white space. It may use dst's spare
@@ -161,8 +161,8 @@ func (d *document) appendKey(dst []byte, key tape.Entry) []byte {
 
 // between reports whether text[from:to] is just the separator and white space.
 func between(text []byte, from, to int, separator byte) bool {
-	i := json.SkipSpace(text, from)
-	return text[i] == separator && json.SkipSpace(text, i+1) == to
+	i := jsonwire.SkipSpace(text, from)
+	return text[i] == separator && jsonwire.SkipSpace(text, i+1) == to
 }
 
 // findEdited moves on to the first edited container from a tape index on.

@@ -5,26 +5,26 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/mem"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/tape"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
 // AppendCBOR appends the value as CBOR. Integers and long decimals keep every digit,
 // and other fractions become floats. It may use dst's spare capacity as scratch. A
 // value that CBOR cannot hold is an error with its path, and dst is returned as it was.
 func (v Value) AppendCBOR(dst []byte) ([]byte, error) {
-	return v.appendBinary(dst, binary.CBOR, binary.Portable)
+	return v.appendBinary(dst, binwire.CBOR, binwire.Portable)
 }
 
 // AppendMsgPack is AppendCBOR for MessagePack, which has no number beyond 64 bits
 // and keeps a time's instant but not its offset.
 func (v Value) AppendMsgPack(dst []byte) ([]byte, error) {
-	return v.appendBinary(dst, binary.MsgPack, binary.Portable)
+	return v.appendBinary(dst, binwire.MsgPack, binwire.Portable)
 }
 
-func (v Value) appendBinary(dst []byte, f binary.Format, care binary.Care) ([]byte, error) {
+func (v Value) appendBinary(dst []byte, f binwire.Format, care binwire.Care) ([]byte, error) {
 	if !v.Exists() {
 		return dst, v.Err()
 	}
@@ -44,10 +44,10 @@ func (v Value) appendBinary(dst []byte, f binary.Format, care binary.Care) ([]by
 }
 
 type binaryWriter struct {
-	binary.Format
+	binwire.Format
 	fault.Trail
 	d    *document
-	care binary.Care
+	care binwire.Care
 	out  []byte
 }
 
@@ -75,7 +75,7 @@ func (w *binaryWriter) value(e tape.Entry, room int) bool {
 	case room == 0:
 		err = fault.TooDeep(w.String(), MaxDepth)
 	default:
-		w.out = w.AppendHead(w.out, binary.Array+binary.Kind(kind-Array), uint64(w.d.value(e).Len()))
+		w.out = w.AppendHead(w.out, binwire.Array+binwire.Kind(kind-Array), uint64(w.d.value(e).Len()))
 		return w.d.eachChild(e, &w.Trail, func(child tape.Entry) bool { return w.value(child, room-1) })
 	}
 	return err == nil || w.Fail(err) > 0
@@ -107,9 +107,9 @@ func (d *document) eachChild(container tape.Entry, trail *fault.Trail, visit fun
 	return true
 }
 
-func (d *document) encoded(extension tape.Entry) (binary.Format, []byte) {
+func (d *document) encoded(extension tape.Entry) (binwire.Format, []byte) {
 	payload := d.payload(extension)
-	return binary.Format(payload[0]), payload[1:]
+	return binwire.Format(payload[0]), payload[1:]
 }
 
 func (w *binaryWriter) extension(e tape.Entry) (err *Error) {
@@ -123,7 +123,7 @@ func (w *binaryWriter) extension(e tape.Entry) (err *Error) {
 		if t, _, err = from.Time(item, h, next); err == nil {
 			w.out, err = w.AppendTime(w.out, t, false)
 		}
-	case h.Kind == binary.Tag || h.Kind == binary.Simple || h.Kind == binary.Extension:
+	case h.Kind == binwire.Tag || h.Kind == binwire.Simple || h.Kind == binwire.Extension:
 		return fault.New(w.String(), ErrUnsupported, h.Describe(), "only its own format can hold it")
 	default: // an odd key
 		key, _ := parseBinary(nil, item, from)
@@ -156,7 +156,7 @@ func (d *document) findForeign(root tape.Entry) error {
 		switch {
 		case kinds[e.Tag()] < Array:
 			token := d.token(e)
-			return hasJSON(token) || trail.Fail(binary.NotInJSON(string(bytes.Trim(token, "<>")))) > 0
+			return hasJSON(token) || trail.Fail(binwire.NotInJSON(string(bytes.Trim(token, "<>")))) > 0
 		case depth == MaxDepth:
 			return trail.Fail(fault.TooDeep(format, MaxDepth)) > 0
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/bufbuild/protocompile/reporter"
 	"github.com/spf13/cobra"
 
-	"github.com/marshalyard/yard/internal/cli"
+	"github.com/marshalyard/yard/internal/cmd"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -96,7 +96,7 @@ func linkProblems(t *testing.T, p page) (problems error) {
 // nameProblems checks the subcommands, flags and make targets that the prose names in code.
 // A flag with no command before it may be any command's.
 func nameProblems(t *testing.T, p page) (problems error) {
-	yard := cli.Root(nil)
+	yard := cmd.Root(nil)
 	yard.InitDefaultHelpCmd()
 	yard.InitDefaultCompletionCmd()
 	targets := makeTarget.FindAllStringSubmatch(string(testkit.ReadFile(t, filepath.Join(root, "Makefile"))), -1)

@@ -8,7 +8,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 func TestWithoutAShadowACallNeitherAllocatesNorWaitsForTheLock(t *testing.T) {
@@ -20,7 +20,7 @@ func TestWithoutAShadowACallNeitherAllocatesNorWaitsForTheLock(t *testing.T) {
 	calls := func() {
 		for range 1000 {
 			_, _, _ = s.Append(buffer, "", &order)
-			_ = s.Unmarshal("key", media.JSON, input, &number)
+			_ = s.Unmarshal("key", mediatype.JSON, input, &number)
 		}
 	}
 	if allocs := testing.AllocsPerRun(5, calls); allocs != 0 || number != 7 {

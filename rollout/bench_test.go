@@ -14,8 +14,8 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/internal/workload"
 )
 
 const messages = 256

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/fidelity"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // A comparison is one run of the candidate in the shadow.
@@ -56,7 +56,7 @@ func (x *comparison) run(served call) {
 	default:
 		got, ok := x.decode(x.trial.candidate, served.data, served.v)
 		if x.failed = !ok; ok {
-			diff.Values(served.v, got, x.differ)
+			fidelity.Values(served.v, got, x.differ)
 			x.findLeaks(got, served.v)
 		}
 	}
@@ -110,10 +110,10 @@ func (x *comparison) compareRead(v any, stable, candidate []byte, reader *member
 		x.mismatches = []Mismatch{{What: unreadable}}
 		return
 	}
-	diff.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
+	fidelity.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
 	x.findLeaks(got, usual)
 	if len(x.mismatches) == 0 {
-		diff.Unmaskings(usual, got, x.differ)
+		fidelity.Unmaskings(usual, got, x.differ)
 	}
 }
 
@@ -122,16 +122,16 @@ func (x *comparison) compareWritten(v any, stable []byte) {
 	data, ok := x.encode(x.trial.candidate, v)
 	switch x.failed = !ok; {
 	case !ok || bytes.Equal(data, stable):
-	case x.trial.stable.format != media.JSON:
+	case x.trial.stable.format != mediatype.JSON:
 		x.compareRead(v, stable, data, x.trial.stable)
 	default:
-		want, _ := diff.Tree(stable)
-		got, err := diff.Tree(data)
+		want, _ := fidelity.Tree(stable)
+		got, err := fidelity.Tree(data)
 		if err != nil {
 			x.mismatches = []Mismatch{{What: unreadable}}
 		} else {
-			diff.Trees(want, got, func(d diff.Difference) {
-				d.Field = withoutData(plan.Of(v), d.Path)
+			fidelity.Trees(want, got, func(d fidelity.Difference) {
+				d.Field = withoutData(typeinfo.Of(v), d.Path)
 				x.differ(d)
 			})
 		}
@@ -141,15 +141,15 @@ func (x *comparison) compareWritten(v any, stable []byte) {
 // findLeaks passes over what a type's own unmarshaler sets for the stable codec too.
 func (x *comparison) findLeaks(got, usual any) {
 	intended := map[string]bool{}
-	diff.Leaks(usual, func(d diff.Difference) { intended[d.Path] = true })
-	diff.Leaks(got, func(d diff.Difference) {
+	fidelity.Leaks(usual, func(d fidelity.Difference) { intended[d.Path] = true })
+	fidelity.Leaks(got, func(d fidelity.Difference) {
 		if !intended[d.Path] {
 			x.differ(d)
 		}
 	})
 }
 
-func (x *comparison) differ(d diff.Difference) {
+func (x *comparison) differ(d fidelity.Difference) {
 	m := Mismatch{Path: fault.Excerpt(d.Field), What: d.Kind.String()}
 	if d.Kind.Counts(x.allowOffsets) && len(x.mismatches) <= mostPaths && !slices.Contains(x.mismatches, m) {
 		x.mismatches = append(x.mismatches, m)
@@ -159,16 +159,16 @@ func (x *comparison) differ(d diff.Difference) {
 var unescapeStep = strings.NewReplacer("~1", "/", "~0", "~")
 
 // withoutData keeps only those steps of a JSON Pointer that are the type's fields.
-func withoutData(t *plan.Type, pointer string) string {
+func withoutData(t *typeinfo.Type, pointer string) string {
 	steps := strings.Split(pointer, "/")
 	for i := 1; i < len(steps); i++ {
-		for t != nil && t.Kind == plan.Pointer {
+		for t != nil && t.Kind == typeinfo.Pointer {
 			t = t.Elem
 		}
 		name := unescapeStep.Replace(steps[i])
 		switch steps[i] = "/*"; {
 		case t == nil:
-		case t.Kind != plan.Struct:
+		case t.Kind != typeinfo.Struct:
 			t = t.Elem
 		case t.Lookup(name) == nil:
 			t = nil

@@ -5,18 +5,18 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/engine"
 	"github.com/marshalyard/yard/internal/guard"
-	"github.com/marshalyard/yard/internal/typed"
 )
 
 // Unmarshal decodes data, in any format that the switch has a codec for, into what v
 // points at. It zeroes that first, and again after a failure. The key matters only if the
 // stable codec and the candidate share the format, and is as for Marshal.
 func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
-	pointer, target := typed.Target(v)
+	pointer, target := engine.Target(v)
 	if pointer == nil {
-		return typed.BadTarget("rollout", v)
+		return engine.BadTarget("rollout", v)
 	}
 	target.Clear(&pointer.Elem.Type)
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 var faults = map[string]func(){"errs": nil, "panics": func() { panic("on " + order.UserID) }}
@@ -30,7 +30,7 @@ func breakCodec(p *puppet, how string) {
 func TestARollbackNamesTheFieldThatTheCandidateCannotUse(t *testing.T) {
 	type unnumbered struct{ Name string }
 	for _, policy := range []Policy{{ShadowPercent: 100}, {CanaryPercent: 100}} {
-		s := newStage(t, media.CBOR, policy)
+		s := newStage(t, mediatype.CBOR, policy)
 		s.candidate.encodes = func(any) (any, error) { return protobuf.Marshal(&unnumbered{}) }
 		if s.callsUntilRollback(s.write) == 0 || !strings.Contains(s.rollbacks[0].Reason, "field Name of rollout.unnumbered has no number") {
 			t.Errorf("%+v: got %+v", policy, s.rollbacks)
@@ -45,9 +45,9 @@ func TestACandidateThatErrsOrPanicsIsRolledBackAndNoCallFails(t *testing.T) {
 			decode bool
 			policy Policy
 		}{
-			{media.CBOR, false, Policy{CanaryPercent: 10}}, {media.JSON, false, Policy{CanaryPercent: 100}},
-			{media.JSON, true, Policy{CanaryPercent: 10}}, {media.CBOR, false, Policy{ShadowPercent: 50, CanaryPercent: 10}},
-			{media.JSON, true, Policy{ShadowPercent: 50}},
+			{mediatype.CBOR, false, Policy{CanaryPercent: 10}}, {mediatype.JSON, false, Policy{CanaryPercent: 100}},
+			{mediatype.JSON, true, Policy{CanaryPercent: 10}}, {mediatype.CBOR, false, Policy{ShadowPercent: 50, CanaryPercent: 10}},
+			{mediatype.JSON, true, Policy{ShadowPercent: 50}},
 		} {
 			s := newStage(t, c.format, c.policy)
 			breakCodec(s.candidate, how)
@@ -71,7 +71,7 @@ func TestACandidateThatChangesDataIsCaughtBeforeAnyCallerSeesIt(t *testing.T) {
 		o.Items[0].Price = math.Floor(o.Items[0].Price)
 		return &o
 	}
-	for _, format := range []string{media.JSON, media.CBOR} {
+	for _, format := range []string{mediatype.JSON, mediatype.CBOR} {
 		for _, decode := range []bool{false, true} {
 			s := newStage(t, format, Policy{ShadowPercent: 20, CanaryPercent: 100})
 			call := s.write
@@ -99,10 +99,10 @@ func TestASlowCandidateIsRolledBack(t *testing.T) {
 		{Policy{CanaryPercent: 50}, 2100, 430}, {Policy{CanaryPercent: 100}, 2100, 200}, {Policy{ShadowPercent: 100}, 2100, 100},
 		{Policy{CanaryPercent: 50}, 1900, 0}, {Policy{CanaryPercent: 50, MaxSlowdown: 5}, 4000, 0},
 	} {
-		for _, format := range []string{media.JSON, media.CBOR} {
+		for _, format := range []string{mediatype.JSON, mediatype.CBOR} {
 			s := newStage(t, format, c.policy)
 			s.candidate.takes = c.takes
-			call := map[string]func(int) string{media.JSON: s.read, media.CBOR: s.write}[format]
+			call := map[string]func(int) string{mediatype.JSON: s.read, mediatype.CBOR: s.write}[format]
 			if n := s.callsUntilRollback(call); n > c.within || c.within > 0 && (n == 0 || s.rollbacks[0].Guardrail != Slowdown) {
 				t.Errorf("%s, %+v: %+v after %d calls", format, c, s.rollbacks, n)
 			}
@@ -111,7 +111,7 @@ func TestASlowCandidateIsRolledBack(t *testing.T) {
 }
 
 func TestASlowdownIsStillNoticedOnceTheCanaryHasEveryCall(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 100})
+	s := newStage(t, mediatype.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 100})
 	if s.callsUntilRollback(s.write) != 0 {
 		t.Fatal(s.rollbacks)
 	}
@@ -122,7 +122,7 @@ func TestASlowdownIsStillNoticedOnceTheCanaryHasEveryCall(t *testing.T) {
 }
 
 func TestTheWindowSlidesAndNeedsItsMinimum(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100, MaxErrorPercent: new(10.0)})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 100, MaxErrorPercent: new(10.0)})
 	burst := func(good, bad int) {
 		for i := range good + bad {
 			if s.candidate.encodes = nil; i >= good {
@@ -150,24 +150,24 @@ type explosive struct{}
 func (*explosive) UnmarshalJSON([]byte) error { panic("in the type's own method") }
 
 func TestWhatIsTheClientsFaultCausesNoRollback(t *testing.T) {
-	for _, format := range []string{media.JSON, media.CBOR} {
+	for _, format := range []string{mediatype.JSON, mediatype.CBOR} {
 		s := newStage(t, format, Policy{CanaryPercent: 50, ShadowPercent: 50, CleanComparisons: new(0), MinCalls: 5})
 		for i := range 3000 {
 			bad := [][2]string{
-				{media.JSON, `{"id":`}, {media.JSON, `{"id":7}`}, {media.CBOR, "\x9b\xff\xff"}, {media.CBOR, "\xa1\x62id\x07"}, {"text/plain", "x"},
+				{mediatype.JSON, `{"id":`}, {mediatype.JSON, `{"id":7}`}, {mediatype.CBOR, "\x9b\xff\xff"}, {mediatype.CBOR, "\xa1\x62id\x07"}, {"text/plain", "x"},
 			}[i%5]
 			got := order
 			if s.Unmarshal("", bad[0], []byte(bad[1]), &got) == nil || got.ID != "" {
 				t.Fatalf("%q gave %+v", bad, got)
 			}
-			if _, _, err := s.Marshal("", make(chan int)); err == nil || s.Unmarshal("", media.JSON, []byte("{}"), new(explosive)) == nil {
+			if _, _, err := s.Marshal("", make(chan int)); err == nil || s.Unmarshal("", mediatype.JSON, []byte("{}"), new(explosive)) == nil {
 				t.Fatal("no error")
 			}
 		}
 		// The stable codec takes invalid UTF-8, but the candidate need not.
 		s.candidate.decoded = func(any) error { return errors.New("strict") }
 		for range 100 {
-			if err := s.Unmarshal("", media.JSON, []byte("\"\xff\""), new(string)); err != nil {
+			if err := s.Unmarshal("", mediatype.JSON, []byte("\"\xff\""), new(string)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -178,10 +178,10 @@ func TestWhatIsTheClientsFaultCausesNoRollback(t *testing.T) {
 }
 
 func TestAPanicOnWellFormedInputCountsInAnyFormat(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 1})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 1})
 	breakCodec(s.candidate, "panics")
 	n := s.callsUntilRollback(func(int) string {
-		if got := order; s.Unmarshal("", media.CBOR, asCBOR, &got) == nil || got.ID != "" {
+		if got := order; s.Unmarshal("", mediatype.CBOR, asCBOR, &got) == nil || got.ID != "" {
 			t.Fatalf("got %+v", got)
 		}
 		return ""
@@ -192,19 +192,19 @@ func TestAPanicOnWellFormedInputCountsInAnyFormat(t *testing.T) {
 }
 
 func TestReadersElsewhereCanRollTheWriterBack(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 100})
 	s.canaryShare(1000)
-	if s.ReportFailure("", media.JSON) || s.ReportFailure("", "text/plain") {
+	if s.ReportFailure("", mediatype.JSON) || s.ReportFailure("", "text/plain") {
 		t.Error("a report about another format counted")
 	}
-	if n := s.callsUntilRollback(func(int) string { s.ReportFailure("", media.CBOR); return "" }); n != 11 {
+	if n := s.callsUntilRollback(func(int) string { s.ReportFailure("", mediatype.CBOR); return "" }); n != 11 {
 		t.Errorf("after %d reports on 1,000 messages", n)
 	}
 
-	s = newStage(t, media.JSON, Policy{CanaryPercent: 50})
+	s = newStage(t, mediatype.JSON, Policy{CanaryPercent: 50})
 	for i := range 20 {
 		key, before := strings.Repeat("k", i+1), s.candidate.calls
-		if _, _, err := s.Marshal(key, 1); err != nil || s.ReportFailure(key, media.JSON) != (s.candidate.calls > before) {
+		if _, _, err := s.Marshal(key, 1); err != nil || s.ReportFailure(key, mediatype.JSON) != (s.candidate.calls > before) {
 			t.Errorf("the report on %s went to the wrong codec", key)
 		}
 	}
@@ -215,7 +215,7 @@ func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
 		"Clear":   func(s *stage, _ Policy) error { s.Clear(); return nil },
 		"attempt": func(s *stage, p Policy) error { p.Attempt++; return s.Apply(p) },
 	} {
-		s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+		s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 100})
 		p := s.Status().Policy
 		breakCodec(s.candidate, "errs")
 		s.callsUntilRollback(s.write)
@@ -229,7 +229,7 @@ func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
 			}
 		}
 		var earlier workload.Order
-		if err := s.Unmarshal("", media.CBOR, asCBOR, &earlier); err != nil || earlier.ID != order.ID || slices.Contains(s.Writable(), media.CBOR) {
+		if err := s.Unmarshal("", mediatype.CBOR, asCBOR, &earlier); err != nil || earlier.ID != order.ID || slices.Contains(s.Writable(), mediatype.CBOR) {
 			t.Errorf("what it wrote gives %v, and it writes %v", err, s.Writable())
 		}
 		if err := s.Apply(Policy{Stable: "new"}); !errors.Is(err, ErrPolicy) {
@@ -242,7 +242,7 @@ func TestARollbackHoldsUntilItIsCleared(t *testing.T) {
 }
 
 func TestStepsNeedTimeAndCalls(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 10, Steps: []float64{50, 100}, StepCalls: 300})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 10, Steps: []float64{50, 100}, StepCalls: 300})
 	p := s.Status().Policy
 	for i, c := range []struct {
 		wait  time.Duration
@@ -256,7 +256,7 @@ func TestStepsNeedTimeAndCalls(t *testing.T) {
 		}
 	}
 
-	quiet := newStage(t, media.CBOR, Policy{CanaryPercent: 50, Steps: []float64{100}, StepCalls: 300})
+	quiet := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 50, Steps: []float64{100}, StepCalls: 300})
 	quiet.clock = quiet.clock.Add(time.Hour)
 	if quiet.canaryShare(400); quiet.Status().Encode.CanaryPercent != 50 {
 		t.Error("it rose on too few calls")
@@ -264,19 +264,19 @@ func TestStepsNeedTimeAndCalls(t *testing.T) {
 }
 
 func TestLargerMessagesOnOneSideAreNoSlowdown(t *testing.T) {
-	s := newStage(t, media.JSON, Policy{CanaryPercent: 50})
+	s := newStage(t, mediatype.JSON, Policy{CanaryPercent: 50})
 	for i := range 3000 {
 		key := strconv.Itoa(i % 20)
 		takes := map[bool]time.Duration{true: 50, false: 1}[s.route.Load().inCanary(decoding, key)] * time.Microsecond
 		s.stable.takes, s.candidate.takes = takes, takes
-		if err := s.Unmarshal(key, media.JSON, asJSON, new(workload.Order)); err != nil || s.rollbacks != nil {
+		if err := s.Unmarshal(key, mediatype.JSON, asJSON, new(workload.Order)); err != nil || s.rollbacks != nil {
 			t.Fatal(err, s.rollbacks)
 		}
 	}
 }
 
 func TestOneMismatchRollsBackHoweverThinTheTraffic(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 10})
+	s := newStage(t, mediatype.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 10})
 	s.candidate.decoded = func(any) error { s.candidate.decoded = nil; return errors.New("unreadable, once") }
 	n := s.callsUntilRollback(func(i int) string { s.clock = s.clock.Add(time.Hour); return s.write(i) })
 	if n != 100 || s.rollbacks[0].Guardrail != Mismatches || s.seen().Encode.Calls != 0 {
@@ -285,7 +285,7 @@ func TestOneMismatchRollsBackHoweverThinTheTraffic(t *testing.T) {
 }
 
 func TestEachOperationClimbsItsOwnSteps(t *testing.T) {
-	s := newStage(t, media.JSON, Policy{CanaryPercent: 10, Steps: []float64{100}, StepCalls: 10})
+	s := newStage(t, mediatype.JSON, Policy{CanaryPercent: 10, Steps: []float64{100}, StepCalls: 10})
 	s.clock = s.clock.Add(time.Hour)
 	s.callsUntilRollback(s.read)
 	if got := s.Status(); got.Decode.CanaryPercent != 100 || got.Encode.CanaryPercent != 10 {
@@ -294,7 +294,7 @@ func TestEachOperationClimbsItsOwnSteps(t *testing.T) {
 }
 
 func TestAStringThatIsNotTextIsNotTheCandidatesFault(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 50, CleanComparisons: new(0), MinCalls: 2})
+	s := newStage(t, mediatype.CBOR, Policy{ShadowPercent: 100, CanaryPercent: 50, CleanComparisons: new(0), MinCalls: 2})
 	for range 100 {
 		if _, _, err := s.Marshal("", "\xff"); err != nil || s.rollbacks != nil {
 			t.Fatal(err, s.rollbacks)

@@ -12,8 +12,8 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/msgpack"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 var (
@@ -68,7 +68,7 @@ func newStage(t *testing.T, format string, p Policy) *stage {
 	t.Helper()
 	s := &stage{T: t, clock: time.Unix(1_700_000_000, 0)}
 	s.stable = &puppet{Codec: stdjson.Codec(), name: "old", clock: &s.clock, takes: time.Microsecond}
-	s.candidate = &puppet{Codec: map[string]codec.Codec{media.JSON: stdjson.Codec(), media.CBOR: cbor.Default()}[format], name: "new", clock: &s.clock, takes: time.Microsecond}
+	s.candidate = &puppet{Codec: map[string]codec.Codec{mediatype.JSON: stdjson.Codec(), mediatype.CBOR: cbor.Default()}[format], name: "new", clock: &s.clock, takes: time.Microsecond}
 	p.Stable, p.Candidate = "old", "new"
 	var err error
 	s.Switch, err = New(p, []codec.Codec{s.candidate, s.stable, msgpack.Default()}, Options{
@@ -89,7 +89,7 @@ func newStage(t *testing.T, format string, p Policy) *stage {
 func (s *stage) write(i int) (contentType string) {
 	s.Helper()
 	data, contentType, err := s.Append([]byte("kept"), "user-"+strconv.Itoa(i), &order)
-	if want := map[string][]byte{media.JSON: asJSON, media.CBOR: asCBOR}[contentType]; err != nil || string(data) != "kept"+string(want) {
+	if want := map[string][]byte{mediatype.JSON: asJSON, mediatype.CBOR: asCBOR}[contentType]; err != nil || string(data) != "kept"+string(want) {
 		s.Fatalf("call %d: got %q as %s, %v", i, data, contentType, err)
 	}
 	return contentType
@@ -99,10 +99,10 @@ func (s *stage) write(i int) (contentType string) {
 func (s *stage) read(i int) string {
 	s.Helper()
 	got := workload.Order{Note: "stale", Items: make([]workload.Item, 9)}
-	if err := s.Unmarshal("user-"+strconv.Itoa(i), media.JSON, asJSON, &got); err != nil || !reflect.DeepEqual(got, order) {
+	if err := s.Unmarshal("user-"+strconv.Itoa(i), mediatype.JSON, asJSON, &got); err != nil || !reflect.DeepEqual(got, order) {
 		s.Fatalf("call %d: got %+v, %v", i, got, err)
 	}
-	return media.JSON
+	return mediatype.JSON
 }
 
 // callsUntilRollback returns 0 if there is none in 5,000 calls.
@@ -118,7 +118,7 @@ func (s *stage) callsUntilRollback(call func(int) string) int {
 func (s *stage) canaryShare(keys int) float64 {
 	n := 0
 	for i := range keys {
-		if s.write(i) == media.CBOR {
+		if s.write(i) == mediatype.CBOR {
 			n++
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/marshalyard/yard/internal/mem"
+	"github.com/marshalyard/yard/internal/base/mem"
 )
 
 // A meter counts one codec's calls of one operation.

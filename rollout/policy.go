@@ -13,7 +13,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/dom"
-	syntax "github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // A Policy says which codec serves which calls, and when to give up on the candidate.
@@ -70,7 +70,7 @@ var strictJSON, _ = json.New(codec.Options{DisallowUnknownFields: true})
 // ParsePolicy reads a policy as JSON. A field that is unknown or repeated is an error,
 // since it is likely to be a mistake. Apply checks the rest.
 func ParsePolicy(data []byte) (Policy, error) {
-	data = bytes.TrimPrefix(data, []byte(syntax.ByteOrderMark))
+	data = bytes.TrimPrefix(data, []byte(jsonwire.ByteOrderMark))
 	var p Policy
 	root, err := dom.ParseJSON(nil, data)
 	if err == nil {

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
 func TestABadPolicyIsRefusedWithItsReason(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 100})
 	const pair = `"stable":"old","candidate":"new",`
 	for text, want := range map[string]string{
 		``:                                               "empty input",
@@ -38,7 +38,7 @@ func TestABadPolicyIsRefusedWithItsReason(t *testing.T) {
 		`{` + pair + `"canary_percent":9,"steps":[5]}`:   "must rise",
 		`{` + pair + `"canary_percent":9,"steps":[500]}`: "a step is 500",
 	} {
-		if err := s.apply(ParsePolicy([]byte(text))); !errors.Is(err, ErrPolicy) || !strings.Contains(err.Error(), want) || s.write(0) != media.CBOR {
+		if err := s.apply(ParsePolicy([]byte(text))); !errors.Is(err, ErrPolicy) || !strings.Contains(err.Error(), want) || s.write(0) != mediatype.CBOR {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -3,7 +3,7 @@ package rollout
 import (
 	"cmp"
 
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 // A route says where calls go under the policy and the state of its trial.
@@ -36,7 +36,7 @@ func (r *route) format(contentType string) *format {
 				return &r.formats[i]
 			}
 		}
-		contentType = media.Format(contentType)
+		contentType = mediatype.Format(contentType)
 	}
 	return nil
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/msgpack"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 func TestTheCanaryWaitsForCleanComparisonsOfEachOperation(t *testing.T) {
-	s := newStage(t, media.JSON, Policy{ShadowPercent: 100, CanaryPercent: 30, CleanComparisons: new(10)})
+	s := newStage(t, mediatype.JSON, Policy{ShadowPercent: 100, CanaryPercent: 30, CleanComparisons: new(10)})
 	for i := range 10 {
 		if s.Status().State != Shadowing {
 			t.Fatalf("the canary started after %d", i)
@@ -96,7 +96,7 @@ func TestPathsHoldNoDataAndAreBounded(t *testing.T) {
 		Balances map[string]int `json:"balances"`
 		Next     *account       `json:"next"`
 	}
-	for _, format := range []string{media.JSON, media.CBOR} {
+	for _, format := range []string{mediatype.JSON, mediatype.CBOR} {
 		s := newStage(t, format, Policy{ShadowPercent: 100, MaxMismatchPercent: 100})
 		var want, changed *account
 		for i := range 100 {
@@ -115,10 +115,10 @@ func TestPathsHoldNoDataAndAreBounded(t *testing.T) {
 }
 
 func TestTheShadowKeepsAwayFromTheCallersMemory(t *testing.T) {
-	s := newStage(t, media.JSON, Policy{ShadowPercent: 100})
+	s := newStage(t, mediatype.JSON, Policy{ShadowPercent: 100})
 	s.candidate.decoded = func(v any) error { clear(*v.(*map[string]int)); return nil }
 	var got map[string]int
-	if err := s.Unmarshal("", media.JSON, []byte(`{"a":1}`), &got); err != nil || !slices.Equal(slices.Collect(maps.Keys(got)), []string{"a"}) {
+	if err := s.Unmarshal("", mediatype.JSON, []byte(`{"a":1}`), &got); err != nil || !slices.Equal(slices.Collect(maps.Keys(got)), []string{"a"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	if seen := s.seen(); seen.Shadow.Mismatched != 1 || seen.Shadow.CandidateTime != time.Microsecond {

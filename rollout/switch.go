@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/trust"
 )
 
@@ -77,7 +77,7 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		case s.member(c.Name()) != nil:
 			return nil, fmt.Errorf("rollout: two codecs are named %q", c.Name())
 		}
-		s.members = append(s.members, &member{Codec: trust.Guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: media.Format(c.ContentType())})
+		s.members = append(s.members, &member{Codec: trust.Guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: mediatype.Format(c.ContentType())})
 	}
 	if err := s.check(policy.withDefaults()); err != nil {
 		return nil, fmt.Errorf("rollout: %w", err)

@@ -15,14 +15,14 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 var quiet = Options{Logger: slog.New(slog.DiscardHandler)}
 
 func TestTheCanaryHasItsShareAndKeepsItsKeys(t *testing.T) {
-	s, before := newStage(t, media.CBOR, Policy{}), map[int]bool{}
+	s, before := newStage(t, mediatype.CBOR, Policy{}), map[int]bool{}
 	for _, percent := range []float64{0, 0.5, 10, 50, 100} {
 		if err := s.Apply(Policy{Stable: "old", Candidate: "new", CanaryPercent: percent}); err != nil {
 			t.Fatal(err)
@@ -31,7 +31,7 @@ func TestTheCanaryHasItsShareAndKeepsItsKeys(t *testing.T) {
 			t.Errorf("%v%% gave %v%%", percent, got)
 		}
 		for key := range 300 {
-			if in := s.write(key) == media.CBOR; before[key] && !in || in != (s.write(key) == media.CBOR) {
+			if in := s.write(key) == mediatype.CBOR; before[key] && !in || in != (s.write(key) == mediatype.CBOR) {
 				t.Fatalf("key %d moved", key)
 			} else {
 				before[key] = in
@@ -54,35 +54,35 @@ func TestEveryFormatIsReadWhateverThePolicy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, contentType := range []string{"Application/Problem+JSON; charset=utf-8", media.CBOR, "application/x-msgpack", "application/protobuf"} {
+	for i, contentType := range []string{"Application/Problem+JSON; charset=utf-8", mediatype.CBOR, "application/x-msgpack", "application/protobuf"} {
 		var got workload.Order
 		data, _ := all[i].Marshal(&order)
 		if err := s.Unmarshal("", contentType, data, &got); err != nil || got.Address != order.Address {
 			t.Errorf("%s: %v", contentType, err)
 		}
 	}
-	if err := s.Unmarshal("", media.MsgPack, []byte("\xdd\xff\xff\xff\xff"), new(any)); !errors.Is(err, codec.ErrSyntax) {
+	if err := s.Unmarshal("", mediatype.MsgPack, []byte("\xdd\xff\xff\xff\xff"), new(any)); !errors.Is(err, codec.ErrSyntax) {
 		t.Errorf("the third-party codec has no guard: %v", err)
 	}
-	if err := s.Unmarshal("", "text/xml", nil, new(any)); !errors.Is(err, ErrContentType) || !strings.Contains(err.Error(), media.CBOR) {
+	if err := s.Unmarshal("", "text/xml", nil, new(any)); !errors.Is(err, ErrContentType) || !strings.Contains(err.Error(), mediatype.CBOR) {
 		t.Error(err)
 	}
-	if err := s.Unmarshal("", media.JSON, asJSON, order); !errors.Is(err, codec.ErrType) {
+	if err := s.Unmarshal("", mediatype.JSON, asJSON, order); !errors.Is(err, codec.ErrType) {
 		t.Error(err)
 	}
 }
 
 func TestAReadersPreferencesComeBeforeTheCanary(t *testing.T) {
-	s := newStage(t, media.CBOR, Policy{CanaryPercent: 100})
+	s := newStage(t, mediatype.CBOR, Policy{CanaryPercent: 100})
 	for _, c := range []struct {
 		tiers        [][]string
 		want, broken string
 	}{
-		{[][]string{{media.JSON, media.CBOR}}, media.CBOR, media.JSON},
-		{[][]string{{media.JSON}, {media.CBOR}}, media.JSON, media.JSON},
-		{[][]string{{media.MsgPack, media.JSON}}, media.JSON, media.JSON},
-		{[][]string{{media.CBOR}, {media.MsgPack}}, media.CBOR, media.MsgPack},
-		{[][]string{{media.CBOR}}, media.CBOR, ""},
+		{[][]string{{mediatype.JSON, mediatype.CBOR}}, mediatype.CBOR, mediatype.JSON},
+		{[][]string{{mediatype.JSON}, {mediatype.CBOR}}, mediatype.JSON, mediatype.JSON},
+		{[][]string{{mediatype.MsgPack, mediatype.JSON}}, mediatype.JSON, mediatype.JSON},
+		{[][]string{{mediatype.CBOR}, {mediatype.MsgPack}}, mediatype.CBOR, mediatype.MsgPack},
+		{[][]string{{mediatype.CBOR}}, mediatype.CBOR, ""},
 		{[][]string{{"text/xml"}}, "", ""},
 	} {
 		for _, want := range []string{c.want, c.broken} {
@@ -101,8 +101,8 @@ func TestAnotherCodecOfTheFormatStandsInForTheCandidate(t *testing.T) {
 	s, err := New(Policy{Stable: "encoding/json", Candidate: "new", CanaryPercent: 100}, []codec.Codec{broken, stdjson.Codec(), fxamacker.Codec()}, quiet)
 	for i := 0; i < 200 && err == nil; i++ {
 		var data []byte
-		if data, _, err = s.AppendOneOf(nil, "", &order, []string{media.CBOR}); err == nil {
-			err = s.Unmarshal("", media.CBOR, data, new(workload.Order))
+		if data, _, err = s.AppendOneOf(nil, "", &order, []string{mediatype.CBOR}); err == nil {
+			err = s.Unmarshal("", mediatype.CBOR, data, new(workload.Order))
 		}
 	}
 	if err != nil || s.Status().State != RolledBack {
@@ -124,7 +124,7 @@ func TestACandidateInTheShadowDecodesForNoCaller(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := s.Unmarshal("", media.MsgPack, []byte("\xcd\x01\x2c"), new(int8)); !errors.Is(err, codec.ErrRange) {
+	if err := s.Unmarshal("", mediatype.MsgPack, []byte("\xcd\x01\x2c"), new(int8)); !errors.Is(err, codec.ErrRange) {
 		t.Errorf("300 into an int8 gave %v", err)
 	}
 }
@@ -134,8 +134,8 @@ func TestBecomingTheCandidateDoesNotCostACodecItsFormat(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data, _, err := s.AppendOneOf(nil, "", &order, []string{media.CBOR})
-	err = errors.Join(err, s.Unmarshal("", media.CBOR, data, new(workload.Order)))
+	data, _, err := s.AppendOneOf(nil, "", &order, []string{mediatype.CBOR})
+	err = errors.Join(err, s.Unmarshal("", mediatype.CBOR, data, new(workload.Order)))
 	if seen := s.Status().Codecs[1]; err != nil || seen.Encode.Calls != 1 || seen.Decode.Calls != 1 {
 		t.Errorf("got %+v, %v", seen, err)
 	}

@@ -11,12 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 func TestAWatchedFileFollowsAConfigMapsSwap(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, folder, version := newStage(t, media.CBOR, Policy{}), t.TempDir(), 0
+		s, folder, version := newStage(t, mediatype.CBOR, Policy{}), t.TempDir(), 0
 		in := func(name string) string { return filepath.Join(folder, name) }
 		// This is how the kubelet publishes a new version.
 		publish := func(content string) {

@@ -19,5 +19,5 @@ for386="-short -exec qemu-i386"
 set -x
 GOARCH=386 go test $for386 "$@"
 GOARCH=arm64 go test -short -exec qemu-aarch64 "$@"
-GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/simd ./codec
-GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./internal/simd
+GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/wire/simd ./codec
+GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./internal/wire/simd

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/trust"
 )
 
@@ -42,7 +42,7 @@ func (f *fixed) find(contentType string) int {
 	if i := slices.Index(f.types, contentType); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(f.types, func(known string) bool { return media.Format(known) == media.Format(contentType) })
+	return slices.IndexFunc(f.types, func(known string) bool { return mediatype.Format(known) == mediatype.Format(contentType) })
 }
 
 func (f *fixed) unknown(contentType string) error {

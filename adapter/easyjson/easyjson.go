@@ -9,16 +9,16 @@ import (
 	"github.com/mailru/easyjson/jwriter"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 const name = "easyjson"
 
-var shared = &adapt.Codec{
-	ID: name, Format: media.JSON,
+var shared = &adapterutil.Codec{
+	ID: name, Format: mediatype.JSON,
 	Fresh: func(v any) ([]byte, error) {
-		m, err := adapt.Generated[library.Marshaler](v, name)
+		m, err := adapterutil.Generated[library.Marshaler](v, name)
 		if err != nil {
 			return nil, err
 		}
@@ -26,7 +26,7 @@ var shared = &adapt.Codec{
 	},
 	Onto: onto,
 	Decode: func(data []byte, v any) error {
-		u, err := adapt.Generated[library.Unmarshaler](v, name)
+		u, err := adapterutil.Generated[library.Unmarshaler](v, name)
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ var writers = sync.Pool{New: func() any { return new(jwriter.Writer) }}
 
 // onto cannot let the library write into dst, since it puts a buffer that fills up into its own pool.
 func onto(dst []byte, v any) ([]byte, error) {
-	m, err := adapt.Generated[library.Marshaler](v, name)
+	m, err := adapterutil.Generated[library.Marshaler](v, name)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 var (
@@ -31,10 +31,10 @@ var (
 	}.DecMode())
 )
 
-var shared = &adapt.Codec{
-	ID: "fxamacker/cbor", Format: media.CBOR,
+var shared = &adapterutil.Codec{
+	ID: "fxamacker/cbor", Format: mediatype.CBOR,
 	Fresh: encoding.Marshal,
-	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return encoding.MarshalToBuffer(v, b) }
 	}),
 	Decode: decoding.Unmarshal,

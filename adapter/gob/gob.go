@@ -6,7 +6,7 @@ import (
 	library "encoding/gob"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
+	"github.com/marshalyard/yard/internal/adapterutil"
 )
 
 // These are what encoding/json puts into an interface.
@@ -15,9 +15,9 @@ func init() {
 	library.Register([]any{})
 }
 
-var shared = &adapt.Codec{
+var shared = &adapterutil.Codec{
 	ID: "gob", Format: "application/x-gob",
-	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return library.NewEncoder(b).Encode(v) }
 	}),
 	Decode: func(data []byte, v any) error {
@@ -25,7 +25,7 @@ var shared = &adapt.Codec{
 		if err := library.NewDecoder(r).Decode(v); err != nil {
 			return err
 		}
-		return adapt.Leftover("gob", data, r.Len())
+		return adapterutil.Leftover("gob", data, r.Len())
 	},
 }
 

@@ -5,13 +5,13 @@ import (
 	json "github.com/goccy/go-json"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
-var shared = &adapt.Codec{
-	ID: "goccy/go-json", Format: media.JSON,
-	Fresh: json.Marshal, Onto: adapt.Lines(json.NewEncoder), Decode: json.Unmarshal,
+var shared = &adapterutil.Codec{
+	ID: "goccy/go-json", Format: mediatype.JSON,
+	Fresh: json.Marshal, Onto: adapterutil.Lines(json.NewEncoder), Decode: json.Unmarshal,
 }
 
 // Codec returns the codec named "goccy/go-json".

@@ -5,8 +5,8 @@ import (
 	library "github.com/json-iterator/go"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 var (
@@ -20,7 +20,7 @@ func Compatible() codec.Codec { return compatible }
 // Fastest returns the codec named "jsoniter/fastest", which cuts floats to six decimals.
 func Fastest() codec.Codec { return fastest }
 
-func with(name string, api library.API) *adapt.Codec {
+func with(name string, api library.API) *adapterutil.Codec {
 	onto := func(dst []byte, v any) ([]byte, error) {
 		stream := api.BorrowStream(nil)
 		own := stream.Buffer()
@@ -31,5 +31,5 @@ func with(name string, api library.API) *adapt.Codec {
 		api.ReturnStream(stream)
 		return dst, err
 	}
-	return &adapt.Codec{ID: name, Format: media.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
 }

@@ -9,8 +9,8 @@ import (
 	v1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 // These keep a struct's meaning. The other options of v1 only sort, escape or reword.
@@ -20,10 +20,10 @@ var options = []json.Options{json.JoinOptions(
 	v1.FormatBytesWithLegacySemantics(true), v1.OmitEmptyWithLegacySemantics(true), v1.StringifyWithLegacySemantics(true),
 )}
 
-var shared = &adapt.Codec{
-	ID: "json/v2", Format: media.JSON,
+var shared = &adapterutil.Codec{
+	ID: "json/v2", Format: mediatype.JSON,
 	Fresh: func(v any) ([]byte, error) { return json.Marshal(v, options...) },
-	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return json.MarshalWrite(b, v, options...) }
 	}),
 	Decode: func(data []byte, v any) error { return json.Unmarshal(data, v, options...) },

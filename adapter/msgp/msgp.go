@@ -6,23 +6,23 @@ import (
 	library "github.com/tinylib/msgp/msgp"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 const name = "msgp"
 
-var shared = &adapt.Codec{
-	ID: name, Format: media.MsgPack,
+var shared = &adapterutil.Codec{
+	ID: name, Format: mediatype.MsgPack,
 	Onto: func(dst []byte, v any) ([]byte, error) {
-		m, err := adapt.Generated[library.Marshaler](v, name)
+		m, err := adapterutil.Generated[library.Marshaler](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return m.MarshalMsg(dst)
 	},
 	Decode: func(data []byte, v any) error {
-		u, err := adapt.Generated[library.Unmarshaler](v, name)
+		u, err := adapterutil.Generated[library.Unmarshaler](v, name)
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ var shared = &adapt.Codec{
 		if err != nil {
 			return err
 		}
-		return adapt.Leftover(name, data, len(rest))
+		return adapterutil.Leftover(name, data, len(rest))
 	},
 }
 

@@ -5,23 +5,23 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 const name = "protobuf-go"
 
-var shared = &adapt.Codec{
-	ID: name, Format: media.Protobuf,
+var shared = &adapterutil.Codec{
+	ID: name, Format: mediatype.Protobuf,
 	Onto: func(dst []byte, v any) ([]byte, error) {
-		m, err := adapt.Generated[proto.Message](v, name)
+		m, err := adapterutil.Generated[proto.Message](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return proto.MarshalOptions{}.MarshalAppend(dst, m)
 	},
 	Decode: func(data []byte, v any) error {
-		m, err := adapt.Generated[proto.Message](v, name)
+		m, err := adapterutil.Generated[proto.Message](v, name)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/bytedance/sonic/encoder"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 var (
@@ -33,7 +33,7 @@ func Native() bool { return library.APIKind == library.UseSonicJSON }
 // EncodeInto's argument escapes, so a local variable would cost an allocation.
 var tails = sync.Pool{New: func() any { return new([]byte) }}
 
-func with(name string, api library.API, options encoder.Options) *adapt.Codec {
+func with(name string, api library.API, options encoder.Options) *adapterutil.Codec {
 	onto := func(dst []byte, v any) ([]byte, error) {
 		// EncodeInto escapes the whole buffer, so it must not see what is already there.
 		tail := tails.Get().(*[]byte)
@@ -43,5 +43,5 @@ func with(name string, api library.API, options encoder.Options) *adapt.Codec {
 		tails.Put(tail)
 		return dst, err
 	}
-	return &adapt.Codec{ID: name, Format: media.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 const name = "vmihailenco/msgpack"
 
-var shared = &adapt.Codec{
-	ID: name, Format: media.MsgPack,
-	Onto: adapt.Buffered(func(b *bytes.Buffer) func(any) error {
+var shared = &adapterutil.Codec{
+	ID: name, Format: mediatype.MsgPack,
+	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		encoder := msgpack.NewEncoder(b)
 		encoder.SetCustomStructTag("json")
 		encoder.UseCompactInts(true)
@@ -50,5 +50,5 @@ func decode(data []byte, v any) error {
 	left := r.Len()
 	r.Reset(nil)
 	readers.Put(r)
-	return adapt.Leftover(name, data, left)
+	return adapterutil.Leftover(name, data, left)
 }

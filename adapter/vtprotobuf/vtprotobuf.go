@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 const name = "vtprotobuf"
@@ -19,17 +19,17 @@ type message interface {
 	UnmarshalVT([]byte) error
 }
 
-var shared = &adapt.Codec{
-	ID: name, Format: media.Protobuf,
+var shared = &adapterutil.Codec{
+	ID: name, Format: mediatype.Protobuf,
 	Fresh: func(v any) ([]byte, error) {
-		m, err := adapt.Generated[message](v, name)
+		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return m.MarshalVT()
 	},
 	Onto: func(dst []byte, v any) ([]byte, error) {
-		m, err := adapt.Generated[message](v, name)
+		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +39,7 @@ var shared = &adapt.Codec{
 		return dst, err
 	},
 	Decode: func(data []byte, v any) error {
-		m, err := adapt.Generated[message](v, name)
+		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return err
 		}

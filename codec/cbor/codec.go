@@ -8,15 +8,15 @@ package cbor
 
 import (
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/typed"
-	engine "github.com/marshalyard/yard/internal/typed/binary"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/binengine"
+	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
 // A Codec is CBOR with a set of options. It implements codec.Codec, and is safe for concurrent use.
 type Codec struct {
-	engine *engine.Engine
+	engine *binengine.Engine
 	limits codec.Limits
 }
 
@@ -25,7 +25,7 @@ func New(options codec.Options) (*Codec, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	return &Codec{engine.New(binary.CBOR, options, newRawMessage), options.Limits}, nil
+	return &Codec{binengine.New(binwire.CBOR, options, newRawMessage), options.Limits}, nil
 }
 
 var plain, _ = New(codec.Options{})
@@ -48,10 +48,10 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/cbor" }
 
 // ContentType returns "application/cbor".
-func (*Codec) ContentType() string { return media.CBOR }
+func (*Codec) ContentType() string { return mediatype.CBOR }
 
 // Marshal is the package's function with c's options.
-func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }
+func (c *Codec) Marshal(v any) ([]byte, error) { return engine.Marshal(c.engine.Append, v) }
 
 // Append is the package's function with c's options.
 func (c *Codec) Append(dst []byte, v any) ([]byte, error) { return c.engine.Append(dst, v) }

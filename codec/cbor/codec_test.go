@@ -11,7 +11,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -46,12 +46,12 @@ func TestTheExamplesOfTheRFC(t *testing.T) {
 		if vector.Decoded == nil {
 			continue
 		}
-		want, _ := diff.Tree(vector.Decoded)
+		want, _ := fidelity.Tree(vector.Decoded)
 		typed, _ := json.Marshal(v)
 		for _, text := range []string{string(typed), document.String()} {
-			got, _ := diff.Tree([]byte(text))
-			diff.Trees(want, got, func(d diff.Difference) {
-				if d.Kind != diff.Respelled {
+			got, _ := fidelity.Tree([]byte(text))
+			fidelity.Trees(want, got, func(d fidelity.Difference) {
+				if d.Kind != fidelity.Respelled {
 					t.Errorf("%s: %+v", vector.Hex, d)
 				}
 			})

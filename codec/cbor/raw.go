@@ -1,15 +1,15 @@
 package cbor
 
 import (
-	"github.com/marshalyard/yard/internal/plan"
-	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
 // A Marshaler has the method MarshalCBOR() ([]byte, error), which returns one encoded value.
-type Marshaler = plan.CBORMarshaler
+type Marshaler = typeinfo.CBORMarshaler
 
 // An Unmarshaler has the method UnmarshalCBOR([]byte) error, which is given a copy of one encoded value.
-type Unmarshaler = plan.CBORUnmarshaler
+type Unmarshaler = typeinfo.CBORUnmarshaler
 
 // A RawMessage is one encoded value. It is also what an interface gets for
 // a tag or simple value that has no Go type, so that encoding it again loses nothing.
@@ -20,7 +20,7 @@ func newRawMessage(data []byte) any { return RawMessage(data) }
 // MarshalCBOR returns m, or null if m is empty.
 func (m RawMessage) MarshalCBOR() ([]byte, error) {
 	if len(m) == 0 {
-		return []byte{binary.CBOR.Null()}, nil
+		return []byte{binwire.CBOR.Null()}, nil
 	}
 	return m, nil
 }

@@ -10,15 +10,15 @@ package json
 
 import (
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/typed"
-	engine "github.com/marshalyard/yard/internal/typed/json"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/jsonengine"
 )
 
 // A Codec is JSON with a set of options. It implements codec.Codec, and is safe for concurrent use.
 type Codec struct {
-	engine  *engine.Options
-	rawHTML *engine.Options // The same, for an Encoder that does not escape HTML.
+	engine  *jsonengine.Options
+	rawHTML *jsonengine.Options // The same, for an Encoder that does not escape HTML.
 	limits  codec.Limits
 }
 
@@ -27,7 +27,7 @@ func New(options codec.Options) (*Codec, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	return &Codec{&engine.Options{Options: options}, &engine.Options{Options: options, RawHTML: true}, options.Limits}, nil
+	return &Codec{&jsonengine.Options{Options: options}, &jsonengine.Options{Options: options, RawHTML: true}, options.Limits}, nil
 }
 
 var plain, _ = New(codec.Options{})
@@ -50,10 +50,10 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/json" }
 
 // ContentType returns "application/json".
-func (*Codec) ContentType() string { return media.JSON }
+func (*Codec) ContentType() string { return mediatype.JSON }
 
 // Marshal is the package's function with c's options.
-func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }
+func (c *Codec) Marshal(v any) ([]byte, error) { return engine.Marshal(c.engine.Append, v) }
 
 // Append is the package's function with c's options.
 func (c *Codec) Append(dst []byte, v any) ([]byte, error) { return c.engine.Append(dst, v) }

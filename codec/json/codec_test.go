@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/simd"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // sameError reports whether err is nil when want is, and otherwise wraps an error like it.

@@ -3,7 +3,7 @@ package json
 import (
 	"io"
 
-	"github.com/marshalyard/yard/internal/jsonstream"
+	"github.com/marshalyard/yard/internal/engine/jsonstream"
 )
 
 // A Decoder reads values or tokens from a stream, as encoding/json's does. It cannot

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/marshalyard/yard/internal/jsonstream"
-	"github.com/marshalyard/yard/internal/stream"
+	"github.com/marshalyard/yard/internal/engine/jsonstream"
+	"github.com/marshalyard/yard/internal/engine/stream"
 )
 
 // An Encoder writes values, each followed by a newline: JSON Lines, unless it indents.

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	std "encoding/json"
 
-	"github.com/marshalyard/yard/internal/simd"
-	syntax "github.com/marshalyard/yard/internal/syntax/json"
-	"github.com/marshalyard/yard/internal/typed"
-	engine "github.com/marshalyard/yard/internal/typed/json"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/jsonengine"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // These are encoding/json's own types, so values and errors pass between the two packages.
@@ -32,18 +32,18 @@ type (
 
 // MarshalIndent is Marshal followed by Indent.
 func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
-	return typed.Marshal(func(dst []byte, v any) ([]byte, error) {
+	return engine.Marshal(func(dst []byte, v any) ([]byte, error) {
 		return plain.engine.AppendIndented(dst, v, prefix, indent)
 	}, v)
 }
 
 // Valid reports whether data is one JSON value. Like encoding/json, and unlike
 // dom.ValidateJSON, it lets invalid UTF-8 inside strings pass.
-func Valid(data []byte) bool { return syntax.IsValid(data) }
+func Valid(data []byte) bool { return jsonwire.IsValid(data) }
 
 // Compact adds src to dst without its white space.
 func Compact(dst *bytes.Buffer, src []byte) error {
-	err := engine.Check(src)
+	err := jsonengine.Check(src)
 	if err == nil {
 		dst.Write(simd.AppendMinified(dst.AvailableBuffer(), src))
 	}
@@ -53,14 +53,14 @@ func Compact(dst *bytes.Buffer, src []byte) error {
 // Indent adds src to dst with each member and element on a line of its own, after
 // prefix and one indent for each level. The first line has no prefix.
 func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
-	err := engine.Check(src)
+	err := jsonengine.Check(src)
 	if err == nil {
-		dst.Write(syntax.AppendIndented(dst.AvailableBuffer(), src, prefix, indent))
+		dst.Write(jsonwire.AppendIndented(dst.AvailableBuffer(), src, prefix, indent))
 	}
 	return err
 }
 
 // HTMLEscape adds src to dst with <, >, &, U+2028 and U+2029 escaped, so that it is safe in a script element.
 func HTMLEscape(dst *bytes.Buffer, src []byte) {
-	dst.Write(syntax.AppendHTMLSafe(dst.AvailableBuffer(), src))
+	dst.Write(jsonwire.AppendHTMLSafe(dst.AvailableBuffer(), src))
 }

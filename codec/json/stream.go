@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/marshalyard/yard/internal/stream"
+	"github.com/marshalyard/yard/internal/engine/stream"
 )
 
 // A RecordDecoder reads records in constant memory. Its Decode(v) returns io.EOF at

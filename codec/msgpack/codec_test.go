@@ -11,7 +11,7 @@ import (
 
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -36,9 +36,9 @@ func same(v any, encoding string, c map[string]json.RawMessage) bool {
 	}
 	equal := true
 	for kind, value := range c {
-		if want, _ := diff.Tree(value); kind != "msgpack" {
-			got, _ := diff.Tree(text)
-			diff.Trees(want, got, func(d diff.Difference) { equal = equal && d.Kind == diff.Respelled })
+		if want, _ := fidelity.Tree(value); kind != "msgpack" {
+			got, _ := fidelity.Tree(text)
+			fidelity.Trees(want, got, func(d fidelity.Difference) { equal = equal && d.Kind == fidelity.Respelled })
 		}
 	}
 	return equal

@@ -3,8 +3,8 @@ package msgpack
 import (
 	"io"
 
-	"github.com/marshalyard/yard/internal/stream"
-	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/engine/stream"
+	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
 // An Encoder writes a stream of values. Its Encode(v) makes one Write for each value.
@@ -26,5 +26,5 @@ func (c *Codec) NewEncoder(w io.Writer) *Encoder { return stream.NewEncoder(w, c
 
 // NewDecoder is the package's function with c's options.
 func (c *Codec) NewDecoder(r io.Reader) *Decoder {
-	return stream.NewItemDecoder(r, binary.MsgPack, c.engine, c.limits)
+	return stream.NewItemDecoder(r, binwire.MsgPack, c.engine, c.limits)
 }

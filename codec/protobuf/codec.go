@@ -12,14 +12,14 @@ import (
 	"errors"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/typed"
-	engine "github.com/marshalyard/yard/internal/typed/protobuf"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
 // A Codec is Protobuf with a set of options. It implements codec.Codec, and is safe for concurrent use.
 type Codec struct {
-	engine *engine.Engine
+	engine *pbengine.Engine
 	limits codec.Limits
 }
 
@@ -31,7 +31,7 @@ func New(options codec.Options) (*Codec, error) {
 	if options.NaN == codec.NaNNull {
 		return nil, errors.New("protobuf: NaNNull is not possible, since Protobuf has no null")
 	}
-	return &Codec{engine.New(options), options.Limits}, nil
+	return &Codec{pbengine.New(options), options.Limits}, nil
 }
 
 var plain, _ = New(codec.Options{})
@@ -54,10 +54,10 @@ func Unmarshal(data []byte, v any) error { return plain.engine.Unmarshal(data, v
 func (*Codec) Name() string { return "yard/protobuf" }
 
 // ContentType returns "application/x-protobuf".
-func (*Codec) ContentType() string { return media.Protobuf }
+func (*Codec) ContentType() string { return mediatype.Protobuf }
 
 // Marshal is the package's function with c's options.
-func (c *Codec) Marshal(v any) ([]byte, error) { return typed.Marshal(c.engine.Append, v) }
+func (c *Codec) Marshal(v any) ([]byte, error) { return engine.Marshal(c.engine.Append, v) }
 
 // Append is the package's function with c's options.
 func (c *Codec) Append(dst []byte, v any) ([]byte, error) { return c.engine.Append(dst, v) }

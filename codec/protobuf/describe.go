@@ -3,12 +3,12 @@ package protobuf
 import (
 	"reflect"
 
-	engine "github.com/marshalyard/yard/internal/typed/protobuf"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
 // Describe returns a proto3 file in the named package, whose first message is that
 // of type t. Code that protoc generates from it, in any language, reads and writes
 // the same bytes as this package does for t.
 func Describe(t reflect.Type, protoPackage string) (string, error) {
-	return engine.Describe(t, protoPackage)
+	return pbengine.Describe(t, protoPackage)
 }

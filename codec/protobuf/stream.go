@@ -3,7 +3,7 @@ package protobuf
 import (
 	"io"
 
-	"github.com/marshalyard/yard/internal/stream"
+	"github.com/marshalyard/yard/internal/engine/stream"
 )
 
 // An Encoder writes length-delimited messages. Its Encode(v) makes one Write for each value.

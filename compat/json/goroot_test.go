@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marshalyard/yard/internal/release"
+	"github.com/marshalyard/yard/internal/base/release"
 )
 
 // scratchPackage exists only in an overlay. Its name is json, since the tests expect that in the names of their types.

@@ -5,8 +5,8 @@ package json
 import (
 	"io"
 
-	"github.com/marshalyard/yard/internal/jsonstream"
-	"github.com/marshalyard/yard/internal/stream"
+	"github.com/marshalyard/yard/internal/engine/jsonstream"
+	"github.com/marshalyard/yard/internal/engine/stream"
 )
 
 // An Encoder writes values, each followed by a newline. It is not safe for concurrent use.

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // A Walker finds values that are cyclic, or nest too deeply, along the ways that one codec goes.
@@ -23,7 +23,7 @@ type Walker struct {
 // Habits say where a codec looks.
 type Habits struct {
 	// Calls is the marshalers that it calls, instead of looking inside their types.
-	Calls plan.Methods
+	Calls typeinfo.Methods
 	// Leaks is whether it writes fields that are tagged json:"-", the usual place for a pointer back to a parent.
 	Leaks bool
 }
@@ -40,11 +40,11 @@ func (w *Walker) follows(f *reflect.StructField, withheld bool) bool {
 
 // Check returns an error with the path of the place where v goes too deep.
 func (w *Walker) Check(v any) error {
-	if v == nil || depthOf(plan.Of(v)) <= w.Limit {
+	if v == nil || depthOf(typeinfo.Of(v)) <= w.Limit {
 		return nil
 	}
 	walk := walk{Walker: w}
-	walk.value(plan.Of(v), reflect.ValueOf(v), w.Limit, 0)
+	walk.value(typeinfo.Of(v), reflect.ValueOf(v), w.Limit, 0)
 	return walk.Err()
 }
 
@@ -53,49 +53,49 @@ const unbounded = math.MaxInt32
 var depths sync.Map // of *plan.Type to int
 
 // kindOf returns the kind that a type has for another library, which may encode what yard's engines refuse.
-func kindOf(t *plan.Type) plan.Kind {
-	if t.Plain.Kind != plan.Unsupported {
+func kindOf(t *typeinfo.Type) typeinfo.Kind {
+	if t.Plain.Kind != typeinfo.Unsupported {
 		return t.Plain.Kind
 	}
 	return containers[t.Go.Kind()]
 }
 
-var containers = map[reflect.Kind]plan.Kind{
-	reflect.Slice: plan.Slice, reflect.Array: plan.Array, reflect.Map: plan.Map, reflect.Pointer: plan.Pointer, reflect.Struct: plan.Struct,
+var containers = map[reflect.Kind]typeinfo.Kind{
+	reflect.Slice: typeinfo.Slice, reflect.Array: typeinfo.Array, reflect.Map: typeinfo.Map, reflect.Pointer: typeinfo.Pointer, reflect.Struct: typeinfo.Struct,
 }
 
 // depthOf returns how deep any value of the type can nest.
-func depthOf(t *plan.Type) int {
-	if kindOf(t) < plan.Slice {
+func depthOf(t *typeinfo.Type) int {
+	if kindOf(t) < typeinfo.Slice {
 		return 0
 	}
 	depth, ok := depths.Load(t)
 	if !ok {
-		depth = measure(t, map[*plan.Type]int{})
+		depth = measure(t, map[*typeinfo.Type]int{})
 		depths.Store(t, depth)
 	}
 	return depth.(int)
 }
 
-func measure(t *plan.Type, known map[*plan.Type]int) int {
+func measure(t *typeinfo.Type, known map[*typeinfo.Type]int) int {
 	if depth, ok := known[t]; ok {
 		return depth
 	}
 	known[t] = unbounded // if it is met again on the way down
 	depth := 0
 	switch plain := t.Plain; kindOf(t) {
-	case plan.Interface:
+	case typeinfo.Interface:
 		depth = unbounded
-	case plan.Pointer:
+	case typeinfo.Pointer:
 		depth = measure(plain.Elem, known)
-	case plan.Slice, plan.Array, plan.Map:
+	case typeinfo.Slice, typeinfo.Array, typeinfo.Map:
 		depth = min(measure(plain.Elem, known), unbounded-1) + 1
-	case plan.Struct:
+	case typeinfo.Struct:
 		for i := range plain.Steps {
 			depth = max(depth, measure(plain.Steps[i].Type, known))
 		}
 		for _, f := range plain.Withheld {
-			depth = max(depth, measure(plan.For(f.Type), known))
+			depth = max(depth, measure(typeinfo.For(f.Type), known))
 		}
 		depth = min(depth, unbounded-1) + 1
 	default:
@@ -111,7 +111,7 @@ type walk struct {
 }
 
 type visit struct {
-	t       *plan.Type
+	t       *typeinfo.Type
 	address uintptr
 	length  int
 }
@@ -120,7 +120,7 @@ type visit struct {
 const unwatchedSteps = 64
 
 // value reports whether v is sound. room is how many more levels may nest, and steps how far the walk has come.
-func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
+func (w *walk) value(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 	methods := t.ValueMethods
 	if v.CanAddr() {
 		methods = t.Methods
@@ -130,12 +130,12 @@ func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
 	}
 	t = t.Plain
 	kind := kindOf(t)
-	if kind != plan.Struct && kind != plan.Array && v.IsNil() {
+	if kind != typeinfo.Struct && kind != typeinfo.Array && v.IsNil() {
 		return true
 	}
-	if steps++; steps > unwatchedSteps && (kind == plan.Pointer || kind == plan.Map || kind == plan.Slice) {
+	if steps++; steps > unwatchedSteps && (kind == typeinfo.Pointer || kind == typeinfo.Map || kind == typeinfo.Slice) {
 		here := visit{t: t, address: v.Pointer()}
-		if kind == plan.Slice {
+		if kind == typeinfo.Slice {
 			here.length = v.Len()
 		}
 		if w.onPath == nil {
@@ -149,20 +149,20 @@ func (w *walk) value(t *plan.Type, v reflect.Value, room, steps int) bool {
 		defer delete(w.onPath, here)
 	}
 	switch {
-	case steps > 4*fault.MaxDepth || room == 0 && kind != plan.Pointer && kind != plan.Interface:
+	case steps > 4*fault.MaxDepth || room == 0 && kind != typeinfo.Pointer && kind != typeinfo.Interface:
 		w.Fail(fault.TooDeep(w.Name, w.Limit))
 		return false
-	case kind == plan.Pointer:
+	case kind == typeinfo.Pointer:
 		return w.value(t.Elem, v.Elem(), room, steps)
-	case kind == plan.Interface:
-		return w.value(plan.For(v.Elem().Type()), v.Elem(), room, steps)
+	case kind == typeinfo.Interface:
+		return w.value(typeinfo.For(v.Elem().Type()), v.Elem(), room, steps)
 	}
 	return w.children(t, v, room-1, steps)
 }
 
-func (w *walk) children(t *plan.Type, v reflect.Value, room, steps int) bool {
+func (w *walk) children(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 	switch kindOf(t) {
-	case plan.Struct:
+	case typeinfo.Struct:
 		for i := range t.Steps {
 			f := &t.Steps[i]
 			if field, err := v.FieldByIndexErr(f.Declared.Index); err == nil && depthOf(f.Type) > room && w.follows(f.Declared, false) && !w.value(f.Type, field, room, steps) {
@@ -172,12 +172,12 @@ func (w *walk) children(t *plan.Type, v reflect.Value, room, steps int) bool {
 		}
 		for _, f := range t.Withheld {
 			field, err := v.FieldByIndexErr(f.Index)
-			if inner := plan.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.follows(&f, true) && !w.value(inner, field, room, steps) {
+			if inner := typeinfo.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.follows(&f, true) && !w.value(inner, field, room, steps) {
 				w.Key(f.Name)
 				return false
 			}
 		}
-	case plan.Map:
+	case typeinfo.Map:
 		for entries := v.MapRange(); entries.Next(); {
 			if !w.value(t.Elem, entries.Value(), room, steps) {
 				w.Key(fmt.Sprint(entries.Key()))

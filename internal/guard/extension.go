@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/syntax/binary"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
-const msgpack = binary.MsgPack
+const msgpack = binwire.MsgPack
 
 // Extensions returns an error if MessagePack that has passed Scan has an extension value
 // that may be read as a map. Where its target is a map, vmihailenco/msgpack passes over an
@@ -29,14 +29,14 @@ func Extensions(data []byte, target any) error {
 	return nil
 }
 
-func passesForMap(data []byte, h binary.Head, next int) bool {
-	return h.Kind == binary.Extension && next < len(data) && (data[next]&0xF0 == 0x80 || data[next] == 0xC0 || data[next]&0xFE == 0xDE)
+func passesForMap(data []byte, h binwire.Head, next int) bool {
+	return h.Kind == binwire.Extension && next < len(data) && (data[next]&0xF0 == 0x80 || data[next] == 0xC0 || data[next]&0xFE == 0xDE)
 }
 
 // extensions returns the index after the value at i, or -1. It is given every type that the value may go into.
 func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) int {
 	h, next, _ := msgpack.Head(data, i)
-	if len(types) == 0 || h.Kind != binary.Array && h.Kind != binary.Map {
+	if len(types) == 0 || h.Kind != binwire.Array && h.Kind != binwire.Map {
 		if passesForMap(data, h, next) && slices.ContainsFunc(types, func(t reflect.Type) bool { return pointee(t).Kind() == reflect.Map }) {
 			return trail.Fail(fault.At(i, fault.New(msgpack.String(), fault.ErrKind, "an extension value where a map should be", "")))
 		}
@@ -45,14 +45,14 @@ func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) in
 	}
 	for n := 0; n < int(h.N) && next >= 0; n++ {
 		var key []byte
-		if h.Kind == binary.Map {
+		if h.Kind == binwire.Map {
 			_, start, _ := msgpack.Head(data, next)
 			next = extensions(trail, data, next, nil)
 			key = data[start:next:next]
 		}
 		var children []reflect.Type
 		for _, t := range types {
-			for _, child := range childrenOf(pointee(t), h.Kind == binary.Map, key, n) {
+			for _, child := range childrenOf(pointee(t), h.Kind == binwire.Map, key, n) {
 				if !slices.Contains(children, child) {
 					children = append(children, child)
 				}

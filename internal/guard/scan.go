@@ -3,11 +3,11 @@
 package guard
 
 import (
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/syntax/binary"
-	"github.com/marshalyard/yard/internal/syntax/json"
-	wire "github.com/marshalyard/yard/internal/syntax/protobuf"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/pbwire"
 )
 
 // Scan returns an error unless data is one whole value that nests no deeper than limit.
@@ -15,18 +15,18 @@ import (
 func Scan(format string, data []byte, limit int) error {
 	var err *fault.Error
 	switch format {
-	case media.JSON:
-		if err := json.ValidateLeniently(data); err != nil || limit == fault.MaxDepth {
+	case mediatype.JSON:
+		if err := jsonwire.ValidateLeniently(data); err != nil || limit == fault.MaxDepth {
 			return err
 		}
 		err = jsonDepth(data, limit)
-	case media.CBOR:
-		err = scanBinary(binary.CBOR, data, limit)
-	case media.MsgPack:
-		err = scanBinary(binary.MsgPack, data, limit)
-	case media.Protobuf:
+	case mediatype.CBOR:
+		err = scanBinary(binwire.CBOR, data, limit)
+	case mediatype.MsgPack:
+		err = scanBinary(binwire.MsgPack, data, limit)
+	case mediatype.Protobuf:
 		if err = scanFields(data, limit); err == nil && !shallow(data, limit-1) {
-			err = fault.TooDeep(wire.Format, limit)
+			err = fault.TooDeep(pbwire.Format, limit)
 		}
 	}
 	if err != nil {
@@ -37,8 +37,8 @@ func Scan(format string, data []byte, limit int) error {
 
 // WellFormed is Scan, but also holds JSON to UTF-8.
 func WellFormed(format string, data []byte) bool {
-	if format == media.JSON {
-		return json.Validate(data) == nil
+	if format == mediatype.JSON {
+		return jsonwire.Validate(data) == nil
 	}
 	return Scan(format, data, fault.MaxDepth) == nil
 }
@@ -55,7 +55,7 @@ func jsonDepth(data []byte, limit int) *fault.Error {
 			}
 		case '[', '{':
 			if depth++; depth > limit {
-				return fault.At(i, fault.TooDeep(json.Format, limit))
+				return fault.At(i, fault.TooDeep(jsonwire.Format, limit))
 			}
 		case ']', '}':
 			depth--
@@ -64,7 +64,7 @@ func jsonDepth(data []byte, limit int) *fault.Error {
 	return nil
 }
 
-func scanBinary(f binary.Format, data []byte, limit int) *fault.Error {
+func scanBinary(f binwire.Format, data []byte, limit int) *fault.Error {
 	end, err := f.Skip(data, 0, limit, limit)
 	if err == nil && end < len(data) {
 		return f.Trailing(data, end)
@@ -75,9 +75,9 @@ func scanBinary(f binary.Format, data []byte, limit int) *fault.Error {
 // scanFields checks a message's own fields.
 func scanFields(data []byte, limit int) (err *fault.Error) {
 	for i := 0; i < len(data) && err == nil; {
-		number, kind, next, malformed := wire.ReadTag(data, i)
+		number, kind, next, malformed := pbwire.ReadTag(data, i)
 		if err = malformed; err == nil {
-			i, err = wire.Skip(data, next, number, kind, limit-1, limit)
+			i, err = pbwire.Skip(data, next, number, kind, limit-1, limit)
 		}
 	}
 	return err
@@ -90,18 +90,18 @@ func shallow(data []byte, room int) bool {
 	for groups := 0; len(data) > room-groups; { // a level takes a byte at least
 		tag, rest, ok := lenientVarint(data)
 		size := uint64(0)
-		switch wire.WireType(tag & 7) {
-		case wire.Varint:
+		switch pbwire.WireType(tag & 7) {
+		case pbwire.Varint:
 			_, rest, ok = lenientVarint(rest)
-		case wire.Fixed64:
+		case pbwire.Fixed64:
 			size = 8
-		case wire.Fixed32:
+		case pbwire.Fixed32:
 			size = 4
-		case wire.Delimited:
+		case pbwire.Delimited:
 			size, rest, ok = lenientVarint(rest)
-		case wire.StartGroup:
+		case pbwire.StartGroup:
 			groups++
-		case wire.EndGroup:
+		case pbwire.EndGroup:
 			groups = max(groups-1, 0)
 		default:
 			return true
@@ -109,7 +109,7 @@ func shallow(data []byte, room int) bool {
 		switch {
 		case !ok || size > uint64(len(rest)):
 			return true
-		case groups > room || wire.WireType(tag&7) == wire.Delimited && size > 0 && !shallow(rest[:size], room-groups-1):
+		case groups > room || pbwire.WireType(tag&7) == pbwire.Delimited && size > 0 && !shallow(rest[:size], room-groups-1):
 			return false
 		}
 		data = rest[size:]

@@ -3,9 +3,9 @@ package input
 import (
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/simd"
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 type outcome int
@@ -33,7 +33,7 @@ func (r *reader) extent(limit int) (int, outcome) {
 		}
 		return limit, tooLarge
 	}
-	s := json.Splitter{Room: fault.MaxDepth - len(r.steps)}
+	s := jsonwire.Splitter{Room: fault.MaxDepth - len(r.steps)}
 	for {
 		text := r.unread()
 		switch ended := s.Advance(text[:min(len(text), limit)]); {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 var (

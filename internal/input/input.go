@@ -9,7 +9,7 @@ import (
 	"io"
 
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 // A Split says when an array stands for its elements.

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // A reader is a window on a source that grows to hold one value.
@@ -61,7 +61,7 @@ func (r *reader) peek(i int) (byte, bool) {
 // skipSpace moves to the next token and returns its first byte, or false at the end.
 func (r *reader) skipSpace() (c byte, ok bool) {
 	for {
-		if r.next = json.SkipSpace(r.buffer, r.next); r.next < len(r.buffer) {
+		if r.next = jsonwire.SkipSpace(r.buffer, r.next); r.next < len(r.buffer) {
 			return r.buffer[r.next], true
 		}
 		if !r.more() {
@@ -73,33 +73,33 @@ func (r *reader) skipSpace() (c byte, ok bool) {
 // value returns the checked value that the unread text starts with, and does not consume it.
 func (r *reader) value() ([]byte, error) {
 	n, result := r.extent(r.options.MaxSize)
-	if result == complete && json.Validate(r.unread()[:n]) == nil {
+	if result == complete && jsonwire.Validate(r.unread()[:n]) == nil {
 		return r.unread()[:n], nil
 	}
 	if result == brokenOff {
 		return nil, r.broken()
 	}
 	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
-	r.peek(json.LogPrefixLookahead)
+	r.peek(jsonwire.LogPrefixLookahead)
 	text := r.unread()
-	end, err := json.ConsumeValue(text, 0)
+	end, err := jsonwire.ConsumeValue(text, 0)
 	switch {
 	case result == tooDeep && (err == nil || int(err.Offset) >= n):
-		err = fault.TooDeep(json.Format, fault.MaxDepth)
-		err.Offset, err.Path = int64(n), json.PathAt(text, n)
+		err = fault.TooDeep(jsonwire.Format, fault.MaxDepth)
+		err.Offset, err.Path = int64(n), jsonwire.PathAt(text, n)
 	case result == tooLarge && (err == nil || int(err.Offset) >= r.options.MaxSize):
-		err = fault.TooLarge(json.Format, r.options.MaxSize)
+		err = fault.TooLarge(jsonwire.Format, r.options.MaxSize)
 		err.Offset, err.Hint = 0, "raise --max-size (up to 1 GiB), or pick smaller messages out of it with --at"
 	case err == nil:
-		err = json.Unexpected(text, end, r.wantedAfterValue())
+		err = jsonwire.Unexpected(text, end, r.wantedAfterValue())
 	}
 	if len(r.steps) == 0 {
-		err = json.SuspectLogPrefix(text, err)
+		err = jsonwire.SuspectLogPrefix(text, err)
 	}
 	return nil, r.fail(err)
 }
 
-func (r *reader) wantedAfterValue() json.Want {
+func (r *reader) wantedAfterValue() jsonwire.Want {
 	if len(r.steps) == 0 {
 		return "white space before the next value"
 	}
@@ -107,9 +107,9 @@ func (r *reader) wantedAfterValue() json.Want {
 }
 
 // unexpected returns the error for the next token.
-func (r *reader) unexpected(want json.Want) error {
-	r.peek(json.LogPrefixLookahead)
-	return r.fail(json.Unexpected(r.unread(), 0, want))
+func (r *reader) unexpected(want jsonwire.Want) error {
+	r.peek(jsonwire.LogPrefixLookahead)
+	return r.fail(jsonwire.Unexpected(r.unread(), 0, want))
 }
 
 // fail locates an error, unless it is just the place where reading broke off.
@@ -128,7 +128,7 @@ func (r *reader) broken() error {
 		return nil
 	}
 	err := r.source.damaged(r.readErr)
-	return r.locate(&fault.Error{Format: json.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
+	return r.locate(&fault.Error{Format: jsonwire.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
 }
 
 // locate completes an error whose offset and path count from the unread text.

@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/transform"
 
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // A source is one input as UTF-8, with its compression and byte-order mark removed.
@@ -100,7 +100,7 @@ func (s *source) damaged(err error) error {
 	return fmt.Errorf("cannot decompress the %s data: %w", s.encoding[0], err)
 }
 
-const utf8BOM = json.ByteOrderMark
+const utf8BOM = jsonwire.ByteOrderMark
 
 var unreadable = []struct{ magic, what string }{
 	{"\xff\xfe\x00\x00", "UTF-32 text: convert it to UTF-8"},

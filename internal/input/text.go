@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 // ReadText returns a small file that is not JSON as UTF-8, however it was saved.

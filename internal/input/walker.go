@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/simd"
-	"github.com/marshalyard/yard/internal/syntax/json"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // A walker goes through the top-level values of one file, and into those that wrap messages.
@@ -60,7 +60,7 @@ func (w *walker) run() error {
 	if err := w.broken(); err != nil || w.values > 0 {
 		return err
 	}
-	return w.locate(json.Empty())
+	return w.locate(jsonwire.Empty())
 }
 
 // bracketedLogPrefix names a prefix such as "[INFO]" before it can be entered as an array.
@@ -69,11 +69,11 @@ func (w *walker) bracketedLogPrefix() error {
 		return nil
 	}
 	line := 0
-	for c, ok := w.peek(0); ok && c != '\n' && line < json.LogPrefixLookahead; c, ok = w.peek(line) {
+	for c, ok := w.peek(0); ok && c != '\n' && line < jsonwire.LogPrefixLookahead; c, ok = w.peek(line) {
 		line++
 	}
-	if _, err := json.ConsumeValue(w.unread()[:line], 0); err != nil {
-		if better := json.SuspectLogPrefix(w.unread()[:line], err); better != err {
+	if _, err := jsonwire.ConsumeValue(w.unread()[:line], 0); err != nil {
+		if better := jsonwire.SuspectLogPrefix(w.unread()[:line], err); better != err {
 			return w.locate(better)
 		}
 	}
@@ -102,11 +102,11 @@ func (w *walker) afterValue(first byte) error {
 	case !ok || c == utf8BOM[0]:
 	case c == ',':
 		return w.locate(&fault.Error{
-			Format: json.Format, Err: fault.ErrSyntax, Cause: "trailing comma after a top-level value",
+			Format: jsonwire.Format, Err: fault.ErrSyntax, Cause: "trailing comma after a top-level value",
 			Hint: "remove it, or put the values inside [ and ]",
 		})
 	case !simd.IsSpace(c) && (first|0x20 != '{' || c|0x20 != '{'):
-		return w.unexpected(json.WantEnd)
+		return w.unexpected(jsonwire.WantEnd)
 	}
 	if rest := bytes.TrimLeft(w.unread(), " \t"); len(rest) > 0 && rest[0] != '\n' && rest[0] != '\r' {
 		w.notLines = true
@@ -145,7 +145,7 @@ func (w *walker) descend(path []string) error {
 			return err
 		}
 		if found {
-			return w.locate(&fault.Error{Format: json.Format, Err: fault.ErrPath, Cause: "repeated key", Hint: "--at cannot tell which one you mean"})
+			return w.locate(&fault.Error{Format: jsonwire.Format, Err: fault.ErrPath, Cause: "repeated key", Hint: "--at cannot tell which one you mean"})
 		}
 		found = true
 		return w.descend(path[1:])
@@ -167,7 +167,7 @@ func (w *walker) descend(path []string) error {
 
 func (w *walker) notFound(step, hint string) *fault.Error {
 	return &fault.Error{
-		Format: json.Format, Err: fault.ErrNotFound, Hint: hint,
+		Format: jsonwire.Format, Err: fault.ErrNotFound, Hint: hint,
 		Cause: fmt.Sprintf(`--at %s finds no "%s"`, fault.Printable(w.options.At), fault.Printable(step)),
 	}
 }
@@ -204,7 +204,7 @@ func (w *walker) children(visit func(step string) error) error {
 			return nil
 		}
 		if c != ',' {
-			return w.unexpected(json.WantComma(closer))
+			return w.unexpected(jsonwire.WantComma(closer))
 		}
 		// Look past the comma without consuming it, to be able to point at it.
 		ahead := 1
@@ -212,7 +212,7 @@ func (w *walker) children(visit func(step string) error) error {
 			ahead++
 		}
 		if c == closer {
-			return w.locate(json.TrailingComma(0))
+			return w.locate(jsonwire.TrailingComma(0))
 		}
 		w.next++
 	}
@@ -223,20 +223,20 @@ func (w *walker) child(closer byte, i int, visit func(step string) error) error 
 	step := strconv.Itoa(i)
 	if closer == '}' {
 		if c != '"' {
-			return w.unexpected(json.WantKey)
+			return w.unexpected(jsonwire.WantKey)
 		}
 		key, err := w.value()
 		if err != nil {
 			return err
 		}
-		step = string(json.AppendUnescaped(nil, key[1:len(key)-1]))
+		step = string(jsonwire.AppendUnescaped(nil, key[1:len(key)-1]))
 		w.next += len(key)
 	}
 	w.steps = append(w.steps, fault.PointerStep(step))
 	defer func() { w.steps = w.steps[:len(w.steps)-1] }()
 	if closer == '}' {
 		if c, _ = w.skipSpace(); c != ':' {
-			return w.unexpected(json.WantColon)
+			return w.unexpected(jsonwire.WantColon)
 		}
 		w.next++
 		w.skipSpace()
@@ -273,13 +273,13 @@ func (w *walker) splits() bool {
 
 // holdsOnlyContainers looks at an array, or as much of one as is well formed.
 func holdsOnlyContainers(array []byte) bool {
-	for i := json.SkipSpace(array, 1); i < len(array); i = json.SkipSpace(array, i+1) {
+	for i := jsonwire.SkipSpace(array, 1); i < len(array); i = jsonwire.SkipSpace(array, i+1) {
 		if array[i]|0x20 != '{' {
 			return false
 		}
-		s := json.Splitter{End: i, Room: fault.MaxDepth}
+		s := jsonwire.Splitter{End: i, Room: fault.MaxDepth}
 		s.Advance(array)
-		if i = json.SkipSpace(array, s.End); i >= len(array) || array[i] != ',' {
+		if i = jsonwire.SkipSpace(array, s.End); i >= len(array) || array[i] != ',' {
 			break
 		}
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/fill"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/fidelity"
+	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
 // CheckOptions are documented in the public package.
@@ -65,12 +65,12 @@ type check struct {
 	found    Findings
 	match    Match
 	mismatch string
-	examples fill.Examples
+	examples randvalue.Examples
 }
 
 func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
 	options.Reference = cmp.Or(options.Reference, stdjson.Codec())
-	return &check{CheckOptions: options, codec: c, t: t, examples: fill.Examples{}}
+	return &check{CheckOptions: options, codec: c, t: t, examples: randvalue.Examples{}}
 }
 
 func (c *check) add(v any) {
@@ -118,12 +118,12 @@ func (c *check) roundTrip(v any) error {
 	if err != nil {
 		return err
 	}
-	c.compare(v, got, ref, func(d diff.Difference) { lost = lost || c.lossy(d.Kind); c.record(d) })
+	c.compare(v, got, ref, func(d fidelity.Difference) { lost = lost || c.lossy(d.Kind); c.record(d) })
 	if !lost && !bytes.Equal(appended, out.data) {
 		if got, err = out.decode(appended); err != nil {
 			return during("appending", err)
 		}
-		c.compare(v, got, ref, func(d diff.Difference) {
+		c.compare(v, got, ref, func(d fidelity.Difference) {
 			if c.lossy(d.Kind) {
 				c.record(d)
 			}
@@ -153,17 +153,17 @@ func (c *check) reference(v any) reference {
 	return r
 }
 
-func (c *check) compare(want, got any, ref reference, report func(diff.Difference)) {
+func (c *check) compare(want, got any, ref reference, report func(fidelity.Difference)) {
 	same := true
-	diff.RoundTrip(want, got, ref.value, func(d diff.Difference) { same = same && !d.Kind.Lossy(); report(d) })
+	fidelity.RoundTrip(want, got, ref.value, func(d fidelity.Difference) { same = same && !d.Kind.Lossy(); report(d) })
 	if same && c.Equal != nil && !c.Equal(want, got) {
-		report(diff.Difference{Kind: diff.Changed, Want: fault.Excerpt(fmt.Sprint(want)), Got: fault.Excerpt(fmt.Sprint(got))})
+		report(fidelity.Difference{Kind: fidelity.Changed, Want: fault.Excerpt(fmt.Sprint(want)), Got: fault.Excerpt(fmt.Sprint(got))})
 	}
 }
 
-func (c *check) lossy(kind diff.Kind) bool { return kind.Counts(c.AllowOffsets) }
+func (c *check) lossy(kind fidelity.Kind) bool { return kind.Counts(c.AllowOffsets) }
 
-func (c *check) record(d diff.Difference) {
+func (c *check) record(d fidelity.Difference) {
 	c.found.Add(Difference{Path: d.Path, Field: d.Field, What: d.Kind.String(), Lossy: c.lossy(d.Kind), Want: d.Want, Got: d.Got})
 }
 

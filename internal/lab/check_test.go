@@ -16,8 +16,8 @@ import (
 	"github.com/marshalyard/yard/codec/cbor"
 	yardjson "github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 type reading struct {
@@ -35,9 +35,9 @@ var (
 )
 
 // altered is encoding/json with a change to what it decodes.
-func altered(name string, change func(*reading)) *adapt.Codec {
+func altered(name string, change func(*reading)) *adapterutil.Codec {
 	std := stdjson.Codec()
-	return &adapt.Codec{ID: name, Format: media.JSON, Onto: std.Append, Decode: func(data []byte, v any) error {
+	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Onto: std.Append, Decode: func(data []byte, v any) error {
 		err := std.Unmarshal(data, v)
 		if r, ok := v.(*reading); ok {
 			change(r)
@@ -91,7 +91,7 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 		User  string
 		Token string `json:"-"`
 	}
-	writesOnly := &adapt.Codec{ID: "writes only", Format: "text/x", Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+	writesOnly := &adapterutil.Codec{ID: "writes only", Format: "text/x", Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
 		l, _ := v.(*login)
 		return stdjson.Codec().Append(dst, map[string]string{"User": l.User, "debug": l.Token})
 	}}
@@ -107,7 +107,7 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 
 func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 	rewriting := func(old, with string) codec.Codec {
-		return &adapt.Codec{ID: "rewrites", Format: media.JSON, Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+		return &adapterutil.Codec{ID: "rewrites", Format: mediatype.JSON, Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
 			data, err := json.Marshal(v)
 			return append(dst, bytes.ReplaceAll(data, []byte(old), []byte(with))...), err
 		}}
@@ -130,7 +130,7 @@ func TestAppendIsCheckedAsWellAsMarshal(t *testing.T) {
 }
 
 func TestAResultThatSharesItsInputIsNoticed(t *testing.T) {
-	c := &adapt.Codec{
+	c := &adapterutil.Codec{
 		ID: "borrows", Format: "application/octet-stream",
 		Onto:   func(dst []byte, v any) ([]byte, error) { return append(dst, *v.(*[]byte)...), nil },
 		Decode: func(data []byte, v any) error { *v.(*[]byte) = data; return nil },

@@ -9,13 +9,13 @@ import (
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
-	"github.com/marshalyard/yard/internal/adapt"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
-	lossy := &adapt.Codec{
-		ID: "lossy", Format: media.JSON, Decode: func([]byte, any) error { return nil },
+	lossy := &adapterutil.Codec{
+		ID: "lossy", Format: mediatype.JSON, Decode: func([]byte, any) error { return nil },
 		Onto: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
 	}
 	busy := altered("busy", func(r *reading) {

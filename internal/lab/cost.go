@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"github.com/marshalyard/yard/internal/clock"
+	"github.com/marshalyard/yard/internal/lab/clock"
 )
 
 // A Cost is what one turn took.

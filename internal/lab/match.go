@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/fidelity"
 )
 
 // compareBytes finds out whether a peer that keeps the reference codec would notice this one.
@@ -25,13 +25,13 @@ func (c *check) compareBytes(out trip, ref reference) {
 			c.match, c.mismatch = OtherBytes, fault.Printable(fmt.Sprintf(format, args...))
 		}
 	}
-	if c.codec.ContentType() == media.JSON {
-		want, _ := diff.Tree(theirs.data)
-		got, err := diff.Tree(out.data)
+	if c.codec.ContentType() == mediatype.JSON {
+		want, _ := fidelity.Tree(theirs.data)
+		got, err := fidelity.Tree(out.data)
 		if err != nil {
 			mismatch("it writes malformed JSON: %v", err)
 		}
-		diff.Trees(want, got, func(d diff.Difference) {
+		fidelity.Trees(want, got, func(d fidelity.Difference) {
 			if d.Kind.Lossy() {
 				mismatch("it writes %s, not %s, at %s", d.Got, d.Want, place(d.Path))
 			}
@@ -47,7 +47,7 @@ func (c *check) compareBytes(out trip, ref reference) {
 			mismatch("%s cannot read what %s writes: %v", reader.codec.Name(), writer.codec.Name(), err)
 			continue
 		}
-		c.compare(out.original, got, ref, func(d diff.Difference) {
+		c.compare(out.original, got, ref, func(d fidelity.Difference) {
 			if c.lossy(d.Kind) {
 				mismatch("%s reads %s, not %s, at %s of what %s writes", reader.codec.Name(), d.Got, d.Want, place(d.Path), writer.codec.Name())
 			}

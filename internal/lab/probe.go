@@ -5,30 +5,30 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/fill"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/fidelity"
+	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
 // A probe is a style of value, what to call it, and what to say of a codec that changes it.
 type probe struct {
-	style           fill.Style
+	style           randvalue.Style
 	subject, caveat string
 }
 
 var probes = []probe{
-	{fill.Plain, "a value with every field set", "changes a value with every field set"},
-	{fill.Unset, "the zero value", "changes the zero value"},
-	{fill.Zeros, "zeros", "loses false or 0 behind a pointer"},
-	{fill.Empty, "empty collections", "loses empty collections"},
-	{fill.EmptyAtTop, "empty collections", "loses empty collections"},
-	{fill.Offsets, "time offsets", diff.Offset.String()},
-	{fill.Nanoseconds, "nanoseconds", "cuts nanoseconds"},
-	{fill.Largest, "extreme integers", "changes extreme integers"},
-	{fill.Smallest, "extreme integers", "changes extreme integers"},
-	{fill.LongFloats, "long floats", "cuts floats"},
-	{fill.NegativeZero, "-0", "turns -0 into 0"},
-	{fill.OddText, "unusual text", "changes unusual text"},
+	{randvalue.Plain, "a value with every field set", "changes a value with every field set"},
+	{randvalue.Unset, "the zero value", "changes the zero value"},
+	{randvalue.Zeros, "zeros", "loses false or 0 behind a pointer"},
+	{randvalue.Empty, "empty collections", "loses empty collections"},
+	{randvalue.EmptyAtTop, "empty collections", "loses empty collections"},
+	{randvalue.Offsets, "time offsets", fidelity.Offset.String()},
+	{randvalue.Nanoseconds, "nanoseconds", "cuts nanoseconds"},
+	{randvalue.Largest, "extreme integers", "changes extreme integers"},
+	{randvalue.Smallest, "extreme integers", "changes extreme integers"},
+	{randvalue.LongFloats, "long floats", "cuts floats"},
+	{randvalue.NegativeZero, "-0", "turns -0 into 0"},
+	{randvalue.OddText, "unusual text", "changes unusual text"},
 }
 
 const sharesInput = "results share the input's memory"
@@ -67,7 +67,7 @@ func (c *check) probe(r *Result) {
 			continue
 		}
 		for _, d := range trial.found.List() {
-			switch emptied := d.What == diff.Emptied.String(); {
+			switch emptied := d.What == fidelity.Emptied.String(); {
 			case !d.Lossy && !emptied || !isNew(d.Field, d.What):
 			case emptied:
 				r.addCaveat(d.What, d)
@@ -92,12 +92,12 @@ func (r *Result) addCaveat(caveat string, example Difference) {
 
 // probeMemory looks for memory that is shared between calls, or with the input.
 func (c *check) probeMemory(r *Result) {
-	out, err := setOut(c.codec, c.examples.New(c.t, fill.Plain, 1))
+	out, err := setOut(c.codec, c.examples.New(c.t, randvalue.Plain, 1))
 	if err != nil {
 		return
 	}
 	first := bytes.Clone(out.data)
-	for _, style := range []fill.Style{fill.Zeros, fill.Varied} {
+	for _, style := range []randvalue.Style{randvalue.Zeros, randvalue.Varied} {
 		if _, _ = setOut(c.codec, c.examples.New(c.t, style, 1)); !bytes.Equal(first, out.data) {
 			r.Status, r.Error = Failed, "Marshal returns memory that its next call overwrites"
 			return
@@ -106,7 +106,7 @@ func (c *check) probeMemory(r *Result) {
 	kept, err1 := out.decode(bytes.Clone(out.data))
 	exposed, err2 := out.decode(out.data)
 	if clear(out.data); err1 == nil && err2 == nil {
-		diff.Values(kept, exposed, func(d diff.Difference) {
+		fidelity.Values(kept, exposed, func(d fidelity.Difference) {
 			r.addCaveat(sharesInput, Difference{Path: d.Path, Field: d.Field, Lossy: true, Want: d.Want, Got: d.Got})
 		})
 	}
@@ -133,16 +133,16 @@ func (c *check) probeSecrets(r *Result) {
 
 // probeMasks finds a codec that goes round a marshaler that redacts.
 func (c *check) probeMasks(r *Result) {
-	v, secret := c.examples.New(c.t, fill.Masked, 1), []byte(fill.Secret)
+	v, secret := c.examples.New(c.t, randvalue.Masked, 1), []byte(randvalue.Secret)
 	out, err1 := setOut(c.codec, v)
 	theirs, err2 := c.reference(v).trip()
 	if err1 == nil && err2 == nil && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
-		r.addCaveat(diff.Unmasked.String(), Difference{Lossy: true})
+		r.addCaveat(fidelity.Unmasked.String(), Difference{Lossy: true})
 	}
 }
 
 func (c *check) leaks(t reflect.Type) []Difference {
-	v := c.examples.New(t, fill.Secrets, 1)
+	v := c.examples.New(t, randvalue.Secrets, 1)
 	out, err := setOut(c.codec, v)
 	if err != nil {
 		return nil
@@ -151,21 +151,21 @@ func (c *check) leaks(t reflect.Type) []Difference {
 	ref := c.reference(v)
 	intended := map[string]bool{}
 	if usual, ok := ref.value(); ok {
-		diff.Leaks(usual, func(d diff.Difference) { intended[d.Path] = true })
+		fidelity.Leaks(usual, func(d fidelity.Difference) { intended[d.Path] = true })
 	}
 	trial := newCheck(c.codec, t, c.CheckOptions)
-	record := func(d diff.Difference) {
+	record := func(d fidelity.Difference) {
 		if !intended[d.Path] {
 			trial.record(d)
 		}
 	}
 	if got, err := out.decode(out.data); err == nil {
-		diff.Leaks(got, record)
+		fidelity.Leaks(got, record)
 	}
 	// The codec may write what it does not read back.
 	theirs, _ := ref.trip()
-	if secret := []byte(fill.Secret); len(trial.found.list) == 0 && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
-		diff.Leaks(v, record)
+	if secret := []byte(randvalue.Secret); len(trial.found.list) == 0 && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
+		fidelity.Leaks(v, record)
 	}
 	return trial.found.List()
 }

@@ -9,14 +9,14 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // FromGo returns the shape of a Go type. Named scalars and collections lose their
 // names, and a generic struct becomes an ordinary one.
 func FromGo(t reflect.Type) (*Schema, error) {
-	r := reader{schema: new(Schema), names: nameSet{}, structs: map[*plan.Type]string{}, open: map[*plan.Type]bool{}}
-	root := r.shape(plan.For(t), "Message")
+	r := reader{schema: new(Schema), names: nameSet{}, structs: map[*typeinfo.Type]string{}, open: map[*typeinfo.Type]bool{}}
+	root := r.shape(typeinfo.For(t), "Message")
 	if r.schema.Root, r.schema.Name = root, root.Name; root.Kind != Object {
 		r.schema.Name = r.names.unique(typeName(packagePath.ReplaceAllString(t.Name(), " "), "Message"))
 	}
@@ -29,18 +29,18 @@ var packagePath = regexp.MustCompile(`[\w./%~-]*\.`)
 type reader struct {
 	schema  *Schema
 	names   nameSet
-	structs map[*plan.Type]string
-	open    map[*plan.Type]bool // the collections since the last struct
+	structs map[*typeinfo.Type]string
+	open    map[*typeinfo.Type]bool // the collections since the last struct
 	err     error
 }
 
-func (r *reader) refuse(t *plan.Type, why string) *Type {
+func (r *reader) refuse(t *typeinfo.Type, why string) *Type {
 	r.err = cmp.Or(r.err, fmt.Errorf("type %v: %s", t.Go, why))
 	return &Type{Kind: Any}
 }
 
 // shape takes a name for the struct that t may hold, in case that has none.
-func (r *reader) shape(t *plan.Type, hint string) *Type {
+func (r *reader) shape(t *typeinfo.Type, hint string) *Type {
 	switch kind := t.Kind; {
 	case t.Go == reflect.TypeFor[time.Duration]():
 		return &Type{Kind: Basic, Name: Duration}
@@ -48,44 +48,44 @@ func (r *reader) shape(t *plan.Type, hint string) *Type {
 		return &Type{Kind: Raw}
 	case t.Go.Kind() == reflect.Interface:
 		return &Type{Kind: Any}
-	case kind == plan.Custom:
+	case kind == typeinfo.Custom:
 		return r.custom(t, hint)
-	case kind == plan.Unsupported:
+	case kind == typeinfo.Unsupported:
 		return r.refuse(t, cmp.Or(t.Problem, "no format can carry it"))
-	case kind == plan.Number:
+	case kind == typeinfo.Number:
 		return &Type{Kind: Number}
-	case kind == plan.Bytes:
+	case kind == typeinfo.Bytes:
 		return &Type{Kind: Bytes}
-	case kind == plan.Time:
+	case kind == typeinfo.Time:
 		return &Type{Kind: Time, Times: t.TimeFormat}
-	case kind == plan.Struct:
+	case kind == typeinfo.Struct:
 		return r.object(t, hint)
-	case kind < plan.Slice:
+	case kind < typeinfo.Slice:
 		return &Type{Kind: Basic, Name: t.Go.Kind().String()}
 	case r.open[t]:
 		return r.refuse(t, "it holds itself with no struct in between")
 	}
 	r.open[t] = true
 	defer delete(r.open, t)
-	kinds := map[plan.Kind]Kind{plan.Slice: Slice, plan.Array: Array, plan.Map: Map, plan.Pointer: Pointer}
+	kinds := map[typeinfo.Kind]Kind{typeinfo.Slice: Slice, typeinfo.Array: Array, typeinfo.Map: Map, typeinfo.Pointer: Pointer}
 	shape := &Type{Kind: kinds[t.Kind], Len: t.Len, Elem: r.shape(t.Elem, hint)}
-	if t.Kind == plan.Map {
+	if t.Kind == typeinfo.Map {
 		shape.Key = r.key(t, hint)
 	}
 	return shape
 }
 
 // key returns the shape of a map's keys.
-func (r *reader) key(t *plan.Type, hint string) *Type {
-	if t.KeyKind == plan.Custom || t.KeyKind == plan.Unsupported {
+func (r *reader) key(t *typeinfo.Type, hint string) *Type {
+	if t.KeyKind == typeinfo.Custom || t.KeyKind == typeinfo.Unsupported {
 		return r.shape(t.Key, hint)
 	}
 	return &Type{Kind: Basic, Name: t.Key.Go.Kind().String()}
 }
 
-func (r *reader) custom(t *plan.Type, hint string) *Type {
+func (r *reader) custom(t *typeinfo.Type, hint string) *Type {
 	switch {
-	case t.Methods&plan.JSONMethods == 0:
+	case t.Methods&typeinfo.JSONMethods == 0:
 		return r.shape(t.Plain, hint)
 	case t.Go.Name() == "":
 		return r.refuse(t, "it has a marshaler but no name")
@@ -100,14 +100,14 @@ func (r *reader) custom(t *plan.Type, hint string) *Type {
 	}
 }
 
-func (r *reader) object(t *plan.Type, hint string) *Type {
+func (r *reader) object(t *typeinfo.Type, hint string) *Type {
 	if name, ok := r.structs[t]; ok {
 		return &Type{Kind: Object, Name: name}
 	}
 	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint)), Reserved: t.Reserved}
 	r.structs[t], r.schema.Structs = s.Name, append(r.schema.Structs, s)
 	outer := r.open
-	r.open = map[*plan.Type]bool{}
+	r.open = map[*typeinfo.Type]bool{}
 	s.Fields = r.fields(cmp.Or(t.Nested, t), s.Name)
 	if t.Nested != nil {
 		s.Flat, s.Reserved = r.fields(t, s.Name), t.Nested.Reserved
@@ -116,7 +116,7 @@ func (r *reader) object(t *plan.Type, hint string) *Type {
 	return &Type{Kind: Object, Name: s.Name}
 }
 
-func (r *reader) fields(t *plan.Type, structName string) []Field {
+func (r *reader) fields(t *typeinfo.Type, structName string) []Field {
 	var fields []Field
 	names := newFieldNames()
 	for i := range t.Steps {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // A GoStyle says how to write a schema as Go.
@@ -47,7 +47,7 @@ func (f Field) Tag() string {
 	if f.Required {
 		options = append(options, "required")
 	}
-	if times := f.Type.innermost().Times; times != plan.NativeTime {
+	if times := f.Type.innermost().Times; times != typeinfo.NativeTime {
 		options = append(options, times.String())
 	}
 	return fmt.Sprintf(`json:%q yard:"%s"`, f.JSONTag(), strings.Join(options, ","))

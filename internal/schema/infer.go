@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 // Infer returns the types that hold every sample so far, and a few notes for the user on

@@ -22,7 +22,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/diff"
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/testkit"
@@ -126,12 +126,12 @@ func requireRoundTrip(t rapid.TB, s *schema.Schema, goType reflect.Type, message
 	if err != nil {
 		t.Fatalf("%.200s: %v", message, err)
 	}
-	want, _ := diff.Tree([]byte(message))
-	got, _ := diff.Tree(back)
-	diff.Trees(want, got, func(d diff.Difference) {
+	want, _ := fidelity.Tree([]byte(message))
+	got, _ := fidelity.Tree(back)
+	fidelity.Trees(want, got, func(d fidelity.Difference) {
 		// Only a field that was also absent has omitempty; the table of types holds that.
 		nullAndAbsent := d.Want == "null" && d.Got == "nothing" && fieldAt(s, d.Path).OmitEmpty
-		if d.Kind != diff.Respelled && !nullAndAbsent && !sameTime(d.Want, d.Got) {
+		if d.Kind != fidelity.Respelled && !nullAndAbsent && !sameTime(d.Want, d.Got) {
 			t.Fatalf("%.200s: %s was %s and came back as %s", message, d.Path, d.Want, d.Got)
 		}
 	})

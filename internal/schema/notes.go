@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 )
 
 // A remark is a choice of type that the user may not expect.

@@ -1,6 +1,6 @@
 package schema
 
-import "github.com/marshalyard/yard/internal/plan"
+import "github.com/marshalyard/yard/internal/typeinfo"
 
 // traits is a set of things that were seen at a place.
 type traits uint16
@@ -72,7 +72,7 @@ func (p *place) enter(key []byte) *place {
 // admit adds a member for a new key, or else turns p into a map and returns nil.
 func (p *place) admit(key string) *member {
 	switch {
-	case !plan.FitsTag(key):
+	case !typeinfo.FitsTag(key):
 		p.collapse(mapOfUnfitKeys)
 	// Settling ids early keeps maps inside maps from multiplying the places.
 	case len(p.members) == manyKeys && p.keyedByIDs():

@@ -3,7 +3,7 @@ package schema
 import (
 	"reflect"
 
-	"github.com/marshalyard/yard/internal/typed/protobuf"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
 // Proto returns a proto3 file for the messages that yard's Protobuf codec writes for
@@ -18,5 +18,5 @@ func (s *Schema) Proto(protoPackage string) (string, error) {
 	for name, t := range r.built {
 		names[t] = name
 	}
-	return protobuf.DescribeNamed(root, protoPackage, names)
+	return pbengine.DescribeNamed(root, protoPackage, names)
 }

@@ -7,7 +7,7 @@
 //	source, err := s.Go(schema.GoStyle{Package: "events"})
 package schema
 
-import "github.com/marshalyard/yard/internal/plan"
+import "github.com/marshalyard/yard/internal/typeinfo"
 
 // A Schema is a root type and the structs that it reaches. It holds no cycle of
 // pointers, so it can travel as JSON.
@@ -49,9 +49,9 @@ type Type struct {
 	// Unseen is the kinds of JSON value that the type can hold and no sample had.
 	Unseen traits
 
-	Times   plan.TimeFormat
-	Methods plan.Methods // of a custom type
-	Binary  bool         // whether a custom type has MarshalBinary and UnmarshalBinary
+	Times   typeinfo.TimeFormat
+	Methods typeinfo.Methods // of a custom type
+	Binary  bool             // whether a custom type has MarshalBinary and UnmarshalBinary
 }
 
 // A Struct has the fields that encoding/json sees, with those of embedded structs among its own.

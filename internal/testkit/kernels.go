@@ -3,7 +3,7 @@ package testkit
 import (
 	"testing"
 
-	"github.com/marshalyard/yard/internal/simd"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // EachKernel runs test as a subtest on every kernel that this build has here.

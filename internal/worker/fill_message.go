@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/marshalyard/yard/internal/fill"
+	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
 // fillMessage is fill.Varied for a generated message, whose oneofs and hidden fields Go's reflection cannot set.
@@ -63,6 +63,6 @@ func (f *messageFiller) value(field protoreflect.FieldDescriptor, blank protoref
 		choices := field.Enum().Values()
 		return protoreflect.ValueOfEnum(choices.Get(f.random.IntN(choices.Len())).Number())
 	}
-	v := fill.New(reflect.TypeOf(blank.Interface()), fill.Varied, f.random.Uint64())
+	v := randvalue.New(reflect.TypeOf(blank.Interface()), randvalue.Varied, f.random.Uint64())
 	return protoreflect.ValueOf(reflect.ValueOf(v).Elem().Interface())
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/diff"
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -58,18 +58,18 @@ func compareWithSample[T any](sample []byte, v *T, losses *lab.Findings) {
 	if err != nil {
 		return // the baseline's own check reports it
 	}
-	want, _ := diff.Tree(sample)
-	got, _ := diff.Tree(written)
-	diff.Trees(want, got, func(d diff.Difference) {
+	want, _ := fidelity.Tree(sample)
+	got, _ := fidelity.Tree(written)
+	fidelity.Trees(want, got, func(d fidelity.Difference) {
 		what := d.Kind.String()
 		switch {
 		case !d.Kind.Lossy():
 			return
-		case d.Got == diff.Absent && d.Want == "null":
+		case d.Got == fidelity.Absent && d.Want == "null":
 			what = "turns null into absent"
-		case d.Got == diff.Absent:
+		case d.Got == fidelity.Absent:
 			what = DropsFields
-		case d.Want == diff.Absent:
+		case d.Want == fidelity.Absent:
 			what = "adds fields"
 		}
 		losses.Add(lab.Difference{Path: d.Path, Field: d.Field, What: what, Lossy: true, Want: d.Want, Got: d.Got})

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/fill"
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/lab/randvalue"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // Mirror returns a lab.Mirrored codec for a generator that worked on M, a type written
@@ -63,13 +63,13 @@ func transfer(to, from reflect.Value) {
 }
 
 func transferFields(to, from reflect.Value) {
-	toFields, fromFields := plan.For(to.Type()).Plain.Steps, plan.For(from.Type()).Plain.Steps
+	toFields, fromFields := typeinfo.For(to.Type()).Plain.Steps, typeinfo.For(from.Type()).Plain.Steps
 	for i := range fromFields {
 		source, err := from.FieldByIndexErr(fromFields[i].Declared.Index)
 		if err != nil || toFields[i].Indirect && source.IsZero() {
 			continue
 		}
-		if target, ok := fill.Reach(to, toFields[i].Declared.Index); ok {
+		if target, ok := randvalue.Reach(to, toFields[i].Declared.Index); ok {
 			transfer(target, source)
 		}
 	}

@@ -16,12 +16,12 @@ import (
 	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/lab"
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // Main serves the command until it closes standard input.
 func Main[T any](codecs ...[]codec.Codec) {
-	plan.NumberInOrder = true
+	typeinfo.NumberInOrder = true
 	runtime.GOMAXPROCS(1)
 	runtime.MemProfileRate = 0
 	s := server[T]{codecs: slices.Concat(codecs...), out: os.Stdout}

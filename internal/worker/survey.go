@@ -11,9 +11,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/marshalyard/yard/internal/plan"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/schema"
-	"github.com/marshalyard/yard/internal/typed/protobuf"
+	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // A Survey is what the generators need to know about a type.
@@ -37,7 +37,7 @@ const ProtoPackage = "yard.bench"
 
 // ProtoIn returns the .proto file with another package.
 func (s Survey) ProtoIn(protoPackage string) (string, error) {
-	if err := protobuf.CheckPackage(protoPackage); err != nil {
+	if err := pbengine.CheckPackage(protoPackage); err != nil {
 		return "", err
 	}
 	return packageUse.ReplaceAllString(s.Proto, "${1}"+protoPackage), nil
@@ -75,7 +75,7 @@ func SurveyOfSamples(inferred *schema.Schema) Survey {
 
 // SurveyMain is the whole of a program that prints a type's Survey, after Mark.
 func SurveyMain[T any]() {
-	plan.NumberInOrder = true
+	typeinfo.NumberInOrder = true
 	s := SurveyOf(reflect.TypeFor[T]())
 	if isMessage[T]() {
 		message := any(new(T)).(proto.Message).ProtoReflect().Descriptor()
@@ -97,17 +97,17 @@ func SurveyOf(t reflect.Type) Survey {
 	if s.Schema, err = schema.FromGo(t); err != nil {
 		s.Schema, s.SchemaProblem = nil, err.Error()
 	}
-	if s.Proto, err = protobuf.Describe(t, ProtoPackage); err != nil {
-		s.ProtoProblem, s.ReusesNumber = err.Error(), protobuf.ReusesNumber(err)
+	if s.Proto, err = pbengine.Describe(t, ProtoPackage); err != nil {
+		s.ProtoProblem, s.ReusesNumber = err.Error(), pbengine.ReusesNumber(err)
 	}
 	for method := range reflect.PointerTo(t).Methods() {
 		s.Methods = append(s.Methods, method.Name)
 	}
-	s.Renumbered = renumbered(plan.For(t), map[*plan.Type]bool{})
+	s.Renumbered = renumbered(typeinfo.For(t), map[*typeinfo.Type]bool{})
 	return s
 }
 
-func renumbered(t *plan.Type, seen map[*plan.Type]bool) bool {
+func renumbered(t *typeinfo.Type, seen map[*typeinfo.Type]bool) bool {
 	if t == nil || seen[t] {
 		return false
 	}

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/marshalyard/yard/internal/fill"
 	"github.com/marshalyard/yard/internal/lab"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/randvalue"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 // Values are filled from a seed until there are this many, or this much JSON.
@@ -88,7 +88,7 @@ func decodeSample[T any](sample []byte, v *T) error {
 
 func seeded[T any](seed uint64) *T {
 	if !isMessage[T]() {
-		return fill.New(reflect.TypeFor[T](), fill.Varied, seed).(*T)
+		return randvalue.New(reflect.TypeFor[T](), randvalue.Varied, seed).(*T)
 	}
 	v := new(T)
 	fillMessage(any(v).(proto.Message), seed)

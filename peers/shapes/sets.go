@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 // Orders returns n varied orders.

@@ -32,7 +32,7 @@ func run(root string, write bool) error {
 	if err != nil {
 		return err
 	}
-	list := exec.Command("go", "run", "./internal/commandlist")
+	list := exec.Command("go", "run", "./internal/cmd/commandlist")
 	list.Dir, list.Stderr = root, os.Stderr
 	commands, err := list.Output()
 	if err != nil {

@@ -45,7 +45,7 @@ type Private struct{ Width int }
 
 func (*Error) Unwrap() error { return nil }
 `,
-	"internal/commandlist/main.go": `package main
+	"internal/cmd/commandlist/main.go": `package main
 
 import "os"
 

@@ -22,7 +22,7 @@ var amd64 = types.SizesFor("gc", "amd64")
 // loadLayout returns a layout that looks in the packages of the parser.
 func loadLayout(root string) (*layout, error) {
 	config := &packages.Config{Dir: root, Mode: packages.NeedTypes | packages.NeedSyntax | packages.NeedImports | packages.NeedDeps}
-	loaded, err := packages.Load(config, "./internal/tape", "./internal/fault", "./internal/program", "./internal/simd")
+	loaded, err := packages.Load(config, "./internal/wire/tape", "./internal/base/fault", "./internal/engine/program", "./internal/wire/simd")
 	if err != nil {
 		return nil, err
 	}

@@ -40,22 +40,22 @@ func run(root string) error {
 		name string
 		emit func()
 	}{
-		{"simd/avx2_amd64.s", func() {
+		{"wire/simd/avx2_amd64.s", func() {
 			kernels(layout, parsing, "AVX2", newAVX2)
 			copyKernel("copyTextAVX2", parsing)
 			pairKernel("pairAVX2", layout, parsing)
 			varintsByPEXT("varintsAVX2", parsing)
 			escapeKernel("escapeAVX2", layout, parsing)
 		}},
-		{"simd/avx512_amd64.s", func() {
+		{"wire/simd/avx512_amd64.s", func() {
 			kernels(layout, parsing, "AVX512", newAVX512)
 			textKernel("copyTextAVX512", parsing, newAVX512(parsing), copyAll)
 			unescapeKernel("unescapeAVX512", parsing)
 			varintsKernel("varintsAVX512", parsing)
 		}},
-		{"simd/tables_amd64.s", parsing.emit},
-		{"program/avx2_amd64.s", func() { runKernels(layout, encoding) }},
-		{"program/tables_amd64.s", encoding.emit},
+		{"wire/simd/tables_amd64.s", parsing.emit},
+		{"engine/program/avx2_amd64.s", func() { runKernels(layout, encoding) }},
+		{"engine/program/tables_amd64.s", encoding.emit},
 	}
 	for _, file := range files {
 		text, err := assemble(file.emit)
@@ -73,7 +73,7 @@ func run(root string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(root, "internal/decimal/powers.go"), powers, 0o644)
+	return os.WriteFile(filepath.Join(root, "internal/base/decimal/powers.go"), powers, 0o644)
 }
 
 func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {

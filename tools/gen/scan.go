@@ -7,7 +7,7 @@ package main
 // The caller guarantees an input of at least 64 bytes that ends with a bracket, so
 // every number, literal and backslash has a byte after it.
 const (
-	batchTokens = 1024 // repeated in internal/simd, which sizes the tape by it
+	batchTokens = 1024 // repeated in internal/wire/simd, which sizes the tape by it
 	batchBytes  = 32 << 10
 
 	// quietBlocks without a token suggest a long string. A smaller number would

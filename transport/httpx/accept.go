@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 // A mediaRange is one element of an Accept header (RFC 9110, section 12.5.1).
@@ -68,7 +68,7 @@ func parseRange(element string) (mediaRange, bool) {
 
 // isUTF8 passes any charset on a binary format, where it means nothing.
 func isUTF8(name string, parameters map[string]string) bool {
-	return media.Format(name) != media.JSON || slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(parameters["charset"]))
+	return mediatype.Format(name) != mediatype.JSON || slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(parameters["charset"]))
 }
 
 // How closely a range fits a content type. The closest range decides its quality.
@@ -82,7 +82,7 @@ const (
 )
 
 func (r mediaRange) fit(contentType string) int {
-	name := media.Bare(contentType)
+	name := mediatype.Bare(contentType)
 	kind, _, _ := strings.Cut(name, "/")
 	switch {
 	case r.name == name:
@@ -92,7 +92,7 @@ func (r mediaRange) fit(contentType string) int {
 	case r.name == kind+"/*":
 		return anySubtype
 	// Refusing application/problem+json is not refusing JSON.
-	case media.Format(r.name) != media.Format(name) || !strings.HasPrefix(r.name, kind+"/") || r.quality == 0 && strings.Contains(r.name, "+"):
+	case mediatype.Format(r.name) != mediatype.Format(name) || !strings.HasPrefix(r.name, kind+"/") || r.quality == 0 && strings.Contains(r.name, "+"):
 		return noFit
 	case strings.Contains(r.name, "*") || strings.Contains(r.name, "/problem+"): // which asks for errors in it
 		return bySuffix

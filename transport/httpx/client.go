@@ -12,8 +12,8 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
 )
 
@@ -43,10 +43,10 @@ func (c *Client) Do(request *http.Request, key string, in, out any) (*http.Respo
 	formats := c.Switch.Writable()
 	stable, usable := formats[:1], c.withoutRefused(request.URL.Host, formats)
 	response, body, sent, err := c.send(request, key, in, usable)
-	if err == nil && response.StatusCode == http.StatusUnsupportedMediaType && in != nil && media.Format(sent) != media.Format(stable[0]) {
+	if err == nil && response.StatusCode == http.StatusUnsupportedMediaType && in != nil && mediatype.Format(sent) != mediatype.Format(stable[0]) {
 		response, body, _, err = c.send(request, key, in, stable)
 		if err == nil && response.StatusCode != http.StatusUnsupportedMediaType { // so the format was the cause
-			c.remember(refusal{request.URL.Host, media.Format(sent)})
+			c.remember(refusal{request.URL.Host, mediatype.Format(sent)})
 		}
 	}
 	switch {
@@ -92,7 +92,7 @@ func (c *Client) send(original *http.Request, key string, in any, formats []stri
 
 func problemOf(response *http.Response, body []byte) *Problem {
 	var p Problem
-	if media.Bare(response.Header.Get("Content-Type")) != problemType || json.Unmarshal(body, &p) != nil {
+	if mediatype.Bare(response.Header.Get("Content-Type")) != problemType || json.Unmarshal(body, &p) != nil {
 		p = Problem{Detail: fault.Excerpt(string(bytes.TrimSpace(body)))}
 	}
 	p.Status, p.Title = response.StatusCode, http.StatusText(response.StatusCode)
@@ -104,7 +104,7 @@ func (c *Client) withoutRefused(host string, formats []string) []string {
 	defer c.mu.Unlock()
 	usable, now := []string{formats[0]}, time.Now()
 	for _, contentType := range formats[1:] {
-		if !now.Before(c.refused[refusal{host, media.Format(contentType)}]) {
+		if !now.Before(c.refused[refusal{host, mediatype.Format(contentType)}]) {
 			usable = append(usable, contentType)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/rollout"
 )
 
@@ -30,8 +30,8 @@ func TestAClientFallsBackOn415AndRemembers(t *testing.T) {
 	defer server.Close()
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, nil)
 	for remember, want := range map[*Client][]string{
-		{}:             {media.CBOR, media.JSON, media.JSON},
-		{Remember: -1}: {media.CBOR, media.JSON, media.CBOR, media.JSON},
+		{}:             {mediatype.CBOR, mediatype.JSON, mediatype.JSON},
+		{Remember: -1}: {mediatype.CBOR, mediatype.JSON, mediatype.CBOR, mediatype.JSON},
 	} {
 		remember.Switch, sent = newSwitch(t, cborCanary, all...), nil
 		for range 2 {
@@ -47,7 +47,7 @@ func TestAClientFallsBackOn415AndRemembers(t *testing.T) {
 
 	client := Client{Switch: newSwitch(t, rollout.Policy{Stable: "yard/msgpack"}, all...)}
 	_, err := client.Do(request, "", &orders[0], nil)
-	if p, ok := errors.AsType[*Problem](err); !ok || p.Status != 415 || !slices.Equal(p.Accepted, []string{media.JSON}) {
+	if p, ok := errors.AsType[*Problem](err); !ok || p.Status != 415 || !slices.Equal(p.Accepted, []string{mediatype.JSON}) {
 		t.Errorf("got %v", err)
 	}
 	client = Client{Switch: newSwitch(t, cborCanary, all...), MaxBody: 10}
@@ -103,7 +103,7 @@ func TestEveryReplyIsRightWhileThePolicyChanges(t *testing.T) {
 				}
 				changing.RLock()
 				if before%4 == 0 && applied.Load() == before { // all of it was under the first policy
-					if measured.Add(1); response.Header.Get("Content-Type") == media.CBOR {
+					if measured.Add(1); response.Header.Get("Content-Type") == mediatype.CBOR {
 						inCanary.Add(1)
 					}
 				}

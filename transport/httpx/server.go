@@ -23,8 +23,8 @@ import (
 	"sync"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/fault"
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
 )
 
@@ -63,7 +63,7 @@ func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
 func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	contentType, readable := r.Header.Get("Content-Type"), s.Switch.Readable()
 	name, parameters, err := mime.ParseMediaType(contentType)
-	if err != nil || !isUTF8(name, parameters) || !slices.ContainsFunc(readable, func(known string) bool { return media.Format(known) == media.Format(name) }) {
+	if err != nil || !isUTF8(name, parameters) || !slices.ContainsFunc(readable, func(known string) bool { return mediatype.Format(known) == mediatype.Format(name) }) {
 		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Type is "%s": send one of %s, with any text in UTF-8`,
 			fault.Excerpt(contentType), strings.Join(readable, ", "))}
 	}

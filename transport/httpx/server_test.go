@@ -17,8 +17,8 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/media"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/rollout"
 )
 
@@ -58,37 +58,37 @@ func post(h http.Handler, body io.Reader, headers ...string) *httptest.ResponseR
 func TestTheAnswerFollowsAccept(t *testing.T) {
 	h := echo(Server{Switch: newSwitch(t, cborCanary, all...)})
 	for accept, want := range map[string]string{
-		"": media.JSON, "*/*": media.JSON, "application/*": media.JSON, "nonsense;;": media.JSON,
-		"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8": media.JSON,
-		"text/html, image/gif, *; q=.2":                                   media.JSON,
-		"application/json, */*":                                           media.JSON,
-		"application/json, application/cbor":                              media.CBOR,
-		"application/json;q=0.5, APPLICATION/CBOR;Q=0.500":                media.CBOR,
-		"application/json, application/cbor;q=0.9":                        media.JSON,
-		"application/msgpack, application/json":                           media.JSON,
-		"application/cbor;charset=binary, application/problem+json":       media.CBOR,
-		"application/msgpack, application/problem+json":                   media.MsgPack,
+		"": mediatype.JSON, "*/*": mediatype.JSON, "application/*": mediatype.JSON, "nonsense;;": mediatype.JSON,
+		"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8": mediatype.JSON,
+		"text/html, image/gif, *; q=.2":                                   mediatype.JSON,
+		"application/json, */*":                                           mediatype.JSON,
+		"application/json, application/cbor":                              mediatype.CBOR,
+		"application/json;q=0.5, APPLICATION/CBOR;Q=0.500":                mediatype.CBOR,
+		"application/json, application/cbor;q=0.9":                        mediatype.JSON,
+		"application/msgpack, application/json":                           mediatype.JSON,
+		"application/cbor;charset=binary, application/problem+json":       mediatype.CBOR,
+		"application/msgpack, application/problem+json":                   mediatype.MsgPack,
 		"image/svg+json":                                              problemType,
-		"application/cbor, */*":                                       media.CBOR,
-		"application/cbor;q=0.1, */*":                                 media.JSON,
-		"application/vnd.shop+json":                                   media.JSON,
-		"application/*+json, application/*+cbor":                      media.JSON,
-		"application/problem+json;q=0, */*":                           media.JSON,
-		"application/json;q=0, */*":                                   media.MsgPack,
-		"application/x-msgpack":                                       media.MsgPack,
-		`application/protobuf;note="a, application/json", text/plain`: media.Protobuf,
-		"application/json; charset=UTF-8":                             media.JSON,
-		"application/cbor;q=2, application/msgpack":                   media.MsgPack,
+		"application/cbor, */*":                                       mediatype.CBOR,
+		"application/cbor;q=0.1, */*":                                 mediatype.JSON,
+		"application/vnd.shop+json":                                   mediatype.JSON,
+		"application/*+json, application/*+cbor":                      mediatype.JSON,
+		"application/problem+json;q=0, */*":                           mediatype.JSON,
+		"application/json;q=0, */*":                                   mediatype.MsgPack,
+		"application/x-msgpack":                                       mediatype.MsgPack,
+		`application/protobuf;note="a, application/json", text/plain`: mediatype.Protobuf,
+		"application/json; charset=UTF-8":                             mediatype.JSON,
+		"application/cbor;q=2, application/msgpack":                   mediatype.MsgPack,
 		"application/json; charset=utf-16":                            problemType,
 		"application/xml":                                             problemType,
 		"*/*;q=0":                                                     problemType,
 	} {
-		w := post(h, strings.NewReader("{}"), "Content-Type", media.JSON, "Accept", accept)
+		w := post(h, strings.NewReader("{}"), "Content-Type", mediatype.JSON, "Accept", accept)
 		if got := w.Header().Get("Content-Type"); got != want || (w.Code == 406) != (want == problemType) || len(w.Header().Values("Vary")) != 1 {
 			t.Errorf("%s: got %d %v", accept, w.Code, w.Header())
 		}
 	}
-	if w := post(h, strings.NewReader("{}"), "Content-Type", media.JSON, "Accept", "text/plain", "Accept", media.MsgPack); w.Header().Get("Content-Type") != media.MsgPack {
+	if w := post(h, strings.NewReader("{}"), "Content-Type", mediatype.JSON, "Accept", "text/plain", "Accept", mediatype.MsgPack); w.Header().Get("Content-Type") != mediatype.MsgPack {
 		t.Errorf("two headers gave %v", w.Header())
 	}
 }
@@ -113,15 +113,15 @@ func TestARefusalSaysWhatIsAccepted(t *testing.T) {
 		status  int
 		detail  string
 	}{
-		{strings.NewReader(`{"id":"a",}`), []string{"Content-Type", media.JSON}, 400, "column 10: trailing comma"},
-		{strings.NewReader("\xa1\x62id\x07"), []string{"Content-Type", media.CBOR}, 400, "in /id"},
-		{strings.NewReader(long), []string{"Content-Type", media.JSON}, 413, "at most 100 B"},
-		{io.MultiReader(strings.NewReader(long)), []string{"Content-Type", media.JSON}, 413, "at most 100 B"},
-		{nil, nil, 415, media.MsgPack},
+		{strings.NewReader(`{"id":"a",}`), []string{"Content-Type", mediatype.JSON}, 400, "column 10: trailing comma"},
+		{strings.NewReader("\xa1\x62id\x07"), []string{"Content-Type", mediatype.CBOR}, 400, "in /id"},
+		{strings.NewReader(long), []string{"Content-Type", mediatype.JSON}, 413, "at most 100 B"},
+		{io.MultiReader(strings.NewReader(long)), []string{"Content-Type", mediatype.JSON}, 413, "at most 100 B"},
+		{nil, nil, 415, mediatype.MsgPack},
 		{nil, []string{"Content-Type", "text/plain"}, 415, `"text/plain"`},
 		{nil, []string{"Content-Type", "application/json; charset=latin1"}, 415, "UTF-8"},
-		{nil, []string{"Content-Type", media.JSON, "Content-Encoding", "gzip"}, 415, "uncompressed"},
-		{nil, []string{"Content-Type", media.JSON, "Accept", "text/csv"}, 406, media.CBOR},
+		{nil, []string{"Content-Type", mediatype.JSON, "Content-Encoding", "gzip"}, 415, "uncompressed"},
+		{nil, []string{"Content-Type", mediatype.JSON, "Accept", "text/csv"}, 406, mediatype.CBOR},
 	} {
 		w, p := post(h, c.body, c.headers...), Problem{}
 		err := json.Unmarshal(w.Body.Bytes(), &p)

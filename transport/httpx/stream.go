@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/marshalyard/yard/internal/media"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
 // A framing puts many records of one format into one body.
@@ -20,13 +20,13 @@ type framing struct {
 
 // Within a format, a wildcard gets the first.
 var framings = []framing{
-	{contentType: media.JSON, format: media.JSON, open: "[", between: ",\n", shut: "]\n"},
-	{contentType: "application/x-ndjson", format: media.JSON, after: "\n"},
-	{contentType: "application/jsonl", format: media.JSON, after: "\n"},
-	{contentType: media.CBOR, format: media.CBOR, open: "\x9f", shut: "\xff"}, // an array of indefinite length
-	{contentType: "application/cbor-seq", format: media.CBOR},
-	{contentType: media.MsgPack, format: media.MsgPack},
-	{contentType: media.Protobuf + "; delimited=true", format: media.Protobuf},
+	{contentType: mediatype.JSON, format: mediatype.JSON, open: "[", between: ",\n", shut: "]\n"},
+	{contentType: "application/x-ndjson", format: mediatype.JSON, after: "\n"},
+	{contentType: "application/jsonl", format: mediatype.JSON, after: "\n"},
+	{contentType: mediatype.CBOR, format: mediatype.CBOR, open: "\x9f", shut: "\xff"}, // an array of indefinite length
+	{contentType: "application/cbor-seq", format: mediatype.CBOR},
+	{contentType: mediatype.MsgPack, format: mediatype.MsgPack},
+	{contentType: mediatype.Protobuf + "; delimited=true", format: mediatype.Protobuf},
 }
 
 // A stream is sent in pieces of about this size, or after this long if its records are slow to come.
@@ -51,7 +51,7 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 	var offers []string
 	for _, contentType := range s.Switch.Writable() {
 		for _, f := range framings {
-			if f.format == media.Format(contentType) {
+			if f.format == mediatype.Format(contentType) {
 				offers = append(offers, f.contentType)
 			}
 		}
@@ -98,7 +98,7 @@ func (s *streamer) add(record []byte) error {
 	if s.records++; s.records > 1 {
 		s.piece = append(s.piece, s.between...)
 	}
-	if s.format == media.Protobuf {
+	if s.format == mediatype.Protobuf {
 		s.piece = binary.AppendUvarint(s.piece, uint64(len(record)))
 	}
 	if s.after == "\n" && bytes.ContainsAny(record, "\r\n") { // in JSON these can only be white space

@@ -12,7 +12,7 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
 // export serves so many orders, and then calls last, whose error ends the stream.

@@ -21,7 +21,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/protobuf"
-	"github.com/marshalyard/yard/internal/workload"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/rollout"
 	"github.com/marshalyard/yard/transport"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/envelope"
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // A Producer writes to one topic. It implements transport.Sender, and is safe for concurrent use.

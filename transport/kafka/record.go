@@ -5,8 +5,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // A maker makes records, cutting small ones from blocks. That pays for the header.

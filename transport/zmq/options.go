@@ -9,8 +9,8 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // SuggestedChunk is a value for Options.Chunk.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/envelope"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // A Publisher is a PUB socket. It never waits: a subscriber that is slow, or has not yet

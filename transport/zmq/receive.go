@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/envelope"
 	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // receive returns a message's frames, which are borrowed until the next call. If the

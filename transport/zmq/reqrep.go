@@ -8,9 +8,9 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/envelope"
-	"github.com/marshalyard/yard/internal/fault"
+	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // errorType is the content type of a reply that holds an error's text.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/envelope"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // encode returns v's frames, borrowed until the next call.

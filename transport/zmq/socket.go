@@ -12,7 +12,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/envelope"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 var (

@@ -15,8 +15,8 @@ import (
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/testkit"
-	"github.com/marshalyard/yard/internal/workload"
 	"github.com/marshalyard/yard/rollout"
 	"github.com/marshalyard/yard/transport"
 )

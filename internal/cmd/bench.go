@@ -1,0 +1,72 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marshalyard/yard/internal/cmd/bench"
+	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/lab"
+)
+
+const mostGoroutines = 4096
+
+func benchCommand(sources fs.FS) *cobra.Command {
+	var (
+		options = bench.Options{Ranking: lab.Ranking{Goal: lab.LeastCPU, Mix: lab.Mix{Encode: 1, Decode: 1}}}
+		output  output
+		profile bool
+	)
+	c := &cobra.Command{
+		Use:   "bench [FILE...]",
+		Short: "Find the best codec for your messages or Go type",
+		Long: `Check and race codecs on your messages, and say which to adopt. The typed mode compiles a
+program for your Go type, or for one inferred from the messages, and so needs Go. The document
+mode races libraries that need no type. Both run unless --mode picks one.
+
+` + modesHelp(),
+		Example: `  yard bench events.ndjson
+  yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
+  yard bench --workload profile --goroutines 1,4,16 --out report --profile
+  yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
+		RunE: func(c *cobra.Command, args []string) error {
+			switch {
+			case c.Flags().Changed("time") && options.Time <= 0:
+				return errors.New("--time must be above zero, such as 30s")
+			case !(options.CPUShare >= 0 && options.CPUShare <= 100):
+				return errors.New("--cpu-share is a percentage, from 0 to 100")
+			case slices.ContainsFunc(options.Goroutines, func(n int) bool { return n < 1 || n > mostGoroutines }):
+				return errors.New("--goroutines takes numbers from 1 to 4096, such as 1,4,16")
+			case profile && output.folder == "":
+				return errors.New("--profile writes files: add --out DIR")
+			case options.Mode == report.DocumentMode && (profile || len(options.Goroutines) > 0):
+				return errors.New("--profile and --goroutines are for the typed mode")
+			}
+			if profile {
+				options.Profiles = bench.Folder(output.folder).Profiles()
+			}
+			if output.folder != "" && len(options.Goroutines) == 0 {
+				options.Goroutines = []int{1} // for the page's charts of latency and pauses
+			}
+			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) {
+				result, err := bench.Run(ctx, options)
+				return result, true, err
+			})
+		},
+	}
+	addCodecFlags(c, &options, &output)
+	addModeFlag(c, &options, report.BothModes)
+	flags := c.Flags()
+	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")
+	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")
+	flags.Var(choice(&options.Goal, lab.LeastCPU, lab.LeastSize), "goal", "what to minimise")
+	flags.Float64Var(&options.CPUShare, "cpu-share", 0, "project the saving for a service that spends this `percentage` of its CPU on the codec")
+	flags.IntSliceVar(&options.Goroutines, "goroutines", nil, "also measure throughput, latency and pauses on these `numbers` of goroutines")
+	flags.StringVar(&output.folder, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
+	flags.BoolVar(&profile, "profile", false, "add a CPU and a heap profile of each codec to --out")
+	return c
+}

@@ -1,0 +1,24 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/marshalyard/yard/internal/cmd/report"
+)
+
+func TestAWholeNameWinsOverAPartOfOne(t *testing.T) {
+	for words, want := range map[string]string{
+		"msgp":               "map[typed:[msgp]]",
+		"msgpack":            "map[typed:[vmihailenco/msgpack yard/msgpack]]",
+		"vtprotobuf":         "map[typed:[vtprotobuf vtprotobuf+convert]]",
+		"vtprotobuf+convert": "map[typed:[vtprotobuf+convert]]",
+		" SONIC":             "map[document:[sonic] typed:[sonic/std sonic/default]]",
+		"gjson,yard/dom":     "map[document:[gjson+map gjson+sjson yard/dom]]",
+	} {
+		if got, err := choose([]report.Mode{report.TypedMode, report.DocumentMode}, strings.Split(words, ",")); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v", words, got, err)
+		}
+	}
+}

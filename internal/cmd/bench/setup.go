@@ -1,0 +1,148 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/cmd/harness"
+	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/lab"
+	"github.com/marshalyard/yard/internal/lab/workload"
+	"github.com/marshalyard/yard/internal/schema"
+	"github.com/marshalyard/yard/internal/worker"
+)
+
+// A setup is a compiled program with its messages.
+type setup struct {
+	target  *harness.Target
+	program *harness.Program
+	names   []string // the baseline's first
+	// all has every message, and measured an even sample of them.
+	all, measured worker.Job
+	documents     [][]byte
+}
+
+// The typed mode has four times the document mode's turns in a round, so it times a quarter of the bytes.
+const typedSampleShare = 4
+
+// longCheck is the size of input from which checking every message takes a minute or so.
+const longCheck = 32 << 20
+
+func (r *run) setUp(ctx context.Context, h *harness.Harness) (s setup, err error) {
+	if r.Type != "" { // before a long read, which a mistake here would waste
+		if s.target, err = h.FindType(ctx, r.Type); err != nil {
+			return s, err
+		}
+	}
+	var shapes schema.Samples
+	if err := r.spool(ctx, h, &s, &shapes); err != nil {
+		return s, err
+	}
+	if w, ok := workload.Find(r.Workload); ok {
+		s.target = h.Workload(w)
+	} else if r.Type == "" {
+		inferred, notes := shapes.Infer(schema.NameAfter(r.Files))
+		r.report.Notes = append(r.report.Notes, notes...)
+		if s.target, err = h.Inferred(inferred); err != nil {
+			return s, err
+		}
+	}
+	s.names = r.field.with(report.TypedMode, s.target.Baseline())
+	if s.program, err = h.Build(ctx, s.target, s.names); err != nil {
+		return s, err
+	}
+	return s, r.inspect(ctx, &s)
+}
+
+// spool reads the input into files for the workers, and into shapes if there is no type yet.
+func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *schema.Samples) (err error) {
+	s.all = worker.Job{Workload: r.Workload, Seed: r.Seed, AllowOffsets: r.AllowOffsets}
+	if s.measured = s.all; len(r.Files) == 0 {
+		s.documents, err = r.gather(ctx, nil)
+		return err
+	}
+	s.all.Samples, s.measured.Samples = h.Temp("all"), h.Temp("measured")
+	all, err := worker.NewSpool(s.all.Samples)
+	if err != nil {
+		return err
+	}
+	sample := newSample(r.SampleSize / typedSampleShare)
+	s.documents, err = r.gather(ctx, func(message []byte) error {
+		if sample.Add(message); r.Type == "" {
+			return errors.Join(shapes.Add(message), all.Add(message))
+		}
+		return all.Add(message)
+	})
+	if ctx.Err() != nil {
+		return ctx.Err() // the reader may still be at work
+	}
+	if err := errors.Join(err, all.Close()); err != nil {
+		return err
+	}
+	if size := r.report.Input.Bytes; size > longCheck {
+		r.Warn(fmt.Sprintf("Every codec is checked on all %s of the input, which takes a while. A smaller file is quicker.", fault.Size(size)))
+	}
+	measured, err := worker.NewSpool(s.measured.Samples)
+	if err != nil {
+		return err
+	}
+	for _, message := range sample.Messages() {
+		err = errors.Join(err, measured.Add(message))
+	}
+	return errors.Join(err, measured.Close())
+}
+
+// inspect makes sure that the messages fit the type, and starts the typed part of the report.
+func (r *run) inspect(ctx context.Context, s *setup) error {
+	r.Progress("Decoding the messages", -1)
+	reply, err := s.program.Call(ctx, worker.Request{Op: worker.Inspect, Job: s.all})
+	if err != nil {
+		return fmt.Errorf("the measuring program could not make values of %s: %w", fault.Printable(s.target.Name), err)
+	}
+	found, out, t := reply.Inspection, r.report, s.target
+	if found.Misfit > 0 && r.seeded() {
+		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", fault.Printable(t.Name), fault.Excerpt(found.Why))
+	}
+	if found.Misfit > 0 {
+		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
+			locate(out.Input.Summary, found.Misfit), fault.Printable(t.Name), fault.Excerpt(found.Why))
+	}
+	out.Baseline, out.Machine.Go = t.Baseline(), found.Go
+	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
+	if t.IsMessage() {
+		out.Typed.Proto = "" // it has its own
+	}
+	if r.seeded() {
+		out.Input.Messages, out.Input.Bytes = found.Messages, found.Bytes
+	}
+	generated := false
+	for _, name := range s.names {
+		c := harness.Lookup(name)
+		if version, ok := found.Modules[c.Module]; ok {
+			out.Versions[c.Module] = version
+		}
+		generated = generated || c.Generator != ""
+	}
+	if r.Type == "" {
+		if t.Source != nil && onlyRaw(t.Schema.Root) {
+			out.Warnings = append(out.Warnings, rawWarning)
+		}
+		return nil
+	}
+	if slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields }) {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", fault.Printable(t.Name)))
+	}
+	if t.Renumbered {
+		out.Notes = append(out.Notes, renumberedNote)
+	}
+	if generated {
+		out.Notes = append(out.Notes, mirrorNote)
+	}
+	out.Notes = append(out.Notes, workspaceNote)
+	return nil
+}
+
+func onlyRaw(t *schema.Type) bool { return t.Kind == schema.Raw || t.Elem != nil && onlyRaw(t.Elem) }

@@ -1,0 +1,59 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marshalyard/yard/internal/cmd/bench"
+	"github.com/marshalyard/yard/internal/cmd/report"
+)
+
+func checkCommand(sources fs.FS) *cobra.Command {
+	var (
+		options bench.Options
+		output  output
+	)
+	c := &cobra.Command{
+		Use:   "check [FILE...]",
+		Short: "Find out what each codec does to your data",
+		Long: `Send every message through every codec, and compare what comes back. Then probe the type with
+values that the messages may lack. The exit status is 1 if a codec in --codecs is lossy or fails,
+or if its output breaks --schema; without --codecs, if any codec's output does.
+
+` + modesHelp(),
+		Example: `  yard check events.ndjson
+  yard check --schema event.schema.json events.ndjson
+  yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
+  yard check --matrix --codecs yard,sonic`,
+		RunE: func(c *cobra.Command, args []string) error {
+			if c.Flags().Changed("schema") && options.Schema == "" {
+				return errors.New("--schema is empty: name a JSON Schema file")
+			}
+			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
+		},
+	}
+	addCodecFlags(c, &options, &output)
+	addModeFlag(c, &options, report.TypedMode)
+	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
+	addMatrix(c, &options, &output, sources)
+	return c
+}
+
+func addModeFlag(c *cobra.Command, options *bench.Options, usual report.Mode) {
+	c.Flags().Var(choice(&options.Mode, report.TypedMode, report.DocumentMode, report.BothModes), "mode",
+		"which contenders to run (default "+string(usual)+", or those of --codecs)")
+}
+
+// addCodecFlags adds the flags of every command that runs codecs.
+func addCodecFlags(c *cobra.Command, options *bench.Options, output *output) {
+	addSourceFlags(c, &options.Source, &options.Host)
+	options.SampleSize = bench.DefaultSampleSize
+	c.Flags().Uint64Var(&options.Seed, "seed", 1, "the `number` from which to make values that are not read")
+	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "cut a larger input to an even sample; typed codecs get a quarter of this, but are checked on all")
+	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "run only these `names`, or parts of names, beside the baseline")
+	c.Flags().Var((*allowance)(&options.AllowOffsets), "allow", "do not count a lost time offset as a loss")
+	c.Flags().BoolVar(&output.asJSON, "json", false, "print the report as JSON")
+}

@@ -1,0 +1,50 @@
+package cmd
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marshalyard/yard/internal/cmd/convert"
+	"github.com/marshalyard/yard/internal/input"
+)
+
+func convertCommand() *cobra.Command {
+	options := convert.Options{
+		Input: input.Options{Split: input.SplitAuto, MaxSize: input.DefaultMaxSize}, To: convert.JSON, Framing: convert.Delimited,
+	}
+	c := &cobra.Command{
+		Use:   "convert [FILE...]",
+		Short: "Convert between JSON, CBOR, MessagePack and Protobuf",
+		Long: `Write one output value for each input value, as a stream. From JSON to JSON, numbers, escapes and
+the order of keys stay exactly as they are. A value that the output cannot hold is an error.
+
+JSON ` + strings.ToLower(inputHelp[:1]) + inputHelp[1:] + `
+A top-level array stays one value. The binary formats are read as sequences of values.`,
+		Example: `  yard convert --pretty response.json
+  yard convert --get items.0.price orders.ndjson.gz
+  yard convert --to cbor orders.ndjson > orders.cbor
+  yard convert --from protobuf --proto shop.proto --message Order orders.bin`,
+		RunE: func(c *cobra.Command, args []string) error {
+			names, err := inputNames(c, args, &options.Input)
+			if err != nil {
+				return err
+			}
+			if _, ok := terminal(c.OutOrStdout()); ok && options.To != convert.JSON {
+				return errors.New("binary output would garble the terminal: redirect it to a file or a pipe")
+			}
+			return convert.Run(c.OutOrStdout(), names, options)
+		},
+	}
+	addInputFlags(c, &options.Input)
+	c.Flags().Var(choice(&options.From, convert.Formats...), "from", "the input's format (default: by the file's name, or json)")
+	c.Flags().Var(choice(&options.To, convert.Formats...), "to", "the output's format")
+	c.Flags().StringVar(&options.Proto, "proto", "", "the .proto `file` that describes Protobuf input or output")
+	c.Flags().StringVar(&options.Message, "message", "", "the `name` of the message in the file of --proto")
+	c.Flags().Var(choice(&options.Framing, convert.Delimited, convert.Bare), "framing",
+		"whether each Protobuf message follows its length, or a file is one bare message")
+	c.Flags().StringVar(&options.Get, "get", "", "write only the value at this `path`, dotted or a JSON Pointer")
+	c.Flags().BoolVar(&options.Pretty, "pretty", false, "indent the output")
+	return c
+}

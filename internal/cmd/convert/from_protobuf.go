@@ -1,0 +1,174 @@
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+)
+
+// A messageReader rewrites a message as CBOR, which has its bytes, times and NaNs. Its
+// methods report whether they succeeded.
+type messageReader struct {
+	fault.Trail
+	out []byte
+	// forJSON is whether a float32 should be the float64 with the same shortest digits.
+	forJSON bool
+}
+
+const cbor = binwire.CBOR
+
+func (c *converter) parseProtobuf(a *arena.Arena, data []byte) (dom.Value, error) {
+	m := dynamicpb.NewMessage(c.message)
+	if err := proto.Unmarshal(data, m); err != nil {
+		return dom.Value{}, fault.New(string(Protobuf), fault.ErrSyntax, "not a "+string(c.message.FullName()), fault.Printable(err.Error()))
+	}
+	r := messageReader{forJSON: c.To == JSON}
+	if !r.message(m) {
+		return dom.Value{}, r.Err()
+	}
+	return dom.ParseCBOR(a, r.out)
+}
+
+func (r *messageReader) fail(class error, cause, hint string) bool {
+	return r.Fail(fault.New(string(Protobuf), class, cause, hint)) > 0
+}
+
+func (r *messageReader) message(m protoreflect.Message) bool {
+	d := m.Descriptor()
+	if unknown := m.GetUnknown(); len(unknown) > 0 {
+		number, _, _ := protowire.ConsumeTag(unknown)
+		return r.fail(fault.ErrUnknownField, fmt.Sprintf("field %d is not in %s, or has another type", number, d.FullName()),
+			"converting would drop it; use the .proto that the writer had")
+	}
+	switch only := onlyField(d); {
+	case d.FullName() == timestampName || d.FullName() == durationName:
+		return r.secondsAndNanos(m)
+	case isDynamicJSON(d):
+		text, err := protojson.Marshal(m.Interface())
+		return err == nil && r.json(text) || r.fail(fault.ErrUnsupported, "a "+string(d.FullName()), fmt.Sprint(err))
+	case only != nil && only.Name() == pbengine.JSONTextField && only.Kind() == protoreflect.StringKind && !only.IsList():
+		return r.json([]byte(cmp.Or(m.Get(only).String(), "null")))
+	case only != nil && only.HasPresence() && !m.Has(only):
+		r.out = append(r.out, cbor.Null())
+		return true
+	case only != nil:
+		return r.field(only, m.Get(only))
+	}
+	var fields []protoreflect.FieldDescriptor
+	for i := range d.Fields().Len() {
+		if f := d.Fields().Get(i); !f.HasPresence() || m.Has(f) {
+			fields = append(fields, f)
+		}
+	}
+	r.out = cbor.AppendHead(r.out, binwire.Map, uint64(len(fields)))
+	for _, f := range fields {
+		if r.out = cbor.AppendText(r.out, keyOf(f)); !r.field(f, m.Get(f)) {
+			return r.Key(keyOf(f)) > 0
+		}
+	}
+	return true
+}
+
+func (r *messageReader) json(text []byte) bool {
+	v, err := dom.ParseJSON(nil, text)
+	if err == nil {
+		r.out, err = v.AppendCBOR(r.out)
+	}
+	return err == nil || r.fail(fault.ErrSyntax, "malformed JSON text", err.Error())
+}
+
+func (r *messageReader) secondsAndNanos(m protoreflect.Message) bool {
+	fields := m.Descriptor().Fields()
+	seconds, nanos := m.Get(fields.ByNumber(1)).Int(), m.Get(fields.ByNumber(2)).Int()
+	isTime := m.Descriptor().FullName() == timestampName
+	if nanos <= -1e9 || nanos >= 1e9 || isTime && nanos < 0 {
+		return r.fail(fault.ErrRange, fmt.Sprint(nanos, " nanoseconds"), "they must be a fraction of a second")
+	}
+	var err *fault.Error
+	if isTime {
+		r.out, err = cbor.AppendTime(r.out, time.Unix(seconds, nanos).UTC(), false)
+	} else {
+		total := new(big.Int).Mul(big.NewInt(seconds), big.NewInt(1e9))
+		r.out, err = cbor.AppendNumber(r.out, total.Add(total, big.NewInt(nanos)).Append(nil, 10), binwire.Value)
+	}
+	return err == nil || r.Fail(err) > 0
+}
+
+func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+	switch {
+	case f.IsList():
+		r.out = cbor.AppendHead(r.out, binwire.Array, uint64(v.List().Len()))
+		for i := range v.List().Len() {
+			if !r.value(f, v.List().Get(i)) {
+				return r.Index(i) > 0
+			}
+		}
+	case f.IsMap():
+		var keys []protoreflect.MapKey
+		for key := range v.Map().Range {
+			keys = append(keys, key)
+		}
+		slices.SortFunc(keys, func(x, y protoreflect.MapKey) int { return cmp.Compare(x.String(), y.String()) })
+		r.out = cbor.AppendHead(r.out, binwire.Map, uint64(len(keys)))
+		for _, key := range keys {
+			if f.MapKey().Kind() == protoreflect.BoolKind {
+				r.out = cbor.AppendText(r.out, key.String())
+			} else {
+				r.value(f.MapKey(), key.Value())
+			}
+			if !r.value(f.MapValue(), v.Map().Get(key)) {
+				return r.Key(key.String()) > 0
+			}
+		}
+	default:
+		return r.value(f, v)
+	}
+	return true
+}
+
+func (r *messageReader) value(f protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+	switch x := v.Interface().(type) {
+	case bool:
+		r.out = cbor.AppendBool(r.out, x)
+	case int32, int64:
+		r.out = cbor.AppendInt(r.out, v.Int())
+	case uint32, uint64:
+		r.out = cbor.AppendHead(r.out, binwire.Uint, v.Uint())
+	case float32:
+		wide := float64(x)
+		if r.forJSON {
+			wide, _ = strconv.ParseFloat(strconv.FormatFloat(wide, 'g', -1, 32), 64)
+		}
+		r.out = cbor.AppendFloat64(r.out, wide)
+	case float64:
+		r.out = cbor.AppendFloat64(r.out, x)
+	case string:
+		r.out = cbor.AppendText(r.out, x)
+	case []byte:
+		r.out = cbor.AppendBytes(r.out, x)
+	case protoreflect.EnumNumber:
+		if known := f.Enum().Values().ByNumber(x); known != nil {
+			r.out = cbor.AppendText(r.out, string(known.Name()))
+		} else {
+			r.out = cbor.AppendInt(r.out, int64(x))
+		}
+	default:
+		return r.message(v.Message())
+	}
+	return true
+}

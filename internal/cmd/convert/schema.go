@@ -1,0 +1,62 @@
+package convert
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/marshalyard/yard/internal/engine/pbengine"
+	"github.com/marshalyard/yard/internal/schema/protofile"
+)
+
+func loadMessage(name, message string) (protoreflect.MessageDescriptor, error) {
+	file, err := protofile.Load(context.Background(), name)
+	if err != nil {
+		return nil, fmt.Errorf("--proto: %w", err)
+	}
+	return protofile.Find(file, message)
+}
+
+// keyOf returns a field's name in a document: its json_name if the file sets one, and else its own.
+func keyOf(f protoreflect.FieldDescriptor) string {
+	if name := string(f.Name()); f.JSONName() == camelCase(name) {
+		return name
+	}
+	return f.JSONName()
+}
+
+// camelCase returns the json_name that a field has by default.
+func camelCase(name string) string {
+	words := strings.Split(name, "_")
+	for i, word := range words[1:] {
+		if word != "" {
+			words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return strings.Join(words, "")
+}
+
+// onlyField returns the field that a message stands for, if it is one of Protobuf's
+// wrappers or of those that protobuf.Describe writes.
+func onlyField(m protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
+	if m.Fields().Len() != 1 {
+		return nil
+	}
+	f := m.Fields().Get(0)
+	if f.Name() == pbengine.WrappedField || f.Name() == pbengine.JSONTextField || m.ParentFile().Path() == "google/protobuf/wrappers.proto" {
+		return f
+	}
+	return nil
+}
+
+const (
+	timestampName = "google.protobuf.Timestamp"
+	durationName  = "google.protobuf.Duration"
+)
+
+// isDynamicJSON reports whether a message is one of Protobuf's own types for JSON.
+func isDynamicJSON(m protoreflect.MessageDescriptor) bool {
+	return m.ParentFile().Path() == "google/protobuf/struct.proto"
+}

@@ -1,0 +1,151 @@
+package harness
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"time"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/worker"
+)
+
+// A Process is one running program. It is for one goroutine at a time.
+type Process struct {
+	timeout time.Duration
+	ctx     context.Context
+	kill    context.CancelFunc
+	in      io.Writer
+	// replies has the marked lines, and is closed once the process has ended and ending says how.
+	replies chan []byte
+	ending  error
+}
+
+// fatal matches the line of a Go program's last words that says why.
+var fatal = regexp.MustCompile(`^(fatal error: |panic: |SIG[A-Z]+: )`)
+
+const stackOverflow = "fatal error: stack overflow"
+
+// The classes of a call's error when the process gave no answer.
+var (
+	ErrCrashed = errors.New("crashed")
+	ErrHung    = errors.New("hung")
+)
+
+func (h *Harness) start(ctx context.Context, program string, args ...string) (*Process, error) {
+	own, kill := context.WithCancel(ctx)
+	p := &Process{timeout: h.Timeout, ctx: ctx, kill: kill, replies: make(chan []byte)}
+	c := command(own, program, args...)
+	c.Env = append(c.Environ(), "TMPDIR="+h.temp)
+	var cause, last string
+	c.Stderr = &lineWriter{each: func(line string) {
+		if last = cmp.Or(line, last); cause == "" && fatal.MatchString(line) {
+			if cause = line; cause == stackOverflow {
+				kill() // its traceback would take seconds
+			}
+		}
+	}}
+	in, err1 := c.StdinPipe()
+	out, err2 := c.StdoutPipe()
+	if err := errors.Join(err1, err2, c.Start()); err != nil {
+		kill()
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("did not start: %w", err))
+	}
+	p.in = in
+	go func() {
+		defer close(p.replies)
+		for lines := bufio.NewReader(out); ; {
+			line, err := lines.ReadBytes('\n')
+			if err != nil {
+				break
+			}
+			if reply, ok := bytes.CutPrefix(line, []byte(worker.Mark)); ok {
+				p.replies <- reply
+			}
+		}
+		_ = c.Wait() // the state says the same
+		p.ending = fmt.Errorf("%w: %s", ErrCrashed, fault.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
+	}()
+	return p, nil
+}
+
+// Close ends the process and waits for it.
+func (p *Process) Close() {
+	p.kill()
+	for range p.replies {
+	}
+}
+
+func (p *Process) receive(allowance time.Duration) ([]byte, error) {
+	select {
+	case reply, ok := <-p.replies:
+		if !ok {
+			return nil, cmp.Or(p.ctx.Err(), p.ending)
+		}
+		return reply, nil
+	case <-time.After(p.timeout + allowance):
+		p.Close()
+		p.ending = fmt.Errorf("%w: no answer in %v (see --timeout)", ErrHung, p.timeout)
+		return nil, p.ending
+	}
+}
+
+// Call sends a request and waits for its reply. After a crash or a hang, every call returns that error.
+func (p *Process) Call(request worker.Request) (worker.Reply, error) {
+	_ = json.NewEncoder(p.in).Encode(request) // if the process has gone, receive says why
+	for {
+		var reply worker.Reply
+		line, err := p.receive(4 * request.Length)
+		if err == nil {
+			err = json.Unmarshal(line, &reply)
+		}
+		if err == nil && reply.Error != "" {
+			err = errors.New(fault.Printable(reply.Error))
+		}
+		if err != nil || !reply.Alive {
+			return reply, err
+		}
+	}
+}
+
+// output runs a program for the one marked line that it prints.
+func (h *Harness) output(ctx context.Context, program string, args ...string) ([]byte, error) {
+	p, err := h.start(ctx, program, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	return p.receive(0)
+}
+
+// Start starts a process, which the caller must close.
+func (p *Program) Start(ctx context.Context) (*Process, error) { return p.harness.start(ctx, p.file) }
+
+// Call answers one request in a process of its own.
+func (p *Program) Call(ctx context.Context, request worker.Request) (worker.Reply, error) {
+	process, err := p.Start(ctx)
+	if err != nil {
+		return worker.Reply{}, err
+	}
+	defer process.Close()
+	return process.Call(request)
+}
+
+// Ask sends a request to one of the program's extensions. It may take so long, beside the timeout.
+func Ask[Reply, Request any](p *Process, op worker.Op, job worker.Job, request Request, length time.Duration) (answer Reply, err error) {
+	extra, err := json.Marshal(request)
+	if err != nil {
+		return answer, err
+	}
+	reply, err := p.Call(worker.Request{Op: op, Job: job, Extra: extra, Length: length})
+	if err == nil {
+		err = json.Unmarshal(reply.Extra, &answer)
+	}
+	return answer, err
+}

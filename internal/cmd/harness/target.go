@@ -1,0 +1,117 @@
+package harness
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"reflect"
+
+	"github.com/marshalyard/yard/internal/lab/workload"
+	"github.com/marshalyard/yard/internal/schema"
+	"github.com/marshalyard/yard/internal/worker"
+)
+
+// A Target is the type to measure, and the place where its program is built.
+type Target struct {
+	worker.Survey
+	Name string // as the user would write it, such as order.Order
+	// Source declares the types, if they were inferred.
+	Source []byte
+	// Verbatim are fields of the root struct, of built-in types, that a mirror declares with
+	// their own tags, so that its generator is the one to interpret them.
+	Verbatim []reflect.StructField
+
+	pkg        string // the import path of the type's package
+	identifier string // by which that exports the type
+	// pkgDir is the package's folder, and pkgName its name, if an overlay can add files to it.
+	pkgDir, pkgName string
+
+	// The generated packages lie in homeDir, which does not exist, under the import path home.
+	home, homeDir     string
+	workDir, workFile string // where the go command runs, and its GOWORK
+	bridgeDir         string
+	overlay           files
+}
+
+const (
+	homeName = "yardharness"
+	// The bridge stands in yard's module, and so can import what the user's module cannot.
+	bridgePackage = yardModule + "/yardbridge"
+	bridgeSource  = `package yardbridge
+
+import (
+	"` + yardModule + `/codec"
+	"` + yardModule + `/internal/worker"
+)
+
+type (
+	Codecs               = []codec.Codec
+	Conversion[M, P any] = worker.Conversion[M, P]
+)
+
+func Main[T any](codecs ...Codecs)             { worker.Main[T](codecs...) }
+func SurveyMain[T any]()                       { worker.SurveyMain[T]() }
+func Mirror[M any](c codec.Codec) codec.Codec { return worker.Mirror[M](c) }
+`
+	// languageLine lets generated code use today's Go inside a module that names an older one.
+	languageLine = "//go:build go1.26\n\n"
+)
+
+func (t *Target) addBridge(yardDir string) {
+	t.bridgeDir = filepath.Join(yardDir, path.Base(bridgePackage))
+	t.overlay = files{filepath.Join(t.bridgeDir, "bridge.go"): []byte(bridgeSource)}
+}
+
+// inYard returns a target whose program is built inside the copy of yard's module.
+func (h *Harness) inYard() *Target {
+	t := &Target{home: yardModule + "/" + homeName, homeDir: filepath.Join(h.source, homeName), workDir: h.source, workFile: "off"}
+	t.addBridge(h.source)
+	return t
+}
+
+// Workload returns the target for a built-in type.
+func (h *Harness) Workload(w workload.Workload) *Target {
+	t := h.inYard()
+	t.Survey, t.Name, t.pkg, t.identifier = worker.SurveyOf(w.Type), w.Type.Name(), w.Type.PkgPath(), w.Type.Name()
+	return t
+}
+
+// Inferred returns the target for a schema that came from samples.
+func (h *Harness) Inferred(s *schema.Schema) (_ *Target, err error) {
+	t := h.inYard()
+	t.Survey, t.Name, t.pkg, t.identifier = worker.SurveyOfSamples(s), s.Name, t.home+"/messages", s.Name
+	if t.Source, err = s.Go(schema.GoStyle{Package: "messages"}); err != nil {
+		return nil, fmt.Errorf("writing the inferred types: %w", err)
+	}
+	t.overlay[filepath.Join(t.homeDir, "messages", "types.go")] = t.Source
+	return t, nil
+}
+
+// IsMessage reports whether the type is a generated Protobuf message.
+func (t *Target) IsMessage() bool { return t.Descriptors != nil }
+
+// Baseline returns the contender that stands for what the user has today.
+func (t *Target) Baseline() string {
+	if t.IsMessage() {
+		return ProtobufGo
+	}
+	return Standard
+}
+
+// with returns the target's overlay with more files, which are named from its home.
+func (t *Target) with(generated ...files) files {
+	overlay := maps.Clone(t.overlay)
+	for _, more := range generated {
+		for name, content := range more {
+			overlay[filepath.Join(t.homeDir, name)] = append([]byte(languageLine), content...)
+		}
+	}
+	return overlay
+}
+
+// program returns the source of a program that calls a function of the bridge for the type.
+func (t *Target) program(function, imports, arguments string) []byte {
+	return fmt.Appendf(nil, "package main\n\nimport (\n\t%q\n\ttarget %q\n%s)\n\nfunc main() { yardbridge.%s[target.%s](%s) }\n",
+		bridgePackage, t.pkg, imports, function, t.identifier, arguments)
+}

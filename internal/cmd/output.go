@@ -1,0 +1,51 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marshalyard/yard/internal/cmd/bench"
+	"github.com/marshalyard/yard/internal/cmd/report"
+)
+
+// An output is where a command's report goes.
+type output struct {
+	asJSON bool
+	folder string // may be ""
+}
+
+// run does a command's work and puts out its report. work also says whether its check passed.
+func (o *output) run(c *cobra.Command, args []string, options *bench.Options, sources fs.FS, work func(context.Context) (*report.Report, bool, error)) error {
+	ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
+	if err != nil {
+		return err
+	}
+	if o.folder != "" {
+		err = bench.Folder(o.folder).Prepare()
+	}
+	var (
+		result *report.Report
+		passed bool
+	)
+	if err == nil {
+		result, passed, err = work(ctx)
+	}
+	if done(); err != nil {
+		return err
+	}
+	write := result.WriteText
+	if o.asJSON {
+		write = result.WriteJSON
+	}
+	return verdict(passed, errors.Join(o.save(result), write(c.OutOrStdout())))
+}
+
+func (o *output) save(result *report.Report) error {
+	if o.folder == "" {
+		return nil
+	}
+	return bench.Folder(o.folder).Write(result)
+}

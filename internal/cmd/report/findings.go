@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/lab"
+)
+
+// A finding is all that there is to say against some codecs, or against the type.
+type finding struct {
+	Name, Grade string
+	Lines       []string
+}
+
+// checks returns one result for each codec whose fidelity is reported apart from its speed.
+func (r *Report) checks() []lab.Result {
+	if r.Mode == PipelineMode || r.Mode == SoakMode {
+		return r.Typed.Checks
+	}
+	if r.Recommendation == nil {
+		return slices.Concat(r.results(TypedMode, ""), r.results(DocumentMode, ""))
+	}
+	checks := r.results(TypedMode, lab.Encode)
+	for i, check := range checks {
+		for _, task := range []string{lab.EncodeReuse, lab.Decode} {
+			if other := r.typed(check.Codec, task); other.Status == lab.Failed {
+				checks[i] = other
+			}
+		}
+	}
+	return checks
+}
+
+// findings gives at most so many examples for each codec.
+func (r *Report) findings(most int) []finding {
+	var all []finding
+	if t := r.Typed; t != nil && len(t.Losses) > 0 {
+		f := finding{Name: "The type " + fault.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, most)}
+		if t.Inferred {
+			f.Name = "Inference"
+		}
+		all = append(all, f)
+	}
+	for _, check := range r.checks() {
+		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, most)}
+		if check.Status != lab.OK {
+			f.Grade, f.Lines = string(check.Status), []string{fault.Printable(check.Error)}
+		}
+		if check.Mismatch != "" && check.Fidelity != lab.Lossy {
+			f.Lines = append(f.Lines, "no drop-in: "+fault.Printable(check.Mismatch))
+		}
+		f.Lines = append(f.Lines, r.violations(check.Codec)...)
+		if len(check.Caveats) > 0 && (len(check.Probes) == 0 || most < allExamples) {
+			f.Lines = append(f.Lines, "on probes: "+strings.Join(check.Caveats, "; "))
+		} else {
+			for _, probe := range check.Probes {
+				f.Lines = append(f.Lines, "on a probe: "+probe.What+example(probe))
+			}
+		}
+		alike := slices.IndexFunc(all, func(other finding) bool { return other.Grade == f.Grade && slices.Equal(other.Lines, f.Lines) })
+		if alike >= 0 {
+			all[alike].Name += ", " + f.Name
+		} else if len(f.Lines) > 0 {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// allExamples is more than the lab keeps.
+const allExamples = 1000
+
+func examples(differences []lab.Difference, most int) []string {
+	var lines []string
+	for i, d := range differences {
+		// One example does for differences that lose nothing.
+		if i == most || i > 0 && !d.Lossy && most < allExamples {
+			return append(lines, fmt.Sprintf("and %d more, which yard check lists", len(differences)-i))
+		}
+		where := ""
+		if d.Field != "" && d.Field != d.Path {
+			where = " in " + fault.Excerpt(d.Field)
+		}
+		lines = append(lines, fmt.Sprintf("%s, %s%s%s", d.What, counted(d.Count, "time"), where, example(d)))
+	}
+	return lines
+}
+
+func example(d lab.Difference) string {
+	switch {
+	case d.Want != "":
+		return fault.Printable(fmt.Sprintf(": %s became %s at %s", d.Want, d.Got, cmp.Or(fault.Excerpt(d.Path), "the top")))
+	case d.Got != "" && d.Path != "":
+		return fault.Printable(fmt.Sprintf(": %s at %s", d.Got, fault.Excerpt(d.Path)))
+	case d.Got != "":
+		return ": " + fault.Printable(d.Got)
+	}
+	return ""
+}

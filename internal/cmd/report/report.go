@@ -1,0 +1,186 @@
+// Package report writes a command's result for a terminal, as a web page, as JSON,
+// and in Go's benchmark format.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/lab"
+	"github.com/marshalyard/yard/internal/schema/jsonschema"
+	"github.com/marshalyard/yard/internal/wire/simd"
+)
+
+// Version is that of the JSON format. It changes only if a field is removed or changes its meaning.
+const Version = 1
+
+// A Mode is a kind of contender.
+type Mode string
+
+// The modes.
+const (
+	TypedMode    Mode = "typed"    // codecs for a Go type
+	DocumentMode Mode = "document" // libraries that need none
+	BothModes    Mode = "both"
+	PipelineMode Mode = "pipeline"
+	SoakMode     Mode = "soak"
+)
+
+// A Report is the result of a command. Only that of `yard bench` has a Recommendation.
+type Report struct {
+	Version        int               `json:"version"`
+	Mode           Mode              `json:"mode"`
+	Recommendation *Recommendation   `json:"recommendation,omitempty"`
+	Warnings       []string          `json:"warnings,omitempty"`
+	Notes          []string          `json:"notes,omitempty"`
+	Input          Input             `json:"input"`
+	Options        Options           `json:"options"`
+	Machine        Machine           `json:"machine"`
+	Versions       map[string]string `json:"versions,omitempty"` // of the libraries, by module
+	Tasks          []Task            `json:"tasks,omitempty"`
+	Baseline       string            `json:"baseline"`
+	Typed          *Typed            `json:"typed,omitempty"`
+	Results        []Result          `json:"results"`
+}
+
+// A Result is one codec at one task.
+type Result struct {
+	Mode Mode `json:"mode"`
+	lab.Result
+	// Schema is how a JSON codec's output fared against Options.Schema.
+	Schema *jsonschema.Validation `json:"schema,omitempty"`
+	*Delivery
+	*Endurance
+}
+
+// A Machine is what the figures were measured on.
+type Machine struct {
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+	CPU      string `json:"cpu,omitempty"`
+	Cores    int    `json:"cores"`
+	Kernel   string `json:"kernel"` // the instructions that yard's engines used
+}
+
+// ThisMachine describes the running program.
+func ThisMachine() Machine {
+	return Machine{
+		Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		CPU: cpuid.CPU.BrandName, Cores: runtime.GOMAXPROCS(0), Kernel: simd.Active().String(),
+	}
+}
+
+// An Input says what was read or made, and how much of it the document mode measured.
+type Input struct {
+	input.Summary
+	Workload         string `json:"workload,omitempty"`
+	Seeded           bool   `json:"seeded,omitempty"` // whether the values were made up, for want of samples
+	Sampled          bool   `json:"sampled"`
+	MeasuredMessages int    `json:"measured_messages"`
+	MeasuredBytes    int    `json:"measured_bytes"`
+}
+
+// Options are the settings that shaped the result.
+type Options struct {
+	Codecs  []string `json:"codecs,omitempty"`
+	Seconds float64  `json:"seconds,omitempty"`
+	lab.Ranking
+	CPUShare     float64 `json:"cpu_share,omitempty"` // in percent
+	Goroutines   []int   `json:"goroutines,omitempty"`
+	AllowOffsets bool    `json:"allow_offsets"`
+	Seed         uint64  `json:"seed"`
+	Schema       string  `json:"schema,omitempty"` // the file of a JSON Schema
+
+	Transport string   `json:"transport,omitempty"`
+	Pattern   string   `json:"pattern,omitempty"`
+	Brokers   []string `json:"brokers,omitempty"` // none means the embedded one
+	Rate      float64  `json:"rate,omitempty"`    // of a soak, in messages a second
+}
+
+// A Task is a value of the results' task field, with its description.
+type Task struct {
+	Mode  Mode   `json:"mode"`
+	Name  string `json:"name"`
+	Title string `json:"title"`
+}
+
+// Typed is what the typed mode found, apart from its results.
+type Typed struct {
+	Type     string `json:"type"`
+	Inferred bool   `json:"inferred"`
+	// Losses is what the samples lose by becoming values of the type. No codec is charged with it.
+	Losses           []lab.Difference `json:"losses"`
+	MeasuredMessages int              `json:"measured_messages,omitempty"`
+	*lab.Comparison
+	// Checks are for a command whose results are not about fidelity.
+	Checks []lab.Result `json:"checks,omitempty"`
+
+	// GoSource is empty unless the type was inferred, and Proto if it has no .proto file.
+	GoSource, Proto string `json:"-"`
+}
+
+// A Recommendation names codecs. A name is empty if no codec qualifies. The first two
+// are from the typed mode, if that ran.
+type Recommendation struct {
+	SameFormat string   `json:"same_format"`
+	AnyFormat  string   `json:"any_format"`
+	Document   string   `json:"document,omitempty"`
+	Advice     []Advice `json:"advice,omitempty"` // for each of the first two
+}
+
+// An Advice says what a codec gains over the baseline, and how to adopt it.
+type Advice struct {
+	Codec string `json:"codec"`
+	// These are 0 if the baseline could not be measured.
+	Speedup       float64 `json:"speedup,omitempty"`
+	EncodeSpeedup float64 `json:"encode_speedup,omitempty"`
+	DecodeSpeedup float64 `json:"decode_speedup,omitempty"`
+	SizeRatio     float64 `json:"size_ratio,omitempty"`
+	// ServiceSaving is the percentage of the whole service's CPU, given Options.CPUShare.
+	ServiceSaving float64  `json:"service_saving,omitempty"`
+	Ties          []string `json:"ties,omitempty"`
+	Caveats       []string `json:"caveats,omitempty"`
+	Code          string   `json:"code,omitempty"`
+}
+
+// Add appends a mode's results.
+func (r *Report) Add(mode Mode, results []lab.Result) {
+	for _, result := range results {
+		r.Results = append(r.Results, Result{Mode: mode, Result: result})
+	}
+}
+
+// results returns those of one mode and task.
+func (r *Report) results(mode Mode, task string) []lab.Result {
+	var found []lab.Result
+	for _, result := range r.Results {
+		if result.Mode == mode && result.Task == task {
+			found = append(found, result.Result)
+		}
+	}
+	return found
+}
+
+// typed returns a codec's result in the typed mode, or the zero value.
+func (r *Report) typed(codec, task string) lab.Result {
+	all := r.results(TypedMode, task)
+	if i := slices.IndexFunc(all, func(result lab.Result) bool { return result.Codec == codec }); i >= 0 {
+		return all[i]
+	}
+	return lab.Result{}
+}
+
+// WriteJSON writes the report as one object.
+func (r *Report) WriteJSON(w io.Writer) error { return writeJSON(w, r) }
+
+func writeJSON[Whole any](w io.Writer, r *Whole) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}

@@ -1,0 +1,249 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/lab"
+)
+
+// A table is figures as text, for the terminal and the web page alike.
+type table struct {
+	Title, Note string
+	Columns     []column
+	Rows        [][]string
+}
+
+type column struct {
+	Name string
+	Text bool // whether it holds words, which are set to the left
+}
+
+// columns takes names, with < before those that hold words.
+func columns(names ...string) []column {
+	all := make([]column, len(names))
+	for i, name := range names {
+		all[i].Name, all[i].Text = strings.CutPrefix(name, "<")
+	}
+	return all
+}
+
+func (t *table) add(cells ...string) {
+	t.Rows = append(t.Rows, append(cells, make([]string, len(t.Columns)-len(cells))...))
+}
+
+// overview returns the table that has a row for every codec, if there is one.
+func (r *Report) overview() []table {
+	switch {
+	case r.Mode == PipelineMode:
+		return r.pipelineTables()
+	case r.Mode == SoakMode:
+		return []table{r.soakTable()}
+	case r.Recommendation == nil:
+		t := table{Title: "Fidelity", Columns: columns("<codec", "<fidelity", "<bytes against "+r.Baseline)}
+		for _, check := range r.checks() {
+			t.add(check.Codec, grade(check), string(check.BytesMatch))
+		}
+		return []table{t}
+	case r.Typed != nil:
+		return []table{r.ranking()}
+	}
+	return nil
+}
+
+func grade(r lab.Result) string {
+	if r.Status != lab.OK {
+		return string(r.Status)
+	}
+	return string(r.Fidelity)
+}
+
+func (r *Report) ranking() table {
+	mix := cmp.Or(r.Options.Mix, lab.Mix{Encode: 1, Decode: 1})
+	t := table{
+		Title:   english.Sprintf("Ranking by %s, at %v encoded to %v decoded", map[bool]string{true: "size", false: "CPU"}[r.Options.Goal == lab.LeastSize], mix.Encode, mix.Decode),
+		Columns: columns("#", "<codec", "speed", "spread", "bytes", "gzip", "zstd", "<fidelity", "<same bytes"),
+		Note: "Speed is against " + r.Baseline + ": the median of interleaved rounds, with its 95% interval as the spread. " +
+			"= marks a tie with the first of that rank. A lossy codec has no rank. Sizes are means for one message.",
+	}
+	shared := map[int]int{}
+	for _, s := range r.Typed.Standings {
+		shared[s.Rank]++
+	}
+	for _, s := range r.Typed.Standings {
+		rank, result := strconv.Itoa(s.Rank), r.typed(s.Codec, lab.Encode)
+		if s.Rank == 0 {
+			rank = "-"
+		} else if shared[s.Rank] > 1 {
+			rank = "=" + rank
+		}
+		speed, spread := speedup(s.Speedup, s.Codec == r.Baseline)
+		t.add(rank, s.Codec, speed, spread, figure(float64(result.Wire)), figure(float64(result.Gzip)), figure(float64(result.Zstd)),
+			grade(result), map[lab.Match]string{lab.SameBytes: "yes", lab.SameMeaning: "in meaning", lab.OtherBytes: "no"}[result.BytesMatch])
+	}
+	for _, check := range r.checks() {
+		if check.Status != lab.OK {
+			t.add("-", check.Codec, "", "", "", "", "", grade(check))
+		}
+	}
+	return t
+}
+
+func speedup(e *lab.Estimate, isBaseline bool) (speed, spread string) {
+	switch {
+	case e == nil:
+		return "", ""
+	case isBaseline:
+		return ratio(e.Median) + "x", ""
+	}
+	return ratio(e.Median) + "x", ratio(e.Low) + "-" + ratio(e.High)
+}
+
+// details returns the tables that follow the findings.
+func (r *Report) details() []table {
+	var tables []table
+	if r.Typed != nil && r.Typed.Comparison != nil {
+		tables = []table{r.encoding(), r.decoding(), r.writing(), r.loads()}
+	}
+	last := -1
+	for _, task := range r.Tasks {
+		if task.Mode == DocumentMode {
+			last, tables = len(tables), append(tables, r.document(task))
+		}
+	}
+	if last >= 0 {
+		tables[last].Note = "Each figure is for one message, and a median over interleaved rounds; the spread is the ratio's 95% interval. " +
+			"A note with ! was seen on your data; the others, on probes."
+	}
+	return slices.DeleteFunc(tables, func(t table) bool { return len(t.Rows) == 0 })
+}
+
+// ranked returns a task's results, fastest first.
+func (r *Report) ranked(mode Mode, task string) []lab.Result {
+	cost := func(result lab.Result) float64 {
+		switch {
+		case result.Timing == nil:
+			return math.Inf(1)
+		case result.Speedup != nil:
+			return 1 / result.Speedup.Median
+		}
+		return result.NsPerOp
+	}
+	return slices.SortedStableFunc(slices.Values(r.results(mode, task)), func(x, y lab.Result) int { return cmp.Compare(cost(x), cost(y)) })
+}
+
+func (r *Report) timed(task string) []lab.Result {
+	return slices.DeleteFunc(r.ranked(TypedMode, task), func(result lab.Result) bool { return result.Timing == nil })
+}
+
+func cost(t *lab.Timing) []string {
+	if t == nil {
+		return make([]string, 3)
+	}
+	return []string{duration(t.NsPerOp), short(t.AllocsPerOp), memory(t.BytesPerOp)}
+}
+
+func speed(result lab.Result) []string {
+	gain, _ := speedup(result.Speedup, true)
+	return []string{result.Codec, gain, short(result.MBPerSecond)}
+}
+
+// against gives another task's time as a multiple of this result's.
+func (r *Report) against(result lab.Result, task string) string {
+	if other := r.typed(result.Codec, task); other.Timing != nil {
+		return ratio(result.SpeedupOver(other.Timing).Median) + "x"
+	}
+	return ""
+}
+
+func (r *Report) encoding() table {
+	return r.costs(table{
+		Title:   "Encode one message",
+		Columns: columns("<codec", "speed", "MB/s", "fresh", "allocs", "memory", "reused", "allocs", "memory", "any"),
+		Note:    "Fresh is Marshal into new memory, and reused is Append onto a kept buffer. MB/s counts the codec's own bytes.",
+	}, lab.Encode, lab.EncodeReuse, lab.EncodeAny)
+}
+
+func (r *Report) decoding() table {
+	return r.costs(table{
+		Title:   "Decode one message",
+		Columns: columns("<codec", "speed", "MB/s", "struct", "allocs", "memory", "into any", "allocs", "memory", "any"),
+		Note:    "The last column says how many times as long maps and slices in an any take, beside the Go type.",
+	}, lab.Decode, lab.DecodeAny, lab.DecodeAny)
+}
+
+// costs gives each codec a row with the costs of two tasks, and how much longer the first takes untyped.
+func (r *Report) costs(t table, first, second, untyped string) table {
+	for _, result := range r.timed(first) {
+		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, second).Timing), []string{r.against(result, untyped)})...)
+	}
+	return t
+}
+
+func (r *Report) writing() table {
+	t := table{Title: "Write one message with encoding/json", Columns: columns("<way", "speed", "spread", "time", "allocs", "memory")}
+	for _, task := range r.Tasks {
+		for _, result := range r.results(TypedMode, task.Name) {
+			if printing := r.typed(result.Codec, lab.WritePrint).Timing; strings.HasPrefix(task.Name, "write-") && result.Timing != nil && printing != nil {
+				gain, spread := speedup(new(result.SpeedupOver(printing)), task.Name == lab.WritePrint)
+				t.add(append([]string{task.Title, gain, spread}, cost(result.Timing)...)...)
+			}
+		}
+	}
+	return t
+}
+
+// loadUnit is the number of round trips that collections are counted for, since a faster codec does more of them.
+const loadUnit = 100_000
+
+func perUnit(l lab.Load, total float64) float64 { return total * loadUnit / float64(l.Operations) }
+
+func (r *Report) loads() table {
+	t := table{
+		Title:   english.Sprintf("Round trips on many goroutines, with %s", counted(r.Machine.Cores, "core")),
+		Columns: columns("<codec", "n", "a second", "P50", "P95", "P99", "GCs", "paused", "P99 GC", "heap"),
+		Note: "* marks the number of goroutines past which throughput stops rising. GCs and their total pause are for " +
+			figure(loadUnit) + " round trips, and P99 GC is for the pauses of one.",
+	}
+	for _, s := range r.Typed.Standings {
+		name := s.Codec
+		for _, l := range r.Typed.Loads {
+			if l.Codec != s.Codec {
+				continue
+			}
+			n := map[bool]string{true: "*"}[l.Saturated] + strconv.Itoa(l.Goroutines)
+			if l.Error != "" {
+				t.add(name, n, string(lab.Failed))
+				t.Note += english.Sprintf(" %s failed on %d: %s.", l.Codec, l.Goroutines, fault.Printable(l.Error))
+			} else {
+				t.add(name, n, short(l.OpsPerSecond), duration(float64(l.Latency.P50)), duration(float64(l.Latency.P95)), duration(float64(l.Latency.P99)),
+					short(perUnit(l, float64(l.Collections))), duration(perUnit(l, float64(l.PauseTotal))), duration(float64(l.Pause.P99)),
+					english.Sprintf("%.0f MiB", float64(l.HeapInUse)/(1<<20)))
+			}
+			name = ""
+		}
+	}
+	return t
+}
+
+func (r *Report) document(task Task) table {
+	t := table{Title: "Documents: " + strings.ToLower(task.Title), Columns: columns("<codec", "MB/s", "ns", "allocs", "ratio", "spread", "<notes")}
+	for _, result := range r.ranked(DocumentMode, task.Name) {
+		if result.Timing == nil {
+			t.add(result.Codec, "", "", "", "", "", string(result.Status)+": "+fault.Printable(result.Error))
+			continue
+		}
+		var notes []string
+		for _, d := range result.Differences {
+			notes = append(notes, "! "+d.What)
+		}
+		gain, spread := speedup(result.Speedup, result.Codec == "encoding/json")
+		t.add(result.Codec, figure(result.MBPerSecond), figure(result.NsPerOp), figure(result.AllocsPerOp), gain, spread,
+			strings.Join(append(notes, result.Caveats...), "; "))
+	}
+	return t
+}

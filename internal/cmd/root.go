@@ -1,0 +1,72 @@
+// Package cmd holds the command's flags, exit codes and progress display.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	exitOK          = 0
+	exitFound       = 1 // a check found a loss or a break
+	exitUsage       = 2 // bad usage or input
+	exitInterrupted = 130
+)
+
+// errFound ends a command that has said what it found.
+var errFound = errors.New("a check failed")
+
+// verdict returns the error with which a command that checks something ends.
+func verdict(passed bool, err error) error {
+	if err == nil && !passed {
+		return errFound
+	}
+	return err
+}
+
+// Run runs the command with the given arguments and returns its exit status. sources
+// is yard's own module, against which measuring programs are compiled.
+func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := Root(sources)
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args if these are nil
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	addCompletion(root) // which takes the output as it is now
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFound):
+		return exitFound
+	case errors.Is(err, context.Canceled):
+		_, _ = fmt.Fprintln(stderr, "yard: interrupted")
+		return exitInterrupted
+	default:
+		_, _ = fmt.Fprintln(stderr, "yard:", err)
+		return exitUsage
+	}
+}
+
+// Root returns the command with its subcommands and flags.
+func Root(sources fs.FS) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "yard",
+		Short:         "Find the best codec for your own data, and convert between formats",
+		Example:       "  yard bench events.ndjson\n  yard check --matrix\n  yard schema --as proto events.ndjson\n  yard convert --pretty response.json",
+		Version:       versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(benchCommand(sources), checkCommand(sources), schemaCommand(sources), convertCommand(), pipelineCommand(sources), soakCommand(sources), versionCommand())
+	root.SetVersionTemplate("{{.Version}}")
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())
+	})
+	return root
+}

@@ -1,0 +1,101 @@
+package cmd
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+var module, _ = filepath.Abs("../..")
+
+func yard(t *testing.T, stdin string, args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	status = Run(t.Context(), os.DirFS(module), args, strings.NewReader(stdin), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
+	for args, want := range map[string]string{
+		"nope":                                        `unknown command "nope"`,
+		"help nope":                                   `unknown command "nope"`,
+		"help bench nope":                             `unknown command "nope" for "yard bench"`,
+		"bench --nope":                                "Run 'yard bench --help'",
+		"bench --time 0s":                             "--time must be above zero",
+		"bench --mix 3":                               "write two weights",
+		"bench --mix 0:0":                             "write two weights",
+		"bench --goal speed":                          "choose from: cpu, size",
+		"bench --cpu-share 160":                       "from 0 to 100",
+		"bench --goroutines 1,0":                      "from 1 to 4096",
+		"bench --profile":                             "add --out DIR",
+		"bench --workload nope":                       "choose from user, order",
+		"bench --workload user x.json":                "leave out the files",
+		"bench --mode document --type a.B":            "leave out --type",
+		"bench --mode typed --codecs fastjson":        `"fastjson" needs --mode document`,
+		"pipeline --transport http --pattern pub-sub": "are for --transport zmq",
+		"pipeline --transport http --brokers a":       "is for --transport kafka",
+		"pipeline --sizes 1k,big":                     "--sizes: write a size",
+		"pipeline --count 0":                          "from 1 to a billion",
+		"soak --rate 0":                               "must be 1 or more",
+		"check --allow all":                           "choose from: offsets",
+		"check --timeout 0s":                          "--timeout must be above zero",
+		"bench --codecs nope":                         `unknown codec "nope"`,
+		"bench --split maybe":                         "choose from: auto, always, never",
+		"bench --max-size 2GiB":                       "between 1 byte and 1GiB",
+		"bench --sample-size lots":                    "write a size such as",
+		"bench absent.json":                           "absent.json: ",
+		"bench":                                       "yard: <stdin>:2:8: trailing comma in /a: JSON allows none; remove it\n",
+		"bench --at a":                                "no messages to measure",
+		"schema --as yaml":                            "choose from: go, proto, jsonschema",
+		"schema --write-tags":                         "--write-tags edits a Go type",
+		"schema --write-tags --as go":                 "print or compare in a second run",
+		"schema --against absent.proto":               "--against: stat absent.proto",
+		"schema --against=":                           "--against takes a .proto file",
+		"schema --type a.B x.json":                    "from samples or from --type",
+		"schema --package a.b":                        "no name for a Go package",
+		"schema --as proto --package a-b":             "is no package name",
+		"schema --name order":                         "no name for a type",
+		"schema --at a":                               "no messages to describe",
+		"check --schema absent.json":                  "--schema: absent.json: ",
+		"check --schema s.json --mode document":       "leaves them all out",
+		"completion tcsh":                             `unknown command "tcsh"`,
+		"convert --to yaml":                           "choose from: json, cbor",
+		"convert --to protobuf":                       "add --proto FILE --message NAME",
+		"convert --to cbor --pretty":                  "--pretty is for JSON output",
+		"convert --from cbor":                         "<stdin>: record 1, offset 0: document larger than",
+		"convert --get /~":                            "--get: dom: malformed path",
+		"convert --get a.0":                           "<stdin>:1:1: no element 0 in /a: it is an array of length 0",
+		"convert --max-size 4":                        "document larger than 4 B",
+		"convert - -":                                 "named twice",
+	} {
+		stdin := "{\"a\":[]}\n"
+		if args == "bench" {
+			stdin += `{"a":[1,]}`
+		}
+		if status, stdout, stderr := yard(t, stdin, strings.Fields(args)...); status != 2 || stdout != "" || !strings.Contains(stderr, want) {
+			t.Errorf("yard %s: status %d, output %q, error %q", args, status, stdout, stderr)
+		}
+	}
+}
+
+func TestEveryCommandsHelpHasAnExample(t *testing.T) {
+	root := Root(nil)
+	addCompletion(root)
+	for queue := []*cobra.Command{root}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+		path := queue[0].CommandPath()
+		_, examples, _ := strings.Cut(succeed(t, "", append(strings.Fields(path)[1:], "--help")...), "Examples:")
+		if examples, _, _ = strings.Cut(examples, "\n\n"); !strings.Contains(examples, path) {
+			t.Errorf("%s has the examples %q", path, examples)
+		}
+	}
+}
+
+func TestTheVersionNamesTheGoRelease(t *testing.T) {
+	if line := succeed(t, "", "version"); !strings.HasPrefix(line, "yard ") || !strings.Contains(line, runtime.Version()) || line != succeed(t, "", "--version") {
+		t.Errorf("got %q", line)
+	}
+}

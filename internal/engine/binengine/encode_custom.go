@@ -1,0 +1,94 @@
+package binengine
+
+import (
+	std "encoding/json"
+	"sync"
+
+	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/jsonengine"
+	"github.com/marshalyard/yard/internal/engine/program"
+	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+	"github.com/marshalyard/yard/internal/wire/tape"
+)
+
+// custom encodes a value through one of its methods, or a json.Number.
+func (e *encoder) custom(op *program.Op, r mem.Ref, n int) int {
+	var (
+		data   []byte
+		err    error
+		method string
+	)
+	switch receiver := op.Type.Receiver(r); {
+	case receiver == nil:
+		return e.null(n)
+	case op.Code == program.ThroughJSON:
+		return e.throughJSON(op.Type, r, n)
+	case op.Code == program.TextMarshaler:
+		method = op.Methods.TextMethod()
+		data, err = e.Text(op.Methods, receiver)
+		if err == nil {
+			return e.text(mem.String(data), n)
+		}
+	case e.format == binwire.CBOR:
+		method = "MarshalCBOR"
+		data, err = receiver.(typeinfo.CBORMarshaler).MarshalCBOR()
+	default:
+		method = "MarshalMsgpack"
+		data, err = receiver.(typeinfo.MsgPackMarshaler).MarshalMsgpack()
+	}
+	if err == nil {
+		malformed := e.format.Check(data)
+		if malformed == nil {
+			return e.Keep(append(e.Buffer[:n], data...))
+		}
+		err = malformed
+	}
+	return e.Fail(engine.MethodFailed(e.format.String(), op.Type.Go, method, err))
+}
+
+// A passage holds a value's JSON on its way to or from a binary format.
+type passage struct {
+	text  []byte
+	arena arena.Arena
+}
+
+var passages = sync.Pool{New: func() any { return new(passage) }}
+
+func (p *passage) release() {
+	const largestPooled = 1 << 20
+	if p.arena.Reset(); cap(p.text) <= largestPooled {
+		passages.Put(p)
+	}
+}
+
+func (e *encoder) throughJSON(t *typeinfo.Type, r mem.Ref, n int) int {
+	p := passages.Get().(*passage)
+	defer p.release()
+	var (
+		d   jsonwire.Document
+		err error
+	)
+	if p.text, err = jsonengine.AppendValue(p.text[:0], t, r, &e.json); err == nil {
+		err = d.Parse(arena.Of[tape.Entry](&p.arena), p.text)
+	}
+	if err != nil {
+		return e.Fail(engine.Nested(e.format.String(), err))
+	}
+	// Any number may be a decimal, whose trailing zeros matter. A raw document's are only spelling.
+	care := binwire.Digits
+	if _, raw := t.Receiver(r).(*std.RawMessage); raw && d.Tape[0].Wide() {
+		care = binwire.Value
+	}
+	out, failure := e.format.AppendTape(e.Buffer[:n], &d, 0, care)
+	if failure != nil {
+		return e.Fail(engine.Nested(e.format.String(), failure))
+	}
+	if e.form == program.SortedCBOR {
+		out = append(out[:n], binwire.AppendDeterministic(nil, out[n:])...)
+	}
+	return e.Keep(out)
+}

@@ -1,0 +1,236 @@
+// Package jsonstream is encoding/json's Decoder and Encoder on yard's engine. It is behind both
+// codec/json and compat/json, which differ only in their options' dialect, and so in their errors.
+//
+// The releases differ in when they move. Go 1.26 consumes white space, commas and colons as it meets
+// them. Go 1.27 consumes them only together with the token that follows, and checks them in More too.
+package jsonstream
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/release"
+	"github.com/marshalyard/yard/internal/engine/jsonengine"
+	"github.com/marshalyard/yard/internal/engine/stream"
+	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
+)
+
+// A Decoder reads values or tokens. Its exported methods are those of encoding/json's.
+type Decoder struct {
+	buffer  stream.Buffer
+	options *jsonengine.Options // They are shared until one is changed.
+	err     error               // It ends the stream.
+
+	place place
+	outer []place // They say where to go on after each container that Token has entered.
+
+	// decoded counts the bytes of values, from which Go 1.26 takes a syntax error's offset.
+	decoded int64
+	// These say what has happened since the last token, which Go 1.27's InputOffset shows.
+	hasPeeked, hasEnded bool
+}
+
+// NewDecoder returns a Decoder that reads from r. It does not change the options.
+func NewDecoder(r io.Reader, options *jsonengine.Options) Decoder {
+	return Decoder{buffer: stream.Buffer{From: r}, options: options}
+}
+
+// OwnOptions returns the decoder's options, in a copy that the caller may change.
+func (d *Decoder) OwnOptions() *jsonengine.Options {
+	d.options = new(*d.options)
+	return d.options
+}
+
+func (d *Decoder) isStandard() bool { return d.options.Dialect == typeinfo.Standard }
+
+// Buffered returns what has been read but not decoded.
+func (d *Decoder) Buffered() io.Reader {
+	// A reader that is kept for long must still not show another stream's bytes.
+	d.buffer.KeepFromPool()
+	return bytes.NewReader(d.buffer.Unread())
+}
+
+// InputOffset returns the offset just past the last value or token, or after More that of the next.
+func (d *Decoder) InputOffset() int64 {
+	unread := d.buffer.Unread()
+	next := jsonwire.SkipSpace(unread, 0)
+	switch {
+	case !d.hasPeeked && !d.hasEnded || next == len(unread):
+		return d.buffer.Offset
+	case d.hasEnded && (unread[next] == ',' || unread[next] == ':'):
+		next++
+	}
+	return d.buffer.Offset + int64(next)
+}
+
+// find returns the index in the buffer of the first byte from i on that is not white space. It returns false if the stream has none.
+func (d *Decoder) find(i int) (int, bool) {
+	// A stream that sends white space to stay alive must not fill the memory.
+	const mostSpace = 64 << 10
+	for mayDrop := i == 0; ; {
+		unread := d.buffer.Unread()
+		i = jsonwire.SkipSpace(unread, i)
+		switch {
+		case i < len(unread):
+			return i, true
+		case i > mostSpace && mayDrop:
+			d.buffer.Consume(i)
+			i = 0
+		case i > d.options.Limits.Size():
+			d.buffer.Err = fault.TooLarge(jsonwire.Format, d.options.Limits.Size())
+		}
+		if !d.buffer.More() {
+			return i, false
+		}
+	}
+}
+
+// readError returns why find has failed. As in encoding/json, a later call asks the reader again.
+func (d *Decoder) readError() error {
+	err := d.buffer.Err
+	d.buffer.Err = nil
+	return err
+}
+
+// consume moves past n bytes, to another place in the grammar.
+func (d *Decoder) consume(n int, to place) {
+	d.buffer.Consume(n)
+	d.place, d.hasPeeked, d.hasEnded = to, false, false
+}
+
+// A lookahead is the next token's first byte, its index in the buffer, and the place after any comma or colon before it.
+type lookahead struct {
+	first byte
+	at    int
+	place place
+}
+
+// peek looks past white space, and with separators also past the comma or colon that belongs here. It returns false if the stream has no more.
+func (d *Decoder) peek(separators bool) (lookahead, bool) {
+	for next := (lookahead{place: d.place}); ; next.at++ {
+		if !release.V2 {
+			d.consume(next.at, next.place)
+			next.at = 0
+		}
+		var found bool
+		next.at, found = d.find(next.at)
+		if !found {
+			return next, false
+		}
+		next.first = d.buffer.Unread()[next.at]
+		after, separates := next.place.after(next.first)
+		if separates && separators {
+			next.place = after
+			continue
+		}
+		if !release.V2 {
+			d.consume(next.at, next.place)
+			next.at = 0
+		}
+		return next, true
+	}
+}
+
+// More reports whether the current array or object, or the stream, has another value.
+func (d *Decoder) More() bool {
+	next, found := d.peek(release.V2)
+	closes := next.first == ']' || next.first == '}'
+	if !release.V2 {
+		if !found {
+			d.buffer.Err = nil
+		}
+		return found && !closes
+	}
+
+	d.hasPeeked = true
+	var isRight bool
+	switch p := next.place; {
+	case !found:
+	case closes:
+		isRight = p != beforeElement && p != beforeKey && p != afterKey
+	default:
+		isRight = strings.IndexByte(`"{[tfn-0123456789`, next.first) >= 0 && p != afterElement && p != afterKey && p != afterMember
+	}
+	if isRight {
+		return !closes
+	}
+	if d.err == nil {
+		d.err = d.unexpected(next, found, askMore)
+	}
+	return d.err != io.EOF //nolint:errorlint // An error that wraps io.EOF is a failure.
+}
+
+// Decode reads the next value into what v points at.
+func (d *Decoder) Decode(v any) error {
+	if d.err != nil {
+		return d.err
+	}
+	if !release.V2 {
+		return d.decodeV1(v)
+	}
+	next, found := d.peek(true)
+	if !found || !next.place.takesValue() && !next.isKey() || next.isPunctuation() {
+		d.err = d.unexpected(next, found, askDecode)
+		return d.err
+	}
+	return d.value(v, d.options, next, askDecode, true)
+}
+
+func (d *Decoder) decodeV1(v any) error {
+	if d.place == afterElement || d.place == afterKey {
+		next, found := d.peek(false)
+		after, separates := d.place.after(next.first)
+		if !found || !separates {
+			return d.unexpected(next, found, askDecode)
+		}
+		d.consume(1, after)
+	}
+	if !d.place.takesValue() {
+		return d.unexpected(lookahead{place: d.place}, true, askDecode)
+	}
+	at, found := d.find(0)
+	if !found {
+		d.err = d.readError()
+		return d.err
+	}
+	return d.value(v, d.options, lookahead{at: at, place: d.place}, askDecode, true)
+}
+
+// value decodes the next value and moves past it, unless it is malformed or cannot be read.
+// With isFinal, such an error ends the stream.
+func (d *Decoder) value(v any, options *jsonengine.Options, next lookahead, q question, isFinal bool) error {
+	start := 0 // Go 1.26 counts the white space before a value in the offset of an UnmarshalTypeError.
+	if release.V2 {
+		start = next.at
+	}
+	end, err := stream.Value(&d.buffer, next.at, options.Limits.Size(), scalarEnd)
+	if err == nil {
+		text := d.buffer.Unread()[start:end]
+		err = options.Unmarshal(text, v)
+		if err == nil || jsonwire.IsValid(text) {
+			return d.pass(next, start, end, err)
+		}
+	}
+	if !errors.Is(err, fault.ErrTooLarge) {
+		err = d.malformed(next, q)
+	}
+	if isFinal {
+		d.err = err
+	}
+	return err
+}
+
+// pass moves past a well-formed value, and returns the error from decoding it.
+func (d *Decoder) pass(next lookahead, start, end int, err error) error {
+	if err != nil && !d.isStandard() {
+		d.locate(err, start)
+	}
+	d.decoded += int64(end)
+	d.consume(end, next.place.afterValue())
+	d.buffer.Shrink()
+	return err
+}

@@ -1,0 +1,270 @@
+package pbengine
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/pbwire"
+)
+
+// A decoder's functions take the index of a value and the end of its message. They
+// return the index after the value, or -1 after an error.
+type decoder struct {
+	*Engine
+	data []byte
+	// padded starts with the same bytes as data, and may have more that can be read ahead.
+	padded []byte
+	slab   *engine.Slab
+	fault.Trail
+	levels int
+	// unpacked is set from a tag to its value, if that is one element of a list that could be packed.
+	unpacked bool
+}
+
+// Unmarshal clears what v points at and decodes data into it.
+func (x *Engine) Unmarshal(data []byte, v any) error {
+	t, r := engine.Target(v)
+	if t == nil {
+		return engine.BadTarget(pbwire.Format, v)
+	}
+	if limit := x.options.Limits.Size(); len(data) > limit {
+		return fault.TooLarge(pbwire.Format, limit)
+	}
+	for t = t.Elem; t.Kind == typeinfo.Pointer; t = t.Elem {
+		if r.IsNil() {
+			r.Point(mem.New(&t.Elem.Type))
+		}
+		r = r.Deref()
+	}
+	m, err := messageOf(t)
+	if err != nil {
+		return err
+	}
+	// Zeros are not on the wire, so what the target held would pass for the message's.
+	r.Clear(&t.Type)
+	var d decoder
+	d.Engine, d.data, d.levels = x, data, x.options.Limits.Depth()
+	d.slab = engine.GetSlab(x.options.OwnMemory)
+	d.padded = d.slab.Padded(data)
+	end := d.fields(m, r, 0, len(data))
+	if d.slab.Release(); end < 0 {
+		return d.Err()
+	}
+	return engine.Validate(pbwire.Format, &x.options, v)
+}
+
+func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
+	var (
+		seen   uint64
+		arrays arrayFills
+		f      *field
+	)
+	start := i
+	for {
+		if f, i = d.scalars(m, r, i, end); i >= end {
+			break
+		}
+		if f != nil {
+			i += 1 + int(d.data[i]>>7)
+		} else if f, i = d.lookUp(m, i, end); i < 0 {
+			return i
+		} else if f == nil {
+			continue
+		}
+		switch seen |= f.required; f.op {
+		case kindString:
+			i = d.string(r.Field(f.offset), i, end)
+		case kindMessage:
+			i = d.nested(f.message, r.Field(f.offset), i, end)
+		case kindShaped:
+			i = d.other(f, r, i, end, &arrays)
+		default:
+			i = d.value(f, r.Field(f.offset), i, end)
+		}
+		if i < 0 {
+			return f.within(&d.Trail)
+		}
+	}
+	if seen != m.t.Required {
+		return d.Fail(fault.At(start, engine.Missing(pbwire.Format, m.t, seen)))
+	}
+	if arrays != nil {
+		return d.checkArrays(arrays, start, end)
+	}
+	return end
+}
+
+// lookUp returns the field for the tag at i and the index of its value. For an
+// unknown field it returns nil and the index after the value.
+func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
+	number, wireType, next, err := pbwire.ReadTag(d.data[:end], i)
+	if err != nil {
+		return nil, d.Fail(err)
+	}
+	f := m.find(number)
+	switch {
+	case f != nil && (wireType == f.wire || f.packed && wireType == pbwire.Delimited):
+		d.unpacked = f.packed && wireType == f.wire
+		return f, next
+	case f != nil:
+		// Other implementations set such a field aside, which here would be a silent zero.
+		d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrKind, fmt.Sprintf("cannot decode %v into %v", wireType, f.holder.Go),
+			fmt.Sprintf("has the type of field %d changed?", number))))
+		return nil, f.within(&d.Trail)
+	case d.options.DisallowUnknownFields:
+		return nil, d.Fail(fault.At(i, engine.Unknown(pbwire.Format, strconv.Itoa(number))))
+	}
+	return nil, d.skip(next, end, number, wireType)
+}
+
+func (d *decoder) skip(i, end, number int, wireType pbwire.WireType) int {
+	next, err := pbwire.Skip(d.data[:end], i, number, wireType, d.levels, d.options.Limits.Depth())
+	if err != nil {
+		return d.Fail(err)
+	}
+	return next
+}
+
+func (d *decoder) pastEnd(i int) int { return d.Fail(pbwire.Malformed(i, "a value runs past its end")) }
+
+// delimited returns where the length-delimited value at i starts and ends, or -1 twice.
+func (d *decoder) delimited(i, end int) (from, to int) {
+	if from, to = shortLength(d.data, i, end); to <= end {
+		return from, to
+	}
+	if from, to = pbwire.ReadLength(d.data[:end], i); from < 0 {
+		d.pastEnd(i)
+	}
+	return from, to
+}
+
+// shortLength is delimited for a length of one or two bytes, with no call and no
+// branch between them. For any other, to is past the end.
+func shortLength(data []byte, i, end int) (from, to int) {
+	if i+2 > end {
+		return i, end + 1
+	}
+	first := int(data[i])
+	second := int(data[i+1]) & -(first >> 7)
+	from = i + 1 + first>>7
+	return from, (from + first&0x7F + second<<7) | second>>7*math.MaxInt
+}
+
+func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
+	if f.source == nil || !f.source.Indirect {
+		r = r.Field(f.offset)
+	} else if place, ok := f.source.Reach(r); ok {
+		r = place
+	} else {
+		return d.Fail(fault.At(i, engine.Unreachable(pbwire.Format, f.source)))
+	}
+	switch f.shape {
+	case pointer:
+		if f.kind == kindString {
+			text, next := d.text(i, end)
+			d.slab.SetTextThrough(f.holder.Elem, r, text)
+			return next
+		}
+		r = d.slab.Pointee(f.holder.Elem, r)
+	case slice, array:
+		return d.list(f, r, i, end, arrays)
+	case mapping:
+		return d.mapping(f, r, i, end)
+	default:
+	}
+	return d.value(f, r, i, end)
+}
+
+// value decodes a value of any kind.
+func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
+	switch in := mem.View(d.data); {
+	case f.wire == pbwire.Varint:
+		return d.varint(f, r, i, end)
+	case f.wire == pbwire.Fixed64 && i+8 <= end:
+		r.SetFloat64(math.Float64frombits(in.Uint64(i)))
+		return i + 8
+	case f.wire == pbwire.Fixed32 && i+4 <= end:
+		r.SetFloat32(math.Float32frombits(in.Uint32(i)))
+		return i + 4
+	case f.wire != pbwire.Delimited:
+		return d.pastEnd(i)
+	case f.kind == kindMessage:
+		return d.nested(f.message, r, i, end)
+	case f.kind == kindString:
+		return d.string(r, i, end)
+	}
+	from, to := d.delimited(i, end)
+	if from < 0 {
+		return from
+	}
+	return d.rare(f, r, from, to)
+}
+
+func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
+	from, to := shortLength(d.data, i, end)
+	if to > end {
+		if from, to = d.delimited(i, end); from < 0 {
+			return from
+		}
+	}
+	if d.levels == 0 {
+		return d.Fail(fault.At(i, fault.TooDeep(pbwire.Format, d.options.Limits.Depth())))
+	}
+	// Most small messages have nothing but scalars.
+	if m.t.Required == 0 {
+		if _, from = d.scalars(m, r, from, to); from == to {
+			return to
+		}
+	}
+	d.levels--
+	to = d.fields(m, r, from, to)
+	d.levels++
+	return to
+}
+
+func (d *decoder) string(r mem.Ref, i, end int) int {
+	if next := d.vectorString(r, i, end); next >= 0 {
+		return next
+	}
+	text, next := d.text(i, end)
+	r.SetText(text)
+	return next
+}
+
+func (d *decoder) text(i, end int) (string, int) {
+	from, to := shortLength(d.data, i, end)
+	if to > end {
+		if from, to = d.delimited(i, end); from < 0 {
+			return "", from
+		}
+	}
+	text, valid := d.slab.CheckedText(d.data[from:to])
+	if !valid {
+		return "", d.Fail(fault.At(from, fault.InvalidUTF8(pbwire.Format, fault.ErrSyntax)))
+	}
+	return text, to
+}
+
+func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
+	x, next := pbwire.ReadVarint(d.data[:end], i)
+	switch {
+	case next < 0:
+		return d.pastEnd(i)
+	case f.kind == kindBool:
+		r.SetBool(x != 0)
+	case f.kind == kindCount:
+		*r.Time() = f.t.TimeFormat.Time(int64(x))
+	case engine.Fits(x, f.t.Kind, f.size):
+		r.SetInteger(f.size, x)
+	case f.kind == kindInt:
+		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatInt(int64(x), 10), f.t)))
+	default:
+		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatUint(x, 10), f.t)))
+	}
+	return next
+}

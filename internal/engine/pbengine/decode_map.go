@@ -1,0 +1,63 @@
+package pbengine
+
+import (
+	"fmt"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/wire/pbwire"
+)
+
+// mapping decodes a run of a map's entries.
+func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
+	count := d.count(f, i, end, false)
+	var filler engine.Filler
+	d.slab.StartFilling(&filler, f.holder, r, count)
+	defer d.slab.EndFilling(&filler)
+	for k := range count {
+		if k > 0 {
+			i += int(f.tagLen)
+		}
+		from, to := d.delimited(i, end)
+		if from < 0 {
+			return from
+		}
+		if i = d.entry(f.entry, filler.Key, filler.Value, from, to); i < 0 {
+			return i
+		}
+		filler.Add()
+	}
+	return i
+}
+
+// entry decodes a key and a value. Either may be absent, which stands for zero.
+func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
+	t, keyField, valueField := m.t, &m.fields[0], &m.fields[1]
+	if valueField.indirect {
+		value = d.slab.Pointee(t.Elem.Elem, value)
+	}
+	var text string
+	end = d.eachField(start, end, 2, func(number int) pbwire.WireType { return m.fields[number-1].wire }, func(number, i int) int {
+		switch {
+		case number == 2:
+			if i = d.value(valueField, value, i, end); i < 0 && keyField.kind != kindString {
+				text = fmt.Sprint(key.Value(&t.Key.Type))
+			}
+			if i < 0 {
+				return d.Key(text)
+			}
+			return i
+		case keyField.kind != kindString:
+			return d.value(keyField, key, i, end)
+		}
+		text, i = d.text(i, end)
+		return i
+	})
+	if end >= 0 && keyField.kind == kindString {
+		if err := t.SetKey(key, text); err != nil {
+			return d.Fail(fault.At(start, engine.BadKey(pbwire.Format, t, text, err)))
+		}
+	}
+	return end
+}

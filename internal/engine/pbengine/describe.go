@@ -1,0 +1,248 @@
+package pbengine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/pbwire"
+)
+
+// A message whose only field has one of these names stands for that field's value.
+const (
+	WrappedField  = "wrapped"
+	JSONTextField = "json_text"
+)
+
+// OptionsComment starts the comment that says what a field's yard tag has and proto3 lacks.
+const OptionsComment = "yard:"
+
+var (
+	packageName = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
+	notInName   = regexp.MustCompile(`\W+`)
+	importPath  = regexp.MustCompile(`[\w./-]*\.`)
+)
+
+// CheckPackage refuses a name that a .proto file cannot give its package.
+func CheckPackage(name string) error {
+	if !packageName.MatchString(name) {
+		return fmt.Errorf("protobuf: %q is no package name: write one such as shop.v1", name)
+	}
+	return nil
+}
+
+// Describe returns a proto3 file whose first message is that of t.
+func Describe(t reflect.Type, protoPackage string) (string, error) {
+	return DescribeNamed(t, protoPackage, nil)
+}
+
+// DescribeNamed is Describe for types that were built at run time, and so have no names
+// of their own. Their messages get the given ones, which must be distinct ASCII identifiers.
+func DescribeNamed(t reflect.Type, protoPackage string, given map[reflect.Type]string) (string, error) {
+	if t == nil {
+		return "", fault.New(pbwire.Format, fault.ErrType, "no type to describe", "")
+	}
+	if err := CheckPackage(protoPackage); err != nil {
+		return "", err
+	}
+	p := typeinfo.For(t)
+	for p.Kind == typeinfo.Pointer {
+		p = p.Elem
+	}
+	root, err := messageOf(p)
+	if err != nil {
+		return "", err
+	}
+	d := describer{prefix: "." + protoPackage + ".", given: given, names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
+	for _, name := range given {
+		d.taken[squeezed(name)] = true
+	}
+	d.name(root, "Message")
+	var body strings.Builder
+	for ; len(d.queue) > 0; d.queue = d.queue[1:] {
+		d.write(&body, d.queue[0])
+	}
+	head := fmt.Sprintf("syntax = \"proto3\";\n\npackage %s;\n", protoPackage)
+	for i, file := range slices.Sorted(maps.Keys(d.imports)) {
+		if i == 0 {
+			head += "\n"
+		}
+		head += fmt.Sprintf("import \"google/protobuf/%s.proto\";\n", file)
+	}
+	return head + body.String(), nil
+}
+
+type describer struct {
+	prefix  string
+	given   map[reflect.Type]string
+	queue   []*message
+	names   map[*message]string
+	taken   map[string]bool
+	imports map[string]bool
+}
+
+// jsonText stands for the message that carries kindJSON.
+var jsonText = new(message)
+
+// unique returns name, with a number after it if need be. Names that differ only in
+// case or underscores count as one, since generated code and JSON would confuse them.
+func unique(name string, taken map[string]bool) string {
+	for i, candidate := 2, name; ; i, candidate = i+1, name+strconv.Itoa(i) {
+		// A map field has a nested message named after it.
+		if key := squeezed(candidate); !taken[key] && !taken[key+"entry"] && !taken[strings.TrimSuffix(key, "entry")] {
+			taken[key] = true
+			return candidate
+		}
+	}
+}
+
+func squeezed(name string) string {
+	return strings.ToLower(strings.ReplaceAll(identifier(name), "_", ""))
+}
+
+// identifier makes a name of text, or returns "" if it has too little to make one from.
+func identifier(text string) string {
+	name := strings.Trim(notInName.ReplaceAllString(text, "_"), "_")
+	if name == "" || name[0] <= '9' {
+		return ""
+	}
+	return name
+}
+
+// name returns a message's name, and queues it the first time. hint names a type that has none.
+func (d *describer) name(m *message, hint string) string {
+	if _, ok := d.names[m]; !ok {
+		d.names[m], d.queue = d.newName(m, hint), append(d.queue, m)
+	}
+	// A full name cannot be hidden by a nearer one.
+	return d.prefix + d.names[m]
+}
+
+func (d *describer) newName(m *message, hint string) string {
+	var name string
+	switch {
+	case m == jsonText:
+		name = "JSON"
+	case d.given[m.t.Go] != "":
+		return d.given[m.t.Go]
+	case !m.wrapper || m.t.Kind >= typeinfo.Slice && m.t.Kind <= typeinfo.Map:
+		name = identifier(importPath.ReplaceAllString(m.t.Go.Name(), ""))
+	}
+	if name == "" {
+		name = hint + map[typeinfo.Kind]string{typeinfo.Slice: "List", typeinfo.Array: "List", typeinfo.Map: "Map", typeinfo.Pointer: "Value"}[m.t.Kind]
+	}
+	return unique(strings.ToUpper(name[:1])+name[1:], d.taken)
+}
+
+func (d *describer) write(b *strings.Builder, m *message) {
+	fmt.Fprintf(b, "\nmessage %s {\n", d.names[m])
+	defer b.WriteString("}\n")
+	if m == jsonText {
+		fmt.Fprintf(b, "  string %s = 1;\n", JSONTextField)
+		return
+	}
+	names, owners := fieldNames(m), map[string]int{}
+	for i, name := range names {
+		owners[squeezed(name)] = i
+	}
+	for i, name := range names {
+		f, hint, option := &m.fields[i], d.names[m], ""
+		if s := f.source; s != nil {
+			// protoc refuses a JSON name that is in brackets, or that another field has by default.
+			owner, owned := owners[strings.ToLower(s.Name)]
+			if hint += goName(s); name != s.Name && (!owned || owner == i) && !strings.HasPrefix(s.Name, "[") {
+				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
+			}
+		}
+		fmt.Fprintf(b, "  %s %s = %d%s;%s\n", d.declaration(f, hint), name, f.number, option, comment(f))
+	}
+	if reserved := slices.Compact(slices.Sorted(slices.Values(m.t.Reserved))); len(reserved) > 0 {
+		fmt.Fprintf(b, "  reserved %s;\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(reserved), "[]"), " ", ", "))
+	}
+}
+
+func comment(f *field) string {
+	var options string
+	if f.required != 0 {
+		options = " required"
+	}
+	if f.shape == mapping {
+		f = &f.entry.fields[1]
+	}
+	if f.kind == kindCount {
+		options += " " + f.t.TimeFormat.String()
+	}
+	if options == "" {
+		return ""
+	}
+	return " // " + OptionsComment + options
+}
+
+func fieldNames(m *message) []string {
+	if m.wrapper {
+		return []string{WrappedField}
+	}
+	taken := map[string]bool{}
+	if len(m.fields) == 1 {
+		unique(WrappedField, taken)
+		unique(JSONTextField, taken)
+	}
+	names := make([]string, len(m.fields))
+	for i := range m.fields {
+		s := m.fields[i].source
+		names[i] = unique(cmp.Or(identifier(s.Name), goName(s), "field"), taken)
+	}
+	return names
+}
+
+func goName(f *typeinfo.Field) string { return identifier(f.GoPath[len(f.GoPath)-1]) }
+
+func (d *describer) declaration(f *field, hint string) string {
+	if f.shape == mapping {
+		return fmt.Sprintf("map<%s, %s>", d.typeName(&f.entry.fields[0], hint), d.typeName(&f.entry.fields[1], hint))
+	}
+	name := d.typeName(f, hint)
+	switch {
+	case f.shape == slice || f.shape == array:
+		return "repeated " + name
+	case name[0] != '.' && (f.always || f.kind == kindCount):
+		return "optional " + name
+	}
+	return name
+}
+
+func (d *describer) typeName(f *field, hint string) string {
+	switch f.kind {
+	case kindInt, kindUint:
+		name, kind := "int32", f.t.Go.Kind()
+		if f.size == 8 || kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
+			name = "int64"
+		}
+		if f.kind == kindUint {
+			return "u" + name
+		}
+		return name
+	case kindMessage:
+		return d.name(f.message, hint)
+	case kindJSON:
+		return d.name(jsonText, hint)
+	case kindTimestamp:
+		d.imports["timestamp"] = true
+		return ".google.protobuf.Timestamp"
+	case kindDuration:
+		d.imports["duration"] = true
+		return ".google.protobuf.Duration"
+	default:
+		return map[kind]string{
+			kindBool: "bool", kindFloat32: "float", kindFloat64: "double", kindBytes: "bytes", kindByteArray: "bytes",
+			kindCount: "int64", kindString: "string", kindText: "string", kindTimeText: "string",
+		}[f.kind]
+	}
+}

@@ -1,0 +1,110 @@
+// Package stream reads and writes sequences of records, in any format, in constant memory.
+package stream
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/marshalyard/yard/internal/base/buffers"
+)
+
+// A Buffer is a window on a reader that grows to hold one record. It borrows its memory,
+// so a new one for each message costs little.
+type Buffer struct {
+	From   io.Reader
+	Offset int64 // of the unread bytes in the stream
+	Err    error // what the reader last returned
+
+	unread []byte         // Its spare capacity takes the next read.
+	memory *buffers.Input // It is nil if no more is unread than a line's end.
+}
+
+// Unread returns the bytes that are buffered. They are valid until More or Shrink is called.
+func (b *Buffer) Unread() []byte { return b.unread }
+
+// Consume drops n unread bytes.
+func (b *Buffer) Consume(n int) { b.unread, b.Offset = b.unread[n:], b.Offset+int64(n) }
+
+// More reads once, and reports whether that gave any bytes.
+func (b *Buffer) More() bool {
+	const idleReads = 100
+	if b.Err != nil {
+		return false
+	}
+	if b.memory == nil || len(b.unread) == 0 || len(b.unread) == cap(b.unread) {
+		b.makeRoom()
+	}
+	room := b.unread[len(b.unread):cap(b.unread)]
+	for range idleReads {
+		n, err := b.From.Read(room)
+		b.unread, b.Err = b.unread[:len(b.unread)+n], err
+		if err != nil && !b.Ended() {
+			b.KeepFromPool() // A reader that has timed out may still be writing to it.
+		}
+		if n > 0 {
+			return true
+		}
+		if err != nil {
+			b.Shrink()
+			return false
+		}
+	}
+	b.Err = io.ErrNoProgress
+	return false
+}
+
+// mayWait reports whether the next read could block. One from memory, such as a bytes.Reader, cannot.
+func (b *Buffer) mayWait() bool {
+	inMemory, ok := b.From.(interface{ Len() int })
+	return b.Err == nil && (!ok || inMemory.Len() == 0)
+}
+
+// makeRoom moves the unread bytes to the start of a buffer that is more than twice as long.
+func (b *Buffer) makeRoom() {
+	needed := 2*len(b.unread) + 1
+	if b.memory != nil && cap(b.memory.Empty) >= needed {
+		b.unread = append(b.memory.Empty, b.unread...)
+		return
+	}
+	b.moveTo(buffers.GetInput(needed))
+}
+
+// moveTo copies the unread bytes to other memory.
+func (b *Buffer) moveTo(memory *buffers.Input) {
+	b.replace(memory, append(memory.Empty, b.unread...))
+}
+
+// replace gives back the memory in use, and takes other that holds the same unread bytes.
+func (b *Buffer) replace(memory *buffers.Input, unread []byte) {
+	if b.memory != nil {
+		b.memory.Release()
+	}
+	b.memory, b.unread = memory, unread
+}
+
+// lineEnd stands in for what usually follows a last record. Nothing writes to it.
+var lineEnd = []byte{'\r', '\n'}
+
+// Shrink gives back the memory that the unread bytes do not need. A decoder calls it after each
+// record, since it cannot know which is the last.
+func (b *Buffer) Shrink() {
+	const alwaysKept = 64 << 10
+	switch {
+	case b.memory == nil:
+	case bytes.HasSuffix(lineEnd, b.unread):
+		b.replace(nil, lineEnd[len(lineEnd)-len(b.unread):])
+	case cap(b.memory.Empty) > alwaysKept && len(b.unread) < cap(b.memory.Empty)/16:
+		b.moveTo(buffers.GetInput(len(b.unread)))
+	}
+}
+
+// KeepFromPool makes sure that no other stream ever gets the memory that is in use now.
+func (b *Buffer) KeepFromPool() {
+	if b.memory != nil {
+		b.memory.KeepFromPool()
+	}
+}
+
+// Ended reports whether the reader has reached its end, rather than failed. An error
+// that only wraps io.EOF, such as a lost connection, is a failure.
+func (b *Buffer) Ended() bool { return b.Err == io.EOF } //nolint:errorlint // see above

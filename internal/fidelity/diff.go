@@ -1,0 +1,123 @@
+// Package fidelity compares two values, or two JSON texts, and grades each difference.
+package fidelity
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/marshalyard/yard/internal/base/fault"
+)
+
+// A Kind is a way in which two values can differ.
+type Kind int
+
+// The kinds, mildest first. Those from Offset on lose something.
+const (
+	Respelled Kind = iota // the same number or time, written or typed another way
+	Emptied               // nil against empty
+	Rezoned               // the same time and offset, in a zone of another name
+	Offset                // the same instant at another offset
+	Rounded               // a number or time that lost digits
+	Dropped               // a Go value that came back nil, or not at all
+	Changed               // anything else
+	Leaked                // a field tagged json:"-" that travelled
+	Unmasked              // text that travelled, though its type's marshaler hides it
+)
+
+// Lossy reports whether the kind is more than another way to say the same.
+func (k Kind) Lossy() bool { return k >= Offset }
+
+// Counts is Lossy for a user who may have allowed lost offsets.
+func (k Kind) Counts(allowOffsets bool) bool { return k.Lossy() && (k != Offset || !allowOffsets) }
+
+// String says what a codec does that causes such a difference.
+func (k Kind) String() string {
+	return [...]string{
+		Respelled: "respells values", Emptied: "swaps nil and empty", Rezoned: "renames time zones",
+		Offset: "drops time offsets", Rounded: "cuts digits", Dropped: "drops values", Changed: "changes values",
+		Leaked: `leaks json:"-" fields`, Unmasked: "writes text that a type's own marshaler hides",
+	}[k]
+}
+
+// A Difference is one place where two values differ.
+type Difference struct {
+	Kind Kind
+	Path string // a JSON Pointer
+	// Field is Path with * for each index, and for each key of a Go map. From Values,
+	// it therefore holds nothing of the data.
+	Field     string
+	Want, Got string
+}
+
+// Absent is the Want or Got of a value that is not there.
+const Absent = "nothing"
+
+// A step leads to a member, or to an element if its index is not negative.
+type step struct {
+	key   string
+	index int
+	data  bool // whether it comes from the value, and not from its type
+}
+
+func member(key string) step { return step{key: key, index: -1} }
+func entry(key string) step  { return step{key: key, index: -1, data: true} }
+func element(i int) step     { return step{index: i, data: true} }
+
+type comparison struct {
+	steps  []step
+	report func(Difference)
+	// opaque counts the custom types being looked into, whose JSON may have data for keys.
+	opaque int
+	seen   map[visit]bool
+
+	// findsUnmasked looks inside the types that have marshalers, and masked counts those being looked into.
+	findsUnmasked bool
+	masked        int
+}
+
+type visit struct {
+	t         reflect.Type
+	want, got uintptr
+	length    int
+}
+
+// again reports whether two pointers, maps or slices have been compared already, as they
+// will have been in a cycle. The first few levels go unrecorded, which spares most values the cost.
+func (c *comparison) again(want, got reflect.Value) bool {
+	const unrecorded = 3
+	if len(c.steps) < unrecorded && want.Kind() != reflect.Pointer {
+		return false
+	}
+	here := visit{t: want.Type(), want: want.Pointer(), got: got.Pointer()}
+	if want.Kind() == reflect.Slice {
+		here.length = want.Len()
+	}
+	if c.seen == nil {
+		c.seen = map[visit]bool{}
+	}
+	was := c.seen[here]
+	c.seen[here] = true
+	return was
+}
+
+func (c *comparison) enter(s step) {
+	s.data = s.data || c.opaque > 0
+	c.steps = append(c.steps, s)
+}
+
+func (c *comparison) leave() { c.steps = c.steps[:len(c.steps)-1] }
+
+func (c *comparison) differ(kind Kind, want, got string) {
+	var path, field strings.Builder
+	for _, s := range c.steps {
+		if s.index >= 0 {
+			s.key = strconv.Itoa(s.index)
+		}
+		if path.WriteString(fault.PointerStep(s.key)); s.data {
+			s.key = "*"
+		}
+		field.WriteString(fault.PointerStep(s.key))
+	}
+	c.report(Difference{Kind: kind, Path: path.String(), Field: field.String(), Want: want, Got: got})
+}

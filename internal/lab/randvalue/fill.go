@@ -1,0 +1,179 @@
+// Package randvalue makes values of any Go type: plausible ones from a seed, and awkward
+// ones that show what a codec does to the cases that samples tend to lack.
+package randvalue
+
+import (
+	"math/rand/v2"
+	"reflect"
+
+	"github.com/marshalyard/yard/internal/typeinfo"
+)
+
+// A Style is a kind of value. Each differs from Plain in one respect, so that a
+// codec's failure on it has one cause.
+type Style int
+
+// The styles.
+const (
+	Plain        Style = iota // small, tame values, with nothing nil
+	Varied                    // like real data
+	Unset                     // the zero value
+	Zeros                     // false, 0 and "" behind every pointer
+	Empty                     // no elements in collections of scalars
+	EmptyAtTop                // no elements in any collection
+	Offsets                   // times away from UTC
+	Nanoseconds               // times with every digit
+	Largest                   // integers at their upper limit
+	Smallest                  // and at their lower
+	LongFloats                // floats with every digit
+	NegativeZero              // -0
+	OddText                   // escapes, HTML and characters of every length
+	Secrets                   // Secret in each field that is tagged json:"-"
+	Masked                    // Secret in each value whose own marshaler leaves it out
+)
+
+// Secret is the text that the styles Secrets and Masked put into strings that must not travel.
+const Secret = "yard-probe-secret"
+
+// A recursive or very wide type is cut off at these.
+const (
+	mostRecursion = 2
+	mostValues    = 50_000
+)
+
+// New returns a pointer to a new value of type t. The same seed gives the same value.
+func New(t reflect.Type, style Style, seed uint64) any { return Examples(nil).New(t, style, seed) }
+
+// New is the package's function, with the examples to fall back on.
+func (e Examples) New(t reflect.Type, style Style, seed uint64) any {
+	v := reflect.New(t)
+	if style != Unset {
+		f := filler{examples: e, style: style, random: rand.New(rand.NewPCG(seed, 0)), within: map[*typeinfo.Type]int{}}
+		f.value(typeinfo.For(t), v.Elem())
+	}
+	return v.Interface()
+}
+
+type filler struct {
+	examples Examples
+	style    Style
+	random   *rand.Rand
+	within   map[*typeinfo.Type]int
+	values   int
+	name     string // of the nearest field
+	secret   bool   // whether that is tagged json:"-"
+}
+
+func (f *filler) value(t *typeinfo.Type, v reflect.Value) {
+	f.values++
+	f.within[t]++
+	defer func() { f.within[t]-- }()
+	switch t.Kind {
+	case typeinfo.Struct:
+		f.fields(t, v)
+	case typeinfo.Pointer:
+		if v.CanSet() && f.mayEnter(t.Elem) && !f.sometimes() {
+			v.Set(reflect.New(t.Elem.Go).Convert(t.Go))
+			f.value(t.Elem, v.Elem())
+		}
+	case typeinfo.Slice, typeinfo.Bytes:
+		n := f.length(t)
+		v.Set(reflect.MakeSlice(t.Go, n, n))
+		fallthrough
+	case typeinfo.Array:
+		for i := range v.Len() {
+			f.element(t.Elem, v.Index(i))
+		}
+	case typeinfo.Map:
+		f.entries(t, v)
+	case typeinfo.Interface:
+		if t.Go.NumMethod() == 0 {
+			choices := []any{"", 0.0, false}
+			held := reflect.New(reflect.TypeOf(choices[f.random.IntN(len(choices))])).Elem()
+			f.value(typeinfo.For(held.Type()), held)
+			v.Set(held)
+		}
+	case typeinfo.Custom:
+		f.custom(t, v)
+	default:
+		f.scalar(t, v)
+	}
+}
+
+// element is value, but never leaves a nil in a collection, which real data seldom has.
+func (f *filler) element(t *typeinfo.Type, v reflect.Value) {
+	if t.Kind == typeinfo.Pointer {
+		v.Set(reflect.New(t.Elem.Go).Convert(t.Go))
+		t, v = t.Elem, v.Elem()
+	}
+	f.value(t, v)
+}
+
+func (f *filler) mayEnter(t *typeinfo.Type) bool {
+	if t.Kind == typeinfo.Pointer {
+		t = t.Elem
+	}
+	return f.within[t] < mostRecursion && f.values < mostValues
+}
+
+func (f *filler) sometimes() bool { return f.style == Varied && f.random.IntN(5) == 0 }
+
+func (f *filler) length(t *typeinfo.Type) int {
+	nested := t.Elem.Kind >= typeinfo.Slice && t.Elem.Kind != typeinfo.Interface && t.Elem.Kind != typeinfo.Custom
+	switch {
+	case !f.mayEnter(t.Elem) || f.style == EmptyAtTop || f.style == Empty && !nested:
+		return 0
+	case t.Kind == typeinfo.Bytes:
+		return 16
+	case f.style == Varied:
+		return 1 + f.random.IntN(4)
+	}
+	return 1
+}
+
+func (f *filler) fields(t *typeinfo.Type, v reflect.Value) {
+	for i := range t.Steps {
+		if field, ok := Reach(v, t.Steps[i].Declared.Index); ok {
+			f.name = t.Steps[i].Name
+			f.value(t.Steps[i].Type, field)
+		}
+	}
+	if f.style != Secrets {
+		return
+	}
+	defer func(was bool) { f.secret = was }(f.secret)
+	f.secret = true
+	for _, withheld := range t.Withheld {
+		if field, ok := Reach(v, withheld.Index); ok {
+			f.value(typeinfo.For(withheld.Type), field)
+		}
+	}
+}
+
+// Reach returns a struct's field, after making the embedded structs on the way. It
+// returns false if one is missing and of an unexported type.
+func Reach(v reflect.Value, index []int) (reflect.Value, bool) {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer {
+			if v.IsNil() && !v.CanSet() {
+				return v, false
+			} else if v.IsNil() {
+				v.Set(reflect.New(v.Type().Elem()))
+			}
+			v = v.Elem()
+		}
+		v = v.Field(i)
+	}
+	return v, true
+}
+
+func (f *filler) entries(t *typeinfo.Type, v reflect.Value) {
+	v.Set(reflect.MakeMap(t.Go))
+	for range f.length(t) {
+		key, value := reflect.New(t.Key.Go).Elem(), reflect.New(t.Elem.Go).Elem()
+		f.name = ""
+		f.value(t.Key, key)
+		f.element(t.Elem, value)
+		v.SetMapIndex(key, value)
+	}
+}

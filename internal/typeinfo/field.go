@@ -1,0 +1,168 @@
+package typeinfo
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/marshalyard/yard/internal/base/mem"
+)
+
+// A Field is one member of a struct, as encoding/json sees it.
+type Field struct {
+	// Indirect is whether it lies behind an embedded pointer, so that Reach must be asked when decoding.
+	Indirect bool
+	Quoted   bool // the json tag's string option
+	Offset   mem.Offset
+	Type     *Type
+	Required uint64 // a bit of its own, or 0
+
+	// IsRest marks the field that holds a struct's other members. Only Protobuf knows it by its Name.
+	IsRest bool
+	// IsNested marks a struct that the embed option flattens in every format but Protobuf. See Type.Nested.
+	IsNested bool
+	// ExactCase is whether a key that differs from Name in case is another key.
+	ExactCase bool
+
+	Index  int
+	Name   string
+	GoPath []string // the Go names of the embedded structs, and then its own
+	Number int      // for Protobuf; 0 if it has none
+	// Declared is the field itself, with its Index from the outer struct.
+	Declared *reflect.StructField
+	// Via is the embedded pointers on the way to it. Offset counts from the last one's target.
+	Via []Hop
+
+	omitEmpty, omitZero bool
+	isZero              func(mem.Ref) bool
+}
+
+// A Hop is an embedded pointer on the way to a field.
+type Hop struct {
+	Offset   mem.Offset
+	Target   mem.Type
+	index    []int // From the outer struct.
+	settable bool
+}
+
+// SharesHop reports whether another field of the same struct lies behind the pointer that is f.Via[i].
+func (f *Field) SharesHop(other *Field, i int) bool {
+	return i < len(other.Via) && slices.Equal(f.Via[i].index, other.Via[i].index)
+}
+
+// IsOmitted reports whether the field's tag says to leave out the value at r.
+func (f *Field) IsOmitted(r mem.Ref) bool {
+	return f.omitEmpty && f.Type.Plain.isEmpty(r) || f.omitZero && f.isZero(r)
+}
+
+// Reach returns the field of the struct at r, and makes the embedded structs that are
+// missing on the way. It returns false if one is of an unexported type.
+func (f *Field) Reach(r mem.Ref) (mem.Ref, bool) {
+	for i := range f.Via {
+		h := &f.Via[i]
+		if r = r.Field(h.Offset); r.IsNil() {
+			if !h.settable {
+				return r, false
+			}
+			r.Point(mem.New(&h.Target))
+		}
+		r = r.Deref()
+	}
+	return r.Field(f.Offset), true
+}
+
+// Unsettable returns the unexported type for which Reach can return false.
+func (f *Field) Unsettable() reflect.Type {
+	i := slices.IndexFunc(f.Via, func(h Hop) bool { return !h.settable })
+	return f.Via[i].Target.Go
+}
+
+// Contents returns the map or the RawMessage that a field with IsRest has in the struct at r,
+// with its type. It returns false if a pointer on the way is nil.
+func (f *Field) Contents(r mem.Ref) (*Type, mem.Ref, bool) {
+	for i := range f.Via {
+		r = r.Field(f.Via[i].Offset)
+		if r.IsNil() {
+			return nil, r, false
+		}
+		r = r.Deref()
+	}
+	r = r.Field(f.Offset)
+	if f.Type.Kind != Pointer {
+		return f.Type.Plain, r, true
+	}
+	if r.IsNil() {
+		return nil, r, false
+	}
+	return f.Type.Elem.Plain, r.Deref(), true
+}
+
+// Named returns a struct's fields, but for its Rest.
+func (t *Type) Named() []Field {
+	if t.Rest != nil {
+		return t.Steps[:len(t.Steps)-1]
+	}
+	return t.Steps
+}
+
+func (t *Type) isEmpty(r mem.Ref) bool {
+	switch t.Kind {
+	case String, Number:
+		return r.Text() == ""
+	case Bool:
+		return !r.Bool()
+	case Int:
+		return r.Int(uint8(t.Size)) == 0
+	case Uint:
+		return r.Uint(uint8(t.Size)) == 0
+	case Float32:
+		return r.Float32() == 0
+	case Float64:
+		return r.Float64() == 0
+	case Slice, Bytes:
+		return r.Len() == 0
+	case Array:
+		return t.Len == 0
+	case Map:
+		return r.IsNil() || r.Value(&t.Type).Len() == 0
+	case Pointer, Interface:
+		return r.IsNil()
+	default:
+		return false
+	}
+}
+
+type zeroer interface{ IsZero() bool }
+
+// HasIsZero reports whether omitzero asks a method of the type.
+func (t *Type) HasIsZero() bool {
+	face := reflect.TypeFor[zeroer]()
+	return t.Go.Implements(face) || reflect.PointerTo(t.Go).Implements(face)
+}
+
+// zeroTest returns the test behind omitzero, which prefers the type's own IsZero.
+func zeroTest(t *Type) func(mem.Ref) bool {
+	face := reflect.TypeFor[zeroer]()
+	switch kind := t.Go.Kind(); {
+	case (kind == reflect.Pointer || kind == reflect.Interface) && t.Go.Implements(face):
+		return func(r mem.Ref) bool {
+			v := reflect.ValueOf(r.Value(&t.Type).Interface())
+			return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() || v.Interface().(zeroer).IsZero()
+		}
+	case reflect.PointerTo(t.Go).Implements(face):
+		return func(r mem.Ref) bool { return r.Pointer(&t.Type).(zeroer).IsZero() }
+	}
+	return func(r mem.Ref) bool { return r.Value(&t.Type).IsZero() }
+}
+
+// Missing returns the first required field whose bit is not in seen.
+func (t *Type) Missing(seen uint64) *Field {
+	for i := range t.Steps {
+		if f := &t.Steps[i]; f.Required&^seen != 0 {
+			return f
+		}
+	}
+	return nil
+}
+
+// Omits returns the field's omitempty and omitzero options, as far as they apply.
+func (f *Field) Omits() (empty, zero bool) { return f.omitEmpty, f.omitZero }

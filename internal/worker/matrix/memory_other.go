@@ -1,0 +1,6 @@
+//go:build !linux
+
+package matrix
+
+// capMemory leaves it to overCap.
+func capMemory() error { return nil }
