@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/arena"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
@@ -42,7 +43,7 @@ func newError(class error, cause, hint string) *Error {
 }
 
 // quote copies s, so that a caller's path or key does not escape to the heap.
-func quote(s string) string { return `"` + fault.Excerpt(strings.Clone(s)) + `"` }
+func quote(s string) string { return `"` + display.Excerpt(strings.Clone(s)) + `"` }
 
 func (k Kind) withArticle() string {
 	switch k {
@@ -76,7 +77,7 @@ func (v Value) doesNotFit(goType string) error {
 	if !v.IsInteger() && strings.HasSuffix(goType, "int64") {
 		cause, hint = " is not written as an integer", "use Float64"
 	}
-	return v.locate(newError(ErrRange, fault.Excerpt(string(v.d.token(v.e)))+cause, hint))
+	return v.locate(newError(ErrRange, display.Excerpt(string(v.d.token(v.e)))+cause, hint))
 }
 
 // locate adds to err the offset and the path that v had in the input, if it came from there.
@@ -99,7 +100,7 @@ func (v Value) locate(err *Error) error {
 		}
 		i := sort.Search(len(children), func(i int) bool { return d.start(children[i]) > offset }) - 1
 		if e.Tag() == tape.Object {
-			path.WriteString(fault.PointerStep(string(d.text(children[i-1]))))
+			path.WriteString(display.PointerStep(string(d.text(children[i-1]))))
 		} else {
 			path.WriteString("/" + strconv.Itoa(i))
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // A miss records why a look-up failed. It is immutable, and refers to no real document.
@@ -58,7 +58,7 @@ func (m *miss) err() error {
 	steps, step := m.before(m.stop)
 	e := newError(ErrNotFound, "no member "+quote(step), "")
 	if m.syntax == index || m.syntax != literal && m.kind == Array && parseIndex(step) >= 0 {
-		e.Cause = "no element " + fault.Excerpt(step)
+		e.Cause = "no element " + display.Excerpt(step)
 	}
 	var hints []string
 	switch {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mem"
 )
 
@@ -86,7 +86,7 @@ func (r route) before(offset int) (steps, step string) {
 	)
 	for r.next < offset {
 		step, _ := r.step(&buffer)
-		b.WriteString(fault.PointerStep(strings.Clone(step)))
+		b.WriteString(display.PointerStep(strings.Clone(step)))
 	}
 	if r.more() {
 		last, _ := r.step(&buffer)
@@ -133,7 +133,7 @@ func parseIndex(step string) int {
 func Pointer(steps ...string) string {
 	var b strings.Builder
 	for _, step := range steps {
-		b.WriteString(fault.PointerStep(step))
+		b.WriteString(display.PointerStep(step))
 	}
 	return b.String()
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/typeinfo"
@@ -150,7 +150,7 @@ func (x *comparison) findLeaks(got, usual any) {
 }
 
 func (x *comparison) differ(d fidelity.Difference) {
-	m := Mismatch{Path: fault.Excerpt(d.Field), What: d.Kind.String()}
+	m := Mismatch{Path: display.Excerpt(d.Field), What: d.Kind.String()}
 	if d.Kind.Counts(x.allowOffsets) && len(x.mismatches) <= mostPaths && !slices.Contains(x.mismatches, m) {
 		x.mismatches = append(x.mismatches, m)
 	}
@@ -174,7 +174,7 @@ func withoutData(t *typeinfo.Type, pointer string) string {
 			t = nil
 		default:
 			f := t.Lookup(name)
-			t, steps[i] = f.Type, fault.PointerStep(f.Name)
+			t, steps[i] = f.Type, display.PointerStep(f.Name)
 		}
 	}
 	return strings.Join(steps, "")

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/engine"
 	"github.com/marshalyard/yard/internal/guard"
 )
@@ -23,7 +23,7 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	r := s.route.Load()
 	f := r.format(contentType)
 	if f == nil {
-		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, fault.Excerpt(contentType), strings.Join(s.Readable(), ", "))
+		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, display.Excerpt(contentType), strings.Join(s.Readable(), ", "))
 	}
 	reader, spare, contest := f.reader, f.spare, (*trial)(nil)
 	if t := r.trial; t != nil && reader == r.stable && t.sameFormat {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/trust"
 )
@@ -46,7 +46,7 @@ func (f *fixed) find(contentType string) int {
 }
 
 func (f *fixed) unknown(contentType string) error {
-	return fmt.Errorf("%w \"%s\": it has %s", ErrContentType, fault.Excerpt(contentType), strings.Join(f.types, ", "))
+	return fmt.Errorf("%w \"%s\": it has %s", ErrContentType, display.Excerpt(contentType), strings.Join(f.types, ", "))
 }
 
 func (f *fixed) Append(dst []byte, _ string, v any) ([]byte, string, error) {

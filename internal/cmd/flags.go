@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab"
@@ -82,7 +83,7 @@ func (s *size) String() string {
 	if *s == 0 {
 		return "" // which help does not show as a default
 	}
-	return strings.ReplaceAll(fault.Size(int64(*s)), " ", "")
+	return strings.ReplaceAll(display.Size(int64(*s)), " ", "")
 }
 
 func (s *size) Type() string { return "size" }

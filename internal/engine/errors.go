@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
@@ -27,7 +28,7 @@ func BadType(format string, t *typeinfo.Type) *fault.Error {
 
 // MethodFailed returns the error for a type's own method that has failed.
 func MethodFailed(format string, t reflect.Type, method string, err error) *fault.Error {
-	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), fault.Quotation(err.Error()))
+	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), display.Quotation(err.Error()))
 }
 
 // KeyFailed returns the error for a map's key that has no text.
@@ -56,7 +57,7 @@ func NotFinite(format string, f float64) *fault.Error {
 
 // Unknown returns the error for a field that DisallowUnknownFields refuses.
 func Unknown(format, name string) *fault.Error {
-	return fault.New(format, fault.ErrUnknownField, `unknown field "`+fault.Excerpt(name)+`"`, "")
+	return fault.New(format, fault.ErrUnknownField, `unknown field "`+display.Excerpt(name)+`"`, "")
 }
 
 // Missing returns the error for a struct that lacks a required field.
@@ -80,7 +81,7 @@ func Nested(format string, err error) *fault.Error {
 
 // DoesNotFit returns the error for a number that the type cannot hold.
 func DoesNotFit(format, number string, t *typeinfo.Type) *fault.Error {
-	return fault.New(format, fault.ErrRange, fault.Excerpt(number)+" does not fit "+t.Go.String(), "")
+	return fault.New(format, fault.ErrRange, display.Excerpt(number)+" does not fit "+t.Go.String(), "")
 }
 
 // BadKey returns the error for text that SetKey has refused.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/typeinfo"
@@ -33,7 +34,7 @@ func Validate(format string, options *codec.Options, v any) error {
 		return nil
 	}
 	if err := options.Validate(v); err != nil {
-		return fault.New(format, err, "validation failed", fault.Printable(err.Error()))
+		return fault.New(format, err, "validation failed", display.Printable(err.Error()))
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // A Kind is a way in which two values can differ.
@@ -114,10 +114,10 @@ func (c *comparison) differ(kind Kind, want, got string) {
 		if s.index >= 0 {
 			s.key = strconv.Itoa(s.index)
 		}
-		if path.WriteString(fault.PointerStep(s.key)); s.data {
+		if path.WriteString(display.PointerStep(s.key)); s.data {
 			s.key = "*"
 		}
-		field.WriteString(fault.PointerStep(s.key))
+		field.WriteString(display.PointerStep(s.key))
 	}
 	c.report(Difference{Kind: kind, Path: path.String(), Field: field.String(), Want: want, Got: got})
 }

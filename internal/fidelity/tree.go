@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // Tree decodes JSON into maps, slices and scalars, keeping each number's text.
@@ -100,7 +100,7 @@ func describe(v any) string {
 	case []any:
 		return fmt.Sprintf("an array of length %d", len(v))
 	case string:
-		return `"` + fault.Excerpt(v) + `"`
+		return `"` + display.Excerpt(v) + `"`
 	}
-	return fault.Excerpt(fmt.Sprint(v))
+	return display.Excerpt(fmt.Sprint(v))
 }

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
@@ -256,7 +256,7 @@ func show(v reflect.Value) string {
 	}
 	switch kind := v.Kind(); {
 	case numberText(v) != "":
-		return fault.Excerpt(numberText(v))
+		return display.Excerpt(numberText(v))
 	case kind == reflect.String:
 		return describe(v.String())
 	case (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map) && v.IsNil():
@@ -267,7 +267,7 @@ func show(v reflect.Value) string {
 		return "a " + kind.String()
 	}
 	if text, err := marshal(v); err == nil {
-		return fault.Excerpt(string(text))
+		return display.Excerpt(string(text))
 	}
 	return "a " + v.Kind().String()
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 var (
@@ -64,7 +64,7 @@ func search(folder string) (files, ignored []string, err error) {
 	})
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s: no JSON files in this folder: it is searched for %s, compressed or not; name any other file itself",
-			fault.Printable(folder), strings.Join(jsonEndings, ", "))
+			display.Printable(folder), strings.Join(jsonEndings, ", "))
 	}
 	return files, ignored, err
 }
@@ -82,5 +82,5 @@ func fileError(name string, err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	return fmt.Errorf("%s: %w", fault.Printable(name), err)
+	return fmt.Errorf("%s: %w", display.Printable(name), err)
 }

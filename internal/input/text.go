@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // ReadText returns a small file that is not JSON as UTF-8, however it was saved.
@@ -20,7 +20,7 @@ func ReadText(name string) (string, error) {
 		return "", fileError(name, s.damaged(err))
 	}
 	if len(text) > largest {
-		return "", fileError(name, errors.New("larger than "+fault.Size(largest)))
+		return "", fileError(name, errors.New("larger than "+display.Size(largest)))
 	}
 	return string(text), nil
 }

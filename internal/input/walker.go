@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 	"github.com/marshalyard/yard/internal/wire/simd"
@@ -34,9 +35,9 @@ func (w *walker) layout() string {
 	}
 	switch {
 	case len(w.at) > 0 && w.split:
-		return "the array at " + fault.Printable(w.options.At) + " in " + layout
+		return "the array at " + display.Printable(w.options.At) + " in " + layout
 	case len(w.at) > 0:
-		return "the value at " + fault.Printable(w.options.At) + " in " + layout
+		return "the value at " + display.Printable(w.options.At) + " in " + layout
 	case w.split:
 		return "the elements of arrays in " + layout
 	}
@@ -137,7 +138,7 @@ func (w *walker) descend(path []string) error {
 	)
 	err := w.children(func(step string) error {
 		if count++; len(seen) < 12 {
-			seen = append(seen, fault.Excerpt(step))
+			seen = append(seen, display.Excerpt(step))
 		}
 		if step != path[0] {
 			data, err := w.value()
@@ -168,7 +169,7 @@ func (w *walker) descend(path []string) error {
 func (w *walker) notFound(step, hint string) *fault.Error {
 	return &fault.Error{
 		Format: jsonwire.Format, Err: fault.ErrNotFound, Hint: hint,
-		Cause: fmt.Sprintf(`--at %s finds no "%s"`, fault.Printable(w.options.At), fault.Printable(step)),
+		Cause: fmt.Sprintf(`--at %s finds no "%s"`, display.Printable(w.options.At), display.Printable(step)),
 	}
 }
 
@@ -232,7 +233,7 @@ func (w *walker) child(closer byte, i int, visit func(step string) error) error 
 		step = string(jsonwire.AppendUnescaped(nil, key[1:len(key)-1]))
 		w.next += len(key)
 	}
-	w.steps = append(w.steps, fault.PointerStep(step))
+	w.steps = append(w.steps, display.PointerStep(step))
 	defer func() { w.steps = w.steps[:len(w.steps)-1] }()
 	if closer == '}' {
 		if c, _ = w.skipSpace(); c != ':' {

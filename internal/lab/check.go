@@ -11,7 +11,7 @@ import (
 
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
@@ -157,7 +157,7 @@ func (c *check) compare(want, got any, ref reference, report func(fidelity.Diffe
 	same := true
 	fidelity.RoundTrip(want, got, ref.value, func(d fidelity.Difference) { same = same && !d.Kind.Lossy(); report(d) })
 	if same && c.Equal != nil && !c.Equal(want, got) {
-		report(fidelity.Difference{Kind: fidelity.Changed, Want: fault.Excerpt(fmt.Sprint(want)), Got: fault.Excerpt(fmt.Sprint(got))})
+		report(fidelity.Difference{Kind: fidelity.Changed, Want: display.Excerpt(fmt.Sprint(want)), Got: display.Excerpt(fmt.Sprint(got))})
 	}
 }
 
@@ -170,7 +170,7 @@ func (c *check) record(d fidelity.Difference) {
 func (c *check) result() Result {
 	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK}
 	if c.err != nil {
-		r.Status, r.Error = Failed, fault.Printable(c.err.Error())
+		r.Status, r.Error = Failed, display.Printable(c.err.Error())
 		return r
 	}
 	r.Fidelity, r.Differences, r.BytesMatch, r.Mismatch = c.found.Fidelity(), c.found.List(), c.match, c.mismatch

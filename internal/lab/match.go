@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/fidelity"
 )
@@ -22,7 +22,7 @@ func (c *check) compareBytes(out trip, ref reference) {
 	c.match = SameMeaning
 	mismatch := func(format string, args ...any) {
 		if c.match != OtherBytes {
-			c.match, c.mismatch = OtherBytes, fault.Printable(fmt.Sprintf(format, args...))
+			c.match, c.mismatch = OtherBytes, display.Printable(fmt.Sprintf(format, args...))
 		}
 	}
 	if c.codec.ContentType() == mediatype.JSON {
@@ -55,4 +55,4 @@ func (c *check) compareBytes(out trip, ref reference) {
 	}
 }
 
-func place(path string) string { return cmp.Or(fault.Excerpt(path), "the top") }
+func place(path string) string { return cmp.Or(display.Excerpt(path), "the top") }

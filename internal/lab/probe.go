@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
@@ -62,7 +62,7 @@ func (c *check) probe(r *Result) {
 		trial := newCheck(c.codec, c.t, c.CheckOptions)
 		if err := Safely(func() error { return trial.roundTrip(v) }); err != nil {
 			if isNew("", err.Error()) {
-				r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: fault.Excerpt(err.Error())})
+				r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: display.Excerpt(err.Error())})
 			}
 			continue
 		}

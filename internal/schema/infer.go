@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // Infer returns the types that hold every sample so far, and a few notes for the user on
@@ -44,7 +44,7 @@ type site struct {
 }
 
 func (s site) field(key string) site {
-	return site{path: s.path + fault.PointerStep(key), key: key, outer: s.key}
+	return site{path: s.path + display.PointerStep(key), key: key, outer: s.key}
 }
 
 func (s site) inside() site {

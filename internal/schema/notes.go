@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // A remark is a choice of type that the user may not expect.
@@ -58,7 +58,7 @@ func (r *remarks) notes() []string {
 		}
 		var shown []string
 		for _, path := range paths[:min(len(paths), pathsShown)] {
-			shown = append(shown, cmp.Or(fault.Excerpt(path), "the whole message"))
+			shown = append(shown, cmp.Or(display.Excerpt(path), "the whole message"))
 		}
 		note := remarkTexts[what] + ": " + strings.Join(shown, ", ")
 		if more := len(paths) - len(shown); more > 0 {

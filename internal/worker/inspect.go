@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab"
 )
@@ -91,7 +91,7 @@ func findRepeats(v dom.Value, tree any, path func() string, losses *lab.Findings
 			return
 		}
 		for key, member := range v.Members() {
-			findRepeats(member, tree[string(key)], func() string { return path() + fault.PointerStep(string(key)) }, losses)
+			findRepeats(member, tree[string(key)], func() string { return path() + display.PointerStep(string(key)) }, losses)
 		}
 	case []any:
 		i := 0

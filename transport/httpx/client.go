@@ -12,7 +12,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
 )
@@ -85,7 +85,7 @@ func (c *Client) send(original *http.Request, key string, in any, formats []stri
 	defer response.Body.Close() //nolint:errcheck // It has been read, or is given up.
 	limit := min(cmp.Or(c.MaxBody, codec.DefaultRecordSize), codec.MaxSize)
 	if body, err = io.ReadAll(io.LimitReader(response.Body, limit+1)); int64(len(body)) > limit {
-		err = fmt.Errorf("httpx: the response is %w: the limit is %s; raise Client.MaxBody", codec.ErrTooLarge, fault.Size(limit))
+		err = fmt.Errorf("httpx: the response is %w: the limit is %s; raise Client.MaxBody", codec.ErrTooLarge, display.Size(limit))
 	}
 	return response, body, sent, err
 }
@@ -93,7 +93,7 @@ func (c *Client) send(original *http.Request, key string, in any, formats []stri
 func problemOf(response *http.Response, body []byte) *Problem {
 	var p Problem
 	if mediatype.Bare(response.Header.Get("Content-Type")) != problemType || json.Unmarshal(body, &p) != nil {
-		p = Problem{Detail: fault.Excerpt(string(bytes.TrimSpace(body)))}
+		p = Problem{Detail: display.Excerpt(string(bytes.TrimSpace(body)))}
 	}
 	p.Status, p.Title = response.StatusCode, http.StatusText(response.StatusCode)
 	return &p

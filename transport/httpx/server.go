@@ -23,7 +23,7 @@ import (
 	"sync"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
 )
@@ -65,11 +65,11 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	name, parameters, err := mime.ParseMediaType(contentType)
 	if err != nil || !isUTF8(name, parameters) || !slices.ContainsFunc(readable, func(known string) bool { return mediatype.Format(known) == mediatype.Format(name) }) {
 		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Type is "%s": send one of %s, with any text in UTF-8`,
-			fault.Excerpt(contentType), strings.Join(readable, ", "))}
+			display.Excerpt(contentType), strings.Join(readable, ", "))}
 	}
 	if coding := r.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
 		w.Header().Set("Accept-Encoding", "identity")
-		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: `the Content-Encoding is "` + fault.Excerpt(coding) + `": send the body uncompressed`}
+		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: `the Content-Encoding is "` + display.Excerpt(coding) + `": send the body uncompressed`}
 	}
 	if offers := s.Switch.Writable(); negotiate(r.Header, offers) == nil {
 		varyByAccept(w.Header())
@@ -86,7 +86,7 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 		_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body may be at most " + fault.Size(tooLarge.Limit), MaxBytes: tooLarge.Limit, cause: err}
+		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body may be at most " + display.Size(tooLarge.Limit), MaxBytes: tooLarge.Limit, cause: err}
 	} else if err != nil {
 		return &Problem{Status: http.StatusBadRequest, Detail: "the body is cut short", cause: err}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/transport"
 	"github.com/marshalyard/yard/transport/internal/envelope"
 )
@@ -157,7 +157,7 @@ func (c *consumer[T]) decode(r *kgo.Record, v *T) (err error) {
 		case strings.EqualFold(h.Key, ContentEncodingHeader) && !strings.EqualFold(string(h.Value), "identity"):
 			p.Compression = transport.Compression(strings.ToLower(string(h.Value)))
 		case strings.EqualFold(h.Key, VersionHeader) && string(h.Value) != "1":
-			err = fmt.Errorf(`%w: version "%s", and this program reads 1; upgrade readers first`, transport.ErrEnvelope, fault.Excerpt(string(h.Value)))
+			err = fmt.Errorf(`%w: version "%s", and this program reads 1; upgrade readers first`, transport.ErrEnvelope, display.Excerpt(string(h.Value)))
 		}
 	}
 	if err == nil && r.Value == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/transport"
 	"github.com/marshalyard/yard/transport/internal/envelope"
 )
@@ -119,7 +119,7 @@ func explain(r *kgo.Record, err error) error {
 	case errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.RecordListTooLarge):
 		return fmt.Errorf("kafka: a record of %s, or another in its batch, is %w for the topic %s: raise its max.message.bytes, "+
 			"and set kgo.ProducerBatchMaxBytes to the same so that only such a record fails: %w",
-			fault.Size(int64(len(r.Key)+len(r.Value))), transport.ErrTooLarge, r.Topic, err)
+			display.Size(int64(len(r.Key)+len(r.Value))), transport.ErrTooLarge, r.Topic, err)
 	}
 	return fmt.Errorf("kafka: writing to %s: %w", r.Topic, err)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/transport"
 	"github.com/marshalyard/yard/transport/internal/envelope"
 )
@@ -24,7 +24,7 @@ func (e RemoteError) Error() string { return "zmq: the server says: " + string(e
 const longestError = 1000
 
 func remoteError(text []byte) RemoteError {
-	return RemoteError(fault.Printable(string(text[:min(len(text), longestError)])))
+	return RemoteError(display.Printable(string(text[:min(len(text), longestError)])))
 }
 
 // A Client is a REQ socket.

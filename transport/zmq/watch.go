@@ -10,7 +10,7 @@ import (
 
 	"github.com/pebbe/zmq4"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // A watcher looks for peers that libzmq has dropped, which it does without an error when
@@ -89,7 +89,7 @@ func (w *watcher) last() error {
 func (w *watcher) idle() error { return w.look(idleGrace) }
 
 func (w *watcher) look(grace time.Duration) error {
-	limit := func() string { return fault.Size(w.options.frameLimit()) }
+	limit := func() string { return display.Size(w.options.frameLimit()) }
 	for {
 		event, address, _, err := w.events.RecvEvent(zmq4.DONTWAIT)
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // The limits on one document.
@@ -53,7 +55,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	var b strings.Builder
-	switch source := Printable(cmp.Or(e.File, e.Format)); {
+	switch source := display.Printable(cmp.Or(e.File, e.Format)); {
 	case e.File != "" && e.Line > 0:
 		fmt.Fprintf(&b, "%s:%d:%d: ", source, e.Line, e.Column)
 	case e.Line > 0:
@@ -67,7 +69,7 @@ func (e *Error) Error() string {
 	}
 	b.WriteString(e.Cause)
 	if e.Path != "" {
-		b.WriteString(" in " + Excerpt(e.Path))
+		b.WriteString(" in " + display.Excerpt(e.Path))
 	}
 	if e.Hint != "" {
 		b.WriteString(": " + e.Hint)
@@ -105,7 +107,7 @@ func (t *Trail) Fail(err *Error) int {
 
 // Key adds the step that leads to the error's place.
 func (t *Trail) Key(key string) int {
-	t.steps = append(t.steps, PointerStep(key))
+	t.steps = append(t.steps, display.PointerStep(key))
 	return -1
 }
 
@@ -140,12 +142,12 @@ func TooDeep(format string, limit int) *Error {
 func TooLarge(format string, limit int) *Error {
 	return &Error{
 		Format: format, Offset: NoOffset, Err: ErrTooLarge,
-		Cause: "document larger than " + Size(int64(limit)),
+		Cause: "document larger than " + display.Size(int64(limit)),
 		Hint:  "that is the limit; split it into smaller messages",
 	}
 }
 
 // Panicked returns the error for what recover gave.
 func Panicked(codec string, cause any) *Error {
-	return New(codec, ErrPanic, "panic", Excerpt(fmt.Sprint(cause)))
+	return New(codec, ErrPanic, "panic", display.Excerpt(fmt.Sprint(cause)))
 }

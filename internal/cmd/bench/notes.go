@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab"
@@ -31,7 +31,7 @@ func inputNotes(summary input.Summary, first []byte, options input.Options) []st
 	for key, member := range root.Members() {
 		if member.Index(0).Kind() == dom.Object && member.Len() > 1 && len(member.String()) > half {
 			return []string{fmt.Sprintf("To measure the %d elements of its largest array as messages, add --at %s.",
-				member.Len(), fault.Excerpt(dom.Pointer(string(key))))}
+				member.Len(), display.Excerpt(dom.Pointer(string(key))))}
 		}
 	}
 	return nil
@@ -52,7 +52,7 @@ func roundingNotes(results []lab.Result) []string {
 		if i := slices.IndexFunc(r.Differences, func(d lab.Difference) bool { return d.Want != "" && d.What == docbench.RoundsNumbers }); i >= 0 {
 			d, place := r.Differences[i], ""
 			if d.Path != "" {
-				place = " at " + fault.Excerpt(d.Path)
+				place = " at " + display.Excerpt(d.Path)
 			}
 			return []string{fmt.Sprintf("An example of rounding in a document: %s made %s of %s%s. --json lists more.", r.Codec, d.Got, d.Want, place)}
 		}

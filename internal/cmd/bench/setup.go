@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/lab"
@@ -83,7 +83,7 @@ func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *s
 		return err
 	}
 	if size := r.report.Input.Bytes; size > longCheck {
-		r.Warn(fmt.Sprintf("Every codec is checked on all %s of the input, which takes a while. A smaller file is quicker.", fault.Size(size)))
+		r.Warn(fmt.Sprintf("Every codec is checked on all %s of the input, which takes a while. A smaller file is quicker.", display.Size(size)))
 	}
 	measured, err := worker.NewSpool(s.measured.Samples)
 	if err != nil {
@@ -100,15 +100,15 @@ func (r *run) inspect(ctx context.Context, s *setup) error {
 	r.Progress("Decoding the messages", -1)
 	reply, err := s.program.Call(ctx, worker.Request{Op: worker.Inspect, Job: s.all})
 	if err != nil {
-		return fmt.Errorf("the measuring program could not make values of %s: %w", fault.Printable(s.target.Name), err)
+		return fmt.Errorf("the measuring program could not make values of %s: %w", display.Printable(s.target.Name), err)
 	}
 	found, out, t := reply.Inspection, r.report, s.target
 	if found.Misfit > 0 && r.seeded() {
-		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", fault.Printable(t.Name), fault.Excerpt(found.Why))
+		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", display.Printable(t.Name), display.Excerpt(found.Why))
 	}
 	if found.Misfit > 0 {
 		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
-			locate(out.Input.Summary, found.Misfit), fault.Printable(t.Name), fault.Excerpt(found.Why))
+			locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
 	}
 	out.Baseline, out.Machine.Go = t.Baseline(), found.Go
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
@@ -133,7 +133,7 @@ func (r *run) inspect(ctx context.Context, s *setup) error {
 		return nil
 	}
 	if slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields }) {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", fault.Printable(t.Name)))
+		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", display.Printable(t.Name)))
 	}
 	if t.Renumbered {
 		out.Notes = append(out.Notes, renumberedNote)

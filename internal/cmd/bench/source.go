@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab/workload"
 )
@@ -78,7 +78,7 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 	if size := int64(sample.Bytes()); size > max(int64(r.SampleSize), DefaultSampleSize) {
 		r.Warn(strings.Join(append([]string{fmt.Sprintf(
 			"One message of %s cannot be sampled. Each mode takes up to %s of memory for it, and %d seconds or more.",
-			fault.Size(size), fault.Size(memoryFactor*size), 2*size>>20)}, r.report.Notes...), " "))
+			display.Size(size), display.Size(memoryFactor*size), 2*size>>20)}, r.report.Notes...), " "))
 	}
 	return messages, nil
 }
@@ -87,7 +87,7 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 func locate(summary input.Summary, number int) string {
 	for _, f := range summary.Files {
 		if number <= f.Messages {
-			return fmt.Sprintf("%s: message %d", fault.Printable(f.Name), number)
+			return fmt.Sprintf("%s: message %d", display.Printable(f.Name), number)
 		}
 		number -= f.Messages
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/wire/binwire"
@@ -35,7 +36,7 @@ const cbor = binwire.CBOR
 func (c *converter) parseProtobuf(a *arena.Arena, data []byte) (dom.Value, error) {
 	m := dynamicpb.NewMessage(c.message)
 	if err := proto.Unmarshal(data, m); err != nil {
-		return dom.Value{}, fault.New(string(Protobuf), fault.ErrSyntax, "not a "+string(c.message.FullName()), fault.Printable(err.Error()))
+		return dom.Value{}, fault.New(string(Protobuf), fault.ErrSyntax, "not a "+string(c.message.FullName()), display.Printable(err.Error()))
 	}
 	r := messageReader{forJSON: c.To == JSON}
 	if !r.message(m) {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/engine"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
@@ -41,7 +42,7 @@ func (w *messageWriter) fail(class error, cause, hint string) bool {
 }
 
 func (w *messageWriter) unfit(v dom.Value, target string) bool {
-	what := fault.Excerpt(v.String())
+	what := display.Excerpt(v.String())
 	if v.Kind() >= dom.Array {
 		what = "an " + v.Kind().String()
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
 )
@@ -31,7 +31,7 @@ func (p *Program) miss(members []Contender, err error) {
 		err = errors.New("does not compile: " + said.first())
 	}
 	for _, c := range members {
-		p.Missing[c.Name] = lab.Result{Codec: c.Name, Status: status, Error: fault.Printable(err.Error())}
+		p.Missing[c.Name] = lab.Result{Codec: c.Name, Status: status, Error: display.Printable(err.Error())}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // ErrNoGo is the error for a machine without the go command.
@@ -51,7 +51,7 @@ func (e goError) Error() string { return shorten(string(e)) }
 func (e goError) first() string {
 	for line := range strings.Lines(string(e)) {
 		if !strings.HasPrefix(line, "#") {
-			return fault.Excerpt(position.ReplaceAllString(strings.TrimSpace(line), ""))
+			return display.Excerpt(position.ReplaceAllString(strings.TrimSpace(line), ""))
 		}
 	}
 	return "no reason given"
@@ -64,7 +64,7 @@ func shorten(output string) string {
 		lines = append(lines[:mostLines], "...")
 	}
 	for i := range lines {
-		lines[i] = fault.Printable(lines[i])
+		lines[i] = display.Printable(lines[i])
 	}
 	return strings.Join(lines, "\n  ")
 }
@@ -87,7 +87,7 @@ func (h *Harness) run(ctx context.Context, step, dir string, env []string, args 
 	packages := 0
 	c.Stderr = &lineWriter{each: func(line string) {
 		if module, ok := strings.CutPrefix(line, "go: downloading "); ok {
-			h.Progress(step, "downloading "+fault.Printable(module))
+			h.Progress(step, "downloading "+display.Printable(module))
 		} else if packageLine.MatchString(line) {
 			packages++
 			h.Progress(step, fmt.Sprintf("package %d, %s", packages, line))

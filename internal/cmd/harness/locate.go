@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // A Location is where a user's type is declared.
@@ -56,7 +56,7 @@ func parseSpec(spec string) (pkg, name, expression string, err error) {
 	dot := strings.LastIndexByte(head, '.')
 	pkg, name, expression = cmp.Or(head[:max(dot, 0)], "."), head[dot+1:], spec[dot+1:]
 	if _, err := parser.ParseExpr(expression); err != nil || !token.IsIdentifier(name) || strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") {
-		return "", "", "", fmt.Errorf("--type %s names no type: write a package and a name, as in ./internal/order.Order", fault.Printable(spec))
+		return "", "", "", fmt.Errorf("--type %s names no type: write a package and a name, as in ./internal/order.Order", display.Printable(spec))
 	}
 	return pkg, name, expression, nil
 }
@@ -75,7 +75,7 @@ func (h *Harness) findPackage(ctx context.Context, pkg string) (p listed, from s
 		err = goError(p.Error.Err)
 	}
 	if said, ok := errors.AsType[goError](err); ok {
-		return p, "", fmt.Errorf("cannot load the package %s:\n  %w\nRun yard inside your module, and check with 'go build %[1]s'", fault.Printable(pkg), said)
+		return p, "", fmt.Errorf("cannot load the package %s:\n  %w\nRun yard inside your module, and check with 'go build %[1]s'", display.Printable(pkg), said)
 	}
 	return p, from, err
 }
@@ -123,5 +123,5 @@ func (p listed) declares(name string, instantiated bool) error {
 	if len(structs) == 0 {
 		return fmt.Errorf("package %s has no type %s, and no struct at all: name the package that declares it", p.ImportPath, name)
 	}
-	return fmt.Errorf("package %s has no type %s: choose from %s", p.ImportPath, name, fault.Excerpt(strings.Join(slices.Sorted(slices.Values(structs)), ", ")))
+	return fmt.Errorf("package %s has no type %s: choose from %s", p.ImportPath, name, display.Excerpt(strings.Join(slices.Sorted(slices.Values(structs)), ", ")))
 }

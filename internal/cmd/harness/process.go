@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/worker"
 )
 
@@ -70,7 +70,7 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 			}
 		}
 		_ = c.Wait() // the state says the same
-		p.ending = fmt.Errorf("%w: %s", ErrCrashed, fault.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
+		p.ending = fmt.Errorf("%w: %s", ErrCrashed, display.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
 	}()
 	return p, nil
 }
@@ -106,7 +106,7 @@ func (p *Process) Call(request worker.Request) (worker.Reply, error) {
 			err = json.Unmarshal(line, &reply)
 		}
 		if err == nil && reply.Error != "" {
-			err = errors.New(fault.Printable(reply.Error))
+			err = errors.New(display.Printable(reply.Error))
 		}
 		if err != nil || !reply.Alive {
 			return reply, err

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // exportPrefix starts the names by which an overlay exports a package's types.
@@ -39,14 +39,14 @@ func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
 		return nil, err
 	}
 
-	program, err := h.compile(ctx, "Compiling "+fault.Printable(t.Name), t, t.with(files{"survey/main.go": t.program("SurveyMain", "", "")}), t.home+"/survey")
+	program, err := h.compile(ctx, "Compiling "+display.Printable(t.Name), t, t.with(files{"survey/main.go": t.program("SurveyMain", "", "")}), t.home+"/survey")
 	if said, ok := errors.AsType[goError](err); ok {
 		if _, err := h.list(ctx, from, "-export", p.ImportPath); err == nil && at.Name == at.Expression {
 			return nil, fmt.Errorf("%s compiles alone, but not in a workspace with yard's libraries: %s\n"+
 				"That bypasses vendor/, so every dependency must be downloadable or at its replace line's folder, and it can raise their versions",
-				fault.Printable(t.Name), said.first())
+				display.Printable(t.Name), said.first())
 		}
-		return nil, fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", fault.Printable(t.Name), said, at.pattern)
+		return nil, fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", display.Printable(t.Name), said, at.pattern)
 	} else if err != nil {
 		return nil, err
 	}

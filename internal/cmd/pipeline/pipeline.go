@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
@@ -142,8 +142,8 @@ func (o *Options) variants(meanSize int) (all []variant) {
 		actual := v.link.Batch * meanSize
 		v.count = cmp.Or(o.Count, min(DefaultCount, max(defaultBytes/actual, rounds)))
 		v.Mode, v.Name = report.PipelineMode, cmp.Or(string(o.Pattern), string(o.Transport))
-		if v.Title = fmt.Sprintf("Messages of %s as JSON", fault.Size(int64(actual))); size > 0 {
-			v.Name += "-" + strings.ReplaceAll(fault.Size(int64(size)), " ", "")
+		if v.Title = fmt.Sprintf("Messages of %s as JSON", display.Size(int64(actual))); size > 0 {
+			v.Name += "-" + strings.ReplaceAll(display.Size(int64(size)), " ", "")
 		}
 		if v.link.Batch > 1 {
 			v.Title += fmt.Sprintf(", of %d values each", v.link.Batch)
@@ -152,7 +152,7 @@ func (o *Options) variants(meanSize int) (all []variant) {
 			v.Name, v.Title = v.Name+"-"+string(compression), v.Title+", with "+string(compression)
 		}
 		if chunk > 0 {
-			v.Name, v.Title = v.Name+"-chunked", v.Title+", in chunks of "+fault.Size(int64(chunk))
+			v.Name, v.Title = v.Name+"-chunked", v.Title+", in chunks of "+display.Size(int64(chunk))
 		}
 		// Sizes below one value's all come to the same.
 		if !slices.ContainsFunc(all, func(other variant) bool { return other.Title == v.Title }) {

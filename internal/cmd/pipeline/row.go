@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/lab"
@@ -108,7 +108,7 @@ func (r *row) flood(ctx context.Context, count int) error {
 		return errors.New("no message of a round arrived")
 	}
 	d := &r.delivery
-	d.Sent, d.Received, d.Corrupt, d.Fault = d.Sent+sent.Sent, d.Received+got.Received, d.Corrupt+got.Corrupt, cmp.Or(d.Fault, fault.Printable(got.Fault))
+	d.Sent, d.Received, d.Corrupt, d.Fault = d.Sent+sent.Sent, d.Received+got.Received, d.Corrupt+got.Corrupt, cmp.Or(d.Fault, display.Printable(got.Fault))
 	r.ns = append(r.ns, float64(max(got.At.Sub(sent.At), 1))/float64(got.Received))
 	r.cpu, r.bytes = r.cpu+cpu-cpuBefore, r.bytes+bytes-bytesBefore
 	if r.heat.kafka != nil {
@@ -121,7 +121,7 @@ func (r *row) flood(ctx context.Context, count int) error {
 func (r *row) pace(rate float64, count int) error {
 	_, got, err := r.spell(pipeline.Spell{Count: count, Rate: rate}, r.patience())
 	d := &r.delivery
-	d.Latency, d.OfferedRate, d.Fault = got.Latency, rate, cmp.Or(d.Fault, fault.Printable(got.Fault))
+	d.Latency, d.OfferedRate, d.Fault = got.Latency, rate, cmp.Or(d.Fault, display.Printable(got.Fault))
 	d.Paced = report.Counts{Sent: d.Paced.Sent + count, Received: d.Paced.Received + got.Received, Corrupt: d.Paced.Corrupt + got.Corrupt}
 	return err
 }

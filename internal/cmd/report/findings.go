@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -39,7 +39,7 @@ func (r *Report) checks() []lab.Result {
 func (r *Report) findings(most int) []finding {
 	var all []finding
 	if t := r.Typed; t != nil && len(t.Losses) > 0 {
-		f := finding{Name: "The type " + fault.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, most)}
+		f := finding{Name: "The type " + display.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, most)}
 		if t.Inferred {
 			f.Name = "Inference"
 		}
@@ -48,10 +48,10 @@ func (r *Report) findings(most int) []finding {
 	for _, check := range r.checks() {
 		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, most)}
 		if check.Status != lab.OK {
-			f.Grade, f.Lines = string(check.Status), []string{fault.Printable(check.Error)}
+			f.Grade, f.Lines = string(check.Status), []string{display.Printable(check.Error)}
 		}
 		if check.Mismatch != "" && check.Fidelity != lab.Lossy {
-			f.Lines = append(f.Lines, "no drop-in: "+fault.Printable(check.Mismatch))
+			f.Lines = append(f.Lines, "no drop-in: "+display.Printable(check.Mismatch))
 		}
 		f.Lines = append(f.Lines, r.violations(check.Codec)...)
 		if len(check.Caveats) > 0 && (len(check.Probes) == 0 || most < allExamples) {
@@ -83,7 +83,7 @@ func examples(differences []lab.Difference, most int) []string {
 		}
 		where := ""
 		if d.Field != "" && d.Field != d.Path {
-			where = " in " + fault.Excerpt(d.Field)
+			where = " in " + display.Excerpt(d.Field)
 		}
 		lines = append(lines, fmt.Sprintf("%s, %s%s%s", d.What, counted(d.Count, "time"), where, example(d)))
 	}
@@ -93,11 +93,11 @@ func examples(differences []lab.Difference, most int) []string {
 func example(d lab.Difference) string {
 	switch {
 	case d.Want != "":
-		return fault.Printable(fmt.Sprintf(": %s became %s at %s", d.Want, d.Got, cmp.Or(fault.Excerpt(d.Path), "the top")))
+		return display.Printable(fmt.Sprintf(": %s became %s at %s", d.Want, d.Got, cmp.Or(display.Excerpt(d.Path), "the top")))
 	case d.Got != "" && d.Path != "":
-		return fault.Printable(fmt.Sprintf(": %s at %s", d.Got, fault.Excerpt(d.Path)))
+		return display.Printable(fmt.Sprintf(": %s at %s", d.Got, display.Excerpt(d.Path)))
 	case d.Got != "":
-		return ": " + fault.Printable(d.Got)
+		return ": " + display.Printable(d.Got)
 	}
 	return ""
 }

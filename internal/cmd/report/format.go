@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 var english = message.NewPrinter(language.English)
@@ -48,7 +48,7 @@ func duration(ns float64) string {
 	return strconv.FormatFloat(ns, 'f', decimals, 64) + " " + units[0]
 }
 
-func memory(bytes float64) string { return fault.Size(int64(math.Round(bytes))) }
+func memory(bytes float64) string { return display.Size(int64(math.Round(bytes))) }
 
 func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 0, 64) + "%" }
 

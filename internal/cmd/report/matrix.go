@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/lab/edgecases"
 )
@@ -120,7 +120,7 @@ func (m *Matrix) legend() []string {
 		"cleared, left: what became of the target's old value. first, last: which repeat won. " +
 			"last-key: only the end of the path. shimmed: kept by code that yard generated, not by the library.",
 		fmt.Sprintf("STACK, MEMORY: killed by a stack overflow, or for want of more than %s. CRASHED: killed otherwise. "+
-			"PANIC: recover can catch it. HUNG: no answer in %v seconds of CPU time, or in --timeout.", fault.Size(m.Caps.MemoryBytes), m.Caps.CPUSeconds),
+			"PANIC: recover can catch it. HUNG: no answer in %v seconds of CPU time, or in --timeout.", display.Size(m.Caps.MemoryBytes), m.Caps.CPUSeconds),
 		"+defaults: the library's own options, in place of those of yard's adapter. +convert: with the copying from and to a plain struct.",
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -66,7 +66,7 @@ func (r *Report) route() string {
 	case o.Transport == "http":
 		return "HTTP"
 	case len(o.Brokers) > 0:
-		return "Kafka at " + fault.Printable(strings.Join(o.Brokers, ", "))
+		return "Kafka at " + display.Printable(strings.Join(o.Brokers, ", "))
 	}
 	return "an embedded Kafka"
 }
@@ -125,7 +125,7 @@ func (r *Report) pipelineTables() (tables []table) {
 			d := result.Delivery
 			if d == nil {
 				speed.add(result.Codec, string(result.Status))
-				count.add(result.Codec, "", "", "", "", fault.Printable(result.Error))
+				count.add(result.Codec, "", "", "", "", display.Printable(result.Error))
 				continue
 			}
 			gain, _ := speedup(result.Speedup, true)

@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // schemaAnswers says whose output the user's JSON Schema allows, if there is one.
@@ -21,7 +21,7 @@ func (r *Report) schemaAnswers() []answer {
 			invalid = append(invalid, fmt.Sprintf("%s (%d of %s)", result.Codec, tally.Invalid, counted(tally.Messages, "message")))
 		}
 	}
-	a := answer{Headline: fmt.Sprintf("%d of %s wrote only what %s allows.", len(valid), counted(len(valid)+len(invalid), "JSON codec"), fault.Printable(r.Options.Schema))}
+	a := answer{Headline: fmt.Sprintf("%d of %s wrote only what %s allows.", len(valid), counted(len(valid)+len(invalid), "JSON codec"), display.Printable(r.Options.Schema))}
 	if len(invalid) > 0 {
 		a.Detail = "Invalid: " + list(invalid) + "."
 	}

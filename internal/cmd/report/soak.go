@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker/soak"
 )
@@ -31,7 +31,7 @@ func (r *Report) soakAnswer() answer {
 	for _, result := range r.Results {
 		if result.Status == lab.Failed {
 			failed = append(failed, result.Codec)
-			a.Detail += fmt.Sprintf("%s failed: %s.\n", result.Codec, fault.Printable(result.Error))
+			a.Detail += fmt.Sprintf("%s failed: %s.\n", result.Codec, display.Printable(result.Error))
 		}
 		if e := result.Endurance; e != nil {
 			rate, judged = max(rate, e.Rate), judged || e.Judged && result.Status == lab.OK

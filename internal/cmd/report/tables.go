@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -218,7 +218,7 @@ func (r *Report) loads() table {
 			n := map[bool]string{true: "*"}[l.Saturated] + strconv.Itoa(l.Goroutines)
 			if l.Error != "" {
 				t.add(name, n, string(lab.Failed))
-				t.Note += english.Sprintf(" %s failed on %d: %s.", l.Codec, l.Goroutines, fault.Printable(l.Error))
+				t.Note += english.Sprintf(" %s failed on %d: %s.", l.Codec, l.Goroutines, display.Printable(l.Error))
 			} else {
 				t.add(name, n, short(l.OpsPerSecond), duration(float64(l.Latency.P50)), duration(float64(l.Latency.P95)), duration(float64(l.Latency.P99)),
 					short(perUnit(l, float64(l.Collections))), duration(perUnit(l, float64(l.PauseTotal))), duration(float64(l.Pause.P99)),
@@ -234,7 +234,7 @@ func (r *Report) document(task Task) table {
 	t := table{Title: "Documents: " + strings.ToLower(task.Title), Columns: columns("<codec", "MB/s", "ns", "allocs", "ratio", "spread", "<notes")}
 	for _, result := range r.ranked(DocumentMode, task.Name) {
 		if result.Timing == nil {
-			t.add(result.Codec, "", "", "", "", "", string(result.Status)+": "+fault.Printable(result.Error))
+			t.add(result.Codec, "", "", "", "", "", string(result.Status)+": "+display.Printable(result.Error))
 			continue
 		}
 		var notes []string

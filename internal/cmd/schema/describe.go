@@ -11,7 +11,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/input"
@@ -56,7 +56,7 @@ func Print(ctx context.Context, w io.Writer, language Language, options Options)
 	pkg := cmp.Or(options.Package, defaultPackage)
 	switch {
 	case language == Go && (!token.IsIdentifier(pkg) || pkg == "_"):
-		return fmt.Errorf("--package %s is no name for a Go package: write one such as orders", fault.Printable(pkg))
+		return fmt.Errorf("--package %s is no name for a Go package: write one such as orders", display.Printable(pkg))
 	case language == JSONSchema && options.Package != "":
 		return errors.New("a JSON Schema has no package: leave out --package")
 	}
@@ -130,7 +130,7 @@ func (o Options) shape(ctx context.Context) (shape, error) {
 
 func (o Options) infer(ctx context.Context) (shape, error) {
 	if o.Name != "" && !schema.IsTypeName(o.Name) {
-		return shape{}, fmt.Errorf("--name %s is no name for a type: write ASCII letters and digits with a capital first, such as Order", fault.Printable(o.Name))
+		return shape{}, fmt.Errorf("--name %s is no name for a type: write ASCII letters and digits with a capital first, such as Order", display.Printable(o.Name))
 	}
 	var samples schema.Samples
 	o.Progress("Reading", -1)
@@ -146,7 +146,7 @@ func (o Options) infer(ctx context.Context) (shape, error) {
 		inferred, notes = samples.InferAs(o.Name)
 	}
 	if len(summary.Ignored) > 0 {
-		notes = append(notes, "Left out, since their names do not say JSON: "+fault.Excerpt(strings.Join(summary.Ignored, ", ")))
+		notes = append(notes, "Left out, since their names do not say JSON: "+display.Excerpt(strings.Join(summary.Ignored, ", ")))
 	}
 	for _, note := range notes {
 		o.Note(note)

@@ -1,6 +1,7 @@
 package binengine
 
 import (
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
@@ -87,7 +88,7 @@ func isNameOfField(t *typeinfo.Type, key string) bool {
 }
 
 func (e *encoder) repeatedKey(t *typeinfo.Type, key string) int {
-	cause := "field " + t.Rest.Name + ` has the key "` + fault.Excerpt(key) + `", which is another field's name`
+	cause := "field " + t.Rest.Name + ` has the key "` + display.Excerpt(key) + `", which is another field's name`
 	return e.Fail(fault.New(e.format.String(), fault.ErrUnsupported, cause, "a map may have each key once"))
 }
 

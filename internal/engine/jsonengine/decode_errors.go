@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/engine"
@@ -101,7 +102,7 @@ func (d *decoder) noteType(t reflect.Type, i int, value string, class error, off
 }
 
 func cannotUnmarshal(value string, t reflect.Type, class error) *fault.Error {
-	return fault.New(jsonwire.Format, class, fmt.Sprintf("cannot unmarshal %s into Go value of type %v", fault.Excerpt(value), t), "")
+	return fault.New(jsonwire.Format, class, fmt.Sprintf("cannot unmarshal %s into Go value of type %v", display.Excerpt(value), t), "")
 }
 
 // A textTarget stands in for a type with UnmarshalText.
@@ -126,7 +127,7 @@ func (d *decoder) notANumber(i int) int {
 	}
 	err := cannotUnmarshal(valueNames[d.Tape[i].Tag()], number, fault.ErrKind)
 	if isString(d.Tape[i]) {
-		err = fault.New(jsonwire.Format, fault.ErrKind, "invalid number literal "+fault.Excerpt(string(d.raw(i))), "expected a number")
+		err = fault.New(jsonwire.Format, fault.ErrKind, "invalid number literal "+display.Excerpt(string(d.raw(i))), "expected a number")
 	}
 	if ends {
 		return d.stop(i, err, d.ask(number, "", i))
@@ -154,7 +155,7 @@ func (d *decoder) badQuotedAs(t *typeinfo.Type, standIn reflect.Type, i int) {
 }
 
 func (d *decoder) quotedError(t reflect.Type, i int) *fault.Error {
-	cause := fmt.Sprintf("invalid use of ,string struct tag, trying to unmarshal %s into %v", fault.Excerpt(string(d.raw(i))), t)
+	cause := fmt.Sprintf("invalid use of ,string struct tag, trying to unmarshal %s into %v", display.Excerpt(string(d.raw(i))), t)
 	return fault.New(jsonwire.Format, fault.ErrKind, cause, "expected the value's JSON inside a string")
 }
 

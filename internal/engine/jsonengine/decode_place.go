@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/typeinfo"
@@ -48,7 +49,7 @@ func (d *decoder) pointerTo(target int) string {
 		if key < 0 {
 			path.WriteString("/" + strconv.Itoa(number))
 		} else {
-			path.WriteString(fault.PointerStep(d.borrow(key)))
+			path.WriteString(display.PointerStep(d.borrow(key)))
 		}
 		at = value
 	}

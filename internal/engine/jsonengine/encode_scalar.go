@@ -8,6 +8,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/decimal"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/rfc3339"
@@ -126,7 +127,7 @@ func (e *encoder) number(text string, n int) int {
 		text = "0"
 	}
 	if !jsonwire.IsNumber(text) {
-		cause := `invalid number literal "` + fault.Excerpt(text) + `"`
+		cause := `invalid number literal "` + display.Excerpt(text) + `"`
 		return e.fail(fault.New(jsonwire.Format, fault.ErrUnsupported, cause, "a Number must hold a JSON number"), askMarshal(std.Number(text)))
 	}
 	return e.Keep(append(append(e.Buffer[:n], text...), ','))

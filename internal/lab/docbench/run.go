@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/arena"
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -119,7 +119,7 @@ func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error)
 		case e.skipped != nil:
 			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Skipped, Error: e.skipped.Error()}
 		case e.failed != nil:
-			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Failed, Error: fault.Excerpt(e.failed.Error())}
+			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Failed, Error: display.Excerpt(e.failed.Error())}
 		default:
 			*r, timed = timed[0], timed[1:]
 			r.Fidelity, r.Differences, r.Caveats = e.findings.Fidelity(), e.findings.List(), probe(e.contender, h.task, e.findings)

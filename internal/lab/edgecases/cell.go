@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 // An Outcome is a word for what happened.
@@ -96,9 +96,9 @@ func excerpt(err error) string {
 	const longest = 400
 	text := steady.Replace(err.Error())
 	if len(text) <= longest {
-		return fault.Printable(text)
+		return display.Printable(text)
 	}
-	return fault.Excerpt(text)
+	return display.Excerpt(text)
 }
 
 // A changes names the ways in which a value is known to come back different, by how it then prints.

@@ -14,7 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/input"
 )
 
@@ -45,7 +45,7 @@ func Load(name string) (*Schema, error) {
 	}
 	compiled, err := compiler.Compile(address)
 	if failed, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf("%s refers to %s: %w", name, fault.Printable(failed.URL), failed.Err)
+		return nil, fmt.Errorf("%s refers to %s: %w", name, display.Printable(failed.URL), failed.Err)
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if why, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
@@ -57,7 +57,7 @@ func Load(name string) (*Schema, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", name, fault.Printable(strings.ReplaceAll(err.Error(), address, "")))
+		return nil, fmt.Errorf("%s: %s", name, display.Printable(strings.ReplaceAll(err.Error(), address, "")))
 	}
 	if why, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(map[string]any{})); ok && caused[*kind.RefCycle](why) {
 		return nil, fmt.Errorf("%s is no valid JSON Schema: its references go round in a circle", name)

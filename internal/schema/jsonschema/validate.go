@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -34,7 +34,7 @@ type Violation struct {
 }
 
 // Place returns the path for a person.
-func (v Violation) Place() string { return cmp.Or(fault.Excerpt(v.Path), "the top") }
+func (v Violation) Place() string { return cmp.Or(display.Excerpt(v.Path), "the top") }
 
 const mostViolations = 20
 
@@ -52,7 +52,7 @@ func (s *Schema) Validate(data []byte, tally *Validation) {
 		return
 	}
 	tally.Invalid++
-	found := []Violation{{What: "cannot be validated: " + fault.Excerpt(err.Error())}}
+	found := []Violation{{What: "cannot be validated: " + display.Excerpt(err.Error())}}
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		found = violationsOf(invalid, s.address)
 	}
@@ -92,13 +92,13 @@ func violationsOf(err *jsonschema.ValidationError, main string) []Violation {
 	}
 	return []Violation{{
 		Rule: rule + pointer(err.ErrorKind.KeywordPath()), Path: pointer(err.InstanceLocation),
-		What: fault.Excerpt(err.ErrorKind.LocalizedString(english)),
+		What: display.Excerpt(err.ErrorKind.LocalizedString(english)),
 	}}
 }
 
 func pointer(steps []string) (text string) {
 	for _, step := range steps {
-		text += fault.PointerStep(step)
+		text += display.PointerStep(step)
 	}
 	return text
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/base/decimal"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
@@ -47,7 +48,7 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 	}
 
 	unfit := func(why string) *fault.Error {
-		return fault.New(f.String(), fault.ErrUnsupported, "the number "+fault.Excerpt(string(text)), why)
+		return fault.New(f.String(), fault.ErrUnsupported, "the number "+display.Excerpt(string(text)), why)
 	}
 	power, err := int64(0), error(nil)
 	if scientific {

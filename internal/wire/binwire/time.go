@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/rfc3339"
@@ -88,7 +89,7 @@ func (f Format) Time(data []byte, h Head, i int) (t time.Time, next int, err *fa
 			return when, next, nil
 		}
 		if failure := t.UnmarshalText(content); failure != nil {
-			return bad(fault.Excerpt(failure.Error()))
+			return bad(display.Excerpt(failure.Error()))
 		}
 		return t, next, nil
 	case len(content) == 4:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/wire/simd"
@@ -120,7 +121,7 @@ func pointer(stack []frame) string {
 		case f.closer == ']':
 			b.WriteString("/" + strconv.Itoa(f.index))
 		default:
-			b.WriteString(fault.PointerStep(string(AppendUnescaped(nil, f.key))))
+			b.WriteString(display.PointerStep(string(AppendUnescaped(nil, f.key))))
 		}
 	}
 	return b.String()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 )
 
@@ -108,9 +109,9 @@ func found(rest []byte) string {
 func excerpt(text []byte) string {
 	const most = 32
 	if len(text) > most {
-		return fault.Printable(strings.ToValidUTF8(string(text[:most]), "")) + "…"
+		return display.Printable(strings.ToValidUTF8(string(text[:most]), "")) + "…"
 	}
-	return fault.Printable(string(text))
+	return display.Printable(string(text))
 }
 
 // Empty returns the error for an input with no value.

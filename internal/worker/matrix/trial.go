@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/lab/clock"
 	"github.com/marshalyard/yard/internal/lab/docbench"
 	"github.com/marshalyard/yard/internal/lab/edgecases"
@@ -72,7 +72,7 @@ func answer(s worker.Session, r Request, c edgecases.Case) Reply {
 }
 
 // OutOfMemory is the cell of a process that passed MemoryCap.
-var OutOfMemory = edgecases.Cell{Outcome: edgecases.OutOfMemory, Detail: "killed: it asked for more than " + fault.Size(MemoryCap) + " of memory"}
+var OutOfMemory = edgecases.Cell{Outcome: edgecases.OutOfMemory, Detail: "killed: it asked for more than " + display.Size(MemoryCap) + " of memory"}
 
 // watch gives up on a case that passes a cap. It counts CPU time, which a busy machine does not stretch.
 func watch(run func() edgecases.Cell, limit time.Duration) edgecases.Cell {

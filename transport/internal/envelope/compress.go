@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -51,7 +51,7 @@ func Decompress(data []byte, method transport.Compression, limit int) ([]byte, e
 	case transport.Zstd:
 		pool = &zstdReaders
 	default:
-		return nil, fmt.Errorf(`%w: unknown compression "%s"`, transport.ErrEnvelope, fault.Excerpt(string(method)))
+		return nil, fmt.Errorf(`%w: unknown compression "%s"`, transport.ErrEnvelope, display.Excerpt(string(method)))
 	}
 	r := pool.Get().(interface {
 		io.Reader

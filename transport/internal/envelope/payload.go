@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -50,7 +50,7 @@ func (p *Packer) Pack(o *transport.Options, key string, v any, bare bool) (out P
 
 // TooLarge returns the error for a payload past the limit.
 func TooLarge(limit int) error {
-	return fmt.Errorf("the payload is %w: the limit is %s; see Options.MaxSize", transport.ErrTooLarge, fault.Size(int64(limit)))
+	return fmt.Errorf("the payload is %w: the limit is %s; see Options.MaxSize", transport.ErrTooLarge, display.Size(int64(limit)))
 }
 
 // Unpack decodes a payload into the zero value that v points at. Its error is a *transport.MessageError.

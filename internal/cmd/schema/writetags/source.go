@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 )
 
@@ -84,7 +84,7 @@ func firstError(loaded []*packages.Package) error {
 	for p := range packages.Postorder(loaded) {
 		// The go command's own complaint comes first, and repeats the others in many lines.
 		if i := slices.IndexFunc(p.Errors, func(e packages.Error) bool { return e.Kind != packages.ListError }); len(p.Errors) > 0 {
-			return errors.New(fault.Printable(p.Errors[max(i, 0)].Error()))
+			return errors.New(display.Printable(p.Errors[max(i, 0)].Error()))
 		}
 	}
 	return nil

@@ -1,47 +1,18 @@
-package fault
+// Package display prepares text for people to read: in an error, a report or a terminal.
+package display
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 )
-
-// A Position is a place in a text. The zero value is its start.
-type Position struct {
-	Offset int64
-	Lines  int // line feeds before it
-	Chars  int // characters since the last line feed
-}
-
-// Advance returns the position after text, which may end inside a character.
-func (p Position) Advance(text []byte) Position {
-	p.Offset += int64(len(text))
-	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
-		p.Lines += bytes.Count(text, []byte{'\n'})
-		p.Chars = 0
-		text = text[last+1:]
-	}
-	for _, c := range text {
-		if utf8.RuneStart(c) {
-			p.Chars++
-		}
-	}
-	return p
-}
-
-// Mark gives an error this position, and returns it.
-func (p Position) Mark(e *Error) *Error {
-	e.Offset, e.Line, e.Column = p.Offset, p.Lines+1, p.Chars+1
-	return e
-}
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // PointerStep returns the part of a JSON Pointer (RFC 6901) that selects key.
 func PointerStep(key string) string { return "/" + pointerEscaper.Replace(key) }
 
-// Printable escapes what a terminal would act on or hide.
+// Printable returns s with every character escaped that a terminal would act on or hide.
 func Printable(s string) string {
 	var b strings.Builder
 	for len(s) > 0 {
@@ -64,7 +35,7 @@ func Excerpt(s string) string { return abridged(s, 60) }
 // up through the unmarshalers of a recursive type would otherwise grow at each level.
 func Quotation(s string) string { return abridged(s, 400) }
 
-// abridged keeps some bytes at each end of s.
+// abridged returns s in printable form, with at most keep bytes from each of its ends.
 func abridged(s string, keep int) string {
 	if len(s) <= 2*keep {
 		return Printable(s)
@@ -73,7 +44,7 @@ func abridged(s string, keep int) string {
 	return Printable(strings.ToValidUTF8(head, "") + "…" + strings.ToValidUTF8(tail, ""))
 }
 
-// Size writes a number of bytes in the largest binary unit that it reaches.
+// Size returns a number of bytes in the largest binary unit that it reaches, such as "1.5 MiB".
 func Size(n int64) string {
 	value, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB"}
 	for value >= 1024 && len(units) > 1 {
