@@ -47,18 +47,18 @@ mode races libraries that need no type. Both run unless --mode picks one.
 				return errors.New("--profile and --goroutines are for the typed mode")
 			}
 			if profile {
-				options.Profiles = bench.Folder(output.folder).Profiles()
+				options.Profiles = report.Folder(output.folder).Profiles()
 			}
 			if output.folder != "" && len(options.Goroutines) == 0 {
 				options.Goroutines = []int{1} // for the page's charts of latency and pauses
 			}
-			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) {
+			return output.run(c, args, &options.Options, sources, func(ctx context.Context) (*report.Report, bool, error) {
 				result, err := bench.Run(ctx, options)
 				return result, true, err
 			})
 		},
 	}
-	addCodecFlags(c, &options, &output)
+	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.BothModes)
 	flags := c.Flags()
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 )
 
 func checkCommand(sources fs.FS) *cobra.Command {
@@ -32,10 +33,10 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 			if c.Flags().Changed("schema") && options.Schema == "" {
 				return errors.New("--schema is empty: name a JSON Schema file")
 			}
-			return output.run(c, args, &options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
+			return output.run(c, args, &options.Options, sources, func(ctx context.Context) (*report.Report, bool, error) { return bench.Check(ctx, options) })
 		},
 	}
-	addCodecFlags(c, &options, &output)
+	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.TypedMode)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
 	addMatrix(c, &options, &output, sources)
@@ -48,9 +49,9 @@ func addModeFlag(c *cobra.Command, options *bench.Options, usual report.Mode) {
 }
 
 // addCodecFlags adds the flags of every command that runs codecs.
-func addCodecFlags(c *cobra.Command, options *bench.Options, output *output) {
+func addCodecFlags(c *cobra.Command, options *staging.Options, output *output) {
 	addSourceFlags(c, &options.Source, &options.Host)
-	options.SampleSize = bench.DefaultSampleSize
+	options.SampleSize = staging.DefaultSampleSize
 	c.Flags().Uint64Var(&options.Seed, "seed", 1, "the `number` from which to make values that are not read")
 	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "cut a larger input to an even sample; typed codecs get a quarter of this, but are checked on all")
 	c.Flags().StringSliceVar(&options.Codecs, "codecs", nil, "run only these `names`, or parts of names, beside the baseline")

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab/workload"
 )
 
@@ -56,9 +56,9 @@ func completer(c *cobra.Command, f *pflag.Flag) cobra.CompletionFunc {
 		}
 		return cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "codecs" && c.Flags().Lookup("mode") == nil:
-		return listOf(bench.Names(report.TypedMode))
+		return listOf(staging.Names(report.TypedMode))
 	case f.Name == "codecs":
-		return listOf(slices.Concat(bench.Names(report.TypedMode), bench.Names(report.DocumentMode)))
+		return listOf(slices.Concat(staging.Names(report.TypedMode), staging.Names(report.DocumentMode)))
 	case argument == "file":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case argument == "folder" || f.Name == "type":

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 )
 
 // An output is where a command's report goes.
@@ -18,13 +18,13 @@ type output struct {
 }
 
 // run does a command's work and puts out its report. work also says whether its check passed.
-func (o *output) run(c *cobra.Command, args []string, options *bench.Options, sources fs.FS, work func(context.Context) (*report.Report, bool, error)) error {
+func (o *output) run(c *cobra.Command, args []string, options *staging.Options, sources fs.FS, work func(context.Context) (*report.Report, bool, error)) error {
 	ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
 	if err != nil {
 		return err
 	}
 	if o.folder != "" {
-		err = bench.Folder(o.folder).Prepare()
+		err = report.Folder(o.folder).Prepare()
 	}
 	var (
 		result *report.Report
@@ -47,5 +47,5 @@ func (o *output) save(result *report.Report) error {
 	if o.folder == "" {
 		return nil
 	}
-	return bench.Folder(o.folder).Write(result)
+	return report.Folder(o.folder).Write(result)
 }

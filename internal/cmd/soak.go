@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/cmd/soak"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 )
 
 func soakCommand(sources fs.FS) *cobra.Command {
@@ -46,7 +46,7 @@ is 1 if memory is growing, or if a codec in --codecs fails.
 					result.Notes = append(result.Notes, "The readings are in soak.csv, and their charts in report.html, in "+output.folder+".")
 				}
 				grows := slices.ContainsFunc(result.Results, func(r report.Result) bool { return r.Endurance != nil && r.Growing })
-				return result, !grows && bench.Passes(result, options.Codecs, func(r report.Result) bool { return r.Error == "" }), nil
+				return result, !grows && staging.Passes(result, options.Codecs, func(r report.Result) bool { return r.Error == "" }), nil
 			})
 		},
 	}

@@ -12,29 +12,29 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/input"
 )
 
 const messagesHelp = inputHelp + `
 A top-level array of objects or arrays counts as many messages.`
 
-func workloadsHelp() string { return "\n\nWorkloads: " + strings.Join(bench.Workloads(), ", ") }
+func workloadsHelp() string { return "\n\nWorkloads: " + strings.Join(staging.Workloads(), ", ") }
 
 func sourceHelp() string {
 	return messagesHelp + " With --type and no file, the\nvalues are filled from a seed." + workloadsHelp() +
-		"\nCodecs: " + strings.Join(bench.Names(report.TypedMode), ", ")
+		"\nCodecs: " + strings.Join(staging.Names(report.TypedMode), ", ")
 }
 
 // modesHelp is sourceHelp for a command that has --mode.
 func modesHelp() string {
-	return sourceHelp() + "\nDocument libraries: " + strings.Join(bench.Names(report.DocumentMode), ", ")
+	return sourceHelp() + "\nDocument libraries: " + strings.Join(staging.Names(report.DocumentMode), ", ")
 }
 
 // addSourceFlags adds the flags of every command that works on a type.
-func addSourceFlags(c *cobra.Command, source *bench.Source, host *bench.Host) {
-	source.Input = input.Options{Split: input.SplitAuto, MaxSize: bench.DefaultMaxSize}
+func addSourceFlags(c *cobra.Command, source *staging.Source, host *staging.Host) {
+	source.Input = input.Options{Split: input.SplitAuto, MaxSize: staging.DefaultMaxSize}
 	addInputFlags(c, &source.Input)
 	flags := c.Flags()
 	flags.StringVar(&source.Type, "type", "", "use this Go `type` of your module, such as ./internal/order.Order")
@@ -44,7 +44,7 @@ func addSourceFlags(c *cobra.Command, source *bench.Source, host *bench.Host) {
 
 // prepare completes the source and the host. Until done is called, a signal ends the
 // context instead of the process, so that the run can clean up.
-func prepare(c *cobra.Command, args []string, source *bench.Source, host *bench.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
+func prepare(c *cobra.Command, args []string, source *staging.Source, host *staging.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
 	if len(args) > 0 || source.Type == "" && source.Workload == "" {
 		if source.Files, err = inputNames(c, args, &source.Input); err != nil {
 			return nil, nil, err
@@ -54,7 +54,7 @@ func prepare(c *cobra.Command, args []string, source *bench.Source, host *bench.
 }
 
 // prepareHost is prepare for a run that reads no messages.
-func prepareHost(c *cobra.Command, host *bench.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
+func prepareHost(c *cobra.Command, host *staging.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
 	if host.Timeout <= 0 {
 		return nil, nil, errors.New("--timeout must be above zero, such as 1m")
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/testkit"
 )
@@ -55,7 +55,7 @@ func typed(t *testing.T, stdin, command string, args ...string) outcome {
 // ranAllBut fails the test unless every contender has a row, and only the named ones did not run.
 func (o outcome) ranAllBut(t *testing.T, except ...string) {
 	t.Helper()
-	for _, name := range bench.Names(report.TypedMode) {
+	for _, name := range staging.Names(report.TypedMode) {
 		if r := o.codecs[name]; (r.Status == lab.OK) == slices.Contains(except, name) || r.Status != lab.OK && r.Error == "" {
 			t.Errorf("%s: %s %s", name, r.Status, r.Error)
 		}
@@ -87,7 +87,7 @@ func TestTypedModeRunsOnTheCorpus(t *testing.T) {
 }
 
 func TestEveryWorkloadRuns(t *testing.T) {
-	for _, name := range bench.Workloads() {
+	for _, name := range staging.Workloads() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			command := "bench"

@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
 )
@@ -30,65 +27,37 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 		return nil, err
 	}
 	defer h.Close()
-	s, err := r.setUp(ctx, h)
+	s, err := r.staging.SetUp(ctx, h)
 	if err != nil {
 		return nil, err
 	}
 
 	var jobs []worker.Job
-	for _, name := range s.names {
-		job := s.all
+	for _, name := range s.Codecs {
+		job := s.All
 		job.Codec = name
 		jobs = append(jobs, job)
-		if job = s.measured; !r.checkOnly && harness.Lookup(name).Generator == "" {
+		if !r.checkOnly && harness.Lookup(name).Generator == "" {
+			job = s.Measured
 			job.Codec, job.Untyped = name, true
 			jobs = append(jobs, job)
 		}
 	}
-	checks := r.checkAll(ctx, s.program, jobs)
+	checks := r.staging.CheckAll(ctx, s.Program, jobs)
 	if r.checkOnly {
 		r.report.Add(report.TypedMode, checks)
 		if r.schema != nil {
 			err = r.validateOutputs(ctx, s, h.Temp("output"))
 		}
-		return s.documents, err
+		return s.Documents, err
 	}
 	if err := r.measure(ctx, s, jobs, checks); err != nil {
 		return nil, err
 	}
-	return s.documents, r.profile(ctx, s)
+	return s.Documents, r.profile(ctx, s)
 }
 
-// checkAll gives each job a process, which is not the one that is timed: a probe may crash it.
-func (r *run) checkAll(ctx context.Context, program *harness.Program, jobs []worker.Job) []lab.Result {
-	var (
-		results = make([]lab.Result, len(jobs))
-		group   errgroup.Group
-		mu      sync.Mutex
-		done    int
-	)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, job := range jobs {
-		group.Go(func() error {
-			if missing, ok := program.Missing[job.Codec]; ok {
-				results[i] = missing
-			} else if reply, err := program.Call(ctx, worker.Request{Op: worker.Check, Job: job}); err != nil {
-				results[i] = lab.Result{Codec: job.Codec, Status: lab.Failed, Error: err.Error()}
-			} else {
-				results[i] = *reply.Check
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			r.Progress("Checking fidelity", float64(done)/float64(len(jobs)))
-			return nil
-		})
-	}
-	_ = group.Wait() // a failure is a result
-	return results
-}
-
-func (r *run) measure(ctx context.Context, s setup, jobs []worker.Job, checks []lab.Result) error {
+func (r *run) measure(ctx context.Context, s staging.Setup, jobs []worker.Job, checks []lab.Result) error {
 	var subjects []*harness.Subject
 	defer func() {
 		for _, subject := range subjects {
@@ -96,16 +65,16 @@ func (r *run) measure(ctx context.Context, s setup, jobs []worker.Job, checks []
 		}
 	}()
 	subject := func(codec string, untyped bool) lab.Subject {
-		job := s.measured
+		job := s.Measured
 		job.Codec, job.Untyped = codec, untyped
-		subjects = append(subjects, s.program.Subject(ctx, job))
+		subjects = append(subjects, s.Program.Subject(ctx, job))
 		return subjects[len(subjects)-1]
 	}
 	entries := make([]lab.Entry, len(jobs))
 	for i, job := range jobs {
 		entries[i] = lab.Entry{Check: checks[i], Subject: subject(job.Codec, job.Untyped), Untyped: job.Untyped}
 	}
-	c, err := lab.Measure(ctx, entries, subject(s.names[0], false), lab.MeasureOptions{
+	c, err := lab.Measure(ctx, entries, subject(s.Codecs[0], false), lab.MeasureOptions{
 		Time: r.timeFor(report.TypedMode), Goroutines: r.Goroutines, Ranking: r.Ranking, Progress: r.Progress,
 	})
 	if err != nil {
@@ -119,7 +88,7 @@ func (r *run) measure(ctx context.Context, s setup, jobs []worker.Job, checks []
 	for _, task := range typedTasks {
 		out.Tasks = append(out.Tasks, report.Task{Mode: report.TypedMode, Name: task[0], Title: task[1]})
 	}
-	out.Recommendation = r.recommend(c, s.target)
+	out.Recommendation = r.recommend(c, s.Target)
 	out.Warnings = append(out.Warnings, offsetWarnings(c)...)
 	if e := c.Control; c.Noisy() {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("This machine is noisy: %s, entered twice, came out at %.2fx itself (%.2f to %.2f). "+
@@ -133,7 +102,7 @@ func (r *run) measure(ctx context.Context, s setup, jobs []worker.Job, checks []
 // profileLength gives the profiler about a hundred samples.
 const profileLength = 2 * time.Second
 
-func (r *run) profile(ctx context.Context, s setup) error {
+func (r *run) profile(ctx context.Context, s staging.Setup) error {
 	if r.Profiles == "" {
 		return nil
 	}
@@ -143,10 +112,10 @@ func (r *run) profile(ctx context.Context, s setup) error {
 	standings := r.report.Typed.Standings
 	for i, standing := range standings {
 		r.Progress("Profiling", float64(i)/float64(len(standings)))
-		job, stem := s.measured, filepath.Join(r.Profiles, report.FileName(standing.Codec))
+		job, stem := s.Measured, filepath.Join(r.Profiles, report.FileName(standing.Codec))
 		job.Codec = standing.Codec
 		request := worker.Request{Op: worker.Profile, Job: job, Length: min(profileLength, r.timeFor(report.TypedMode)), CPU: stem + ".cpu.pprof", Heap: stem + ".heap.pprof"}
-		if _, err := s.program.Call(ctx, request); err != nil {
+		if _, err := s.Program.Call(ctx, request); err != nil {
 			r.report.Warnings = append(r.report.Warnings, fmt.Sprintf("%s has no profile: %v.", job.Codec, err))
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab/edgecases"
 	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/worker"
@@ -20,7 +20,7 @@ import (
 
 // Options say which rows to run.
 type Options struct {
-	bench.Host
+	staging.Host
 	Mode   report.Mode // "" means both
 	Codecs []string    // names or parts of names; none means all
 }
@@ -44,7 +44,7 @@ func Run(ctx context.Context, o Options) (*report.Matrix, error) {
 	return out, cmp.Or(ctx.Err(), err)
 }
 
-func run(ctx context.Context, rows []row, host bench.Host) (*report.Matrix, error) {
+func run(ctx context.Context, rows []row, host staging.Host) (*report.Matrix, error) {
 	h, err := harness.Open(ctx, harness.Options{Sources: host.Sources, Timeout: host.Timeout, Progress: host.Building, Imports: []string{"internal/worker/matrix"}})
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func run(ctx context.Context, rows []row, host bench.Host) (*report.Matrix, erro
 
 // names lists a mode's rows, each with default options after its adapter's.
 func names(mode report.Mode) (all []string) {
-	for _, name := range bench.Names(mode) {
+	for _, name := range staging.Names(mode) {
 		if all = append(all, name); mode == report.TypedMode && matrix.HasDefaults(name) {
 			all = append(all, name+matrix.DefaultsSuffix)
 		}
@@ -91,7 +91,7 @@ func choose(o Options) (rows []row, err error) {
 	if slices.Contains(modes, o.Mode) {
 		modes = []report.Mode{o.Mode}
 	}
-	chosen, err := bench.Choose(modes, o.Codecs, names)
+	chosen, err := staging.Choose(modes, o.Codecs, names)
 	for _, mode := range modes {
 		for _, name := range names(mode) {
 			if slices.Contains(chosen[mode], name) || chosen[mode] != nil && name == harness.Standard {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/lab/docbench"
 	"github.com/marshalyard/yard/internal/lab/edgecases"
@@ -30,7 +30,7 @@ var shared = sync.OnceValues(func() (*report.Matrix, error) {
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		return r.name == docbench.GjsonMap || r.name == "vmihailenco/msgpack" || strings.HasSuffix(r.name, worker.ConvertSuffix)
 	})
-	return run(context.Background(), rows, bench.Host{
+	return run(context.Background(), rows, staging.Host{
 		Sources: os.DirFS("../../.."), Timeout: 5 * time.Minute, Progress: func(string, float64) {}, Building: func(_, _ string) {},
 	})
 })
@@ -194,7 +194,7 @@ func TestEveryCellHasItsReasonAndEveryLineFits(t *testing.T) {
 func TestEveryContenderHasARowAndPackages(t *testing.T) {
 	rows, _ := choose(Options{})
 	for _, mode := range []report.Mode{report.TypedMode, report.DocumentMode} {
-		for _, name := range bench.Names(mode) {
+		for _, name := range staging.Names(mode) {
 			standard := name == harness.Standard || name == "gob"
 			if r := (row{mode, name}); !slices.Contains(rows, r) || standard != (r.packages() == nil) {
 				t.Errorf("%v has no row, or the packages %v", r, r.packages())

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/transport"
 )
@@ -27,7 +27,7 @@ const (
 // A heat is one variant for every codec.
 type heat struct {
 	variant
-	stage    bench.Stage
+	stage    staging.Stage
 	kafka    *cluster // nil for another transport
 	rate     float64
 	progress func(step string, done float64)

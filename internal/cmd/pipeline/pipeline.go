@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/base/display"
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/worker/pipeline"
 	"github.com/marshalyard/yard/transport"
 )
@@ -46,7 +46,7 @@ var sweepCodecs = []string{"yard/json", "yard/protobuf", "vtprotobuf+convert"}
 
 // Options say what to send, and how.
 type Options struct {
-	bench.Options
+	staging.Options
 	Transport pipeline.Transport
 	Pattern   pipeline.Pattern
 	Brokers   []string
@@ -78,7 +78,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		}
 		defer kafka.close()
 	}
-	return bench.OnStage(ctx, o.Options, report.PipelineMode, build, func(stage bench.Stage) error {
+	return staging.WithStage(ctx, o.Options, report.PipelineMode, build, func(stage staging.Stage) error {
 		out := stage.Report
 		out.Options.Transport, out.Options.Brokers = string(o.Transport), o.Brokers
 		if o.Transport == pipeline.ZMQ {
@@ -101,7 +101,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 
 // Passed reports whether every codec that the options name delivered all that it should, unchanged.
 func Passed(r *report.Report, o Options) bool {
-	return bench.Passes(r, o.Codecs, func(result report.Result) bool {
+	return staging.Passes(r, o.Codecs, func(result report.Result) bool {
 		return result.Delivery != nil && result.Unchanged() && (result.Whole() || o.Pattern == pipeline.PubSub)
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/base/display"
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/schema"
@@ -32,8 +32,8 @@ const (
 
 // Options say what to describe.
 type Options struct {
-	bench.Source
-	bench.Host
+	staging.Source
+	staging.Host
 	Name    string // of a type that is inferred; "" takes it from the file's
 	Package string // in Go or in the .proto; "" means the usual
 	// Note is told of choices that may surprise.

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker/soak"
 )
@@ -30,9 +30,10 @@ const (
 	defaultBytes = 1 << 20
 )
 
-// Options say what to soak. Time is for how long.
+// Options say what to soak, and for how long.
 type Options struct {
-	bench.Options
+	staging.Options
+	Time time.Duration
 	Rate float64
 	// Save is given the report so far, now and then, so that a long run is not lost to an interrupt.
 	Save func(*report.Report) error
@@ -40,7 +41,7 @@ type Options struct {
 
 // Run holds the load until the time is up.
 func Run(ctx context.Context, o Options) (*report.Report, error) {
-	return bench.OnStage(ctx, o.Options, report.SoakMode, harness.Options{Imports: []string{"internal/worker/soak"}}, func(stage bench.Stage) error {
+	return staging.WithStage(ctx, o.Options, report.SoakMode, harness.Options{Imports: []string{"internal/worker/soak"}}, func(stage staging.Stage) error {
 		out := stage.Report
 		out.Options.Seconds, out.Options.Rate = o.Time.Seconds(), cmp.Or(o.Rate, min(highestRate, max(float64(defaultBytes/stage.MeanSize()), 1)))
 		readers := make([]reader, len(stage.Checks))

@@ -1,4 +1,4 @@
-package bench
+package staging
 
 import (
 	"context"
@@ -11,6 +11,26 @@ import (
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab/workload"
 )
+
+// DefaultSampleSize is as much as the slowest library gets through in a tenth of a second.
+const DefaultSampleSize = 4 << 20
+
+// DefaultMaxSize is lower than convert's limit, because one message cannot be sampled, and the
+// libraries' trees and the checks of them take up to memoryFactor times its size.
+const (
+	DefaultMaxSize = 64 << 20
+	memoryFactor   = 90
+)
+
+// A Source says where the messages and their type come from.
+type Source struct {
+	Files      []string
+	Input      input.Options
+	Type       string // such as ./internal/order.Order
+	Workload   string
+	Seed       uint64
+	SampleSize int
+}
 
 // bytesPerMessage bounds the number of sampled messages, each of which also holds its paths.
 const bytesPerMessage = 128
@@ -40,12 +60,14 @@ func (s Source) Validate() error {
 	return nil
 }
 
-func (s Source) seeded() bool { return s.Type != "" && len(s.Files) == 0 }
+// Seeded reports whether there is a type but no samples, so that values are made from the seed.
+func (s Source) Seeded() bool { return s.Type != "" && len(s.Files) == 0 }
 
-// gather passes every message of the files to each. It returns a sample of them, or a workload's messages.
-func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]byte, error) {
-	in := &r.report.Input
-	in.Files, in.Workload, in.Seeded = []input.File{}, r.Workload, r.seeded()
+// Gather passes every message of the files to each, and returns a sample of them.
+// For a workload it returns all the messages, and for a seeded source none.
+func (r *Run) Gather(ctx context.Context, each func(message []byte) error) ([][]byte, error) {
+	in := &r.Report.Input
+	in.Files, in.Workload, in.Seeded = []input.File{}, r.Workload, r.Seeded()
 	if w, ok := workload.Find(r.Workload); ok {
 		var messages [][]byte
 		for _, v := range w.Values(r.Seed) {
@@ -53,11 +75,13 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 			if err != nil {
 				return nil, err
 			}
-			messages, in.Messages, in.Bytes = append(messages, data), in.Messages+1, in.Bytes+int64(len(data))
+			messages = append(messages, data)
+			in.Messages++
+			in.Bytes += int64(len(data))
 		}
 		return messages, nil
 	}
-	if r.seeded() {
+	if r.Seeded() {
 		return nil, nil
 	}
 
@@ -74,17 +98,17 @@ func (r *run) gather(ctx context.Context, each func(message []byte) error) ([][]
 	if len(messages) == 0 {
 		return nil, errors.New("no messages to measure: the array is empty")
 	}
-	in.Summary, r.report.Notes = summary, inputNotes(summary, messages[0], r.Input)
+	in.Summary, r.Report.Notes = summary, inputNotes(summary, messages[0], r.Input)
 	if size := int64(sample.Bytes()); size > max(int64(r.SampleSize), DefaultSampleSize) {
 		r.Warn(strings.Join(append([]string{fmt.Sprintf(
 			"One message of %s cannot be sampled. Each mode takes up to %s of memory for it, and %d seconds or more.",
-			display.Size(size), display.Size(memoryFactor*size), 2*size>>20)}, r.report.Notes...), " "))
+			display.Size(size), display.Size(memoryFactor*size), 2*size>>20)}, r.Report.Notes...), " "))
 	}
 	return messages, nil
 }
 
-// locate turns the number of a message in all the input into a place in one file.
-func locate(summary input.Summary, number int) string {
+// Locate turns the number of a message in all the input into a place in one file.
+func Locate(summary input.Summary, number int) string {
 	for _, f := range summary.Files {
 		if number <= f.Messages {
 			return fmt.Sprintf("%s: message %d", display.Printable(f.Name), number)

@@ -1,4 +1,4 @@
-package bench
+package staging
 
 import (
 	"context"
@@ -15,14 +15,16 @@ import (
 	"github.com/marshalyard/yard/internal/worker"
 )
 
-// A setup is a compiled program with its messages.
-type setup struct {
-	target  *harness.Target
-	program *harness.Program
-	names   []string // the baseline's first
-	// all has every message, and measured an even sample of them.
-	all, measured worker.Job
-	documents     [][]byte
+// A Setup is a compiled program with its messages.
+type Setup struct {
+	Target  *harness.Target
+	Program *harness.Program
+	// Codecs names the typed contenders, with the baseline first.
+	Codecs []string
+	// All is a job with every message, and Measured is one with an even sample. Neither names a codec.
+	All, Measured worker.Job
+	// Documents is the document mode's sample. It is gathered here because the input can be read only once.
+	Documents [][]byte
 }
 
 // The typed mode has four times the document mode's turns in a round, so it times a quarter of the bytes.
@@ -31,9 +33,10 @@ const typedSampleShare = 4
 // longCheck is the size of input from which checking every message takes a minute or so.
 const longCheck = 32 << 20
 
-func (r *run) setUp(ctx context.Context, h *harness.Harness) (s setup, err error) {
+// SetUp reads the messages, settles their type and compiles the program. The result lives until h is closed.
+func (r *Run) SetUp(ctx context.Context, h *harness.Harness) (s Setup, err error) {
 	if r.Type != "" { // before a long read, which a mistake here would waste
-		if s.target, err = h.FindType(ctx, r.Type); err != nil {
+		if s.Target, err = h.FindType(ctx, r.Type); err != nil {
 			return s, err
 		}
 	}
@@ -42,36 +45,38 @@ func (r *run) setUp(ctx context.Context, h *harness.Harness) (s setup, err error
 		return s, err
 	}
 	if w, ok := workload.Find(r.Workload); ok {
-		s.target = h.Workload(w)
+		s.Target = h.Workload(w)
 	} else if r.Type == "" {
 		inferred, notes := shapes.Infer(schema.NameAfter(r.Files))
-		r.report.Notes = append(r.report.Notes, notes...)
-		if s.target, err = h.Inferred(inferred); err != nil {
+		r.Report.Notes = append(r.Report.Notes, notes...)
+		if s.Target, err = h.Inferred(inferred); err != nil {
 			return s, err
 		}
 	}
-	s.names = r.field.with(report.TypedMode, s.target.Baseline())
-	if s.program, err = h.Build(ctx, s.target, s.names); err != nil {
+	s.Codecs = r.Contenders.WithBaseline(report.TypedMode, s.Target.Baseline())
+	if s.Program, err = h.Build(ctx, s.Target, s.Codecs); err != nil {
 		return s, err
 	}
 	return s, r.inspect(ctx, &s)
 }
 
 // spool reads the input into files for the workers, and into shapes if there is no type yet.
-func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *schema.Samples) (err error) {
-	s.all = worker.Job{Workload: r.Workload, Seed: r.Seed, AllowOffsets: r.AllowOffsets}
-	if s.measured = s.all; len(r.Files) == 0 {
-		s.documents, err = r.gather(ctx, nil)
+func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *schema.Samples) (err error) {
+	s.All = worker.Job{Workload: r.Workload, Seed: r.Seed, AllowOffsets: r.AllowOffsets}
+	s.Measured = s.All
+	if len(r.Files) == 0 {
+		s.Documents, err = r.Gather(ctx, nil)
 		return err
 	}
-	s.all.Samples, s.measured.Samples = h.Temp("all"), h.Temp("measured")
-	all, err := worker.NewSpool(s.all.Samples)
+	s.All.Samples, s.Measured.Samples = h.Temp("all"), h.Temp("measured")
+	all, err := worker.NewSpool(s.All.Samples)
 	if err != nil {
 		return err
 	}
 	sample := newSample(r.SampleSize / typedSampleShare)
-	s.documents, err = r.gather(ctx, func(message []byte) error {
-		if sample.Add(message); r.Type == "" {
+	s.Documents, err = r.Gather(ctx, func(message []byte) error {
+		sample.Add(message)
+		if r.Type == "" {
 			return errors.Join(shapes.Add(message), all.Add(message))
 		}
 		return all.Add(message)
@@ -82,10 +87,10 @@ func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *s
 	if err := errors.Join(err, all.Close()); err != nil {
 		return err
 	}
-	if size := r.report.Input.Bytes; size > longCheck {
+	if size := r.Report.Input.Bytes; size > longCheck {
 		r.Warn(fmt.Sprintf("Every codec is checked on all %s of the input, which takes a while. A smaller file is quicker.", display.Size(size)))
 	}
-	measured, err := worker.NewSpool(s.measured.Samples)
+	measured, err := worker.NewSpool(s.Measured.Samples)
 	if err != nil {
 		return err
 	}
@@ -96,30 +101,30 @@ func (r *run) spool(ctx context.Context, h *harness.Harness, s *setup, shapes *s
 }
 
 // inspect makes sure that the messages fit the type, and starts the typed part of the report.
-func (r *run) inspect(ctx context.Context, s *setup) error {
+func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	r.Progress("Decoding the messages", -1)
-	reply, err := s.program.Call(ctx, worker.Request{Op: worker.Inspect, Job: s.all})
+	reply, err := s.Program.Call(ctx, worker.Request{Op: worker.Inspect, Job: s.All})
 	if err != nil {
-		return fmt.Errorf("the measuring program could not make values of %s: %w", display.Printable(s.target.Name), err)
+		return fmt.Errorf("the measuring program could not make values of %s: %w", display.Printable(s.Target.Name), err)
 	}
-	found, out, t := reply.Inspection, r.report, s.target
-	if found.Misfit > 0 && r.seeded() {
+	found, out, t := reply.Inspection, r.Report, s.Target
+	if found.Misfit > 0 && r.Seeded() {
 		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", display.Printable(t.Name), display.Excerpt(found.Why))
 	}
 	if found.Misfit > 0 {
 		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
-			locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
+			Locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
 	}
 	out.Baseline, out.Machine.Go = t.Baseline(), found.Go
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
 	if t.IsMessage() {
 		out.Typed.Proto = "" // it has its own
 	}
-	if r.seeded() {
+	if r.Seeded() {
 		out.Input.Messages, out.Input.Bytes = found.Messages, found.Bytes
 	}
 	generated := false
-	for _, name := range s.names {
+	for _, name := range s.Codecs {
 		c := harness.Lookup(name)
 		if version, ok := found.Modules[c.Module]; ok {
 			out.Versions[c.Module] = version

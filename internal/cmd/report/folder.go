@@ -1,4 +1,4 @@
-package bench
+package report
 
 import (
 	"bytes"
@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/marshalyard/yard/internal/cmd/report"
 )
 
 // A Folder is where --out puts a report's files.
@@ -25,9 +23,9 @@ const (
 func (f Folder) Prepare() error {
 	err := os.MkdirAll(string(f), 0o777)
 	if err == nil {
-		var trial *os.File
-		if trial, err = os.CreateTemp(string(f), ""); err == nil {
-			err = errors.Join(trial.Close(), os.Remove(trial.Name()))
+		var probe *os.File
+		if probe, err = os.CreateTemp(string(f), ""); err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
 		}
 	}
 	if err != nil {
@@ -47,13 +45,13 @@ func (f Folder) path(name string) string { return filepath.Join(string(f), name)
 func (f Folder) Profiles() string { return f.path("profiles") }
 
 // Write saves the report in every format, and its types.
-func (f Folder) Write(r *report.Report) error {
-	var typed report.Typed
+func (f Folder) Write(r *Report) error {
+	var typed Typed
 	if r.Typed != nil {
 		typed = *r.Typed
 	}
 	figures, write := "bench.txt", r.WriteBenchmarks
-	if r.Mode == report.SoakMode {
+	if r.Mode == SoakMode {
 		figures, write = "soak.csv", r.WriteCSV
 	}
 	return errors.Join(

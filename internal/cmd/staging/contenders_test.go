@@ -1,4 +1,4 @@
-package bench
+package staging
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ func TestAWholeNameWinsOverAPartOfOne(t *testing.T) {
 		" SONIC":             "map[document:[sonic] typed:[sonic/std sonic/default]]",
 		"gjson,yard/dom":     "map[document:[gjson+map gjson+sjson yard/dom]]",
 	} {
-		if got, err := choose([]report.Mode{report.TypedMode, report.DocumentMode}, strings.Split(words, ",")); err != nil || fmt.Sprint(got) != want {
+		if got, err := Choose([]report.Mode{report.TypedMode, report.DocumentMode}, strings.Split(words, ","), Names); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("%s: got %v, %v", words, got, err)
 		}
 	}

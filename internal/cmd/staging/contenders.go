@@ -1,4 +1,4 @@
-package bench
+package staging
 
 import (
 	"fmt"
@@ -7,11 +7,12 @@ import (
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/lab/docbench"
 )
 
-// A field is the contenders that were asked for in each mode that runs. The baseline runs in any case.
-type field map[report.Mode][]string
+// Contenders are the names that were asked for in each mode that runs. The baseline runs in any case.
+type Contenders map[report.Mode][]string
 
 // Names lists a mode's contenders.
 func Names(mode report.Mode) []string {
@@ -21,14 +22,14 @@ func Names(mode report.Mode) []string {
 	return harness.Names()
 }
 
-func choose(modes []report.Mode, words []string) (field, error) { return Choose(modes, words, Names) }
-
 // Choose returns, for each mode that has any, the names that the words of --codecs select.
-func Choose(modes []report.Mode, words []string, names func(report.Mode) []string) (map[report.Mode][]string, error) {
-	chosen := field{}
+// names lists what there is to choose from; it is usually [Names].
+func Choose(modes []report.Mode, words []string, names func(report.Mode) []string) (Contenders, error) {
+	chosen := Contenders{}
 	var all []string
 	for _, mode := range modes {
-		if all = append(all, names(mode)...); len(words) == 0 {
+		all = append(all, names(mode)...)
+		if len(words) == 0 {
 			chosen[mode] = names(mode)
 		}
 	}
@@ -62,18 +63,32 @@ func matches(names []string, word string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, word) })
 }
 
-func (f field) has(mode report.Mode, name string) bool { return slices.Contains(f[mode], name) }
+// Has reports whether the name was asked for in that mode.
+func (c Contenders) Has(mode report.Mode, name string) bool { return slices.Contains(c[mode], name) }
 
-// with returns a mode's contenders in their usual order, after the baseline.
-func (f field) with(mode report.Mode, baseline string) []string {
-	return append([]string{baseline}, slices.DeleteFunc(Names(mode), func(name string) bool { return name == baseline || !f.has(mode, name) })...)
+// WithBaseline returns a mode's contenders in their usual order, after the baseline.
+func (c Contenders) WithBaseline(mode report.Mode, baseline string) []string {
+	return append([]string{baseline}, slices.DeleteFunc(Names(mode), func(name string) bool { return name == baseline || !c.Has(mode, name) })...)
 }
 
-func (f field) mode() report.Mode {
-	for mode := range f {
-		if len(f) == 1 {
+func (c Contenders) mode() report.Mode {
+	for mode := range c {
+		if len(c) == 1 {
 			return mode
 		}
 	}
 	return report.BothModes
+}
+
+// Passes reports whether each word of --codecs names some codec that was not skipped, and only good ones.
+func Passes(r *report.Report, words []string, good func(report.Result) bool) bool {
+	for _, word := range words {
+		named := slices.DeleteFunc(slices.Clone(r.Results), func(result report.Result) bool {
+			return result.Status == lab.Skipped || !slices.Contains(matches(Names(result.Mode), word), result.Codec)
+		})
+		if len(named) == 0 || slices.ContainsFunc(named, func(result report.Result) bool { return !good(result) }) {
+			return false
+		}
+	}
+	return true
 }
