@@ -80,20 +80,25 @@ func TestConvertGoesThroughAllFourFormats(t *testing.T) {
 	if _, bare, _ := convert(`{"orderId":"5"}`, "json", "protobuf", "--framing", "none"); bare != "\x08\x05" {
 		t.Errorf("a bare message is %q", bare)
 	}
+	if status, _, stderr := convert(`{"a note":"\ufffd \ud83d\ude00 \\ud800"}`, "json", "protobuf"); status != 0 {
+		t.Errorf("a real U+FFFD is refused: %s", stderr)
+	}
 	for want, c := range map[string][3]string{
-		"<stdin>:2:1: unknown field in /extra":        {"{}\n{\"extra\":1}", "json", "protobuf"},
-		"-1 in /order_id: the .proto has the type":    {`{"order_id":-1}`, "json", "protobuf"},
-		"0.123456789 in /weights/1":                   {`{"weights":{"1":0.123456789}}`, "json", "protobuf"},
-		"field 9 is not in shop.Order":                {"\x02\x48\x01", "protobuf", "json"},
-		"add --framing none":                          {"\x08\x05", "protobuf", "json"},
-		"<stdin>:1:6: the number 1e999 in /a":         {`{"a":1e999}`, "json", "msgpack"},
-		"<stdin>: record 2, offset 1: +Inf in /0":     {"\x01\x81\xf9\x7c\x00", "cbor", "json"},
-		"record 1, offset 2: unexpected end of input": {"\x92\x01", "msgpack", "cbor"},
-		"a second value for one field":                {`{"order_id":0,"order_id":5}`, "json", "protobuf"},
-		"half of a surrogate pair in /weights":        {`{"weights":{"\ud800":1}}`, "json", "protobuf"},
-		"2000000000 nanoseconds in /at":               {"\x08\x2a\x06\x10\x80\xa8\xd6\xb9\x07", "protobuf", "json"},
-		"the number 99999999999999.999 in /0":         {"[99999999999999.999]", "json", "msgpack"},
-		"empty input":                                 {"", "cbor", "json"},
+		"<stdin>:2:1: unknown field in /extra":         {"{}\n{\"extra\":1}", "json", "protobuf"},
+		"-1 in /order_id: the .proto has the type":     {`{"order_id":-1}`, "json", "protobuf"},
+		"0.123456789 in /weights/1":                    {`{"weights":{"1":0.123456789}}`, "json", "protobuf"},
+		"field 9 is not in shop.Order":                 {"\x02\x48\x01", "protobuf", "json"},
+		"add --framing none":                           {"\x08\x05", "protobuf", "json"},
+		"<stdin>:1:6: the number 1e999 in /a":          {`{"a":1e999}`, "json", "msgpack"},
+		"<stdin>: record 2, offset 1: +Inf in /0":      {"\x01\x81\xf9\x7c\x00", "cbor", "json"},
+		"record 1, offset 2: unexpected end of input":  {"\x92\x01", "msgpack", "cbor"},
+		"a second value for one field":                 {`{"order_id":0,"order_id":5}`, "json", "protobuf"},
+		"half of a surrogate pair in /weights":         {`{"weights":{"\ud800":1}}`, "json", "protobuf"},
+		"half of a surrogate pair in /weights/1/0":     {`{"weights":{"1":["\udc00"]}}`, "json", "protobuf"},
+		`"\ud800" in /a note: the .proto has the type`: {`{"a note":"\ud800"}`, "json", "protobuf"},
+		"2000000000 nanoseconds in /at":                {"\x08\x2a\x06\x10\x80\xa8\xd6\xb9\x07", "protobuf", "json"},
+		"the number 99999999999999.999 in /0":          {"[99999999999999.999]", "json", "msgpack"},
+		"empty input":                                  {"", "cbor", "json"},
 	} {
 		if status, _, stderr := convert(c[0], c[1], c[2]); status != 2 || !strings.Contains(stderr, want) {
 			t.Errorf("status %d, %q; want %s", status, stderr, want)

@@ -1,12 +1,14 @@
 package convert
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -16,9 +18,9 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
-	"github.com/marshalyard/yard/internal/engine"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/wire/binwire"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // A messageWriter fills a message from a document. Its methods report whether they succeeded.
@@ -37,10 +39,25 @@ func (c *converter) encodeProtobuf(v dom.Value) ([]byte, error) {
 	return data, nil
 }
 
+// fail records an error. Like unfit, inMember and inElement, it returns false for the caller to pass on.
 func (w *messageWriter) fail(class error, cause, hint string) bool {
-	return w.Fail(fault.New(string(Protobuf), class, cause, hint)) > 0
+	w.Fail(fault.New(string(Protobuf), class, cause, hint))
+	return false
 }
 
+// inMember adds a key to the path of the recorded error.
+func (w *messageWriter) inMember(name []byte) bool {
+	w.Key(string(name))
+	return false
+}
+
+// inElement adds an index to the path of the recorded error.
+func (w *messageWriter) inElement(i int) bool {
+	w.Index(i)
+	return false
+}
+
+// unfit records that v cannot become what the .proto has in its place.
 func (w *messageWriter) unfit(v dom.Value, target string) bool {
 	what := display.Excerpt(v.String())
 	if v.Kind() >= dom.Array {
@@ -80,7 +97,7 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 			seen[f] = true
 			continue
 		}
-		return w.Key(string(name)) > 0
+		return w.inMember(name)
 	}
 	return true
 }
@@ -90,18 +107,49 @@ func (w *messageWriter) fitsDoubles(v dom.Value) bool {
 	i := 0
 	for element := range v.Elements() {
 		if !w.fitsDoubles(element) {
-			return w.Index(i) > 0
+			return w.inElement(i)
 		}
 		i++
 	}
 	for key, member := range v.Members() {
 		if !w.fitsDoubles(member) {
-			return w.Key(string(key)) > 0
+			return w.inMember(key)
 		}
 	}
 	text, notNumber := v.Numeral()
 	_, fits := binwire.AsFloat(string(text), 64)
 	return notNumber != nil || fits || w.unfit(v, "a double")
+}
+
+// fitsUTF8 checks every key and string in v for half of a surrogate pair, which UTF-8 cannot hold.
+func (w *messageWriter) fitsUTF8(v dom.Value) bool {
+	var text []byte // a string's own, or an object's keys
+	if v.Kind() == dom.String {
+		text, _ = v.Bytes()
+	}
+	i := 0
+	for element := range v.Elements() {
+		if !w.fitsUTF8(element) {
+			return w.inElement(i)
+		}
+		i++
+	}
+	for key, member := range v.Members() {
+		if !w.fitsUTF8(member) {
+			return w.inMember(key)
+		}
+		text = append(text, key...)
+	}
+	if hasLoneSurrogate(v, text) {
+		return w.fail(fault.ErrUnsupported, "half of a surrogate pair", `UTF-8 cannot hold it; mend the \u escape`)
+	}
+	return true
+}
+
+// hasLoneSurrogate reports whether v, which reads as text, has a \u escape for half of a pair.
+// Such an escape reads as U+FFFD, so only then is v's spelling needed to tell it from a real one.
+func hasLoneSurrogate(v dom.Value, text []byte) bool {
+	return bytes.ContainsRune(text, unicode.ReplacementChar) && jsonwire.HasLoneSurrogate([]byte(v.String()))
 }
 
 func (w *messageWriter) secondsAndNanos(m protoreflect.Message, v dom.Value) bool {
@@ -142,13 +190,13 @@ func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescri
 		for element := range v.Elements() {
 			x, ok := w.value(f, element, list.NewElement())
 			if !ok {
-				return w.Index(list.Len()) > 0
+				return w.inElement(list.Len())
 			}
 			list.Append(x)
 		}
 	case f.IsMap():
-		if _, err := v.AppendCBOR(nil); err != nil {
-			return w.Fail(engine.Nested(string(Protobuf), err)) > 0 // a key has half of a surrogate pair
+		if !w.fitsUTF8(v) {
+			return false
 		}
 		entries := m.Mutable(f).Map()
 		for name, member := range v.Members() {
@@ -159,7 +207,7 @@ func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescri
 				entries.Set(key.MapKey(), x)
 				continue
 			}
-			return w.Key(string(name)) > 0
+			return w.inMember(name)
 		}
 	default:
 		x, ok := w.value(f, v, m.NewField(f))
@@ -191,9 +239,7 @@ func (w *messageWriter) value(f protoreflect.FieldDescriptor, v dom.Value, fresh
 		b, err := v.Bool()
 		x, ok = protoreflect.ValueOfBool(b), err == nil
 	case kind == protoreflect.StringKind:
-		// Half of a surrogate pair has no UTF-8, which AppendCBOR finds out.
-		_, err := v.AppendCBOR(nil)
-		x, ok = protoreflect.ValueOfString(text), from == dom.String && err == nil
+		x, ok = protoreflect.ValueOfString(text), from == dom.String && !hasLoneSurrogate(v, content)
 	case kind == protoreflect.EnumKind && from == dom.String:
 		if known := f.Enum().Values().ByName(protoreflect.Name(text)); known != nil {
 			return protoreflect.ValueOfEnum(known.Number()), true
