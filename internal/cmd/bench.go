@@ -30,6 +30,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 
 ` + modesHelp(),
 		Example: `  yard bench events.ndjson
+  yard bench --details events.ndjson
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
   yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
@@ -49,6 +50,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 			if profile {
 				options.Profiles = report.Folder(output.folder).Profiles()
 			}
+			output.text.Loads = len(options.Goroutines) > 0
 			if output.folder != "" && len(options.Goroutines) == 0 {
 				options.Goroutines = []int{1} // for the page's charts of latency and pauses
 			}
@@ -61,6 +63,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.BothModes)
 	flags := c.Flags()
+	flags.BoolVar(&output.text.Details, "details", false, "also print the times and allocations of each task, for both modes")
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")
 	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")
 	flags.Var(choice(&options.Goal, lab.LeastCPU, lab.LeastSize), "goal", "what to minimise")

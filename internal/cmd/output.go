@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 // An output is where a command's report goes.
 type output struct {
 	asJSON bool
+	text   report.TextOptions
 	folder string // may be ""
 }
 
@@ -33,14 +35,18 @@ func (o *output) run(c *cobra.Command, args []string, options *staging.Options, 
 	if err == nil {
 		result, passed, err = work(ctx)
 	}
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
-	write := result.WriteText
+	return verdict(passed, errors.Join(o.save(result), o.print(c.OutOrStdout(), result)))
+}
+
+func (o *output) print(w io.Writer, result *report.Report) error {
 	if o.asJSON {
-		write = result.WriteJSON
+		return result.WriteJSON(w)
 	}
-	return verdict(passed, errors.Join(o.save(result), write(c.OutOrStdout())))
+	return result.WriteText(w, o.text)
 }
 
 func (o *output) save(result *report.Report) error {

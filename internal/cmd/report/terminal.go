@@ -13,8 +13,14 @@ import (
 // width is the most columns that a line takes.
 const width = 100
 
+// TextOptions say which of a benchmark's tables follow its answer, ranking and findings.
+type TextOptions struct {
+	Details bool // every table
+	Loads   bool // the table of round trips on many goroutines
+}
+
 // WriteText writes the report for a person. It uses bold type only on a terminal.
-func (r *Report) WriteText(w io.Writer) error {
+func (r *Report) WriteText(w io.Writer, options TextOptions) error {
 	p := newPage(w)
 	for _, a := range r.answers() {
 		p.paragraph(p.bold, "", a.Headline)
@@ -44,10 +50,28 @@ func (r *Report) WriteText(w io.Writer) error {
 			p.item("    ", line)
 		}
 	}
-	p.tables(r.details())
+	shown, hidden := r.textDetails(options)
+	p.tables(shown)
 	p.notes(r.Notes)
+	if hidden {
+		p.WriteString("\n")
+		p.paragraph(p.plain, "", "Add --details for the times and allocations of each task.")
+	}
 	_, err := io.WriteString(w, p.String())
 	return err
+}
+
+// textDetails returns the tables to print after the findings, and reports whether it left any out.
+func (r *Report) textDetails(options TextOptions) (shown []table, hidden bool) {
+	all := r.details()
+	// If only the document mode ran, its tables are the only ranking.
+	if options.Details || r.Typed == nil || len(all) == 0 {
+		return all, false
+	}
+	if options.Loads && len(r.Typed.Loads) > 0 {
+		shown = []table{r.loads()}
+	}
+	return shown, len(shown) < len(all)
 }
 
 type page struct {

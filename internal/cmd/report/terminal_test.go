@@ -77,16 +77,40 @@ func sampleReport() *Report {
 	return r
 }
 
-func TestTextFitsATerminal(t *testing.T) {
-	var out bytes.Buffer
-	if err := sampleReport().WriteText(&out); err != nil {
+func textOf(t *testing.T, r *Report, options TextOptions) string {
+	t.Helper()
+	var out strings.Builder
+	if err := r.WriteText(&out, options); err != nil {
 		t.Fatal(err)
 	}
-	testkit.Golden(t, "testdata/report.txt", out.Bytes())
-	for line := range strings.Lines(out.String()) {
-		if lipgloss.Width(line) > width || strings.Contains(line, "\x1b") {
-			t.Errorf("%q", line)
+	return out.String()
+}
+
+func TestTextFitsATerminal(t *testing.T) {
+	for golden, options := range map[string]TextOptions{"testdata/summary.txt": {}, "testdata/report.txt": {Details: true}} {
+		out := textOf(t, sampleReport(), options)
+		testkit.Golden(t, golden, []byte(out))
+		for line := range strings.Lines(out) {
+			if lipgloss.Width(line) > width || strings.Contains(line, "\x1b") {
+				t.Errorf("%s: %q", golden, line)
+			}
 		}
+	}
+}
+
+func TestLoadsThatWereAskedForNeedNoDetails(t *testing.T) {
+	out := textOf(t, sampleReport(), TextOptions{Loads: true})
+	if !strings.Contains(out, "Round trips on many goroutines") || strings.Contains(out, "Encode one message") {
+		t.Errorf("got:\n%s", out)
+	}
+}
+
+func TestTheDocumentModeAlonePrintsItsTables(t *testing.T) {
+	r := sampleReport()
+	r.Mode, r.Typed = DocumentMode, nil
+	out := textOf(t, r, TextOptions{})
+	if !strings.Contains(out, "Documents: parse") || strings.Contains(out, "--details") {
+		t.Errorf("got:\n%s", out)
 	}
 }
 
