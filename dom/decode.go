@@ -26,11 +26,12 @@ func (v Value) Decode(target any) error {
 	)
 	switch edits := v.d.edits; {
 	case edits == nil && v.d.Tape != nil:
-		data = v.d.token(v.e)
+		data = v.d.token(v.e) // Nothing is edited, so the input itself serves.
 	case edits == nil || !edits.binary:
 		data, err = v.AppendJSON(nil)
 	default:
-		if unmarshal = cbor.Unmarshal; edits.format == binwire.MsgPack {
+		unmarshal = cbor.Unmarshal
+		if edits.format == binwire.MsgPack {
 			unmarshal = msgpack.Unmarshal
 		}
 		data, err = v.appendBinary(nil, edits.format, binwire.Digits)
@@ -45,7 +46,7 @@ func (v Value) Decode(target any) error {
 	return err
 }
 
-// Time returns a time of CBOR or MessagePack, or that of a string in RFC 3339.
+// Time returns the value of a CBOR or MessagePack time, or parses a string as RFC 3339.
 func (v Value) Time() (t time.Time, err error) {
 	if v.is(tape.OwnExtension) {
 		from, item := v.d.encoded(v.e)

@@ -9,8 +9,17 @@ import (
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
-// A document is what the Values of one tree share. It lives in the arena, whose
-// Reset clears it; a later document in the same place has a later generation.
+// A document is what the Values of one tree share. It lives in the arena, whose Reset clears it; a
+// later document in the same place has a later generation.
+//
+// Parsing JSON produces a tape, a flat list of entries that point into the input (see package
+// tape). The input is never changed. The first edit of a container copies the entries of its
+// children to a node (node.go), and a new scalar is stored as JSON text beside the input (own.go).
+// Writing copies the input and splices those edits into it (write.go). A document that is built, or
+// parsed from CBOR or MessagePack, has no tape and consists only of nodes and new scalars.
+//
+// Readers speed up repeated look-ups in a large container with a view (view.go) and a hash table of
+// its keys (keytable.go).
 type document struct {
 	generation uint64
 	jsonwire.Document
@@ -18,10 +27,10 @@ type document struct {
 
 	// Readers fill these in on demand.
 	unescaped []byte
-	mu        sync.Mutex // for writing to unescaped
+	mu        sync.Mutex // It guards writes to unescaped.
 	views     atomic.Pointer[viewTable]
 
-	edits *edits
+	edits *edits // It is nil until the first edit.
 
 	// miss is set only in the stand-in document of a Value that was not found.
 	miss *miss
@@ -91,7 +100,7 @@ func NewArray(a *arena.Arena) Value { return newContainer(a, tape.OwnArray) }
 func newContainer(a *arena.Arena, tag tape.Tag) Value {
 	d, err := newDocument(a)
 	if err != nil {
-		return Value{d: new(document), generation: 1} // reports ErrReleased
+		return Value{d: new(document), generation: 1} // The generations differ, so it reports ErrReleased.
 	}
 	e, _ := d.ownContainer(tag, 0)
 	return d.value(e)

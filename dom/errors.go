@@ -42,7 +42,8 @@ func newError(class error, cause, hint string) *Error {
 	return fault.New(format, class, cause, hint)
 }
 
-// quote copies s, so that a caller's path or key does not escape to the heap.
+// quote returns an excerpt of s in quotes. It copies s, so that a caller's path or key does not
+// escape to the heap.
 func quote(s string) string { return `"` + display.Excerpt(strings.Clone(s)) + `"` }
 
 func (k Kind) withArticle() string {
@@ -72,6 +73,8 @@ func (v Value) notA(wanted string) error {
 	return v.locate(newError(ErrKind, v.Kind().withArticle(), "expected "+wanted))
 }
 
+// doesNotFit returns the error for a number that the Go type cannot hold. goType includes its
+// article.
 func (v Value) doesNotFit(goType string) error {
 	cause, hint := " does not fit "+goType, "Numeral returns all its digits"
 	if !v.IsInteger() && strings.HasSuffix(goType, "int64") {
@@ -91,6 +94,7 @@ func (v Value) locate(err *Error) error {
 		path   strings.Builder
 		buffer [64]tape.Entry
 	)
+	// Descend from the root, each time into the last child that starts at or before the offset.
 	for e, _ := child(d.Tape, 0); d.start(e) != offset; {
 		var children []tape.Entry
 		if n := d.viewIfLarge(e.Offset(), len(buffer)); n != nil {
@@ -110,11 +114,14 @@ func (v Value) locate(err *Error) error {
 	return err
 }
 
+// start returns the offset in the input at which a parsed value begins.
 func (d *document) start(e tape.Entry) int {
 	start, _ := d.extent(e)
 	return start
 }
 
+// viewIfLarge is view for a container that takes more than that many entries of the tape. It
+// returns nil for a smaller one.
 func (d *document) viewIfLarge(at, entries int) *node {
 	if d.Tape[at].Size() <= entries {
 		return nil

@@ -95,12 +95,12 @@ func withinChild(step string, err error) error {
 func (d *document) fromValue(v Value, depth int) (tape.Entry, error) {
 	if err := v.Err(); err != nil {
 		// Wrapping keeps the source's path apart from the one that is being set.
-		failure := newError(err, "no value to copy", err.Error())
-		return absent, failure
+		return absent, newError(err, "no value to copy", err.Error())
 	}
 	return d.fromEntry(v.d, v.e, depth)
 }
 
+// fromEntry copies the value e of the document from, with all its children, into d.
 func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entry, error) {
 	tag := tape.OwnArray
 	switch kind := kinds[e.Tag()]; {
@@ -113,8 +113,9 @@ func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entr
 	}
 	container, n := d.ownContainer(tag, from.value(e).Len())
 	for entries, i := from.children(e); i < len(entries); {
-		if e, i = child(entries, i); e == deleted {
-			i++
+		e, i = child(entries, i)
+		if e == deleted {
+			i++ // Skip the deleted member's value.
 			continue
 		}
 		copied, err := d.fromEntry(from, e, depth+1)
@@ -126,6 +127,7 @@ func (d *document) fromEntry(from *document, e tape.Entry, depth int) (tape.Entr
 	return container, nil
 }
 
+// scratch lends the arenas in which fromMarshal parses.
 var scratch arena.Pool
 
 var marshalling = jsonengine.Passing(codec.Options{})

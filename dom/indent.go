@@ -41,7 +41,7 @@ type indenter struct {
 	d      *document
 	indent string
 	out    []byte
-	to     io.Writer // if not nil, out is flushed there
+	to     io.Writer // If it is not nil, out is flushed to it.
 }
 
 func (w *indenter) run(e tape.Entry) error {
@@ -64,11 +64,13 @@ func (w *indenter) value(e tape.Entry, depth int) error {
 	}
 	separator := opener
 	for entries, i := w.d.children(e); i < len(entries); {
-		if e, i = child(entries, i); e == deleted {
-			i++
+		e, i = child(entries, i)
+		if e == deleted {
+			i++ // Skip the deleted member's value.
 			continue
 		}
-		w.out, separator = append(w.out, separator), ','
+		w.out = append(w.out, separator)
+		separator = ','
 		if err := w.newLine(depth + 1); err != nil {
 			return err
 		}
@@ -81,11 +83,11 @@ func (w *indenter) value(e tape.Entry, depth int) error {
 		}
 	}
 	if separator == opener {
-		w.out = append(w.out, opener)
+		w.out = append(w.out, opener) // There were no children, so the opener is still to be written.
 	} else if err := w.newLine(depth); err != nil {
 		return err
 	}
-	w.out = append(w.out, opener+2)
+	w.out = append(w.out, opener+2) // In ASCII, each closing bracket is two after its opener.
 	return nil
 }
 

@@ -20,7 +20,7 @@ func TestHotFunctionsAreInlined(t *testing.T) {
 	}
 	for _, name := range []string{
 		"Value.Kind", "Value.Bytes", "Value.Members", "Value.Members.func1", "Value.Elements", "Value.Elements.func1",
-		"Value.onTape", "child", "Tiny", "Sixteen", "skipDigits", "Unusual",
+		"Value.onTape", "child", "Tiny", "Sixteen", "skipDigits", "NeedsCheck",
 	} {
 		if !strings.Contains(string(out), "can inline "+name+"\n") {
 			t.Errorf("%s is not inlined", name)

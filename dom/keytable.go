@@ -14,13 +14,14 @@ var seed = maphash.MakeSeed()
 // the last member to the first. A link is the index of a value's entry, so 0 ends it.
 type keyTable struct {
 	heads []uint32
-	next  []uint32 // for each member
+	next  []uint32 // It has one link for each member.
 }
 
 const (
 	// Building a table costs about as much as this many scans of the keys.
 	scansBeforeTable = 12
-	fewKeys          = 32
+	// An object with no more keys than this is always scanned.
+	fewKeys = 32
 )
 
 // find returns the index of the last key in n.entries[:limit] that equals key, or -1.
@@ -48,13 +49,18 @@ func (d *document) find(n *node, key string, limit int) int {
 	return -1
 }
 
-// keyTable returns n's table, or nil if a scan is still the better bargain.
+// keyTable returns n's table, which it builds once enough look-ups have gone without one. It
+// returns nil if the caller should scan the keys.
 func (d *document) keyTable(n *node) *keyTable {
 	if len(n.entries) <= 2*fewKeys {
 		return nil
 	}
-	if t := n.table.Load(); t != nil || n.scans.Add(1) <= scansBeforeTable {
+	if t := n.table.Load(); t != nil {
 		return t
+	}
+	scans := n.scans.Add(1)
+	if scans <= scansBeforeTable {
+		return nil
 	}
 	d.arena.Shared(func(side *arena.Arena) {
 		if n.table.Load() == nil {
@@ -65,10 +71,12 @@ func (d *document) keyTable(n *node) *keyTable {
 }
 
 func (d *document) newKeyTable(a *arena.Arena, n *node) *keyTable {
-	t, links := &arena.Of[keyTable](a).Take(1)[0], arena.Of[uint32](a)
+	t := &arena.Of[keyTable](a).Take(1)[0]
+	links := arena.Of[uint32](a)
 	// Leave room to double, if the node has it.
 	members := min(cap(n.entries)/2, len(n.entries))
-	t.heads, t.next = links.Make(1<<bits.Len(uint(members))), links.Take(members)
+	t.heads = links.Make(1 << bits.Len(uint(members)))
+	t.next = links.Take(members)
 	for i := 0; i < len(n.entries); i += 2 {
 		if k := n.entries[i]; k != deleted {
 			t.add(d.text(k), i)
@@ -77,11 +85,13 @@ func (d *document) newKeyTable(a *arena.Arena, n *node) *keyTable {
 	return t
 }
 
+// add links in the member whose key is at entry i, which must come after all that the table has.
 func (t *keyTable) add(key []byte, i int) {
 	head := &t.heads[maphash.Bytes(seed, key)&uint64(len(t.heads)-1)]
 	t.next[i/2], *head = *head, uint32(i+1)
 }
 
+// remove unlinks the member whose key is at entry i, which must be in the table.
 func (t *keyTable) remove(key string, i int) {
 	link := &t.heads[maphash.String(seed, key)&uint64(len(t.heads)-1)]
 	for *link != uint32(i+1) {

@@ -56,6 +56,7 @@ func (v Value) Index(i int) Value {
 	return missing(route{path: string(strconv.AppendInt(digits[:0], int64(i), 10)), syntax: index}, 0, v)
 }
 
+// absent is the entry that a look-up returns if it finds nothing.
 const absent tape.Entry = 0
 
 // follow returns the value at the end of r, and -1. If it cannot get there, it
@@ -77,6 +78,7 @@ func (d *document) follow(e tape.Entry, r route) (last tape.Entry, stop int) {
 	return e, -1
 }
 
+// descend returns the child of e that one step of a path names, or absent.
 func (d *document) descend(e tape.Entry, step string) tape.Entry {
 	switch kinds[e.Tag()] {
 	case Object:
@@ -94,6 +96,7 @@ const (
 	fewElements = 32
 )
 
+// member returns the value of the last member with the key, or absent.
 func (d *document) member(object tape.Entry, key string) tape.Entry {
 	n := d.node(object)
 	if n == nil && d.detail(object).Count() > fewMembers {
@@ -109,12 +112,14 @@ func (d *document) member(object tape.Entry, key string) tape.Entry {
 	found := absent
 	entries, i := d.parsedChildren(object.Offset())
 	for {
-		if i = skipOtherLengths(entries, i, len(key)); i >= len(entries) {
+		i = skipOtherLengths(entries, i, len(key))
+		if i >= len(entries) {
 			return found
 		}
 		var k, e tape.Entry
 		k, i = child(entries, i)
-		if e, i = child(entries, i); d.hasText(k, key) {
+		e, i = child(entries, i)
+		if d.hasText(k, key) {
 			found = e
 		}
 	}
@@ -143,6 +148,7 @@ func (d *document) hasText(k tape.Entry, key string) bool {
 // mayEqual quickly rules out the parsed strings of another length.
 func mayEqual(k tape.Entry, key string) bool { return k.Size() == len(key) || k.Tag() != tape.String }
 
+// element returns the element with the index nth, or absent if that is out of range.
 func (d *document) element(array tape.Entry, nth int) tape.Entry {
 	n := d.node(array)
 	if n == nil {
@@ -152,7 +158,7 @@ func (d *document) element(array tape.Entry, nth int) tape.Entry {
 		case nth < 0 || nth >= count:
 			return absent
 		case len(entries)-i == count:
-			return entries[i+nth] // no element is wide
+			return entries[i+nth] // Every element takes one entry.
 		case nth > fewElements:
 			n = d.view(array.Offset())
 		}

@@ -12,11 +12,11 @@ import (
 // A miss records why a look-up failed. It is immutable, and refers to no real document.
 type miss struct {
 	route
-	stop   int  // where the failed step starts
-	kind   Kind // of the last value reached
-	length int  // of that value, if it is an array
+	stop   int  // The failed step starts at this index of the path.
+	kind   Kind // This is the kind of the last value reached.
+	length int  // This is that value's length, if it is an array.
 
-	standIn document
+	standIn document // The Invalid Value points at it, and it points back at the miss.
 }
 
 // A Value has no room for a path, and asking for an optional member is too common
@@ -25,6 +25,7 @@ var recentMisses [1024]atomic.Pointer[miss]
 
 const longestSharedPath = 256
 
+// missing returns the Invalid Value for a route whose step at stop leads nowhere from last.
 func missing(r route, stop int, last Value) Value {
 	kind, length := last.Kind(), 0
 	if kind == Array {
@@ -34,7 +35,7 @@ func missing(r route, stop int, last Value) Value {
 	// Two places for each hash keep a pair of busy paths from evicting each other.
 	places := recentMisses[hash%uint64(len(recentMisses))&^1:][:2]
 	for i := range places {
-		if m := places[i].Load(); m != nil && m.route == r && m.stop == stop && m.kind == kind && m.length == length {
+		if m := places[i].Load(); m != nil && m.equals(r, stop, kind, length) {
 			return Value{d: &m.standIn}
 		}
 	}
@@ -43,6 +44,10 @@ func missing(r route, stop int, last Value) Value {
 		places[1].Store(places[0].Swap(m))
 	}
 	return Value{d: &m.standIn}
+}
+
+func (m *miss) equals(r route, stop int, kind Kind, length int) bool {
+	return m.route == r && m.stop == stop && m.kind == kind && m.length == length
 }
 
 func newMiss(r route, stop int, kind Kind, length int) *miss {
@@ -57,7 +62,8 @@ func (m *miss) err() error {
 	}
 	steps, step := m.before(m.stop)
 	e := newError(ErrNotFound, "no member "+quote(step), "")
-	if m.syntax == index || m.syntax != literal && m.kind == Array && parseIndex(step) >= 0 {
+	readsAsIndex := m.syntax != literal && m.kind == Array && parseIndex(step) >= 0
+	if m.syntax == index || readsAsIndex {
 		e.Cause = "no element " + display.Excerpt(step)
 	}
 	var hints []string
@@ -70,7 +76,9 @@ func (m *miss) err() error {
 	if m.syntax < literal && m.path != step {
 		hints = append(hints, "the path is "+quote(m.path))
 	}
-	if m.syntax == dotted && m.stop == 0 && (step == "" || step == "$") || strings.HasSuffix(step, "]") {
+	// Those who know jq or JSONPath write .items, $.items or items[0].
+	hasRootMarker := m.syntax == dotted && m.stop == 0 && (step == "" || step == "$")
+	if hasRootMarker || strings.HasSuffix(step, "]") {
 		hints = append(hints, "a path looks like items.0.price")
 	}
 	e.Path, e.Hint = steps, strings.Join(hints, "; ")

@@ -9,14 +9,15 @@ import (
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
-// edits is what lives beside the tape.
+// edits holds everything that is not on the tape: new scalars, and the nodes of new or changed
+// containers.
 type edits struct {
-	text  []byte // the new scalars, as JSON
+	text  []byte // It holds the new scalars, as JSON.
 	nodes []*node
-	moved []uint64 // a bit for each tape index whose container now has a node
-	// foreign is whether there may be a scalar or key that JSON cannot hold.
-	foreign bool
-	// binary is whether the document was parsed from a binary format, and format which.
+	moved []uint64 // It has a bit for each tape index, set if the container there now has a node.
+	// hasNonJSON is whether there may be a scalar or key that JSON cannot hold.
+	hasNonJSON bool
+	// binary is whether the document was parsed from a binary format. If so, format says which.
 	binary bool
 	format binwire.Format
 
@@ -30,26 +31,29 @@ type edits struct {
 
 // A node lists the children of a container, one entry each, so that they can change.
 type node struct {
-	entries []tape.Entry // for an object: key, value, key, value
+	entries []tape.Entry // In an object, keys and values alternate.
 	object  bool
 	// holes counts the members whose key is deleted, and leadingHoles those of them at the start.
 	holes, leadingHoles int
-	// So many entries at the start and at the end are as they were parsed.
+	// head and tail count the entries at the start and at the end that are still as they were
+	// parsed. The writer copies those straight from the input.
 	head, tail int
 
-	readers atomic.Int32 // loops that are going over entries
-	copies  int          // how often entries were left to such loops
-	// spare is what was last left to them. Once they have ended, it serves for the next copy.
+	readers atomic.Int32 // It counts the loops that are going over entries.
+	copies  int          // It counts the times that entries was left to such loops and replaced by a copy.
+	// spare is the slice that was last left to loops, and spareReaders counts those that are still
+	// running. Once they have ended, spare serves for the next copy.
 	spare        []tape.Entry
 	spareReaders int32
 
-	scans atomic.Int32 // look-ups that had no hash table
+	scans atomic.Int32 // It counts the look-ups that had no hash table.
 	table atomic.Pointer[keyTable]
 }
 
 // deleted stands for the key of a deleted member, so that the others keep their places.
 const deleted tape.Entry = 0
 
+// stride returns how many entries each child takes.
 func (n *node) stride() int {
 	if n.object {
 		return 2
@@ -59,16 +63,18 @@ func (n *node) stride() int {
 
 func (n *node) len() int { return len(n.entries)/n.stride() - n.holes }
 
-// changing must be told of each change, as the entries [from:to] that it replaces.
-func (n *node) changing(from, to int) {
+// markChanged shrinks the head and the tail so that they exclude entries[from:to]. Call it before
+// each change, with the entries that the change replaces.
+func (n *node) markChanged(from, to int) {
 	n.head, n.tail = min(n.head, from), min(n.tail, len(n.entries)-to)
 }
 
 func (n *node) replace(i int, e tape.Entry) {
-	n.changing(i, i+1)
+	n.markChanged(i, i+1)
 	n.entries[i] = e
 }
 
+// edit returns d.edits, which it makes if need be.
 func (d *document) edit() *edits {
 	if d.edits == nil {
 		d.startEditing()
@@ -100,8 +106,9 @@ func (d *document) mutable(container tape.Entry) *node {
 	return d.moveToNode(container.Offset())
 }
 
-// beforeMoving leaves the entries to any loop that is reading them, and goes on with a copy.
-func (d *document) beforeMoving(n *node) {
+// copyIfIterating must be called before entries change their places. If a loop is reading them, it
+// leaves them to that loop and gives the node a copy.
+func (d *document) copyIfIterating(n *node) {
 	if n.readers.Load() == 0 {
 		return
 	}
@@ -115,6 +122,8 @@ func (d *document) beforeMoving(n *node) {
 	n.copies++
 }
 
+// moveToNode gives the container at a tape index a node with its parsed children, and marks it on
+// the tape as edited.
 func (d *document) moveToNode(at int) *node {
 	detail, object := tape.Detail(d.Tape[at+1]), d.Tape[at].Tag() == tape.Object
 	n, number := d.newNode(object, detail.Count()+1)
@@ -123,10 +132,12 @@ func (d *document) moveToNode(at int) *node {
 	d.Tape[at+1] = detail.MovedTo(number)
 
 	e := d.edits
-	if words := len(d.Tape)/64 + 1; e.moved == nil && words <= len(e.firstMoved) {
-		e.moved = e.firstMoved[:]
-	} else if e.moved == nil {
-		e.moved = arena.Of[uint64](d.arena).Make(words)
+	if e.moved == nil {
+		if words := len(d.Tape)/64 + 1; words <= len(e.firstMoved) {
+			e.moved = e.firstMoved[:]
+		} else {
+			e.moved = arena.Of[uint64](d.arena).Make(words)
+		}
 	}
 	e.moved[uint(at)/64] |= 1 << (uint(at) % 64)
 	return n
@@ -158,6 +169,7 @@ func (d *document) ownContainer(tag tape.Tag, children int) (tape.Entry, *node) 
 	return tape.Make(tag, number, 0), n
 }
 
+// regrow returns a copy of s in the arena, with the given capacity.
 func regrow[T any](a *arena.Arena, s []T, capacity int) []T {
 	return append(arena.Of[T](a).Take(capacity)[:0], s...)
 }
@@ -176,29 +188,32 @@ func (d *document) appendMember(n *node, key, value tape.Entry) {
 	if t := n.table.Load(); t != nil && len(n.entries)/2 <= len(t.next) {
 		t.add(d.text(key), len(n.entries)-2)
 	} else if t != nil {
-		n.table.Store(nil)
+		n.table.Store(nil) // It is full. Later look-ups will build a larger one.
 	}
 }
 
 // deleteMembers deletes every member with the key whose entry comes before limit.
 func (d *document) deleteMembers(n *node, key string, limit int) {
-	for i := d.find(n, key, limit); i >= 0; n.holes++ {
+	for i := d.find(n, key, limit); i >= 0; {
 		earlier := d.find(n, key, i)
-		n.changing(i, i+2)
+		n.markChanged(i, i+2)
 		if t := n.table.Load(); t != nil {
 			t.remove(key, i)
 		}
-		n.entries[i], i = deleted, earlier
+		n.entries[i] = deleted
+		n.holes++
+		i = earlier
 	}
 	for n.leadingHoles < n.holes && n.entries[2*n.leadingHoles] == deleted {
 		n.leadingHoles++
 	}
 	if n.holes > n.len() {
-		d.beforeMoving(n)
+		d.copyIfIterating(n)
 		n.closeHoles()
 	}
 }
 
+// closeHoles drops the deleted members. That moves the others, so it drops the hash table too.
 func (n *node) closeHoles() {
 	kept := n.entries[:0]
 	for member := range slices.Chunk(n.entries, 2) {
@@ -212,19 +227,19 @@ func (n *node) closeHoles() {
 
 func (d *document) insertElement(n *node, i int, e tape.Entry) {
 	if i < len(n.entries) {
-		d.beforeMoving(n)
+		d.copyIfIterating(n)
 	}
 	d.makeRoom(n)
-	n.changing(i, i)
+	n.markChanged(i, i)
 	n.entries = slices.Insert(n.entries, i, e)
 }
 
 // deleteElement moves the shorter side, so that an array can serve as a queue.
 func (d *document) deleteElement(n *node, i int) {
 	if i > 0 {
-		d.beforeMoving(n)
+		d.copyIfIterating(n)
 	}
-	n.changing(i, i+1)
+	n.markChanged(i, i+1)
 	if i == 0 || i < len(n.entries)/2 {
 		copy(n.entries[1:], n.entries[:i])
 		n.entries = n.entries[1:]

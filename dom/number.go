@@ -17,11 +17,12 @@ import (
 func (v Value) Float64() (float64, error) {
 	length, fraction, sign := v.e.Shape()
 	if v.is(tape.ShortNumber) {
+		// These conversions load whole words that end where the number does, and so read before its start.
 		in, end, n := mem.View(v.d.Text), v.e.Offset()+length, length-sign
 		switch {
 		case n <= 8 && end >= 8:
 			return decimal.Signed(decimal.Tiny(in.Uint64(end-8), n, fraction), sign), nil
-		case v.e.Offset() < decimal.Lead:
+		case v.e.Offset() < decimal.Lead: // Too few bytes come before the number.
 		case fraction == 0 && n <= 16:
 			return decimal.Signed(float64(int64(decimal.Sixteen(in.Uint64(end-16), in.Uint64(end-8), n))), sign), nil
 		default:
@@ -30,10 +31,11 @@ func (v Value) Float64() (float64, error) {
 			}
 		}
 	}
-	return v.otherFloat64()
+	return v.float64Slow()
 }
 
-func (v Value) otherFloat64() (float64, error) {
+// float64Slow is Float64 for any value.
+func (v Value) float64Slow() (float64, error) {
 	if v.Kind() != Number {
 		return 0, v.notA("a number")
 	}
@@ -81,6 +83,8 @@ func (v Value) Uint64() (uint64, error) {
 	return n, nil
 }
 
+// shortInteger returns a parsed integer of at most tape.ShortDigits digits, with a sign of 1 if it
+// is negative. For any other value, ok is false.
 func (v Value) shortInteger() (magnitude uint64, sign int, ok bool) {
 	if !v.is(tape.ShortNumber) {
 		return 0, 0, false

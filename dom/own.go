@@ -12,12 +12,15 @@ import (
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
-// A scalar that an edit makes is kept as JSON in edits.text, so writing it is a copy.
-// Three kinds are followed by a length and a payload: a string with escapes by its
-// value, a byte string by its bytes, and an extension by its format and its encoding.
+// An "own" scalar is one that the document stores itself, because it is not in the JSON input.
+// Its token is kept as JSON in edits.text, so writing it is a copy. Three kinds are followed by
+// a length and a payload: a string with escapes by its value, a byte string by its bytes, and
+// an extension by its format and its encoding.
 //
 // A scalar that JSON cannot hold has a token that hasJSON refuses: NaN, +Inf, -Inf, or
 // a description in angle brackets.
+
+// lengthBytes is the size of the length before a payload.
 const lengthBytes = 4
 
 // longestNumber is room for any integer or float that Go formats.
@@ -44,7 +47,9 @@ func (d *document) textRoom(n int) ([]byte, error) {
 	return e.text, nil
 }
 
-// own returns the entry for the token that text has gained since textRoom.
+// own keeps the token that the caller has appended to the result of textRoom, and returns its
+// entry. The token must fit the room that was asked for, so that text still shares its memory with
+// edits.text.
 func (d *document) own(tag tape.Tag, text []byte) tape.Entry {
 	start := len(d.edits.text)
 	d.edits.text = d.edits.text[:len(text)]
@@ -70,6 +75,8 @@ func (d *document) ownString(s []byte) (tape.Entry, error) {
 	return d.withPayload(tape.OwnEscaped, jsonwire.AppendQuoted(text, s), s), nil
 }
 
+// withPayload is own for a token that has a payload. The room must also cover lengthBytes and the
+// value.
 func (d *document) withPayload(tag tape.Tag, text, value []byte) tape.Entry {
 	e := d.own(tag, text)
 	d.edits.text = append(binary.LittleEndian.AppendUint32(d.edits.text, uint32(len(value))), value...)
@@ -102,14 +109,16 @@ func (d *document) ownScalar(tag tape.Tag, token, payload []byte) (tape.Entry, e
 		return absent, err
 	}
 	if tag == tape.OwnNumber && !hasJSON(token) || tag == tape.OwnExtension {
-		d.edits.foreign = true
+		d.edits.hasNonJSON = true
 	}
-	if text = append(text, token...); tag >= tape.OwnEscaped {
+	text = append(text, token...)
+	if tag >= tape.OwnEscaped {
 		return d.withPayload(tag, text, payload), nil
 	}
 	return d.own(tag, text), nil
 }
 
+// hasJSON reports whether a scalar's token is JSON, and not NaN, an infinity or a description.
 func hasJSON(token []byte) bool {
 	return token[0] != '<' && token[0] != 'N' && !bytes.HasSuffix(token, []byte("Inf"))
 }
@@ -119,7 +128,10 @@ func (d *document) ownBytes(b []byte) (tape.Entry, error) {
 	if err != nil {
 		return absent, err
 	}
-	return d.withPayload(tape.OwnBytes, append(base64.StdEncoding.AppendEncode(append(text, '"'), b), '"'), b), nil
+	text = append(text, '"')
+	text = base64.StdEncoding.AppendEncode(text, b)
+	text = append(text, '"')
+	return d.withPayload(tape.OwnBytes, text, b), nil
 }
 
 func (d *document) ownInt(n int64) (tape.Entry, error) {

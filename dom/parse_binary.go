@@ -20,14 +20,18 @@ func ParseMsgPack(a *arena.Arena, data []byte) (Value, error) {
 	return parseBinary(a, data, binwire.MsgPack)
 }
 
-// A binaryParser builds the same nodes as edits do, with every scalar as its JSON.
-// One form then serves every accessor and writer, whichever format a value came from.
+// A binaryParser builds the same nodes as edits do, with every scalar as its JSON. One form then
+// serves every accessor and writer, whichever format a value came from.
+//
+// Its methods take the index of an item and return the index after it. On failure they return -1,
+// and the Trail has the error. Their room is how many more levels may nest.
 type binaryParser struct {
 	binwire.Format
 	fault.Trail
 	d    *document
 	data []byte
-	// credit is how many more children the input has bytes for.
+	// credit is how many more children the input has bytes for. It keeps false lengths from
+	// reserving more memory than the input could fill.
 	credit uint64
 }
 
@@ -39,9 +43,11 @@ func parseBinary(a *arena.Arena, data []byte, f binwire.Format) (Value, error) {
 	if len(data) > MaxSize {
 		return Value{}, fault.TooLarge(f.String(), MaxSize)
 	}
-	d.edit().binary, d.edits.format = true, f
+	edits := d.edit()
+	edits.binary, edits.format = true, f
 	p := binaryParser{Format: f, d: d, data: data, credit: uint64(len(data))}
-	switch root, end := p.value(0, MaxDepth); {
+	root, end := p.value(0, MaxDepth)
+	switch {
 	case end < 0:
 		return Value{}, p.Err()
 	case end < len(data):
@@ -51,7 +57,7 @@ func parseBinary(a *arena.Arena, data []byte, f binwire.Format) (Value, error) {
 	}
 }
 
-// value returns the value at i and the index after it, or -1. room is how many more levels may nest.
+// value parses any item.
 func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 	h, next, malformed := p.Head(p.data, i)
 	var (
@@ -71,7 +77,8 @@ func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 		}
 	case h.Kind == binwire.Text || h.Kind == binwire.Bytes:
 		var text []byte
-		if text, next, malformed = p.Content(p.data, h, next); h.Kind == binwire.Text {
+		text, next, malformed = p.Content(p.data, h, next)
+		if h.Kind == binwire.Text {
 			e, err = p.d.ownString(text)
 		} else {
 			e, err = p.d.ownBytes(text)
@@ -85,12 +92,15 @@ func (p *binaryParser) value(i, room int) (e tape.Entry, next int) {
 	default:
 		return p.extension(h, i, room, false)
 	}
-	return e, p.after(i, next, malformed, err)
+	return e, p.finish(i, next, malformed, err)
 }
 
-func (p *binaryParser) after(i, next int, malformed *Error, err error) int {
+// finish returns next for the item at i, or records its error and returns -1. malformed is an error
+// in the input, and err one from storing the item.
+func (p *binaryParser) finish(i, next int, malformed *Error, err error) int {
 	if failure, ok := err.(*Error); ok && malformed == nil { //nolint:errorlint // This package made it.
-		failure.Format, malformed = p.String(), fault.At(i, failure)
+		failure.Format = p.String()
+		malformed = fault.At(i, failure)
 	}
 	if malformed != nil {
 		return p.Fail(malformed)
@@ -98,7 +108,7 @@ func (p *binaryParser) after(i, next int, malformed *Error, err error) int {
 	return next
 }
 
-// extension keeps an item as it is encoded. Only a time has JSON, unless it is a key.
+// extension keeps an item as it is encoded. Its token is JSON only if it is a time and not a key.
 func (p *binaryParser) extension(h binwire.Head, i, room int, key bool) (e tape.Entry, next int) {
 	next, malformed := p.Skip(p.data, i, room, MaxDepth)
 	if malformed != nil {
@@ -111,7 +121,7 @@ func (p *binaryParser) extension(h binwire.Head, i, room int, key bool) (e tape.
 		token = text
 	}
 	e, err := p.d.ownScalar(tape.OwnExtension, token, append([]byte{byte(p.Format)}, item...))
-	return e, p.after(i, next, nil, err)
+	return e, p.finish(i, next, nil, err)
 }
 
 func (p *binaryParser) container(h binwire.Head, i, room int) (tape.Entry, int) {
@@ -119,6 +129,7 @@ func (p *binaryParser) container(h binwire.Head, i, room int) (tape.Entry, int) 
 		return absent, p.Fail(p.Truncated(p.data))
 	}
 	p.credit -= h.N
+	// OwnObject follows OwnArray as Map follows Array.
 	container, n := p.d.ownContainer(tape.OwnArray+tape.Tag(h.Kind-binwire.Array), int(h.N))
 	for done := 0; ; done++ {
 		var more bool
@@ -126,21 +137,25 @@ func (p *binaryParser) container(h binwire.Head, i, room int) (tape.Entry, int) 
 			return container, i
 		}
 		var key, e tape.Entry
-		if p.d.makeRoom(n); n.object {
+		p.d.makeRoom(n)
+		if n.object {
 			if key, i = p.key(i, room); i < 0 {
 				return absent, i
 			}
 			n.entries = append(n.entries, key)
 		}
-		if e, i = p.value(i, room); i < 0 && n.object {
-			return absent, p.Key(string(p.d.text(key)))
-		} else if i < 0 {
+		e, i = p.value(i, room)
+		if i < 0 {
+			if n.object {
+				return absent, p.Key(string(p.d.text(key)))
+			}
 			return absent, p.Key(strconv.Itoa(done))
 		}
 		n.entries = append(n.entries, e)
 	}
 }
 
+// key parses a map's key. One that is neither a string nor an integer is kept as an extension.
 func (p *binaryParser) key(i, room int) (tape.Entry, int) {
 	if h, _, err := p.Head(p.data, i); err == nil && h.Kind != binwire.Text && h.Kind > binwire.NegInt {
 		return p.extension(h, i, room, true)

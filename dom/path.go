@@ -46,6 +46,7 @@ type stepBuffer [64]byte
 func (r *route) step(buffer *stepBuffer) (step string, ok bool) {
 	start, end := r.next, len(r.path)
 	if r.syntax < literal {
+		// Each string has the byte of a dotted path, then that of a pointer.
 		separator, escape := "./"[r.syntax], `\~`[r.syntax]
 		for end = start; end < len(r.path) && r.path[end] != separator; end++ {
 			if r.path[end] == escape {
@@ -57,6 +58,8 @@ func (r *route) step(buffer *stepBuffer) (step string, ok bool) {
 	return r.path[start:end], true
 }
 
+// escapedStep is the slow path of route.step. It appends the unescaped step to the given buffer,
+// and returns a string that shares that memory.
 func (r *route) escapedStep(step []byte, separator, escape byte) (string, bool) {
 	written, meant := `.\/`, `.\/`
 	if r.syntax == pointer {

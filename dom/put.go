@@ -23,7 +23,8 @@ func (v Value) putGo(r route, x any, act action) error {
 	return v.put(r, e, err, act)
 }
 
-// put makes every edit. If making e failed, it adds the path to that error.
+// put carries out every edit: it follows start from v, and there sets or inserts e, or deletes.
+// failure is the error from making e, if any, which put returns with the path added.
 func (v Value) put(start route, e tape.Entry, failure error, act action) error {
 	switch {
 	case !v.Exists():
@@ -57,7 +58,7 @@ func (v Value) put(start route, e tape.Entry, failure error, act action) error {
 				return within(steps, failure)
 			}
 			return nil
-		case r.more():
+		case r.more(): // The path breaks off here, and only Set creates what is missing.
 		case kind == Object && act == deleting:
 			if d.member(parent, step) != absent {
 				n := d.mutable(parent)
@@ -69,7 +70,7 @@ func (v Value) put(start route, e tape.Entry, failure error, act action) error {
 				return nil
 			}
 		}
-		return refusal(start, stop, !r.more(), d.value(parent), act)
+		return editError(start, stop, !r.more(), d.value(parent), act)
 	}
 }
 
@@ -124,17 +125,21 @@ func (d *document) wrap(e tape.Entry, r route) (tape.Entry, error) {
 	return outer, nil
 }
 
+// editArray carries out an edit at the index that step spells. It reports false, and changes
+// nothing, if step is not an index in range.
 func (d *document) editArray(array tape.Entry, step string, e tape.Entry, act action) bool {
 	i, length := parseIndex(step), d.value(array).Len()
 	if step == afterLast {
 		i = length
 	}
+	inRange := 0 <= i && i < length
+	appends := i == length && act != deleting
 	switch {
-	case i < 0 || i > length || i == length && act == deleting:
+	case !inRange && !appends:
 		return false
 	case act == deleting:
 		d.deleteElement(d.mutable(array), i)
-	case act == inserting || i == length:
+	case act == inserting || appends:
 		d.insertElement(d.mutable(array), i, e)
 	default:
 		d.mutable(array).replace(i, e)
@@ -142,8 +147,9 @@ func (d *document) editArray(array tape.Entry, step string, e tape.Entry, act ac
 	return true
 }
 
-// refusal returns the error for an edit that cannot take the step at stop from parent.
-func refusal(r route, stop int, last bool, parent Value, act action) error {
+// editError returns the error for an edit that cannot take the step at stop from parent. last is
+// whether that step ends the path.
+func editError(r route, stop int, last bool, parent Value, act action) error {
 	if err := r.check(); err != nil {
 		return err
 	}

@@ -12,19 +12,20 @@ import (
 
 // Bytes borrows the unescaped text of a string, or the contents of a byte string, from
 // the input or the arena. The caller must not change it, nor use it after the arena's Reset.
-func (v Value) Bytes() ([]byte, error) { return v.bytes(Value.otherBytes) }
+func (v Value) Bytes() ([]byte, error) { return v.bytes(Value.bytesSlow) }
 
-// bytes is small enough to inline only because it takes other as a parameter, which
-// the compiler prices far below a direct call, and spells out the entry's fields.
-func (v Value) bytes(other func(Value) ([]byte, error)) (b []byte, err error) {
+// bytes is the fast path of Bytes, for a parsed string without escapes. It is small enough to
+// inline only because it takes the slow path as a parameter, which the compiler prices far below a
+// direct call, and because it spells out the entry's Tag, Offset and Size.
+func (v Value) bytes(slow func(Value) ([]byte, error)) (b []byte, err error) {
 	if v.e&15 == tape.Entry(tape.String) && v.d.generation == v.generation {
 		return mem.Slice(v.d.Text, uint64(v.e>>4&(1<<30-1)), uint64(v.e>>34)), nil
 	}
-	b, err = other(v)
+	b, err = slow(v)
 	return
 }
 
-func (v Value) otherBytes() ([]byte, error) {
+func (v Value) bytesSlow() ([]byte, error) {
 	if kind := v.Kind(); kind != String && kind != Bytes {
 		return nil, v.notA("a string")
 	}
@@ -40,6 +41,7 @@ func (v Value) Text() (string, error) {
 	return string(b), err
 }
 
+// plainText returns the text of an entry whose tag is tape.String.
 func (d *document) plainText(e tape.Entry) []byte {
 	return mem.Slice(d.Text, uint64(e.Offset()), uint64(e.Size()))
 }
@@ -60,14 +62,16 @@ func (d *document) text(e tape.Entry) []byte {
 	}
 }
 
+// payload returns the bytes that are stored after an own scalar's token. See own.go.
 func (d *document) payload(e tape.Entry) []byte {
 	after := d.edits.text[e.End():]
 	end := lengthBytes + binary.LittleEndian.Uint32(after)
 	return after[lengthBytes:end:end]
 }
 
-// unescape fills the string's place in d.unescaped on first use. Its third entry
-// then holds its length, which is never 0.
+// unescape returns the value of a parsed string that has escapes. On first use it fills the
+// string's place in d.unescaped. The string's third entry on the tape then holds its length, which
+// is never 0.
 func (d *document) unescape(e tape.Entry) []byte {
 	place := d.unescaped[d.detail(e).Count():]
 	length := (*uint64)(&d.Tape[e.Offset()+2])
@@ -75,7 +79,8 @@ func (d *document) unescape(e tape.Entry) []byte {
 	if n == 0 {
 		start, end := d.extent(e)
 		d.mu.Lock()
-		if n = atomic.LoadUint64(length); n == 0 {
+		n = atomic.LoadUint64(length)
+		if n == 0 {
 			n = uint64(jsonwire.Unescape(place, d.Text[start+1:end-1]))
 			atomic.StoreUint64(length, n)
 		}

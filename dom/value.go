@@ -11,8 +11,9 @@ import "github.com/marshalyard/yard/internal/wire/tape"
 type Value struct {
 	d          *document
 	generation uint64
-	// e is the value's entry, except that for a wide value it has the entry's index
-	// on the tape as its offset and a size of 0. Nodes hold their children likewise.
+	// e is the value's entry. A wide value takes several entries on the tape, so for one of
+	// those, e has its index on the tape as the offset, and a size of 0. Nodes hold their
+	// children likewise.
 	e tape.Entry
 }
 

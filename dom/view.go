@@ -11,7 +11,7 @@ import (
 // key or index takes linear time. Readers make views on demand, in the arena's
 // Shared part, whose lock also orders their writes. Finding one takes no lock.
 type view struct {
-	at   int // the container's index on the tape
+	at   int // This is the container's index on the tape.
 	next *view
 	uses atomic.Int32
 	node atomic.Pointer[node]
@@ -21,6 +21,7 @@ type view struct {
 type viewTable struct{ lists []atomic.Pointer[view] }
 
 const (
+	// viewStretch is how many entries of the tape share one list.
 	viewStretch = 64
 	// walksBeforeView spares the cost of a view to a caller who reads a path or two.
 	walksBeforeView = 3
@@ -33,8 +34,12 @@ func (d *document) view(at int) *node {
 	if v == nil {
 		d.arena.Shared(func(side *arena.Arena) { v = d.addView(side, at) })
 	}
-	if n := v.node.Load(); n != nil || v.uses.Add(1) <= walksBeforeView {
+	if n := v.node.Load(); n != nil {
 		return n
+	}
+	uses := v.uses.Add(1)
+	if uses <= walksBeforeView {
+		return nil
 	}
 	d.arena.Shared(func(side *arena.Arena) {
 		if v.node.Load() == nil {
@@ -56,6 +61,8 @@ func (d *document) findView(at int) *view {
 	return v
 }
 
+// addView returns the view for a tape index, and adds it unless another goroutine just has. Call it
+// only inside the arena's Shared.
 func (d *document) addView(side *arena.Arena, at int) *view {
 	if v := d.findView(at); v != nil {
 		return v
@@ -66,7 +73,8 @@ func (d *document) addView(side *arena.Arena, at int) *view {
 		table.lists = arena.Of[atomic.Pointer[view]](side).Take(len(d.Tape)/viewStretch + 1)
 		d.views.Store(table)
 	}
-	list, v := &table.lists[at/viewStretch], &arena.Of[view](side).Take(1)[0]
+	list := &table.lists[at/viewStretch]
+	v := &arena.Of[view](side).Take(1)[0]
 	v.at, v.next = at, list.Load()
 	list.Store(v)
 	return v

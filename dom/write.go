@@ -55,13 +55,14 @@ func (d *document) apartFromInput(dst []byte) []byte {
 // copying grows with the edits and not with the document.
 type writer struct {
 	d       *document
-	depth   int // of the containers that edits have made or changed
+	depth   int // It counts only the containers that edits have made or changed.
 	tooDeep bool
 
-	// The next edited container: its tape index, and its offset in the input. Edits
-	// keep parsed values in their order, so both only move forward.
+	// edited is the tape index of the next edited container, and editedStart its offset in the
+	// input, or math.MaxInt if none is left. Edits keep parsed values in their order, so both
+	// only move forward.
 	edited, editedStart int
-	tapeEnd             int
+	tapeEnd             int // The value that is being written ends at this tape index.
 }
 
 func (w *writer) value(dst []byte, e tape.Entry) []byte {
@@ -78,18 +79,23 @@ func (w *writer) value(dst []byte, e tape.Entry) []byte {
 	}
 }
 
-// input writes a stretch of whole tokens of the input, as they now are.
+// input writes the input from start to end, which must hold whole tokens, with the edits of any
+// containers in it.
 func (w *writer) input(dst []byte, start, end int) []byte {
 	for w.editedStart < end {
 		detail, open := tape.Detail(w.d.Tape[w.edited+1]), w.editedStart
-		if w.findEdited(w.edited + 1); open < start {
-			continue // it was deleted or replaced
+		w.findEdited(w.edited + 1)
+		if open < start {
+			continue // The container was deleted or replaced.
 		}
 		n, headEnd := w.d.edits.nodes[detail.Count()], open+1
 		if n.head > 0 {
 			_, headEnd = w.d.extent(n.entries[n.head-1])
 		}
-		dst, start = w.changes(w.input(dst, start, headEnd), n), detail.End()-1
+		dst = w.input(dst, start, headEnd)
+		dst = w.changes(dst, n)
+		// Go on from the unchanged tail, or from the closing bracket if there is none.
+		start = detail.End() - 1
 		if first := n.firstOfTail(); first < len(n.entries) {
 			start = w.d.start(n.entries[first])
 		}
@@ -102,7 +108,7 @@ func (w *writer) input(dst []byte, start, end int) []byte {
 
 func (n *node) firstOfTail() int { return max(n.head, len(n.entries)-n.tail) }
 
-// separator returns what comes before entry i if anything does.
+// separator returns the byte that comes before entry i, unless that is the first.
 func (n *node) separator(i int) byte {
 	if n.object && i&1 == 1 {
 		return ':'
@@ -121,23 +127,27 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 	for i := n.head; i < tail; i++ {
 		e := n.entries[i]
 		if e == deleted {
-			i++
+			i++ // Skip the deleted member's value.
 			continue
 		}
 		if !first {
 			dst = append(dst, n.separator(i))
 		}
-		if first = false; n.object && i&1 == 0 && e.Tag() == tape.OwnNumber {
+		first = false
+		isKey := n.object && i&1 == 0
+		if isKey && e.Tag() == tape.OwnNumber {
 			dst = w.d.appendKey(dst, e)
 			continue
-		} else if !inInput(e) {
+		}
+		if !inInput(e) {
 			dst = w.value(dst, e)
 			continue
 		}
+		// Entries that are still neighbours in the input are copied in one piece.
 		start, end := w.d.extent(e)
 		for ; i+1 < tail && inInput(n.entries[i+1]); i++ {
 			next, nextEnd := w.d.extent(n.entries[i+1])
-			if !between(w.d.Text, end, next, n.separator(i+1)) {
+			if !onlySeparator(w.d.Text, end, next, n.separator(i+1)) {
 				break
 			}
 			end = nextEnd
@@ -151,7 +161,7 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 	return dst
 }
 
-// appendKey quotes an integer key, as encoding/json does.
+// appendKey appends a key as JSON. It quotes an integer, as encoding/json does.
 func (d *document) appendKey(dst []byte, key tape.Entry) []byte {
 	if key.Tag() == tape.OwnNumber {
 		return append(append(append(dst, '"'), d.token(key)...), '"')
@@ -159,8 +169,8 @@ func (d *document) appendKey(dst []byte, key tape.Entry) []byte {
 	return append(dst, d.token(key)...)
 }
 
-// between reports whether text[from:to] is just the separator and white space.
-func between(text []byte, from, to int, separator byte) bool {
+// onlySeparator reports whether text[from:to] is just the separator and white space.
+func onlySeparator(text []byte, from, to int, separator byte) bool {
 	i := jsonwire.SkipSpace(text, from)
 	return text[i] == separator && jsonwire.SkipSpace(text, i+1) == to
 }

@@ -51,6 +51,7 @@ type binaryWriter struct {
 	out  []byte
 }
 
+// value appends e, in which room more levels may nest. If it reports false, the Trail has the error.
 func (w *binaryWriter) value(e tape.Entry, room int) bool {
 	var err *Error
 	switch kind := kinds[e.Tag()]; {
@@ -60,7 +61,7 @@ func (w *binaryWriter) value(e tape.Entry, room int) bool {
 		w.out = w.AppendBool(w.out, e.Size() == len("true")-1)
 	case kind == Number && hasJSON(w.d.token(e)):
 		w.out, err = w.AppendNumber(w.out, w.d.token(e), w.care)
-	case kind == Number:
+	case kind == Number: // It is NaN or an infinity.
 		f, _ := strconv.ParseFloat(string(w.d.token(e)), 64)
 		w.out = w.AppendFloat64(w.out, f)
 	case e.Tag() == tape.Escaped || e.Tag() == tape.OwnEscaped:
@@ -75,38 +76,49 @@ func (w *binaryWriter) value(e tape.Entry, room int) bool {
 	case room == 0:
 		err = fault.TooDeep(w.String(), MaxDepth)
 	default:
+		// Map follows binwire.Array as Object follows Array.
 		w.out = w.AppendHead(w.out, binwire.Array+binwire.Kind(kind-Array), uint64(w.d.value(e).Len()))
 		return w.d.eachChild(e, &w.Trail, func(child tape.Entry) bool { return w.value(child, room-1) })
 	}
-	return err == nil || w.Fail(err) > 0
+	if err != nil {
+		w.Fail(err)
+		return false
+	}
+	return true
 }
 
-// eachChild visits keys and values in order until visit returns false, and then adds that child to the trail.
+// eachChild visits a container's keys and values in order, and reports whether visit accepted them
+// all. If visit refuses a value, it adds that value's key or index to the trail.
 func (d *document) eachChild(container tape.Entry, trail *fault.Trail, visit func(tape.Entry) bool) bool {
 	object, key := kinds[container.Tag()] == Object, absent
 	entries, i := d.children(container)
 	for n := 0; i < len(entries); n++ {
 		var e tape.Entry
 		if object {
-			if key, i = child(entries, i); key == deleted {
-				i++
+			key, i = child(entries, i)
+			if key == deleted {
+				i++ // Skip the deleted member's value.
 				continue
 			}
 			if !visit(key) {
 				return false
 			}
 		}
-		if e, i = child(entries, i); visit(e) {
+		e, i = child(entries, i)
+		if visit(e) {
 			continue
 		}
 		if object {
-			return trail.Key(string(d.text(key))) > 0
+			trail.Key(string(d.text(key)))
+		} else {
+			trail.Index(n)
 		}
-		return trail.Index(n) > 0
+		return false
 	}
 	return true
 }
 
+// encoded returns the format that an extension was parsed from, and its bytes in that format.
 func (d *document) encoded(extension tape.Entry) (binwire.Format, []byte) {
 	payload := d.payload(extension)
 	return binwire.Format(payload[0]), payload[1:]
@@ -125,10 +137,11 @@ func (w *binaryWriter) extension(e tape.Entry) (err *Error) {
 		}
 	case h.Kind == binwire.Tag || h.Kind == binwire.Simple || h.Kind == binwire.Extension:
 		return fault.New(w.String(), ErrUnsupported, h.Describe(), "only its own format can hold it")
-	default: // an odd key
+	default: // It is an ordinary item, kept as an extension because it is a key.
 		key, _ := parseBinary(nil, item, from)
 		out, failure := key.appendBinary(w.out, w.Format, w.care)
-		if w.out = out; failure != nil {
+		w.out = out
+		if failure != nil {
 			return fault.New(w.String(), ErrUnsupported, "a key that is "+h.Describe(), "only its own format can hold it")
 		}
 	}
@@ -140,13 +153,15 @@ func (v Value) checkJSON() error {
 	if !v.Exists() {
 		return v.Err()
 	}
-	if v.d.edits == nil || !v.d.edits.foreign {
+	if v.d.edits == nil || !v.d.edits.hasNonJSON {
 		return nil
 	}
-	return v.d.findForeign(v.e)
+	return v.d.findNonJSON(v.e)
 }
 
-func (d *document) findForeign(root tape.Entry) error {
+// findNonJSON returns an error, with its path, for the first scalar under root that JSON cannot
+// hold.
+func (d *document) findNonJSON(root tape.Entry) error {
 	var (
 		trail fault.Trail
 		depth int
@@ -156,9 +171,14 @@ func (d *document) findForeign(root tape.Entry) error {
 		switch {
 		case kinds[e.Tag()] < Array:
 			token := d.token(e)
-			return hasJSON(token) || trail.Fail(binwire.NotInJSON(string(bytes.Trim(token, "<>")))) > 0
+			if hasJSON(token) {
+				return true
+			}
+			trail.Fail(binwire.NotInJSON(string(bytes.Trim(token, "<>"))))
+			return false
 		case depth == MaxDepth:
-			return trail.Fail(fault.TooDeep(format, MaxDepth)) > 0
+			trail.Fail(fault.TooDeep(format, MaxDepth))
+			return false
 		}
 		depth++
 		defer func() { depth-- }()
