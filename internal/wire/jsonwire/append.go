@@ -24,11 +24,11 @@ var escapes = func() (table [256]byte) {
 // QuotedLen returns how many bytes AppendQuoted adds for s, and whether s is valid UTF-8.
 func QuotedLen(s []byte) (n int, valid bool) {
 	i := 0
-	for in := mem.View(s); i+8 <= len(s) && simd.Unusual(in.Uint64(i)) == 0; {
+	for in := mem.View(s); i+8 <= len(s) && simd.NeedsCheck(in.Uint64(i)) == 0; {
 		i += 8
 	}
 	n = len(s) + len(`""`)
-	var all byte
+	var all byte // Its top bit is set if any byte is not ASCII.
 	for _, c := range s[i:] {
 		all |= c
 		switch escapes[c] {
@@ -51,7 +51,8 @@ func AppendQuoted(dst, s []byte) []byte {
 		if letter == 0 {
 			continue
 		}
-		if dst = append(dst, s[done:i]...); letter == 'u' {
+		dst = append(dst, s[done:i]...)
+		if letter == 'u' {
 			dst = AppendUnicodeEscape(dst, rune(c))
 		} else {
 			dst = append(dst, '\\', letter)
@@ -78,7 +79,7 @@ func AppendFloat(dst []byte, f float64, size int) []byte {
 		return strconv.AppendFloat(dst, f, 'f', -1, size)
 	}
 	dst = strconv.AppendFloat(dst, f, 'e', -1, size)
-	// strconv pads the exponent to two digits.
+	// strconv pads the exponent to two digits, as in 1e-07, and ECMAScript does not.
 	if end := len(dst); dst[end-2] == '0' && dst[end-3] == '-' {
 		return append(dst[:end-2], dst[end-1])
 	}
@@ -90,7 +91,10 @@ func AppendFloat(dst []byte, f float64, size int) []byte {
 func IsPlainScalar(text []byte) bool {
 	if len(text) < 2 || text[0] != '"' {
 		s := mem.String(text)
-		return s == "null" || s == "true" || s == "false" || s != "" && (isDigit(s[0]) || s[0] == '-') && IsNumber(s)
+		if s == "null" || s == "true" || s == "false" {
+			return true
+		}
+		return s != "" && (isDigit(s[0]) || s[0] == '-') && IsNumber(s)
 	}
 	inner := text[1 : len(text)-1]
 	var marks uint64

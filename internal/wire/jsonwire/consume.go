@@ -33,9 +33,9 @@ func peek(data []byte, i int) byte {
 // A frame is an open array or object.
 type frame struct {
 	closer byte
-	index  int    // of the current element
-	key    []byte // of the current member, without its quotes
-	within bool   // whether that child is being read
+	index  int    // This is the index of the current child, or -1 before the first.
+	key    []byte // This is the key of the current member, without its quotes.
+	within bool   // It says whether that child is being read, and so belongs in an error's path.
 }
 
 // ConsumeValue checks a whole value. An error has the path from that value down.
@@ -43,25 +43,27 @@ func ConsumeValue(data []byte, i int) (int, *fault.Error) {
 	var stack []frame
 	for {
 		var err *fault.Error
-		// At a value.
+		// A value must start at i.
 		if c := peek(data, i); c != '[' && c != '{' {
 			i, err = consumeScalar(data, i)
 		} else if len(stack) == fault.MaxDepth {
 			err = fault.TooDeep(Format, fault.MaxDepth)
 			err.Offset = int64(i)
 		} else {
+			// In ASCII, each closing bracket is two after its opener.
 			stack = append(stack, frame{closer: c + 2, index: -1})
 			i++
 		}
 
-		// After a value or an opening bracket: close what ends here, and find the next child.
+		// A value has ended or a container has opened. Close what ends here, and find the next child.
 		for err == nil {
 			if len(stack) == 0 {
 				return i, nil
 			}
 			top := &stack[len(stack)-1]
 			top.within = false
-			if i = SkipSpace(data, i); peek(data, i) != top.closer {
+			i = SkipSpace(data, i)
+			if peek(data, i) != top.closer {
 				i, err = top.nextChild(data, i)
 				break
 			}
@@ -77,6 +79,7 @@ func ConsumeValue(data []byte, i int) (int, *fault.Error) {
 
 // PathAt returns the JSON Pointer of the value that starts at an offset of valid text.
 func PathAt(text []byte, offset int) string {
+	// The text is cut off at the value, so the error for that has the value's path.
 	if _, cut := ConsumeValue(text[:offset], SkipSpace(text, 0)); cut != nil {
 		return cut.Path
 	}
@@ -90,7 +93,8 @@ func (f *frame) nextChild(data []byte, i int) (int, *fault.Error) {
 			return i, Unexpected(data, i, WantComma(f.closer))
 		}
 		comma := i
-		if i = SkipSpace(data, i+1); peek(data, i) == f.closer {
+		i = SkipSpace(data, i+1)
+		if peek(data, i) == f.closer {
 			return i, TrailingComma(comma)
 		}
 	}
@@ -107,12 +111,14 @@ func (f *frame) nextChild(data []byte, i int) (int, *fault.Error) {
 		return i, err
 	}
 	f.key, f.within = data[i+1:end-1], true
-	if i = SkipSpace(data, end); peek(data, i) != ':' {
+	i = SkipSpace(data, end)
+	if peek(data, i) != ':' {
 		return i, Unexpected(data, i, WantColon)
 	}
 	return SkipSpace(data, i+1), nil
 }
 
+// pointer returns the JSON Pointer of the value that is being read.
 func pointer(stack []frame) string {
 	var b strings.Builder
 	for _, f := range stack {
@@ -147,7 +153,7 @@ func ConsumeString(data []byte, i int) (int, *fault.Error) {
 	start, in := i, mem.View(data)
 	for i++; i < len(data); {
 		if i+8 <= len(data) {
-			if plain := simd.First(simd.Unusual(in.Uint64(i))); plain > 0 {
+			if plain := simd.First(simd.NeedsCheck(in.Uint64(i))); plain > 0 {
 				i += plain
 				continue
 			}
@@ -178,8 +184,9 @@ func ConsumeString(data []byte, i int) (int, *fault.Error) {
 	return i, truncated(len(data), "the string that begins "+excerpt(data[start:])+" is not closed")
 }
 
-// escapeLength returns the length of the escape that text starts with, or 0 if it
-// is wrong. One that is right until text ends counts in full.
+// escapeLength returns the length of the escape that text starts with, or 0 if it is malformed. If
+// text ends inside an escape that is right so far, it returns the full length, which is past that
+// end.
 func escapeLength(text []byte) int {
 	switch {
 	case len(text) < 2 || unescaped[text[1]] != 0:
@@ -195,10 +202,12 @@ func escapeLength(text []byte) int {
 	return 6
 }
 
-// ConsumeNumber checks a number, and that no letter or point clings to its end.
+// ConsumeNumber checks a number, and that it is not just the start of a longer word such as 12px or
+// 1.2.3.
 func ConsumeNumber(data []byte, i int) (int, *fault.Error) {
 	start := i
-	digits := func() bool {
+	// skipDigits moves i past a run of digits, and reports whether there was one.
+	skipDigits := func() bool {
 		from := i
 		for isDigit(peek(data, i)) {
 			i++
@@ -211,19 +220,21 @@ func ConsumeNumber(data []byte, i int) (int, *fault.Error) {
 	if peek(data, i) == '0' && isDigit(peek(data, i+1)) {
 		return i, badNumber(data, start, i, "JSON allows no leading zero; remove it, or quote the value")
 	}
-	if !digits() {
+	if !skipDigits() {
 		return i, badNumber(data, start, i, "a digit must follow the minus sign")
 	}
 	if peek(data, i) == '.' {
-		if i++; !digits() {
+		i++
+		if !skipDigits() {
 			return i, badNumber(data, start, i, "a digit must follow the point")
 		}
 	}
 	if peek(data, i)|0x20 == 'e' {
-		if i++; peek(data, i) == '+' || peek(data, i) == '-' {
+		i++
+		if peek(data, i) == '+' || peek(data, i) == '-' {
 			i++
 		}
-		if !digits() {
+		if !skipDigits() {
 			return i, badNumber(data, start, i, "the exponent needs a digit")
 		}
 	}

@@ -34,15 +34,16 @@ func Unexpected(data []byte, i int, want Want) *fault.Error {
 	if i >= len(data) {
 		return truncated(len(data), "expected "+string(want))
 	}
-	cause, hint := foreign(data[i:])
+	cause, hint := foreignSyntax(data[i:])
 	if cause == "" {
 		cause, hint = misplaced(data[i:], want)
 	}
 	return syntaxError(i, cause, hint)
 }
 
-// foreign recognises what is wrong wherever it stands: the habits of other formats.
-func foreign(rest []byte) (cause, hint string) {
+// foreignSyntax describes what rest starts with if that is wrong anywhere in JSON, such as a
+// comment or single quotes. Otherwise it returns empty strings.
+func foreignSyntax(rest []byte) (cause, hint string) {
 	starts := func(s string) bool { return bytes.HasPrefix(rest, []byte(s)) }
 	switch r, _ := utf8.DecodeRune(rest); {
 	case starts("//") || starts("/*") || r == '#':
@@ -61,6 +62,7 @@ func foreign(rest []byte) (cause, hint string) {
 	return "", ""
 }
 
+// misplaced describes the token that rest starts with, which is not what the grammar wants there.
 func misplaced(rest []byte, want Want) (cause, hint string) {
 	w, c := word(rest, 0), rest[0]
 	expected := "expected " + string(want)
@@ -80,6 +82,7 @@ func misplaced(rest []byte, want Want) (cause, hint string) {
 	return "unexpected " + found(rest), expected
 }
 
+// badWord describes unquoted text that stands where a value should.
 func badWord(w []byte) (cause, hint string) {
 	text := excerpt(w)
 	switch strings.ToLower(strings.TrimLeft(text, "+-")) {
@@ -94,6 +97,7 @@ func badWord(w []byte) (cause, hint string) {
 	return "unquoted text " + text, "expected a value; strings take double quotes"
 }
 
+// found names the word or the character that rest starts with.
 func found(rest []byte) string {
 	if w := word(rest, 0); len(w) > 0 {
 		return "text " + excerpt(w)
@@ -157,10 +161,12 @@ const LogPrefixLookahead = 4 << 10
 func SuspectLogPrefix(data []byte, err *fault.Error) *fault.Error {
 	start := SkipSpace(data, 0)
 	data = data[:min(len(data), start+LogPrefixLookahead)]
-	if !errors.Is(err, fault.ErrSyntax) || int(err.Offset) >= len(data) || start == len(data) {
+	isEarlySyntaxError := errors.Is(err, fault.ErrSyntax) && int(err.Offset) < len(data)
+	if !isEarlySyntaxError || start == len(data) {
 		return err
 	}
-	if cause, _ := foreign(data[start:]); cause != "" || data[start] == '{' || data[start] == '"' {
+	startsLikeJSON := data[start] == '{' || data[start] == '"'
+	if cause, _ := foreignSyntax(data[start:]); cause != "" || startsLikeJSON {
 		return err
 	}
 	// Each try reads the rest of data, so a run of brackets must not get one each.
@@ -170,23 +176,33 @@ func SuspectLogPrefix(data []byte, err *fault.Error) *fault.Error {
 			continue
 		}
 		tries--
-		// A prefix such as "[INFO]" has closed its brackets, and holds no JSON string.
-		if len(prefix) == 0 || data[start] == '[' &&
-			(bytes.Count(prefix, []byte("[")) != bytes.Count(prefix, []byte("]")) || bytes.ContainsAny(prefix, "\"\n")) {
+		if len(prefix) == 0 || startsArray(prefix) {
 			continue
 		}
 		if end, bad := ConsumeValue(prefix, 0); bad == nil && SkipSpace(prefix, end) == len(prefix) {
-			return err // two values, not a prefix and one
+			return err // These are two values, and not a prefix and a value.
 		}
 		end, bad := ConsumeValue(data, i)
 		if bad != nil && int(bad.Offset) < len(data) {
 			continue
 		}
 		hint := "remove the text before the JSON"
-		if c == '{' && !bytes.ContainsAny(data[start:min(end, len(data))], "\n") && !bytes.ContainsAny(prefix, "{") {
+		isOneLine := !bytes.ContainsAny(data[start:min(end, len(data))], "\n")
+		isFirstBrace := c == '{' && !bytes.ContainsAny(prefix, "{")
+		if isOneLine && isFirstBrace {
 			hint += "; if each line is like this, use sed 's/^[^{]*//'"
 		}
 		return syntaxError(start, `log prefix "`+excerpt(bytes.TrimSpace(prefix))+`" before the JSON`, hint)
 	}
 	return err
+}
+
+// startsArray reports whether prefix, which must not be empty, is more likely the start of an array than
+// a log prefix. One such as "[INFO]" has closed its brackets, and holds no string and no line break.
+func startsArray(prefix []byte) bool {
+	if prefix[0] != '[' {
+		return false
+	}
+	isOpen := bytes.Count(prefix, []byte("[")) != bytes.Count(prefix, []byte("]"))
+	return isOpen || bytes.ContainsAny(prefix, "\"\n")
 }

@@ -18,8 +18,10 @@ func AppendIndented(dst, data []byte, prefix, indent string) []byte {
 		c, end := text[i], i+1
 		switch c {
 		case '[', '{':
-			if next := SkipSpace(text, end); text[next] == c+2 {
-				dst, end = append(dst, c, c+2), next+1
+			closer := c + 2 // In ASCII, each closing bracket is two after its opener.
+			if next := SkipSpace(text, end); text[next] == closer {
+				dst = append(dst, c, closer)
+				end = next + 1
 			} else {
 				dst = append(dst, c)
 				newLine(+1)
@@ -35,7 +37,8 @@ func AppendIndented(dst, data []byte, prefix, indent string) []byte {
 		case '"':
 			s := Splitter{End: i}
 			s.Advance(text)
-			dst, end = append(dst, text[i:s.End]...), s.End
+			dst = append(dst, text[i:s.End]...)
+			end = s.End
 		default:
 			for end < len(text) && strings.IndexByte(",]} \t\r\n", text[end]) < 0 {
 				end++

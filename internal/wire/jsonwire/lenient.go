@@ -11,8 +11,9 @@ import (
 
 // encoding/json takes invalid UTF-8 inside strings, and reads each bad byte as U+FFFD.
 
-// Masked returns data with a '?' for each byte that is not UTF-8, and whether there
-// was one. The result is strict JSON exactly when encoding/json accepts data, and has the same tape.
+// Masked returns data with a '?' for each byte that is not UTF-8, and whether there was one. It
+// makes a copy only if there was. The result is strict JSON exactly when encoding/json accepts
+// data, and has the same tape.
 func Masked(data []byte) ([]byte, bool) {
 	if simd.ValidUTF8(mem.String(data)) {
 		return data, false
@@ -88,7 +89,9 @@ func AppendScriptSafe(dst, text []byte, html bool) []byte {
 	done := 0
 	for i, r := range mem.String(text) {
 		if html && isHTML(r) || isLineBreakInScripts(r) {
-			dst, done = AppendUnicodeEscape(append(dst, text[done:i]...), r), i+utf8.RuneLen(r)
+			dst = append(dst, text[done:i]...)
+			dst = AppendUnicodeEscape(dst, r)
+			done = i + utf8.RuneLen(r)
 		}
 	}
 	return append(dst, text[done:]...)

@@ -8,7 +8,8 @@ import (
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
-// Integer returns the magnitude of a ShortNumber and 1 if it is negative, or false if it has a point.
+// Integer returns the magnitude of a ShortNumber, and a sign of 1 if it is negative or else 0. If
+// the number has a point, ok is false.
 func (d *Document) Integer(e tape.Entry) (magnitude uint64, sign int, ok bool) {
 	length, fraction, sign := e.Shape()
 	if fraction != 0 {
@@ -25,7 +26,8 @@ func (d *Document) Integer(e tape.Entry) (magnitude uint64, sign int, ok bool) {
 
 // Float returns a number, or false if it is too large for a float64.
 func (d *Document) Float(e tape.Entry) (float64, bool) {
-	if length, fraction, sign := e.Shape(); e.Tag() == tape.ShortNumber && e.Offset() >= decimal.Lead {
+	length, fraction, sign := e.Shape()
+	if e.Tag() == tape.ShortNumber && e.Offset() >= decimal.Lead {
 		in, end, n := mem.View(d.Text), e.Offset()+length, length-sign
 		if n <= 8 {
 			return decimal.Signed(decimal.Tiny(in.Uint64(end-8), n, fraction), sign), true
@@ -43,9 +45,12 @@ func ParseFloat(text []byte, start, end int) (float64, bool) {
 	if number[0] == '-' {
 		sign = 1
 	}
-	// The conversion reads a few bytes before the number.
-	var padded [decimal.Lead + 32]byte
-	if start < decimal.Lead && copy(padded[decimal.Lead:], number) == len(number) {
+	// The fast conversion reads up to decimal.Lead bytes before the number, so one that is nearer
+	// than that to the start of text is moved.
+	const longestPadded = 32
+	var padded [decimal.Lead + longestPadded]byte
+	if start < decimal.Lead && len(number) <= longestPadded {
+		copy(padded[decimal.Lead:], number)
 		text, start, end = padded[:], decimal.Lead, decimal.Lead+len(number)
 	}
 	if start >= decimal.Lead && isDigit(number[sign]) {

@@ -36,7 +36,8 @@ func (d *Document) Parse(r *arena.Region[tape.Entry], data []byte) error {
 	}
 	text := data
 	if !simd.Bracketed(text) {
-		if text, d.Lead = trim(data); !simd.Bracketed(text) {
+		text, d.Lead = trim(data)
+		if !simd.Bracketed(text) {
 			return d.parseScalar(r, data, text)
 		}
 	}
@@ -60,6 +61,8 @@ func (d *Document) Parse(r *arena.Region[tape.Entry], data []byte) error {
 	}
 }
 
+// parseScalar is Parse for input that the scanners do not take: a lone scalar, or something
+// malformed. text is data without the white space around it.
 func (d *Document) parseScalar(r *arena.Region[tape.Entry], data, text []byte) error {
 	if err := diagnose(data); err != nil {
 		return err
@@ -74,7 +77,9 @@ func (d *Document) parseScalar(r *arena.Region[tape.Entry], data, text []byte) e
 		tag = tape.Bool
 	case '"':
 		if HasEscapes(text) {
-			d.Tape[0], d.Tape[1], d.Tape[2] = tape.Make(tape.Escaped, 0, tape.EscapedLen), tape.MakeDetail(last, 0), 0
+			d.Tape[0] = tape.Make(tape.Escaped, 0, tape.EscapedLen)
+			d.Tape[1] = tape.MakeDetail(last, 0)
+			d.Tape[2] = 0
 			d.Escaped = last - 1
 			return nil
 		}
@@ -93,7 +98,8 @@ func Validate(data []byte) error {
 	}
 	text := data
 	if !simd.Bracketed(text) {
-		if text, _ = trim(data); !simd.Bracketed(text) {
+		text, _ = trim(data)
+		if !simd.Bracketed(text) {
 			return diagnose(data)
 		}
 	}
@@ -101,17 +107,21 @@ func Validate(data []byte) error {
 		s     simd.Scanner
 		stack [simd.ShallowStack]tape.Entry
 	)
-	if s.Tape = stack[:]; s.Validate(text) {
+	s.Tape = stack[:]
+	if s.Validate(text) {
 		return nil
 	}
+	// The text may be valid, and only too deep for the small stack.
 	deep := deepStacks.Get().(*[simd.DeepStack]tape.Entry)
 	defer deepStacks.Put(deep)
-	if s = (simd.Scanner{Builder: tape.Builder{Tape: deep[:]}}); s.Validate(text) {
+	s = simd.Scanner{Builder: tape.Builder{Tape: deep[:]}}
+	if s.Validate(text) {
 		return nil
 	}
 	return explain(data)
 }
 
+// trim returns data without the white space around it, and the length of the space before it.
 func trim(data []byte) (text []byte, lead int) {
 	lead = SkipSpace(data, 0)
 	end := len(data)
@@ -121,7 +131,8 @@ func trim(data []byte) (text []byte, lead int) {
 	return data[lead:end], lead
 }
 
-// diagnose checks that data is exactly one value.
+// diagnose returns nil if data is exactly one value, and otherwise an error with a line and a
+// column.
 func diagnose(data []byte) error {
 	start := SkipSpace(data, 0)
 	if start == len(data) {
@@ -129,7 +140,8 @@ func diagnose(data []byte) error {
 	}
 	end, err := ConsumeValue(data, start)
 	if err == nil {
-		if end = SkipSpace(data, end); end == len(data) {
+		end = SkipSpace(data, end)
+		if end == len(data) {
 			return nil
 		}
 		err = Unexpected(data, end, WantEnd)

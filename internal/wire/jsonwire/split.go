@@ -9,9 +9,13 @@ import (
 // It only pairs quotes and counts brackets. It stops when Depth passes Room.
 type Splitter simd.Pairing
 
-var matters = [256]bool{'"': true, '[': true, ']': true, '{': true, '}': true}
+var isQuoteOrBracket = [256]bool{'"': true, '[': true, ']': true, '{': true, '}': true}
 
-// Advance goes on through text, and reports whether it has stopped for good.
+// Advance reads on from s.End through text, which must start with the text of the earlier calls. It
+// reports false if it needs more text. It reports true if the value has ended at s.End, if a string
+// has a line feed, or if Depth has passed Room; s.End is then at the bracket that did so.
+//
+// After a false, s.End may be one past the end of text, if that ends with a backslash.
 func (s *Splitter) Advance(text []byte) bool {
 	for s.End < len(text) {
 		until := (*simd.Pairing)(s).PassBlocks(text)
@@ -22,6 +26,7 @@ func (s *Splitter) Advance(text []byte) bool {
 	return false
 }
 
+// advancePlain is Advance without assembly.
 func (s *Splitter) advancePlain(text []byte) (stopped bool) {
 	in, i := mem.View(text), s.End
 	for i < len(text) && !stopped {
@@ -40,7 +45,7 @@ func (s *Splitter) advancePlain(text []byte) (stopped bool) {
 			i++
 		case s.InString && c == '\n': // The string was never closed. Do not read the whole file to find that out.
 			stopped = true
-		case !matters[c]:
+		case !isQuoteOrBracket[c]:
 		case c == '"':
 			s.InString = !s.InString
 			stopped = !s.InString && s.Depth == 0

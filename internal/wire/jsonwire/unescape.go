@@ -45,7 +45,10 @@ func Unescape(dst, text []byte) int {
 			out.PutUint64(n, w)
 			if marks := simd.Equal(w, '\\'); marks != 0 {
 				i, n = i+simd.First(marks), n+simd.First(marks)
-			} else if i, n = i+8, n+8; i+longRun <= len(text) && noEscapes(in, i) {
+				continue
+			}
+			i, n = i+8, n+8
+			if i+longRun <= len(text) && noEscapes(in, i) {
 				run := bytes.IndexByte(text[i:], '\\')
 				if run < 0 {
 					run = len(text) - i
@@ -62,6 +65,7 @@ func Unescape(dst, text []byte) int {
 		default:
 			r := hex4(in.Uint32(i + 2))
 			i += 6
+			// A surrogate may form a pair with a \u escape that follows at once.
 			if utf16.IsSurrogate(r) && i+6 <= len(text) && in.At(i) == '\\' && in.At(i+1) == 'u' {
 				if pair := utf16.DecodeRune(r, hex4(in.Uint32(i+2))); pair != utf8.RuneError {
 					r = pair
@@ -77,6 +81,7 @@ func Unescape(dst, text []byte) int {
 // After longRun more bytes without an escape, the library's vector code is likely to repay its calls.
 const longRun = 24
 
+// noEscapes reports whether in[i:i+longRun], which must be in bounds, has no backslash.
 func noEscapes(in mem.Bytes, i int) bool {
 	for end := i + longRun; i < end; i += 8 {
 		if simd.Equal(in.Uint64(i), '\\') != 0 {
@@ -88,6 +93,7 @@ func noEscapes(in mem.Bytes, i int) bool {
 
 // HasLoneSurrogate reports whether a checked string has a \u escape for half of a pair.
 func HasLoneSurrogate(text []byte) bool {
+	// unit returns the value of the \u escape at i, or 0 if there is none.
 	unit := func(i int) rune {
 		if i+6 > len(text) || text[i] != '\\' || text[i+1] != 'u' {
 			return 0
@@ -99,7 +105,8 @@ func HasLoneSurrogate(text []byte) bool {
 			continue
 		}
 		if r := unit(i); utf16.IsSurrogate(r) {
-			if i += 6; utf16.DecodeRune(r, unit(i)) == utf8.RuneError {
+			i += 6
+			if utf16.DecodeRune(r, unit(i)) == utf8.RuneError {
 				return true
 			}
 		}

@@ -7,15 +7,18 @@ import (
 	"github.com/marshalyard/yard/internal/base/mem"
 )
 
-// What Escape returns in place of an index.
+// Escape returns one of these in place of an index if it fails.
 const (
 	InvalidUTF8 = -1
 	NoRoom      = -2
 )
 
-// Escape writes s to dst[n:] as encoding/json does between the quotes of a string, and returns
-// where it ends. With rawHTML it leaves <, > and & as they are. dst must have room for s
-// and Overrun. If the escapes would leave less than Overrun, it returns NoRoom.
+// Escape writes s to dst[n:] as encoding/json does between the quotes of a string, and returns the
+// index at which that ends. With rawHTML it leaves <, > and & as they are.
+//
+// dst[n:] must have at least len(s)+Overrun bytes, and Escape may write to those past the index
+// that it returns. It returns NoRoom if the escapes would leave fewer than Overrun, and the caller
+// may then try again with a longer dst. It returns InvalidUTF8 if s is not UTF-8.
 func Escape(dst []byte, n int, s string, rawHTML bool) int {
 	if active != Plain && len(s) <= textLimit {
 		return escapeAVX2(dst, n, s, rawHTML)
@@ -23,7 +26,8 @@ func Escape(dst []byte, n int, s string, rawHTML bool) int {
 	if len(s) < 8 {
 		return escapePlain(dst, n, s, rawHTML)
 	}
-	// Most strings need nothing, so it copies first and asks afterwards. The last word may overlap the one before it.
+	// Most strings need no escapes, so this copies first and checks afterwards. The last word may
+	// overlap the one before it.
 	in, out, last := mem.ViewString(s), mem.View(dst[n:]), len(s)-8
 	low, high := lowTest, highTest
 	w := in.Uint64(last)
@@ -40,7 +44,7 @@ func Escape(dst []byte, n int, s string, rawHTML bool) int {
 	return n + len(s)
 }
 
-// escapePlain is the twin of the assembly.
+// escapePlain is the twin of the assembly, and has the contract of Escape.
 func escapePlain(dst []byte, n int, s string, rawHTML bool) int {
 	table := &escapes[0]
 	if rawHTML {
@@ -73,8 +77,9 @@ func escapePlain(dst []byte, n int, s string, rawHTML bool) int {
 			if size == 1 {
 				return InvalidUTF8
 			}
-			if r|1 != '\u2029' {
-				i, n = i+size, n+copy(dst[n:], s[i:i+size])
+			if r|1 != '\u2029' { // It is neither U+2028 nor U+2029.
+				n += copy(dst[n:], s[i:i+size])
+				i += size
 				continue
 			}
 			escape = lineSeparators[r&1]

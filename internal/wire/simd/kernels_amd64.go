@@ -8,13 +8,16 @@ import (
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
+// best returns the fastest level that this processor can run.
 func best() Level {
 	x := &cpu.X86
+	runsAVX2 := x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPCLMULQDQ && x.HasPOPCNT
+	// VBMI2 also rules out the older processors that slow down for 512-bit work.
+	runsAVX512 := x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2
 	switch {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPCLMULQDQ || !x.HasPOPCNT:
+	case !runsAVX2:
 		return Plain
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2:
-		// VBMI2 also rules out the older processors that slow down for 512-bit work.
+	case runsAVX512:
 		return AVX512
 	default:
 		return AVX2

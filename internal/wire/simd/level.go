@@ -1,5 +1,12 @@
-// Package simd holds the vector kernels, each with a twin in plain Go that gives
-// the same results. The best kernel that the processor has is chosen at start-up.
+// Package simd holds the routines that look at many bytes in one step: scanning, minifying and
+// splitting JSON, escaping and unescaping strings, checking UTF-8, and decoding varints.
+//
+// Each routine has a "kernel" in amd64 assembly and a "twin" in plain Go that gives the same
+// results. The best Level that the processor has is chosen at start-up. Other processors, and
+// builds with the tag purego or nounsafe, use the twins.
+//
+// For speed, many functions here check no bounds, and read or write past the bytes that matter.
+// Each says what room its caller must provide.
 //
 // The assembly is written by tools/gen, where the algorithms are explained.
 package simd

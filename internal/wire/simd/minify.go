@@ -29,7 +29,8 @@ func AppendMinified(dst, src []byte) []byte {
 	return append(dst[:n], out[:minifyBlocks(&out[0], in[:], &c)]...)
 }
 
-// minifyPlain is the twin of the assembly. dst must be as long as src.
+// minifyPlain is the twin of the assembly, and returns the length of its output. dst must be as
+// long as src, and all of it may be written.
 func minifyPlain(dst, src []byte) int {
 	in, out := mem.View(src), mem.View(dst)
 	n, end := 0, len(src)
@@ -48,7 +49,7 @@ func minifyPlain(dst, src []byte) int {
 		for kept := 8; c-'0' <= 9 && kept == 8 && i+8 <= end; {
 			w := in.Uint64(i)
 			out.PutUint64(n, w)
-			kept = First((w - '#'*eachByte) & topBits) // up to a space or a quote
+			kept = First((w - '#'*eachByte) & topBits) // Keep what comes before a space or a quote.
 			i, n = i+kept, n+kept
 		}
 		for inString := c == '"'; inString && i < end; {
@@ -64,7 +65,8 @@ func minifyPlain(dst, src []byte) int {
 			}
 			c = in.At(i)
 			dst[n], inString = c, c != '"'
-			if i, n = i+1, n+1; c == '\\' && i < end {
+			i, n = i+1, n+1
+			if c == '\\' && i < end {
 				dst[n] = in.At(i)
 				i, n = i+1, n+1
 			}

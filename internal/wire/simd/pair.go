@@ -2,15 +2,18 @@ package simd
 
 // A Pairing is a place in JSON text, as far as pairing quotes and counting brackets can tell.
 type Pairing struct {
-	End      int // how far it has read
-	Depth    int
-	Room     int // the Depth that it may not pass
+	End      int // End is the index of the next byte to read.
+	Depth    int // Depth counts the open brackets.
+	Room     int // Room is the greatest Depth allowed.
 	InString bool
 }
 
-// PassBlocks moves on through whole blocks of text, and stops before one that needs a closer look: where
-// the outermost bracket closes, Depth may pass Room, a string has a line feed, or a backslash is
-// outside one. It returns where that look may end. Without assembly it passes nothing, and the caller's own loop is its twin.
+// PassBlocks advances p through whole blocks of text. It stops before a block that needs a closer
+// look: one in which the outermost bracket closes, Depth may pass Room, a string has a line feed,
+// or a backslash is outside a string.
+//
+// The caller must then go on byte by byte up to lookUntil before it calls again. Without assembly,
+// PassBlocks passes nothing and returns len(text), so the caller's own loop is its twin.
 func (p *Pairing) PassBlocks(text []byte) (lookUntil int) {
 	if active == Plain {
 		return len(text)

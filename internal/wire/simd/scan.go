@@ -19,9 +19,10 @@ type Scanner struct {
 	carry carry
 }
 
-// Bracketed reports whether data begins and ends with a bracket. The final one
-// stops every run of digits or spaces, which saves the scanners a check on each byte.
+// Bracketed reports whether data begins with an opening bracket and ends with a closing one. The
+// final one stops every run of digits or spaces, which saves the scanners a check on each byte.
 func Bracketed(data []byte) bool {
+	// Setting bit 5 turns a square bracket into a curly one.
 	return len(data) >= 2 && data[0]|0x20 == '{' && data[len(data)-1]|0x20 == '}'
 }
 
@@ -30,7 +31,8 @@ func (s *Scanner) Room(data []byte) int {
 	return tape.ContainerLen*min(len(data)-s.Pos, batchTokens) + plainRoom
 }
 
-// Parse writes the tape of data.
+// Parse writes the tape of data. If it returns tape.Full, call it again with a Tape that starts
+// with the same entries and has at least Room more.
 func (s *Scanner) Parse(data []byte) tape.Status {
 	if active == Plain || len(data) < blockBytes {
 		return scanPlain[building](data, &s.Builder)
@@ -52,8 +54,8 @@ const (
 	DeepStack    = tape.ContainerLen*fault.MaxDepth + plainRoom
 )
 
-// Validate reports whether data is valid and its nesting fits the Tape, which serves
-// only as a stack of open containers. It is called once.
+// Validate reports whether data is valid and its nesting fits the Tape, which serves only as a
+// stack of open containers. Unlike Parse it cannot resume, so each call needs a new Scanner.
 func (s *Scanner) Validate(data []byte) bool {
 	if active == Plain || len(data) < blockBytes {
 		return scanPlain[checking](data, &s.Builder) == tape.Done

@@ -7,7 +7,8 @@ import (
 )
 
 // The compiler makes a copy of a generic function for each array length, in which
-// the length is a constant. That gives two scanners from one text.
+// the length is a constant. That gives two scanners from one text: where scanPlain tests
+// len(m) > 0, the building one writes the tape and the checking one has no code.
 type (
 	checking = [0]byte
 	building = [1]byte
@@ -25,7 +26,18 @@ const (
 // scanPlain is the twin of the assembly scanners. It is one function of gotos
 // because a call would spill all its state: Go has no callee-saved registers.
 //
-// The last byte is a bracket, so a read that follows any other byte is in bounds.
+// Each label is a state of the grammar:
+//
+//	value     a value must start here
+//	next      a value has ended, and a comma or a closing bracket must follow
+//	closing   c must be the bracket that closes the innermost container
+//	open      an opening bracket is at i
+//	key       a key must start here
+//	text      the opening quote of a key or a string is at i
+//	number    a number starts at i
+//
+// It does not check bounds on data. The last byte is a bracket, so a read that follows any other
+// byte is in bounds. If it returns tape.Invalid, b.Pos is about where the mistake is.
 func scanPlain[mode checking | building](data []byte, b *tape.Builder) tape.Status {
 	var (
 		m        mode
@@ -48,7 +60,7 @@ value:
 	switch {
 	case c == '"':
 		goto text
-	case c-'-' <= '9'-'-':
+	case c-'-' <= '9'-'-': // This takes in '.' and '/', which number refuses.
 		goto number
 	case c|0x20 == '{':
 		goto open
@@ -105,6 +117,7 @@ next:
 	}
 
 closing:
+	// In an object this adds 0x20, which makes the bracket a curly one.
 	if c != ']'+byte(level&tape.InObject)<<4 {
 		goto invalid
 	}
@@ -135,6 +148,7 @@ open:
 		goto invalid
 	}
 	b.Depth++
+	// c>>5&1 is 0 for '[' and 1 for '{'. Object follows Array, and InObject follows InArray.
 	out[n], out[n+1] = tape.Make(tape.Array+tape.Tag(c>>5&1), i, b.Open), tape.Entry(uint(level))
 	b.Open = n
 	n += tape.ContainerLen
@@ -145,7 +159,8 @@ open:
 			i += First(in.Uint64(i) ^ ' '*eachByte)
 		}
 	}
-	if c = in.At(i); c|0x20 == '}' {
+	c = in.At(i)
+	if c|0x20 == '}' {
 		i++
 		goto closing
 	}
@@ -155,7 +170,8 @@ open:
 	}
 
 key:
-	if c = in.At(i); c != '"' {
+	c = in.At(i)
+	if c != '"' {
 		if !IsSpace(c) {
 			goto invalid
 		}
@@ -173,7 +189,7 @@ text:
 moreText:
 	for {
 		if i+8 > end {
-			for i < end && Unusual(uint64(in.At(i)))&0x80 == 0 {
+			for i < end && NeedsCheck(uint64(in.At(i)))&0x80 == 0 {
 				i++
 			}
 			if i == end {
@@ -181,14 +197,15 @@ moreText:
 			}
 			break
 		}
-		if marks := Unusual(in.Uint64(i)); marks != 0 {
+		if marks := NeedsCheck(in.Uint64(i)); marks != 0 {
 			i += First(marks)
 			break
 		}
 		i += 8
 	}
-	if c = in.At(i); c != '"' {
-		goto unusualText
+	c = in.At(i)
+	if c != '"' {
+		goto escapeOrMultibyte
 	}
 	if len(m) > 0 {
 		if escaped {
@@ -203,7 +220,7 @@ moreText:
 	}
 	i++
 	if ^level&(tape.InObject+inKey) != 0 {
-		goto next
+		goto next // The string was a value and not a key.
 	}
 	level -= inKey
 	for ; in.At(i) != ':'; i++ {
@@ -212,16 +229,18 @@ moreText:
 		}
 		b.Spaced = true
 	}
-	if i++; in.At(i) == ' ' {
+	i++
+	if in.At(i) == ' ' {
 		b.Spaced = true
 		i++
 	}
 	goto value
 
-unusualText:
+escapeOrMultibyte:
 	if c == '\\' {
 		escaped = true
-		switch c = in.At(i + 1); {
+		c = in.At(i + 1)
+		switch {
 		case class[c]&shortEscape != 0:
 			i += 2
 		case c == 'u' && i+6 <= end &&
@@ -237,11 +256,11 @@ unusualText:
 	for i+4 <= end {
 		switch w := in.Uint32(i); {
 		case w&0xC0C0F0 == 0x8080E0 && w&0x200F != 0 && w&0x200F != 0x200D:
-			i += 3
+			i += 3 // It is neither overlong nor a surrogate.
 		case w&0xC0E0 == 0x80C0 && w&0x1E != 0:
-			i += 2
+			i += 2 // It is not overlong.
 		case w&0xC0C0C0F8 == 0x808080F0 && (w&7<<2|w>>12&3)-1 < 16:
-			i += 4
+			i += 4 // It is in planes 1 to 16.
 		default:
 			goto invalid
 		}
@@ -266,13 +285,15 @@ number:
 		if in.At(i) == '.' {
 			point := i + 1
 			i = skipDigits(in, point, end)
-			if fraction = i - point; fraction == 0 {
+			fraction = i - point
+			if fraction == 0 {
 				goto invalid
 			}
 			digits += fraction
 		}
 		if in.At(i)|0x20 == 'e' {
-			if i++; in.At(i) == '+' || in.At(i) == '-' {
+			i++
+			if in.At(i) == '+' || in.At(i) == '-' {
 				i++
 			}
 			if in.At(i)-'0' > 9 {
@@ -281,7 +302,7 @@ number:
 			for in.At(i)-'0' <= 9 {
 				i++
 			}
-			digits = tape.ShortDigits + 1
+			digits = tape.ShortDigits + 1 // A number with an exponent is never short.
 		}
 		if len(m) > 0 {
 			if digits <= tape.ShortDigits {

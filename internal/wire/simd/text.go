@@ -12,11 +12,14 @@ const Overrun = blockBytes
 // textLimit bounds one call of assembly, which the runtime cannot preempt.
 const textLimit = 4 << 20
 
-// An empty string may have a nil pointer, from which a masked load is very slow.
+// withAVX512 reports whether that kernel should take s. It refuses an empty string, which may have
+// a nil pointer, from which a masked load is very slow.
 func withAVX512(s string) bool { return active == AVX512 && uint(len(s)-1) < textLimit }
-func withAVX2(s string) bool   { return active == AVX2 && len(s) >= blockBytes && len(s) <= textLimit }
 
-// ValidUTF8 reports whether s is.
+// withAVX2 reports whether the AVX2 kernel should check s.
+func withAVX2(s string) bool { return active == AVX2 && len(s) >= blockBytes && len(s) <= textLimit }
+
+// ValidUTF8 reports whether s is valid UTF-8.
 func ValidUTF8(s string) bool {
 	switch {
 	case withAVX512(s):
@@ -27,7 +30,8 @@ func ValidUTF8(s string) bool {
 	return utf8.ValidString(s)
 }
 
-// CopyText copies s to dst[n:] and reports whether it is valid UTF-8.
+// CopyText copies s to dst[n:] and reports whether it is valid UTF-8. dst[n:] must have at least
+// len(s)+Overrun bytes, and any of those may be written.
 func CopyText(dst []byte, n int, s string) bool {
 	switch {
 	case withAVX512(s):

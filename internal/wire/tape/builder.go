@@ -7,11 +7,15 @@ package tape
 // first entry holds its parent's Open and its second entry holds its parent's Level.
 type Builder struct {
 	Tape []Entry
-	Len  int // entries written
-	Pos  int // bytes of input read
+	Len  int // Len counts the entries written.
+	Pos  int // Pos counts the bytes of input read.
 
-	Open  int // index of the innermost open container
-	Level int // its children so far times Child, plus InArray or InObject; 0 at the top
+	// Open is the tape index of the innermost open container.
+	Open int
+	// Level is that container's children so far times Child, plus InArray or InObject. It is 0
+	// outside any container.
+	Level int
+	// Depth counts the open containers.
 	Depth int
 
 	Escaped int  // bytes inside strings that have escapes
@@ -33,5 +37,5 @@ type Status int
 const (
 	Invalid Status = iota
 	Done
-	Full // call again with a longer Tape that starts with the same entries
+	Full // Call again with a longer Tape that starts with the same entries.
 )

@@ -7,10 +7,21 @@
 //	63        34 33         4 3   0
 //	|   size    |   offset   | tag |
 //
-// A scalar is one entry. Its offset is that of its first byte, and its size is the
-// distance from there to its last, except as String and ShortNumber say. A wide value is several: its size counts them
-// all, nested values included, and the second is a Detail. An object's members
-// follow its Detail as key, value, key, value.
+// Most scalars take one entry. The offset is that of the scalar's first byte, and the size is
+// the distance from there to its last, except as String and ShortNumber say.
+//
+// An array, an object or a string with escapes is "wide": it takes several entries. The size of
+// the first counts them all, nested values included, so a reader skips the value in one step.
+// The second is a Detail. A container's children follow its Detail, and in an object keys and
+// values alternate. The tape of {"a":[1,true]} is:
+//
+//	0  Object       offset 0, size 7
+//	1  Detail       last byte 13, count 1
+//	2  String       offset 2, size 1
+//	3  Array        offset 5, size 4
+//	4  Detail       last byte 12, count 2
+//	5  ShortNumber  offset 6
+//	6  Bool         offset 8, size 3
 //
 // The assembly generator in tools/gen reads these constants, and a test compares the
 // tapes of all the scanners entry by entry.
@@ -87,7 +98,7 @@ func MakeShortNumber(offset, length, fraction, sign int) Entry {
 	return Make(ShortNumber, offset, length-1|fraction<<8|sign<<16)
 }
 
-// Shape undoes MakeShortNumber.
+// Shape returns the length, fraction and sign that MakeShortNumber packed.
 func (e Entry) Shape() (length, fraction, sign int) {
 	return int(uint8(e>>sizeShift)) + 1, int(uint8(e >> (sizeShift + 8))), int(e >> (sizeShift + 16))
 }
