@@ -32,9 +32,9 @@ var ErrReleased = errors.New("arena: used after Reset or after the last Release"
 // Release and Shared are safe for concurrent use.
 type Arena struct {
 	mem *memory
-	// others counts the holders beyond the first, and is -1 once all have
-	// released the arena.
-	others atomic.Int64
+	// extraHolders counts the holders beyond the first, so that the zero value has one. It is
+	// -1 once all have released the arena.
+	extraHolders atomic.Int64
 }
 
 // memory is the part of an arena that a Pool recycles.
@@ -46,7 +46,7 @@ type memory struct {
 	side   Arena
 
 	pool   *Pool
-	leases []Arena
+	leases []Arena // The pool has not handed these out yet.
 }
 
 // New returns an empty arena with one holder, the caller.
@@ -111,6 +111,7 @@ func (a *Arena) Reset() {
 func (m *memory) reset() {
 	m.generation++
 	for _, r := range m.regions {
+		// A region in its first chunk, with no pointers to clear, needs no call through the interface.
 		if r.pointers && r.used > 0 || r.active > 1 {
 			r.typed.rewind()
 		}
@@ -135,8 +136,8 @@ func (a *Arena) Retain() error {
 // chunks go back to its Pool, or to the collector if it has none. A further
 // Release changes nothing and returns ErrReleased, even if the chunks have a new owner.
 func (a *Arena) Release() error {
-	others, err := a.addHolders(-1)
-	if err != nil || others >= 0 || a.mem == nil {
+	extraHolders, err := a.addHolders(-1)
+	if err != nil || extraHolders >= 0 || a.mem == nil {
 		return err
 	}
 	m := a.mem
@@ -149,20 +150,20 @@ func (a *Arena) Release() error {
 	return nil
 }
 
-func (a *Arena) addHolders(n int64) (others int64, err error) {
+func (a *Arena) addHolders(n int64) (extraHolders int64, err error) {
 	for {
-		old := a.others.Load()
+		old := a.extraHolders.Load()
 		if old < 0 {
 			return old, ErrReleased
 		}
-		if a.others.CompareAndSwap(old, old+n) {
+		if a.extraHolders.CompareAndSwap(old, old+n) {
 			return old + n, nil
 		}
 	}
 }
 
 // Released reports whether the last holder has called Release.
-func (a *Arena) Released() bool { return a.others.Load() < 0 }
+func (a *Arena) Released() bool { return a.extraHolders.Load() < 0 }
 
 // Stats counts an arena's memory.
 type Stats struct {

@@ -25,16 +25,16 @@ type Pool struct {
 
 // PoolStats counts a pool's use since it was made.
 type PoolStats struct {
-	Leased  uint64 // calls of Get
-	InUse   uint64 // of those, the arenas that are not yet released
-	Created uint64 // and those that found no memory to reuse
-	Dropped uint64 // released arenas that were past MaxCapacity
-	Bytes   uint64 // that the arenas had handed out when they were released
+	Leased  uint64 // Leased counts the calls of Get.
+	InUse   uint64 // InUse counts the leased arenas that are not yet released.
+	Created uint64 // Created counts the calls of Get that found no memory to reuse.
+	Dropped uint64 // Dropped counts the released arenas that were past MaxCapacity.
+	Bytes   uint64 // Bytes adds up what the arenas had handed out when they were released.
 }
 
 // Stats returns the counters. It is safe for concurrent use.
 func (p *Pool) Stats() PoolStats {
-	released := p.released.Load() // first, so that it cannot be the larger
+	released := p.released.Load() // It is read first, so that it cannot exceed leased.
 	leased := p.leased.Load()
 	return PoolStats{leased, leased - released, p.created.Load(), p.dropped.Load(), p.bytes.Load()}
 }
@@ -61,7 +61,8 @@ func (p *Pool) Get() *Arena {
 func (p *Pool) put(m *memory) {
 	p.released.Add(1)
 	p.bytes.Add(uint64(m.stats().Used))
-	if m.reset(); m.stats().Capacity > cmp.Or(p.MaxCapacity, DefaultMaxCapacity) {
+	m.reset()
+	if m.stats().Capacity > cmp.Or(p.MaxCapacity, DefaultMaxCapacity) {
 		p.dropped.Add(1)
 		return
 	}

@@ -30,11 +30,12 @@ type Region[T any] struct {
 
 // A cursor is the part of a Region that Reset can usually rewind without knowing T.
 type cursor struct {
-	used     int // elements of current that are handed out
-	active   int
-	pointers bool
+	used     int  // It counts the elements of current that are handed out.
+	active   int  // It counts the chunks in use. The rest are idle.
+	pointers bool // It says whether a T holds pointers.
 }
 
+// A region is a Region of any type, as the arena lists it.
 type region struct {
 	*cursor
 	typed interface {
