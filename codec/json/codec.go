@@ -18,7 +18,7 @@ import (
 // A Codec is JSON with a set of options. It implements codec.Codec, and is safe for concurrent use.
 type Codec struct {
 	engine  *jsonengine.Options
-	rawHTML *jsonengine.Options // The same, for an Encoder that does not escape HTML.
+	rawHTML *jsonengine.Options // These are the same options, for an Encoder that does not escape HTML.
 	limits  codec.Limits
 }
 
@@ -27,7 +27,11 @@ func New(options codec.Options) (*Codec, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	return &Codec{&jsonengine.Options{Options: options}, &jsonengine.Options{Options: options, RawHTML: true}, options.Limits}, nil
+	return &Codec{
+		engine:  &jsonengine.Options{Options: options},
+		rawHTML: &jsonengine.Options{Options: options, RawHTML: true},
+		limits:  options.Limits,
+	}, nil
 }
 
 var plain, _ = New(codec.Options{})

@@ -64,7 +64,9 @@ func (e *ArrayEncoder) Encode(v any) error {
 			separator = ','
 		}
 		out, err := e.codec.Append(append(dst, separator), v)
-		e.started = e.started || err == nil
+		if err == nil {
+			e.started = true
+		}
 		return out, err
 	})
 }

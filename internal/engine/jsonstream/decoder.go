@@ -1,8 +1,14 @@
 // Package jsonstream is encoding/json's Decoder and Encoder on yard's engine. It is behind both
 // codec/json and compat/json, which differ only in their options' dialect, and so in their errors.
 //
-// The releases differ in when they move. Go 1.26 consumes white space, commas and colons as it meets
-// them. Go 1.27 consumes them only together with the token that follows, and checks them in More too.
+// A Decoder keeps the unread bytes in a stream.Buffer, and tracks its place in the grammar so that
+// calls of Token and Decode can be mixed. Decode buffers one whole value and hands it to package
+// jsonengine. Token takes brackets itself, and decodes a key or a scalar as a value. When the input
+// is wrong, the Decoder replays it to encoding/json to get that package's exact error (errors.go).
+//
+// Go's releases differ in when they move past input. Go 1.26 consumes white space, commas and
+// colons as it meets them. Go 1.27 consumes them only together with the token that follows, and
+// checks them in More too. The constant release.V2 selects the latter.
 package jsonstream
 
 import (
@@ -58,8 +64,9 @@ func (d *Decoder) Buffered() io.Reader {
 func (d *Decoder) InputOffset() int64 {
 	unread := d.buffer.Unread()
 	next := jsonwire.SkipSpace(unread, 0)
+	hasLookedAhead := d.hasPeeked || d.hasEnded
 	switch {
-	case !d.hasPeeked && !d.hasEnded || next == len(unread):
+	case !hasLookedAhead || next == len(unread):
 		return d.buffer.Offset
 	case d.hasEnded && (unread[next] == ',' || unread[next] == ':'):
 		next++
@@ -147,15 +154,16 @@ func (d *Decoder) More() bool {
 	}
 
 	d.hasPeeked = true
-	var isRight bool
+	var isAllowed bool
 	switch p := next.place; {
-	case !found:
+	case !found: // Nothing is there to be allowed.
 	case closes:
-		isRight = p != beforeElement && p != beforeKey && p != afterKey
+		isAllowed = p != beforeElement && p != beforeKey && p != afterKey
 	default:
-		isRight = strings.IndexByte(`"{[tfn-0123456789`, next.first) >= 0 && p != afterElement && p != afterKey && p != afterMember
+		needsSeparator := p == afterElement || p == afterKey || p == afterMember
+		isAllowed = strings.IndexByte(`"{[tfn-0123456789`, next.first) >= 0 && !needsSeparator
 	}
-	if isRight {
+	if isAllowed {
 		return !closes
 	}
 	if d.err == nil {
@@ -173,13 +181,14 @@ func (d *Decoder) Decode(v any) error {
 		return d.decodeV1(v)
 	}
 	next, found := d.peek(true)
-	if !found || !next.place.takesValue() && !next.isKey() || next.isPunctuation() {
+	if !found || !next.startsKeyOrValue() {
 		d.err = d.unexpected(next, found, askDecode)
 		return d.err
 	}
 	return d.value(v, d.options, next, askDecode, true)
 }
 
+// decodeV1 is Decode as Go 1.26 does it.
 func (d *Decoder) decodeV1(v any) error {
 	if d.place == afterElement || d.place == afterKey {
 		next, found := d.peek(false)

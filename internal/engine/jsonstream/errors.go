@@ -103,7 +103,8 @@ func (d *Decoder) misplaced(next lookahead, found bool, standard *std.SyntaxErro
 	rest = rest[jsonwire.SkipSpace(rest, 0):]
 	leadIn := leadIns[next.place].text
 	// The question mark makes it wrong even if that byte is right for Token.
-	err, _ := errors.AsType[*fault.Error](jsonwire.Validate([]byte(leadIn + string(rest[:min(len(rest), 1)]) + "?")))
+	probe := leadIn + string(rest[:min(len(rest), 1)]) + "?"
+	err, _ := errors.AsType[*fault.Error](jsonwire.Validate([]byte(probe)))
 	switch {
 	case !found:
 		err = stream.CutShort(jsonwire.Format, 0)

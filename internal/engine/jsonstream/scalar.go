@@ -4,8 +4,9 @@ import "strings"
 
 const digits = "0123456789"
 
-// scalarEnd returns the length of the number or literal that text starts with, or of as much as shows it to be wrong.
-// In a stream the next value may follow at once. It returns -1 if the value may go on, and has done so for text[:searched].
+// scalarEnd returns the length of the number or literal that text starts with, or of as much as
+// shows it to be wrong. In a stream the next value may follow at once, with no space. It returns -1
+// if the value may go on past text. An earlier call has returned -1 for text[:searched].
 func scalarEnd(text []byte, searched int) int {
 	for _, literal := range [...]string{"true", "false", "null"} {
 		if text[0] != literal[0] {
@@ -32,8 +33,10 @@ func isAllDigits(text []byte) bool {
 	return true
 }
 
+// numberEnd is scalarEnd for a number.
 func numberEnd(text []byte) int {
 	i := 0
+	// take moves past at most so many bytes from the set, and returns how many there were.
 	take := func(set string, most int) (taken int) {
 		for ; taken != most && i < len(text) && strings.IndexByte(set, text[i]) >= 0; i++ {
 			taken++
@@ -42,18 +45,18 @@ func numberEnd(text []byte) int {
 	}
 	const all = -1
 	take("-", 1)
-	right := take("0", 1) > 0 || take(digits, all) > 0
-	if right && take(".", 1) > 0 {
-		right = take(digits, all) > 0
+	isValid := take("0", 1) > 0 || take(digits, all) > 0
+	if isValid && take(".", 1) > 0 {
+		isValid = take(digits, all) > 0
 	}
-	if right && take("eE", 1) > 0 {
+	if isValid && take("eE", 1) > 0 {
 		take("+-", 1)
-		right = take(digits, all) > 0
+		isValid = take(digits, all) > 0
 	}
 	switch {
 	case i == len(text):
 		return -1
-	case !right:
+	case !isValid:
 		return i + 1
 	}
 	return i

@@ -58,9 +58,16 @@ func (next lookahead) isKey() bool {
 	return next.first == '"' && (next.place == objectOpened || next.place == beforeKey)
 }
 
+// startsKeyOrValue reports whether the token may begin a key or a value at its place.
+func (next lookahead) startsKeyOrValue() bool {
+	return (next.place.takesValue() || next.isKey()) && !next.isPunctuation()
+}
+
+// closes reports whether the token is a closing bracket that is allowed at its place.
 func (next lookahead) closes() bool {
 	p := next.place
-	return next.first == ']' && (p == arrayOpened || p == afterElement) || next.first == '}' && (p == objectOpened || p == afterMember)
+	return next.first == ']' && (p == arrayOpened || p == afterElement) ||
+		next.first == '}' && (p == objectOpened || p == afterMember)
 }
 
 func (next lookahead) isPunctuation() bool {
@@ -81,9 +88,11 @@ func (d *Decoder) Token() (std.Token, error) {
 		d.consume(next.at+1, d.outer[last])
 		d.outer = d.outer[:last]
 		return std.Delim(next.first), nil
-	case !found || !next.place.takesValue() && !next.isKey() || next.isPunctuation() || isTooDeep:
+	case !found || !next.startsKeyOrValue() || isTooDeep:
 		err := d.unexpected(next, found, askToken)
-		d.hasEnded = d.hasEnded || release.V2 && d.place != atTop && err == io.EOF //nolint:errorlint // One that wraps io.EOF is a failure.
+		if release.V2 && d.place != atTop && err == io.EOF { //nolint:errorlint // One that wraps io.EOF is a failure.
+			d.hasEnded = true
+		}
 		return nil, err
 	case opens:
 		inside := arrayOpened

@@ -34,7 +34,7 @@ func (f *Items) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		switch {
 		case err != nil:
 			return 0, true, err
-		case n > limit || n == 0 && len(b.Unread()) > limit:
+		case n > limit, n == 0 && len(b.Unread()) > limit: // An n of 0 means that the item has not ended yet.
 			return 0, true, fault.TooLarge(f.String(), limit)
 		case n > 0:
 			return n, false, nil
@@ -72,5 +72,6 @@ func AppendDelimited(dst []byte, v any, appendTo func([]byte, any) ([]byte, erro
 		return dst, err
 	}
 	var room [binary.MaxVarintLen64]byte
-	return slices.Insert(out, len(dst), binary.AppendUvarint(room[:0], uint64(len(out)-len(dst)))...), nil
+	length := binary.AppendUvarint(room[:0], uint64(len(out)-len(dst)))
+	return slices.Insert(out, len(dst), length...), nil
 }

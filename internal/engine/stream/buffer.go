@@ -1,4 +1,14 @@
 // Package stream reads and writes sequences of records, in any format, in constant memory.
+//
+// Reading has three parts. A Buffer holds the bytes that have been read but not yet decoded. A
+// Framing knows where a format's records end, and fills the Buffer until it holds a whole one:
+// Lines and Elements do so for JSON, Items for CBOR and MessagePack, and Delimited for Protobuf. A
+// Decoder hands each record to an Unmarshaler, and gives any error its place in the stream. A
+// record that does not fit its target is reported and skipped. An error that loses the boundary between
+// records ends the stream.
+//
+// Writing needs no framing. An Encoder has an Appender build each record in a pooled buffer, and
+// writes it in one call.
 package stream
 
 import (
@@ -12,22 +22,25 @@ import (
 // so a new one for each message costs little.
 type Buffer struct {
 	From   io.Reader
-	Offset int64 // of the unread bytes in the stream
-	Err    error // what the reader last returned
+	Offset int64 // Offset is where in the stream the unread bytes start.
+	Err    error // Err is what the reader last returned.
 
 	unread []byte         // Its spare capacity takes the next read.
-	memory *buffers.Input // It is nil if no more is unread than a line's end.
+	memory *buffers.Input // It may be nil if nothing but a line's end is unread.
 }
 
 // Unread returns the bytes that are buffered. They are valid until More or Shrink is called.
 func (b *Buffer) Unread() []byte { return b.unread }
 
 // Consume drops n unread bytes.
-func (b *Buffer) Consume(n int) { b.unread, b.Offset = b.unread[n:], b.Offset+int64(n) }
+func (b *Buffer) Consume(n int) {
+	b.unread = b.unread[n:]
+	b.Offset += int64(n)
+}
 
-// More reads once, and reports whether that gave any bytes.
+// More reads once, and reports whether that gave any bytes. If it did not, Err says why.
 func (b *Buffer) More() bool {
-	const idleReads = 100
+	const idleReads = 100 // A reader may return neither bytes nor an error so many times in a row.
 	if b.Err != nil {
 		return false
 	}
@@ -59,7 +72,8 @@ func (b *Buffer) mayWait() bool {
 	return b.Err == nil && (!ok || inMemory.Len() == 0)
 }
 
-// makeRoom moves the unread bytes to the start of a buffer that is more than twice as long.
+// makeRoom moves the unread bytes to the start of memory that is more than twice as long as they
+// are.
 func (b *Buffer) makeRoom() {
 	needed := 2*len(b.unread) + 1
 	if b.memory != nil && cap(b.memory.Empty) >= needed {
@@ -74,7 +88,8 @@ func (b *Buffer) moveTo(memory *buffers.Input) {
 	b.replace(memory, append(memory.Empty, b.unread...))
 }
 
-// replace gives back the memory in use, and takes other that holds the same unread bytes.
+// replace releases the memory in use and switches to the given memory, in which unread must hold
+// the same bytes as before.
 func (b *Buffer) replace(memory *buffers.Input, unread []byte) {
 	if b.memory != nil {
 		b.memory.Release()
@@ -107,4 +122,4 @@ func (b *Buffer) KeepFromPool() {
 
 // Ended reports whether the reader has reached its end, rather than failed. An error
 // that only wraps io.EOF, such as a lost connection, is a failure.
-func (b *Buffer) Ended() bool { return b.Err == io.EOF } //nolint:errorlint // see above
+func (b *Buffer) Ended() bool { return b.Err == io.EOF } //nolint:errorlint // See above.

@@ -12,8 +12,10 @@ import (
 // A Framing finds the records of a stream.
 type Framing interface {
 	// Next moves b to the start of the next record and returns its length, having
-	// buffered it all. It returns io.EOF at a clean end. After an error for which it
-	// returns lost as false, it can go on.
+	// buffered it all. A record may have at most limit bytes. It returns io.EOF at a clean end.
+	//
+	// With an error, lost says whether the boundary between records is lost, which ends the
+	// stream. If it is not, the caller consumes n bytes and may call Next again.
 	Next(b *Buffer, limit int) (n int, lost bool, err error)
 }
 
@@ -84,13 +86,13 @@ func (d *Decoder) locate(err error) error {
 // Err returns nil while Decode can go on to another record, or has reached the end.
 // Otherwise it returns the error that lost the boundary between records.
 func (d *Decoder) Err() error {
-	if d.err == io.EOF { //nolint:errorlint // an error that wraps io.EOF is a failure
+	if d.err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
 		return nil
 	}
 	return d.err
 }
 
-// ended returns the error for a stream that has no more bytes.
+// ended returns the results of Next for a stream that has no more bytes.
 func ended(b *Buffer, format string) (n int, lost bool, err error) {
 	if !b.Ended() || len(b.Unread()) == 0 {
 		return 0, true, b.Err

@@ -10,13 +10,14 @@ import (
 
 // Lines frames JSON Lines. It passes over blank lines and a byte-order mark.
 type Lines struct {
-	number   int
-	skipping bool // whether the rest of an overlong line is still to come
+	number   int  // This is the number of the last line found, from 1.
+	skipping bool // It says whether the rest of an overlong line is still to come.
 }
 
 // Next implements Framing.
 func (f *Lines) Next(b *Buffer, limit int) (n int, lost bool, err error) {
-	for searched := 0; ; {
+	searched := 0 // So many unread bytes are known to hold no line feed.
+	for {
 		unread := b.Unread()
 		end := bytes.IndexByte(unread[searched:], '\n')
 		switch {
@@ -37,14 +38,16 @@ func (f *Lines) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		case !b.Ended() || len(unread) == 0:
 			return 0, true, b.Err
 		default:
-			end = len(unread)
+			end = len(unread) // The last line has no line feed.
 		}
-		if searched = 0; f.skipping {
+		searched = 0
+		if f.skipping {
 			f.skipping = false
 			b.Consume(end)
 			continue
 		}
-		if f.number++; f.number == 1 && bytes.HasPrefix(b.Unread(), []byte(jsonwire.ByteOrderMark)) {
+		f.number++
+		if f.number == 1 && bytes.HasPrefix(b.Unread(), []byte(jsonwire.ByteOrderMark)) {
 			b.Consume(len(jsonwire.ByteOrderMark))
 			end -= len(jsonwire.ByteOrderMark)
 		}
@@ -63,7 +66,8 @@ func (f *Lines) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 // skipSpace moves to the next token of JSON and returns its first byte, or false if the stream has none.
 func skipSpace(b *Buffer) (byte, bool) {
 	for {
-		if b.Consume(jsonwire.SkipSpace(b.Unread(), 0)); len(b.Unread()) > 0 {
+		b.Consume(jsonwire.SkipSpace(b.Unread(), 0))
+		if len(b.Unread()) > 0 {
 			return b.Unread()[0], true
 		}
 		if !b.More() {
@@ -86,6 +90,7 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		}
 		return 0, true, b.Err
 	}
+	// Each call starts at the opening bracket, a comma or the closing bracket.
 	c, _ := skipSpace(b)
 	switch {
 	case !f.started && c != '[':
@@ -95,12 +100,13 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 	}
 	b.Consume(1)
 	next, more := skipSpace(b)
-	if !f.started && next == ']' {
+	if !f.started && next == ']' { // The array is empty.
 		b.Consume(1)
 		c = next
 		_, more = skipSpace(b)
 	}
-	switch f.started = true; {
+	f.started = true
+	switch {
 	case c == ']' && !more && b.Ended():
 		return 0, true, io.EOF
 	case c == ']':
@@ -112,13 +118,14 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 	}
 
 	n, err = Value(b, 0, limit, elementEnd)
-	if err == nil {
-		// Pairing brackets proves nothing about text that is not JSON.
-		if err = jsonwire.ValidateLeniently(b.Unread()[:n]); err == nil {
-			return n, false, nil
-		}
+	if err != nil {
+		return 0, true, err
 	}
-	return 0, true, err
+	// Value only pairs brackets, so the end that it finds can be trusted only if the text is JSON.
+	if err := jsonwire.ValidateLeniently(b.Unread()[:n]); err != nil {
+		return 0, true, err
+	}
+	return n, false, nil
 }
 
 // elementEnd is the ScalarEnd of an array's element.
