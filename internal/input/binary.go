@@ -13,7 +13,8 @@ func ReadBinary(names []string, options Options, each func(name string, r io.Rea
 			return err
 		}
 		err = each(s.name, binaryReader{s, options.BeforeRead})
-		if s.close(); err != nil {
+		s.close()
+		if err != nil {
 			return err
 		}
 	}
@@ -33,7 +34,7 @@ func (r binaryReader) Read(b []byte) (int, error) {
 	}
 	n, err := r.source.Read(b)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = fileError(r.source.name, r.source.damaged(err))
+		err = fileError(r.source.name, r.source.explain(err))
 	}
 	return n, err
 }

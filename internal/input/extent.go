@@ -8,26 +8,26 @@ import (
 	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
+// An outcome says why extent stopped.
 type outcome int
 
 const (
-	complete outcome = iota // or as complete as the input allows
+	complete outcome = iota // The value has ended, or the input has.
 	tooDeep
 	tooLarge
-	brokenOff // a number may have had more digits
+	brokenOff // Reading failed inside a number or a word, which may have had more bytes.
 )
 
-// extent buffers the value that the unread text starts with and returns its length,
-// or where it passed a limit.
+// extent buffers the value that the unread text starts with and returns its length, or the index at
+// which it passed a limit. It does not validate the value.
 func (r *reader) extent(limit int) (int, outcome) {
-	if c, _ := r.peek(0); c != '"' && c|0x20 != '{' {
+	if c, _ := r.peek(0); c != '"' && !isOpener(c) {
 		for i := 0; i <= limit; i++ {
-			// At the top, "12:00:01" is one word and not the number 12.
 			c, ok := r.peek(i)
-			if !ok && r.broken() != nil {
+			if !ok && r.readFailure() != nil {
 				return i, brokenOff
 			}
-			if !ok || simd.IsSpace(c) || len(r.steps) > 0 && strings.IndexByte(`,:[]{}"`, c) >= 0 {
+			if !ok || r.endsWord(c) {
 				return i, complete
 			}
 		}
@@ -36,7 +36,8 @@ func (r *reader) extent(limit int) (int, outcome) {
 	s := jsonwire.Splitter{Room: fault.MaxDepth - len(r.steps)}
 	for {
 		text := r.unread()
-		switch ended := s.Advance(text[:min(len(text), limit)]); {
+		ended := s.Advance(text[:min(len(text), limit)])
+		switch {
 		case s.Depth > s.Room:
 			return s.End, tooDeep
 		case ended:
@@ -48,3 +49,12 @@ func (r *reader) extent(limit int) (int, outcome) {
 		}
 	}
 }
+
+// endsWord reports whether c ends a number or a literal. At the top level only white space does,
+// so that "12:00:01" is one word and not the number 12.
+func (r *reader) endsWord(c byte) bool {
+	isNested := len(r.steps) > 0
+	return simd.IsSpace(c) || isNested && strings.IndexByte(`,:[]{}"`, c) >= 0
+}
+
+func isOpener(c byte) bool { return c == '[' || c == '{' }

@@ -1,5 +1,13 @@
-// Package input turns files, as users save them, into a stream of valid JSON messages.
-// It holds one message in memory at a time.
+// Package input turns files, as users save them, into a stream of valid JSON messages. It holds one
+// message in memory at a time.
+//
+// Each file passes through three layers. A source undoes compression and converts UTF-16. A reader
+// buffers and validates one value at a time, and gives errors their line and column. A walker
+// decides which values are messages: the top-level ones, those at a path, or the elements of an
+// array.
+//
+// ReadBinary and ReadText use only the first layer. A Sample keeps part of a stream that is too
+// large to hold.
 package input
 
 import (
@@ -29,9 +37,9 @@ const DefaultMaxSize = 256 << 20
 
 // Options say how to find the messages.
 type Options struct {
-	At      string // a path in each top-level value
+	At      string // At is the path to the messages inside each top-level value.
 	Split   Split
-	MaxSize int // of one message, after decompression
+	MaxSize int // MaxSize limits one message, after decompression.
 	Stdin   io.Reader
 	// BeforeRead, if set, is called when the reader may have to wait for more input.
 	BeforeRead func() error
@@ -53,7 +61,7 @@ func (m Message) Locate(err *fault.Error) *fault.Error {
 type File struct {
 	Name     string   `json:"name"`
 	Layout   string   `json:"layout"`
-	Encoding []string `json:"encoding,omitempty"` // what was undone, outermost first
+	Encoding []string `json:"encoding,omitempty"` // Encoding lists the layers that were undone, outermost first.
 	Messages int      `json:"messages"`
 	// Split is whether an array was taken as many messages.
 	Split bool `json:"split,omitempty"`
@@ -62,9 +70,9 @@ type File struct {
 // A Summary says what Read read.
 type Summary struct {
 	Files    []File   `json:"files"`
-	Ignored  []string `json:"ignored,omitempty"` // files in folders whose names do not say JSON
+	Ignored  []string `json:"ignored,omitempty"` // Ignored lists the files in folders that are not named like JSON.
 	Messages int      `json:"messages"`
-	Bytes    int64    `json:"bytes"` // in the messages
+	Bytes    int64    `json:"bytes"` // Bytes is the combined size of the messages.
 }
 
 // Read calls each for every message in the named files and folders. "-" is standard input.
@@ -94,8 +102,8 @@ func Read(names []string, options Options, each func(Message) error) (Summary, e
 	return summary, nil
 }
 
-// ReadContext is Read, but returns when ctx ends, even if the input is a pipe that has
-// nothing to give. After that, each may still be running.
+// ReadContext is Read, but returns when ctx ends, even if the input is a pipe that has nothing to
+// give. A call of the function each may then still be running.
 func ReadContext(ctx context.Context, names []string, options Options, each func(Message) error) (Summary, error) {
 	options.BeforeRead = ctx.Err
 	var summary Summary

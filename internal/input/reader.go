@@ -15,11 +15,11 @@ type reader struct {
 	options Options
 
 	buffer  []byte
-	next    int            // buffer[next:] is unread
-	origin  fault.Position // of buffer[0]
-	readErr error          // io.EOF at the end
+	next    int            // buffer[next:] is unread.
+	origin  fault.Position // This is the position of buffer[0] in the source.
+	readErr error          // It is io.EOF at the end.
 
-	steps []string // the path from the top-level value to here, each as part of a JSON Pointer
+	steps []string // They lead here from the top-level value, each as part of a JSON Pointer.
 }
 
 const firstBuffer = 64 << 10
@@ -38,7 +38,8 @@ func (r *reader) more() bool {
 	}
 	if len(r.buffer) == cap(r.buffer) {
 		unread, target := r.unread(), r.buffer[:0]
-		if r.origin = r.position(); 2*len(unread) >= cap(r.buffer) {
+		r.origin = r.position()
+		if 2*len(unread) >= cap(r.buffer) {
 			target = make([]byte, 0, max(min(2*len(unread), r.options.MaxSize), len(unread))+firstBuffer)
 		}
 		r.buffer, r.next = append(target, unread...), 0
@@ -58,10 +59,14 @@ func (r *reader) peek(i int) (byte, bool) {
 	return r.buffer[r.next+i], true
 }
 
+// fill buffers the unread bytes up to and including index i, or as many as the input has.
+func (r *reader) fill(i int) { r.peek(i) }
+
 // skipSpace moves to the next token and returns its first byte, or false at the end.
 func (r *reader) skipSpace() (c byte, ok bool) {
 	for {
-		if r.next = jsonwire.SkipSpace(r.buffer, r.next); r.next < len(r.buffer) {
+		r.next = jsonwire.SkipSpace(r.buffer, r.next)
+		if r.next < len(r.buffer) {
 			return r.buffer[r.next], true
 		}
 		if !r.more() {
@@ -77,11 +82,11 @@ func (r *reader) value() ([]byte, error) {
 		return r.unread()[:n], nil
 	}
 	if result == brokenOff {
-		return nil, r.broken()
+		return nil, r.readFailure()
 	}
-	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
-	r.peek(jsonwire.LogPrefixLookahead)
+	r.fill(jsonwire.LogPrefixLookahead)
 	text := r.unread()
+	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
 	end, err := jsonwire.ConsumeValue(text, 0)
 	switch {
 	case result == tooDeep && (err == nil || int(err.Offset) >= n):
@@ -108,26 +113,27 @@ func (r *reader) wantedAfterValue() jsonwire.Want {
 
 // unexpected returns the error for the next token.
 func (r *reader) unexpected(want jsonwire.Want) error {
-	r.peek(jsonwire.LogPrefixLookahead)
+	r.fill(jsonwire.LogPrefixLookahead)
 	return r.fail(jsonwire.Unexpected(r.unread(), 0, want))
 }
 
-// fail locates an error, unless it is just the place where reading broke off.
+// fail returns err with its position. If err is only that the text ends where reading failed, it
+// returns that failure instead.
 func (r *reader) fail(err *fault.Error) error {
 	if int(err.Offset) == len(r.unread()) {
-		if broken := r.broken(); broken != nil {
-			return broken
+		if failure := r.readFailure(); failure != nil {
+			return failure
 		}
 	}
 	return r.locate(err)
 }
 
-// broken returns the error that ended the input early, if one did.
-func (r *reader) broken() error {
+// readFailure returns the error that ended the input early, if one did.
+func (r *reader) readFailure() error {
 	if r.readErr == nil || errors.Is(r.readErr, io.EOF) {
 		return nil
 	}
-	err := r.source.damaged(r.readErr)
+	err := r.source.explain(r.readErr)
 	return r.locate(&fault.Error{Format: jsonwire.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
 }
 

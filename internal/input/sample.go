@@ -15,8 +15,8 @@ type Sample struct {
 
 	messages [][]byte
 	bytes    int
-	stretch  int // messages for each one kept
-	filled   int // messages seen in the last stretch
+	stretch  int // One message is kept out of this many.
+	filled   int // It counts the messages seen in the last stretch.
 	random   *rand.Rand
 }
 
@@ -30,7 +30,9 @@ func (s *Sample) Add(message []byte) {
 	if s.filled == s.stretch {
 		s.messages, s.filled = append(s.messages, nil), 0
 	}
-	if s.filled++; s.random.IntN(s.filled) == 0 {
+	s.filled++
+	// Taking the nth message with a chance of 1 in n gives all in the stretch the same chance.
+	if s.random.IntN(s.filled) == 0 {
 		last := &s.messages[len(s.messages)-1]
 		s.bytes += len(message) - len(*last)
 		*last = bytes.Clone(message)
@@ -40,6 +42,8 @@ func (s *Sample) Add(message []byte) {
 	}
 }
 
+// halve merges each pair of stretches, and keeps one of their two messages, with odds in proportion
+// to the stretches' lengths.
 func (s *Sample) halve() {
 	old := s.messages
 	s.messages, s.bytes = make([][]byte, 0, len(old)), 0
@@ -55,7 +59,8 @@ func (s *Sample) halve() {
 				kept = old[i+1]
 			}
 		}
-		s.messages, s.bytes = append(s.messages, kept), s.bytes+len(kept)
+		s.messages = append(s.messages, kept)
+		s.bytes += len(kept)
 	}
 	s.stretch *= 2
 }

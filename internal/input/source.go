@@ -19,8 +19,8 @@ import (
 type source struct {
 	io.Reader
 	name     string
-	text     bool
-	encoding []string
+	text     bool     // It says whether to convert the text to UTF-8, or only to decompress.
+	encoding []string // It names the layers that are undone, outermost first.
 	closers  []func()
 }
 
@@ -55,44 +55,48 @@ func (s *source) close() {
 	}
 }
 
-// unwrap goes by the first bytes, since a name can be wrong and standard input has none.
+// unwrap puts a decoder over s.Reader for each layer of compression, and then one for the text's
+// encoding. It goes by the first bytes, since a name can be wrong and standard input has none.
 func (s *source) unwrap() error {
 	for {
 		buffered := bufio.NewReader(s.Reader)
 		s.Reader = buffered
 		head, err := buffered.Peek(4)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return s.damaged(err)
+			return s.explain(err)
 		}
 		isGzip := bytes.HasPrefix(head, []byte("\x1f\x8b\x08"))
-		isZstd := string(head) == "\x28\xb5\x2f\xfd" || len(head) == 4 && head[0]&0xF0 == 0x50 && string(head[1:]) == "\x2a\x4d\x18"
+		isSkippableFrame := len(head) == 4 && head[0]&0xF0 == 0x50 && string(head[1:]) == "\x2a\x4d\x18"
+		isZstd := string(head) == "\x28\xb5\x2f\xfd" || isSkippableFrame
 		switch {
 		case !isGzip && !isZstd && !s.text:
 			return nil
 		case !isGzip && !isZstd:
-			return s.decode(buffered, head)
+			return s.decodeText(buffered, head)
 		case len(s.encoding) == maxLayers:
 			return fmt.Errorf("compressed more than %d times over: decompress it first", maxLayers)
 		case isGzip:
 			s.encoding = append(s.encoding, "gzip")
 			if s.Reader, err = gzip.NewReader(buffered); err != nil {
-				return s.damaged(err)
+				return s.explain(err)
 			}
 		default:
 			s.encoding = append(s.encoding, "zstd")
 			decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 			if err != nil {
-				return s.damaged(err)
+				return s.explain(err)
 			}
 			s.Reader, s.closers = decoder, append(s.closers, decoder.Close)
 		}
 	}
 }
 
-// damaged words an error from reading the source.
-func (s *source) damaged(err error) error {
+// explain rewords an error from reading a compressed source, to name the compression. It returns
+// any other error as it is.
+func (s *source) explain(err error) error {
+	isCompressed := len(s.encoding) > 0 && (s.encoding[0] == "gzip" || s.encoding[0] == "zstd")
 	switch {
-	case len(s.encoding) == 0 || s.encoding[0] != "gzip" && s.encoding[0] != "zstd" || errors.Is(err, errUTF16):
+	case !isCompressed || errors.Is(err, errUTF16):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the %s data is cut short", s.encoding[0])
@@ -110,7 +114,9 @@ var unreadable = []struct{ magic, what string }{
 	{"\xfd7zX", "xz data: decompress it first, or use gzip or zstd"},
 }
 
-func (s *source) decode(buffered *bufio.Reader, head []byte) error {
+// decodeText makes s read UTF-8 with no byte-order mark, or says why it cannot. head is the first
+// bytes of buffered.
+func (s *source) decodeText(buffered *bufio.Reader, head []byte) error {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	for _, u := range unreadable {
 		if starts(u.magic) {
@@ -119,13 +125,15 @@ func (s *source) decode(buffered *bufio.Reader, head []byte) error {
 	}
 	// Without a mark, UTF-16 shows in the zeros beside two ASCII characters.
 	zerosAt := func(i int) bool { return len(head) == 4 && head[i]|head[i+2] == 0 && head[1-i] != 0 && head[3-i] != 0 }
-	switch big := starts("\xfe\xff") || zerosAt(0); {
-	case big || starts("\xff\xfe") || zerosAt(1):
+	bigEndian := starts("\xfe\xff") || zerosAt(0)
+	littleEndian := starts("\xff\xfe") || zerosAt(1)
+	switch {
+	case bigEndian || littleEndian:
 		s.encoding = append(s.encoding, "UTF-16")
 		if !zerosAt(0) && !zerosAt(1) {
-			_, _ = buffered.Discard(2) // already buffered
+			_, _ = buffered.Discard(2) // The mark is already buffered, so this cannot fail.
 		}
-		s.Reader = transform.NewReader(buffered, strictUTF16{bigEndian: big})
+		s.Reader = transform.NewReader(buffered, strictUTF16{bigEndian: bigEndian})
 	case starts(utf8BOM):
 		s.encoding = append(s.encoding, "byte-order mark")
 		_, _ = buffered.Discard(len(utf8BOM))

@@ -17,7 +17,7 @@ func ReadText(name string) (string, error) {
 	defer s.close()
 	text, err := io.ReadAll(io.LimitReader(s, largest+1))
 	if err != nil {
-		return "", fileError(name, s.damaged(err))
+		return "", fileError(name, s.explain(err))
 	}
 	if len(text) > largest {
 		return "", fileError(name, errors.New("larger than "+display.Size(largest)))

@@ -41,7 +41,8 @@ func (t strictUTF16) Transform(dst, src []byte, atEOF bool) (written, read int, 
 		}
 		r := t.unit(rest)
 		if size == 4 {
-			if r = utf16.DecodeRune(r, t.unit(rest[2:])); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, t.unit(rest[2:]))
+			if r == utf8.RuneError {
 				return written, read, fmt.Errorf("%w: half of a surrogate pair", errUTF16)
 			}
 		}

@@ -19,10 +19,11 @@ type walker struct {
 	each func(Message) error
 
 	values, messages int
-	split            bool // whether any array was split
-	notLines         bool // whether a value spans lines or shares one
+	split            bool // It says whether any array was split.
+	notLines         bool // It says whether a value spans lines or shares one.
 }
 
+// layout describes, for the user, how the messages were arranged in the file.
 func (w *walker) layout() string {
 	layout := "concatenated values"
 	switch {
@@ -58,15 +59,18 @@ func (w *walker) run() error {
 			return err
 		}
 	}
-	if err := w.broken(); err != nil || w.values > 0 {
+	if err := w.readFailure(); err != nil || w.values > 0 {
 		return err
 	}
 	return w.locate(jsonwire.Empty())
 }
 
-// bracketedLogPrefix names a prefix such as "[INFO]" before it can be entered as an array.
+// bracketedLogPrefix returns an error if the file starts with a log prefix such as "[INFO]", which
+// would otherwise be entered as an array.
 func (w *walker) bracketedLogPrefix() error {
-	if c, _ := w.peek(1); w.unread()[0] != '[' || c == '"' || c|0x20 == '{' || w.values > 0 {
+	second, _ := w.peek(1)
+	mayBePrefix := w.unread()[0] == '[' && second != '"' && !isOpener(second)
+	if !mayBePrefix || w.values > 0 {
 		return nil
 	}
 	line := 0
@@ -81,14 +85,16 @@ func (w *walker) bracketedLogPrefix() error {
 	return nil
 }
 
-// nextValue moves to a top-level value. Files that were joined keep their byte-order marks.
+// nextValue moves to the next top-level value, and reports whether there is one. It passes over
+// byte-order marks, which files that were joined still have.
 func (w *walker) nextValue() bool {
 	for {
 		c, ok := w.skipSpace()
 		if c != utf8BOM[0] {
 			return ok
 		}
-		if w.peek(len(utf8BOM) - 1); !bytes.HasPrefix(w.unread(), []byte(utf8BOM)) {
+		w.fill(len(utf8BOM) - 1)
+		if !bytes.HasPrefix(w.unread(), []byte(utf8BOM)) {
 			return true
 		}
 		w.next += len(utf8BOM)
@@ -106,7 +112,7 @@ func (w *walker) afterValue(first byte) error {
 			Format: jsonwire.Format, Err: fault.ErrSyntax, Cause: "trailing comma after a top-level value",
 			Hint: "remove it, or put the values inside [ and ]",
 		})
-	case !simd.IsSpace(c) && (first|0x20 != '{' || c|0x20 != '{'):
+	case !simd.IsSpace(c) && (!isOpener(first) || !isOpener(c)):
 		return w.unexpected(jsonwire.WantEnd)
 	}
 	if rest := bytes.TrimLeft(w.unread(), " \t"); len(rest) > 0 && rest[0] != '\n' && rest[0] != '\r' {
@@ -125,19 +131,21 @@ func (w *walker) descend(path []string) error {
 		}
 		return w.emit()
 	}
-	if c|0x20 != '{' {
+	if !isOpener(c) {
 		if _, err := w.value(); err != nil {
 			return err
 		}
 		return w.locate(w.notFound(path[0], "it is not an object or an array"))
 	}
+	const mostKeysShown = 12
 	var (
 		found bool
 		seen  []string
 		count int
 	)
 	err := w.children(func(step string) error {
-		if count++; len(seen) < 12 {
+		count++
+		if len(seen) < mostKeysShown {
 			seen = append(seen, display.Excerpt(step))
 		}
 		if step != path[0] {
@@ -154,7 +162,7 @@ func (w *walker) descend(path []string) error {
 	if err != nil || found {
 		return err
 	}
-	w.next-- // point at the closing bracket
+	w.next-- // Make the error point at the closing bracket.
 	switch {
 	case c == '[':
 		return w.locate(w.notFound(path[0], fmt.Sprintf("it is an array of length %d", count)))
@@ -173,6 +181,7 @@ func (w *walker) notFound(step, hint string) *fault.Error {
 	}
 }
 
+// emit hands the next value to the callback as a message, and consumes it.
 func (w *walker) emit() error {
 	data, err := w.value()
 	if err != nil {
@@ -189,7 +198,7 @@ func (w *walker) emit() error {
 
 // children consumes an array or object, and has visit consume each value in it.
 func (w *walker) children(visit func(step string) error) error {
-	closer := w.unread()[0] + 2
+	closer := w.unread()[0] + 2 // In ASCII, each closing bracket is two after its opener.
 	w.next++
 	if c, _ := w.skipSpace(); c == closer {
 		w.next++
@@ -219,6 +228,8 @@ func (w *walker) children(visit func(step string) error) error {
 	}
 }
 
+// child consumes the key and colon of a container's child i, if it has them, and has visit consume
+// its value.
 func (w *walker) child(closer byte, i int, visit func(step string) error) error {
 	c, _ := w.skipSpace()
 	step := strconv.Itoa(i)
@@ -236,7 +247,8 @@ func (w *walker) child(closer byte, i int, visit func(step string) error) error 
 	w.steps = append(w.steps, display.PointerStep(step))
 	defer func() { w.steps = w.steps[:len(w.steps)-1] }()
 	if closer == '}' {
-		if c, _ = w.skipSpace(); c != ':' {
+		c, _ = w.skipSpace()
+		if c != ':' {
 			return w.unexpected(jsonwire.WantColon)
 		}
 		w.next++
@@ -262,9 +274,11 @@ func (w *walker) splits() bool {
 	if result == complete {
 		// If another value follows, this is a line of JSON Lines.
 		for i := n; i < n+firstBuffer; i++ {
-			if c, ok := w.peek(i); !ok {
+			c, ok := w.peek(i)
+			if !ok {
 				break
-			} else if !simd.IsSpace(c) {
+			}
+			if !simd.IsSpace(c) {
 				return false
 			}
 		}
@@ -272,15 +286,17 @@ func (w *walker) splits() bool {
 	return holdsOnlyContainers(w.unread()[:n])
 }
 
-// holdsOnlyContainers looks at an array, or as much of one as is well formed.
+// holdsOnlyContainers reports whether an array's elements are all arrays or objects, and there is
+// at least one. It judges only as much of the array as is there and well formed.
 func holdsOnlyContainers(array []byte) bool {
 	for i := jsonwire.SkipSpace(array, 1); i < len(array); i = jsonwire.SkipSpace(array, i+1) {
-		if array[i]|0x20 != '{' {
+		if !isOpener(array[i]) {
 			return false
 		}
 		s := jsonwire.Splitter{End: i, Room: fault.MaxDepth}
 		s.Advance(array)
-		if i = jsonwire.SkipSpace(array, s.End); i >= len(array) || array[i] != ',' {
+		i = jsonwire.SkipSpace(array, s.End)
+		if i >= len(array) || array[i] != ',' {
 			break
 		}
 	}
