@@ -25,12 +25,12 @@ type decoder struct {
 	input   []byte
 	slab    engine.Slab
 	options *Options
-	badUTF8 bool
+	badUTF8 bool // It says whether the input has invalid UTF-8, which strings must replace.
 
 	failure  *failure
 	failures int // It also counts those after the first.
 
-	// tapes is small, or else borrowed for one large input.
+	// tapes points at the field small, or at pooled memory while a large input is decoded.
 	tapes *tapeMemory
 	small tapeMemory
 }
@@ -69,6 +69,7 @@ func (d *decoder) run(v any) error {
 		return fault.TooLarge(jsonwire.Format, limit)
 	}
 	if d.Parse(d.tapes.entries, data) != nil {
+		// encoding/json accepts invalid UTF-8 in strings. A copy without it has the same tape.
 		masked, _ := jsonwire.Masked(data)
 		if err := d.Parse(d.tapes.entries, masked); err != nil {
 			return d.refuse(syntaxError(data, err), v)
@@ -77,7 +78,8 @@ func (d *decoder) run(v any) error {
 	}
 	t, r := engine.TargetIn(d.options.Dialect, v)
 	if t == nil {
-		return d.refuse(also(engine.BadTarget(jsonwire.Format, v), &std.InvalidUnmarshalError{Type: reflect.TypeOf(v)}), v)
+		standard := &std.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+		return d.refuse(withStandard(engine.BadTarget(jsonwire.Format, v), standard), v)
 	}
 	if limit := d.options.Limits.MaxDepth; limit == 0 || d.withinDepth(limit) {
 		d.pointee(t, r, 0)
@@ -89,8 +91,9 @@ func (d *decoder) run(v any) error {
 	return nil
 }
 
+// withinDepth reports whether the tape nests at most limit levels. If not, it notes the error.
 func (d *decoder) withinDepth(limit int) bool {
-	var ends []int
+	var ends []int // It has the index after each open container.
 	for i := 0; i < len(d.Tape); {
 		for len(ends) > 0 && ends[len(ends)-1] == i {
 			ends = ends[:len(ends)-1]
@@ -99,7 +102,8 @@ func (d *decoder) withinDepth(limit int) bool {
 			i = d.skip(i)
 			continue
 		}
-		if ends = append(ends, d.skip(i)); len(ends) > limit {
+		ends = append(ends, d.skip(i))
+		if len(ends) > limit {
 			d.note(i, fault.TooDeep(jsonwire.Format, limit))
 			return false
 		}
@@ -108,6 +112,7 @@ func (d *decoder) withinDepth(limit int) bool {
 	return true
 }
 
+// skip returns the tape index after the value at i.
 func (d *decoder) skip(i int) int {
 	if e := d.Tape[i]; e.Wide() {
 		return i + e.Size()
@@ -128,8 +133,8 @@ func isString(e tape.Entry) bool { return e.Tag() == tape.String || e.Tag() == t
 func isNumber(e tape.Entry) bool { return e.Tag() == tape.ShortNumber || e.Tag() == tape.Number }
 func isTrue(e tape.Entry) bool   { return e.Size() == len("true")-1 }
 
-// one decodes any value.
-func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
+// value decodes the value at tape index i into r, which has type t.
+func (d *decoder) value(t *typeinfo.Type, r mem.Ref, i int) int {
 	e := d.Tape[i]
 	switch kind := t.Kind; {
 	case kind == typeinfo.Struct && e.Tag() == tape.Object:
@@ -137,7 +142,7 @@ func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
 	case kind == typeinfo.Custom:
 		// Before Go 1.27, encoding/json finds the methods of a type with no name only through a pointer.
 		if t.Unnamed && !release.V2 {
-			return d.one(t.Plain, r, i)
+			return d.value(t.Plain, r, i)
 		}
 		return d.custom(t, r, i, false)
 	case kind == typeinfo.Interface:
@@ -165,7 +170,7 @@ func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
 	case isString(e):
 		d.string(t, r, i)
 	case isNumber(e):
-		if !d.ordinaryNumber(t, r, e) {
+		if !d.fastNumber(t, r, e) {
 			d.number(t, r, i, mem.String(d.raw(i)))
 		}
 	case e.Tag() == tape.Bool && kind == typeinfo.Bool:
@@ -180,9 +185,9 @@ func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
 func (d *decoder) pointee(t *typeinfo.Type, r mem.Ref, i int) int {
 	switch {
 	case t.Elem.Kind != typeinfo.Custom:
-		return d.one(t.Elem, r, i)
+		return d.value(t.Elem, r, i)
 	case !t.Unnamed && !release.V2: // A pointer type with a name has no methods.
-		return d.one(t.Elem.Plain, r, i)
+		return d.value(t.Elem.Plain, r, i)
 	}
 	return d.custom(t.Elem, r, i, false)
 }

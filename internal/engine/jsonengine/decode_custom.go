@@ -13,14 +13,14 @@ import (
 
 // custom decodes into a type with methods. quoted is set only from Go 1.27, for a field with the string option.
 func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, i int, quoted bool) int {
-	without := t.Plain
+	fallback := t.Plain // It is the type to decode as if no method takes the value.
 	switch e := d.Tape[i]; {
 	case t.Methods.Has(typeinfo.UnmarshalJSONFrom):
 		next, declined := d.callFrom(t, r, i, quoted)
 		if !declined {
 			return next
 		}
-		without = t.Older
+		fallback = t.Older
 	case t.Methods.Has(typeinfo.UnmarshalJSON):
 		return d.callJSON(t, r, i, d.raw(i))
 	case !t.Methods.Has(typeinfo.UnmarshalText):
@@ -33,9 +33,9 @@ func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, i int, quoted bool) int {
 		return d.skip(i)
 	}
 	if quoted {
-		return d.quotedV2(without, r, i)
+		return d.quotedV2(fallback, r, i)
 	}
-	return d.one(without, r, i)
+	return d.value(fallback, r, i)
 }
 
 // The call functions blame an error on the value at i, and return the index after that.
@@ -49,7 +49,7 @@ func (d *decoder) callJSON(t *typeinfo.Type, r mem.Ref, i int, text []byte) int 
 	case engine.IsMostOf(text, d.input):
 		err = d.callWithMost(target.UnmarshalJSON, text, i)
 	default:
-		err = target.UnmarshalJSON(d.lent(text))
+		err = target.UnmarshalJSON(d.textForMethod(text))
 	}
 	if err != nil {
 		return d.methodFailed(t, "UnmarshalJSON", err, i)
@@ -66,7 +66,7 @@ func (d *decoder) callText(t *typeinfo.Type, r mem.Ref, i int, text string) int 
 
 func (d *decoder) callFrom(t *typeinfo.Type, r mem.Ref, i int, quoted bool) (next int, declined bool) {
 	settings := release.Settings{Quoted: quoted, UseNumber: d.options.UseNumber, DisallowUnknownFields: d.options.DisallowUnknownFields}
-	declined, err := release.UnmarshalFrom(t.Receiver(r), d.lent(d.raw(i)), settings)
+	declined, err := release.UnmarshalFrom(t.Receiver(r), d.textForMethod(d.raw(i)), settings)
 	if err == nil {
 		return d.skip(i), declined
 	}
@@ -74,19 +74,22 @@ func (d *decoder) callFrom(t *typeinfo.Type, r mem.Ref, i int, quoted bool) (nex
 	return d.methodFailed(t, "UnmarshalJSONFrom", err, i), false
 }
 
-// lent returns what a method gets of text. A copy keeps one that holds on to it from aliasing the input.
-func (d *decoder) lent(text []byte) []byte {
+// textForMethod returns the bytes to hand to an unmarshaler. Unless the options share the input,
+// they are a copy, so that a method which keeps them does not alias the input.
+func (d *decoder) textForMethod(text []byte) []byte {
 	if d.options.SharesInput {
 		return text[:len(text):len(text)]
 	}
 	return d.slab.ForMethod(text)
 }
 
-// callWithMost is for text that is most of a large input, where a recursive method would multiply the memory.
+// callWithMost calls an unmarshaler for text that is most of a large input. In a recursive type, a
+// copy of the text and a tape at each level would multiply the memory, so it avoids both where it
+// can.
 func (d *decoder) callWithMost(unmarshal func([]byte) error, text []byte, i int) (err error) {
 	call := func() {
 		if d.options.SharesInput {
-			err = unmarshal(d.lent(text))
+			err = unmarshal(d.textForMethod(text))
 		} else {
 			err = d.slab.Lend(unmarshal, text, d.input)
 		}

@@ -43,19 +43,20 @@ const (
 	stops  severity = true
 )
 
-// isFirstFailure counts an error after which decoding goes on, and reports whether to record it.
-func (d *decoder) isFirstFailure() bool {
+// countFailure counts an error after which decoding goes on. It reports whether that is the first,
+// which the caller must then record.
+func (d *decoder) countFailure() bool {
 	d.failures++
 	return d.failure == nil
 }
 
 func (d *decoder) record(i int, err *fault.Error, standard error) {
-	d.failure = &failure{at: i, err: also(err, standard), standard: standard}
+	d.failure = &failure{at: i, err: withStandard(err, standard), standard: standard}
 }
 
 // note records an error that encoding/json does not have, unless there is an earlier one.
 func (d *decoder) note(i int, err *fault.Error) {
-	if d.isFirstFailure() {
+	if d.countFailure() {
 		d.record(i, err, nil)
 	}
 }
@@ -87,16 +88,18 @@ var valueNames = [16]string{
 	tape.String: "string", tape.Escaped: "string", tape.Array: "array", tape.Object: "object",
 }
 
+// mismatch notes that the value at i is of the wrong kind for t.
 func (d *decoder) mismatch(t reflect.Type, i int) {
 	d.noteType(t, i, valueNames[d.Tape[i].Tag()], fault.ErrKind, d.readUpTo(i))
 }
 
+// doesNotFit notes that the number at i, whose text is given, is not one that t can hold.
 func (d *decoder) doesNotFit(t reflect.Type, i int, text string) {
 	d.noteType(t, i, "number "+text, fault.ErrRange, d.readUpTo(i))
 }
 
 func (d *decoder) noteType(t reflect.Type, i int, value string, class error, offset int64) {
-	if d.isFirstFailure() {
+	if d.countFailure() {
 		d.record(i, cannotUnmarshal(value, t, class), &std.UnmarshalTypeError{Value: value, Type: t, Offset: offset})
 	}
 }
@@ -112,24 +115,26 @@ func (*textTarget) UnmarshalText([]byte) error { return nil }
 
 // notText is for a value that is no string, where the type has only UnmarshalText.
 func (d *decoder) notText(t *typeinfo.Type, i int) {
-	if d.isFirstFailure() {
+	if d.countFailure() {
 		standard := withType(d.ask(reflect.TypeFor[textTarget](), "", i), t.Go)
 		d.record(i, cannotUnmarshal(valueNames[d.Tape[i].Tag()], t.Go, fault.ErrKind), standard)
 		d.failure.namesOuterType = !release.V2
 	}
 }
 
+// notANumber is for a value that a json.Number cannot take. It returns the index at which decoding
+// goes on.
 func (d *decoder) notANumber(i int) int {
 	number := reflect.TypeFor[std.Number]()
-	ends := isString(d.Tape[i]) && !release.V2
-	if !ends && !d.isFirstFailure() {
+	stopsDecoding := isString(d.Tape[i]) && !release.V2
+	if !stopsDecoding && !d.countFailure() {
 		return d.skip(i)
 	}
 	err := cannotUnmarshal(valueNames[d.Tape[i].Tag()], number, fault.ErrKind)
 	if isString(d.Tape[i]) {
 		err = fault.New(jsonwire.Format, fault.ErrKind, "invalid number literal "+display.Excerpt(string(d.raw(i))), "expected a number")
 	}
-	if ends {
+	if stopsDecoding {
 		return d.stop(i, err, d.ask(number, "", i))
 	}
 	d.record(i, err, d.ask(number, "", i))
@@ -141,7 +146,7 @@ func (d *decoder) badQuoted(t reflect.Type, i int, s severity) int {
 	if s == stops {
 		return d.stop(i, d.quotedError(t, i), d.ask(t, ",string", i))
 	}
-	if d.isFirstFailure() {
+	if d.countFailure() {
 		d.record(i, d.quotedError(t, i), d.ask(t, ",string", i))
 	}
 	return d.skip(i)
@@ -149,7 +154,7 @@ func (d *decoder) badQuoted(t reflect.Type, i int, s severity) int {
 
 // badQuotedAs is badQuoted with a stand-in for the type, whose UnmarshalJSONFrom may have declined.
 func (d *decoder) badQuotedAs(t *typeinfo.Type, standIn reflect.Type, i int) {
-	if d.isFirstFailure() {
+	if d.countFailure() {
 		d.record(i, d.quotedError(t.Go, i), withType(d.ask(standIn, ",string", i), t.Go))
 	}
 }
@@ -160,7 +165,7 @@ func (d *decoder) quotedError(t reflect.Type, i int) *fault.Error {
 }
 
 func (d *decoder) badBase64(t *typeinfo.Type, i int, err error) {
-	if !d.isFirstFailure() {
+	if !d.countFailure() {
 		return
 	}
 	standard := err
@@ -174,17 +179,21 @@ func (d *decoder) badBase64(t *typeinfo.Type, i int, err error) {
 
 // badType is for a type that a tag makes unusable.
 func (d *decoder) badType(t *typeinfo.Type, i int) {
-	switch tag := d.Tape[i].Tag(); {
-	case t.FormatField == nil:
+	if t.FormatField == nil {
 		d.note(i, engine.BadType(jsonwire.Format, t))
-	case tag != tape.Null && d.isFirstFailure():
+		return
+	}
+	if d.Tape[i].Tag() == tape.Null {
+		return
+	}
+	if d.countFailure() {
 		standard := std.Unmarshal(d.outline(i), withFormatField(t))
 		d.record(i, engine.BadType(jsonwire.Format, t), withType(shifted(standard, d.start(i)), t.Go))
 	}
 }
 
 func (d *decoder) unknownField(key int) {
-	if !d.isFirstFailure() {
+	if !d.countFailure() {
 		return
 	}
 	strict := std.NewDecoder(bytes.NewReader(slices.Concat([]byte("{"), d.raw(key), []byte(":0}"))))
@@ -199,7 +208,7 @@ type (
 )
 
 func (d *decoder) unreachable(t *typeinfo.Type, f *typeinfo.Field, i int) {
-	if !d.isFirstFailure() {
+	if !d.countFailure() {
 		return
 	}
 	standard := withType(d.askInto(new(unsettable), i), t.Go)
@@ -221,7 +230,8 @@ func (d *decoder) methodFailed(t *typeinfo.Type, method string, err error, i int
 	if !release.StopsDecoding(err) {
 		next = d.skip(i)
 	}
-	if isFirst := d.isFirstFailure(); !isFirst && next != stopped {
+	isFirst := d.countFailure()
+	if !isFirst && next != stopped {
 		return next
 	}
 	d.failure = &failure{at: i, standard: standardOf(method, err), fromMethod: true}

@@ -47,7 +47,8 @@ func (d *decoder) array(t *typeinfo.Type, r mem.Ref, i int) int {
 	return d.skip(i)
 }
 
-// elements decodes count values from a tape index into an array. If one stops the decoding, it returns its number and false.
+// elements decodes count values from a tape index into an array. If one of them stops the decoding,
+// it returns that one's index in the array, and false.
 func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) (last int, ok bool) {
 	done := 0
 	switch t.Kind {
@@ -67,7 +68,7 @@ func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) (last 
 			r.SetText(d.text(i))
 			i++
 		default:
-			i = d.one(t, r, i)
+			i = d.value(t, r, i)
 		}
 		if i == stopped {
 			return k, false
@@ -76,13 +77,17 @@ func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) (last 
 	return count, true
 }
 
-// integers decodes entries up to the first that is not an ordinary integer, and returns how many that was.
+// integers decodes entries up to the first that is not a short integer which fits t, and returns
+// how many it has decoded.
 func (d *decoder) integers(t *typeinfo.Type, array mem.Ref, entries []tape.Entry) int {
 	in, kind, size := mem.View(d.Text), t.Kind, uint8(t.Size)
 	for k, e := range entries {
 		length, fraction, sign := e.Shape()
-		if e.Tag() != tape.ShortNumber || fraction != 0 || e.Offset()+length < decimal.AnyDigitsLead {
+		if e.Tag() != tape.ShortNumber || fraction != 0 {
 			return k
+		}
+		if e.Offset()+length < decimal.AnyDigitsLead {
+			return k // AnyDigits would read before the start of the text.
 		}
 		x := (decimal.AnyDigits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
 		if !engine.Holds(kind, size, x, -uint64(sign)) {

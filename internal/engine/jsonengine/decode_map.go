@@ -32,7 +32,7 @@ func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, at int) int {
 			i = value + 1
 		case t.Key.Kind == typeinfo.String:
 			filler.Key.SetText(d.text(key))
-			i = d.one(t.Elem, filler.Value, value)
+			i = d.value(t.Elem, filler.Value, value)
 			keeps = i != stopped || release.V2
 		case release.V2:
 			i, keeps = d.entryV2(t, &filler, key)
@@ -52,7 +52,7 @@ func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, at int) int {
 // entryV1 decodes a value and then its key, as Go 1.26 does. It returns the index after them, and whether the map keeps them.
 func (d *decoder) entryV1(t *typeinfo.Type, filler *engine.Filler, key int) (next int, keeps bool) {
 	value := d.skip(key)
-	next = d.one(t.Elem, filler.Value, value)
+	next = d.value(t.Elem, filler.Value, value)
 	switch {
 	case next == stopped:
 	case t.Key.Methods.Has(typeinfo.UnmarshalText | typeinfo.UnmarshalJSON):
@@ -73,13 +73,14 @@ func (d *decoder) entryV1(t *typeinfo.Type, filler *engine.Filler, key int) (nex
 // entryV2 is entryV1 for Go 1.27, which starts with the key, and skips the value of one that fails.
 func (d *decoder) entryV2(t *typeinfo.Type, filler *engine.Filler, key int) (next int, keeps bool) {
 	failures := d.failures
-	switch value := d.keyV2(t.Key, filler.Key, key); {
+	value := d.keyV2(t.Key, filler.Key, key)
+	switch {
 	case value == stopped:
 		return stopped, false
 	case d.failures != failures:
 		return d.skip(value), false
 	default:
-		return d.one(t.Elem, filler.Value, value), true
+		return d.value(t.Elem, filler.Value, value), true
 	}
 }
 
@@ -96,7 +97,7 @@ func (d *decoder) keyV2(t *typeinfo.Type, r mem.Ref, i int) int {
 	case kind >= typeinfo.Int && kind <= typeinfo.Float64:
 		return d.quoted(t.Plain, r, i)
 	}
-	return d.one(t.Plain, r, i)
+	return d.value(t.Plain, r, i)
 }
 
 // dynamic decodes into an interface.
@@ -128,6 +129,7 @@ func (d *decoder) dynamic(t *typeinfo.Type, r mem.Ref, i int) int {
 	return d.skip(i)
 }
 
+// anything returns the value at i as encoding/json would put it in an empty interface.
 func (d *decoder) anything(i int) any {
 	switch e := d.Tape[i]; e.Tag() {
 	case tape.Null:
@@ -172,7 +174,8 @@ func (d *decoder) anyNumber(i int) any {
 		return std.Number(d.slab.Text(d.raw(i)))
 	}
 	x, ok := d.Float(d.Tape[i])
-	if d.options.ExactInAny && math.Abs(x) >= 1<<53 && string(jsonwire.AppendFloat(nil, x, 64)) != string(d.raw(i)) {
+	mayBeRounded := d.options.ExactInAny && math.Abs(x) >= 1<<53
+	if mayBeRounded && string(jsonwire.AppendFloat(nil, x, 64)) != string(d.raw(i)) {
 		text := mem.String(d.raw(i))
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return n

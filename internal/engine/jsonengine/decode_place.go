@@ -27,7 +27,9 @@ func (d *decoder) readUpTo(i int) int64 {
 	return d.start(i) + int64(len(d.raw(i)))
 }
 
-// child returns the key, or -1 in an array, and the value of the container's child that holds a tape index. It also returns its number.
+// child finds the child of a container that holds the tape index target. It returns the tape
+// indexes of that child's key and value, and its position among the children. In an array, key is
+// -1.
 func (d *decoder) child(container, target int) (key, value, number int) {
 	key, value = -1, container+tape.ContainerLen
 	for ; ; number++ {
@@ -76,7 +78,9 @@ func (d *decoder) addField(t *typeinfo.Type, start int) {
 	}
 }
 
-// blameOuter is called when a pointer or an interface of type t has had the value at i.
+// blameOuter is called after the value at i was decoded through a pointer or an interface of type
+// t. If that value has failed in a way for which encoding/json names the outer type, it puts t in
+// the error.
 func (d *decoder) blameOuter(t *typeinfo.Type, i int) {
 	if f := d.failure; f != nil && f.namesOuterType && f.at == i {
 		f.standard = withType(f.standard, t.Go)
@@ -128,7 +132,8 @@ func (d *decoder) finalError(root *typeinfo.Type) error {
 // addPath completes an UnmarshalTypeError as Go 1.27 does, which leaves alone one that has no offset or comes from a method.
 func (f *failure) addPath(root *typeinfo.Type, path string) {
 	mismatch, ok := typeError(f.standard)
-	if ok && !f.fromMethod && mismatch.Offset > 0 && path != "" {
+	isLeftAlone := !ok || f.fromMethod || mismatch.Offset <= 0
+	if !isLeftAlone && path != "" {
 		mismatch.Struct, mismatch.Field = root.Go.Name(), dotted(path)
 	}
 }

@@ -20,7 +20,7 @@ func (d *decoder) quoted(t *typeinfo.Type, r mem.Ref, i int) int {
 	case release.V2:
 		return d.quotedV2(t, r, i)
 	case e.Tag() == tape.Null:
-		return d.one(t, r, i)
+		return d.value(t, r, i)
 	case !isString(e):
 		return d.badQuoted(t.Go, i, goesOn)
 	}
@@ -53,8 +53,9 @@ func setFromDigits(t *typeinfo.Type, r mem.Ref, text string) bool {
 // quotedV1 decodes the JSON inside the string at i. Go 1.26 goes by its first byte.
 func (d *decoder) quotedV1(field *typeinfo.Type, r mem.Ref, i int) int {
 	t, text := field, d.borrow(i)
+	isMisspeltNull := strings.HasPrefix(text, "n") && text != "null"
 	switch {
-	case text == "" || text[0] == 'n' && text != "null" && !t.Methods.Has(typeinfo.UnmarshalJSON):
+	case text == "" || isMisspeltNull && !t.Methods.Has(typeinfo.UnmarshalJSON):
 		return d.badQuoted(field.Go, i, goesOn)
 	case t.Kind == typeinfo.Pointer && text == "null":
 		t.SetNull(r)
@@ -65,6 +66,7 @@ func (d *decoder) quotedV1(field *typeinfo.Type, r mem.Ref, i int) int {
 
 	inner, isWellFormed := unquote(text)
 	readsText := t.Methods.Has(typeinfo.UnmarshalText)
+	spellsBool := text == "true" || text == "false"
 	switch kind := t.Plain.Kind; {
 	case t.Methods.Has(typeinfo.UnmarshalJSON):
 		return d.callJSON(t, r, i, []byte(text))
@@ -79,7 +81,7 @@ func (d *decoder) quotedV1(field *typeinfo.Type, r mem.Ref, i int) int {
 		r.SetText(inner)
 	case text[0] == '"':
 		d.mismatch(t.Go, i)
-	case !readsText && kind == typeinfo.Bool && (text == "true" || text == "false"):
+	case !readsText && kind == typeinfo.Bool && spellsBool:
 		r.SetBool(text == "true")
 	case readsText || text[0] == 't' || text[0] == 'f':
 		return d.badQuoted(field.Go, i, goesOn)
@@ -100,7 +102,7 @@ func (d *decoder) quotedV2(t *typeinfo.Type, r mem.Ref, i int) int {
 	case t.Kind == typeinfo.Custom:
 		return d.custom(t, r, i, true)
 	case e.Tag() == tape.Null || t.Kind > typeinfo.Number && t.Kind != typeinfo.Pointer:
-		return d.one(t, r, i)
+		return d.value(t, r, i)
 	case t.Kind == typeinfo.Pointer:
 		failures := d.failures
 		next := d.quotedV2(t.Elem, d.slab.Pointee(t.Elem, r), i)
@@ -148,7 +150,8 @@ func unquote(text string) (string, bool) {
 	}
 	raw := []byte(text)
 	end, err := jsonwire.ConsumeString(raw, 0)
-	if err != nil || end < len(raw) || release.V2 && jsonwire.HasLoneSurrogate(raw) {
+	isOneString := err == nil && end == len(raw)
+	if !isOneString || release.V2 && jsonwire.HasLoneSurrogate(raw) {
 		return "", false
 	}
 	return string(jsonwire.AppendUnescaped(nil, raw[1:len(raw)-1])), true

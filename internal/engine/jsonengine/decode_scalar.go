@@ -55,8 +55,8 @@ func (d *decoder) borrow(i int) string {
 	return d.unescaped(i)
 }
 
-// ordinaryNumber decodes a number into a float64, or into an integer that holds it, and reports whether it could.
-func (d *decoder) ordinaryNumber(t *typeinfo.Type, r mem.Ref, e tape.Entry) bool {
+// fastNumber decodes a number into a float64, or into an integer that holds it, and reports whether it could.
+func (d *decoder) fastNumber(t *typeinfo.Type, r mem.Ref, e tape.Entry) bool {
 	switch {
 	case t.Kind == typeinfo.Float64:
 		x, ok := d.Float(e)
@@ -68,7 +68,7 @@ func (d *decoder) ordinaryNumber(t *typeinfo.Type, r mem.Ref, e tape.Entry) bool
 		return false
 	}
 	magnitude, sign, ok := d.Integer(e)
-	x := (magnitude ^ -uint64(sign)) + uint64(sign)
+	x := (magnitude ^ -uint64(sign)) + uint64(sign) // This negates without a branch if sign is 1.
 	if !ok || !engine.Holds(t.Kind, uint8(t.Size), x, -uint64(sign)) {
 		return false
 	}
@@ -115,18 +115,21 @@ func (d *decoder) jsonNumber(r mem.Ref, i int) int {
 
 // number decodes text, which is the value at i or was quoted inside it.
 func (d *decoder) number(t *typeinfo.Type, r mem.Ref, i int, text string) {
-	switch {
-	case t.Kind < typeinfo.Int || t.Kind > typeinfo.Float64:
+	if t.Kind < typeinfo.Int || t.Kind > typeinfo.Float64 {
 		d.mismatch(t.Go, i)
-	case t.Kind == typeinfo.Float32 && d.ordinaryFloat32(r, d.Tape[i]):
-	case t.SetNumber(r, text) != nil:
+		return
+	}
+	if t.Kind == typeinfo.Float32 && d.fastFloat32(r, d.Tape[i]) {
+		return
+	}
+	if err := t.SetNumber(r, text); err != nil {
 		d.doesNotFit(t.Go, i, text)
 	}
 }
 
-// ordinaryFloat32 decodes a number by way of a float64, and reports whether that is exact.
+// fastFloat32 decodes a number by way of a float64, and reports whether that is exact.
 // Rounding twice gives another float32 only if the first step lands on a tie of the second.
-func (d *decoder) ordinaryFloat32(r mem.Ref, e tape.Entry) bool {
+func (d *decoder) fastFloat32(r mem.Ref, e tape.Entry) bool {
 	if !isNumber(e) {
 		return false
 	}

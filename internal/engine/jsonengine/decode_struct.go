@@ -13,10 +13,13 @@ import (
 // field are spelled out here, because a call for each would cost more than the work.
 // After a call that may reach an unmarshaler it must read d.Tape again, which may have moved.
 func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
-	var seen uint64
+	var seen uint64 // It has a bit for each required field that the object has had.
 	entries := d.Tape[:start+d.Tape[start].Size()]
 	i, expected := start+tape.ContainerLen, t.Names.First()
 	for i < len(entries) {
+		// Find the key's member. Keys mostly come in the order of the fields, so try the next
+		// field first, then a guess from the key's bytes, and only then the full look-up. The
+		// first two load whole words, and so need 16 bytes of text from the key's start.
 		in, key, m := mem.View(d.Text), entries[i], expected
 		from, size := key.Offset(), key.Size()
 		matches := key.Tag() == tape.String && from+16 <= len(d.Text)
@@ -36,6 +39,7 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 			seen |= m.Field.Required
 		}
 
+		// Decode its value. A case that breaks leaves the value to the general code below.
 		p, e := r.Field(m.Offset), entries[i]
 		switch m.Kind {
 		case typeinfo.String:
@@ -58,8 +62,11 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 			continue
 		case typeinfo.Int, typeinfo.Uint:
 			length, fraction, sign := e.Shape()
-			if e.Tag() != tape.ShortNumber || m.Quoted || fraction != 0 || e.Offset() < decimal.Lead {
+			if e.Tag() != tape.ShortNumber || m.Quoted || fraction != 0 {
 				break
+			}
+			if e.Offset() < decimal.Lead {
+				break // Digits would read before the start of the text.
 			}
 			x := (decimal.Digits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
 			if !engine.Holds(m.Kind, m.Size, x, -uint64(sign)) {
@@ -115,7 +122,7 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 		case m.Pointer && e.Tag() == tape.Null && p.IsNil():
 			i++
 		default:
-			i = d.one(m.Field.Type, p, i)
+			i = d.value(m.Field.Type, p, i)
 		}
 		entries = d.Tape[:len(entries)]
 	}
@@ -137,7 +144,7 @@ func (d *decoder) field(t *typeinfo.Type, f *typeinfo.Field, r mem.Ref, i int) i
 	case f.Quoted:
 		return d.quoted(f.Type, place, i)
 	}
-	return d.one(f.Type, place, i)
+	return d.value(f.Type, place, i)
 }
 
 // lookUp returns the member for the key at i and the index of its value, or nil and the index after that value.

@@ -1,5 +1,3 @@
-// Package jsonengine is the JSON engine for Go values. It writes the bytes that
-// encoding/json does, and reads what that reads.
 package jsonengine
 
 import (
@@ -15,16 +13,16 @@ import (
 // Options are the common ones, and those of encoding/json's Encoder and Decoder.
 type Options struct {
 	codec.Options
-	// Dialect is plan.Standard for compat/json, which also makes every error the one that encoding/json returns.
+	// Dialect is typeinfo.Standard for compat/json, which also makes every error the one that encoding/json returns.
 	Dialect typeinfo.Dialect
 	// SharesInput gives an unmarshaler a part of the input in place of a copy.
 	SharesInput bool
 
-	RawHTML   bool // do not escape <, > and &
+	RawHTML   bool // RawHTML leaves <, > and & unescaped.
 	UseNumber bool
 	// The rest serve the other formats, which pass some values through JSON.
-	Strict     bool // refuse invalid UTF-8, and use a pointer's marshalers for any value
-	ExactInAny bool // decode an integer that a float64 would round as an int64, uint64 or Number
+	Strict     bool // Strict refuses invalid UTF-8, and uses a pointer's marshalers for any value.
+	ExactInAny bool // ExactInAny decodes an integer that a float64 would round as an int64, uint64 or Number.
 }
 
 // Passing returns the options for values that pass through JSON inside another format.
@@ -33,7 +31,8 @@ func Passing(options codec.Options) Options {
 	return Options{Options: options, RawHTML: true, Strict: true, ExactInAny: true}
 }
 
-// An encoder follows every value with a comma, and a closing bracket takes the last one's place.
+// An encoder is the state of one call. Its methods write one value and a comma at n, and return
+// where that ends, or a negative number after an error.
 type encoder struct {
 	engine.Output
 	options *Options
@@ -112,6 +111,8 @@ func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 	return e.ExecuteWatched(e.execute, routine.Ops, r, n, e.cycle)
 }
 
+// runKernel runs a routine in assembly, and has execute carry out the operations that the kernel
+// hands back.
 func (e *encoder) runKernel(routine *program.Routine, r mem.Ref, n int) int {
 	var s program.State
 	s.Start(routine, r, e.Levels)
@@ -191,6 +192,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			if op.Size == 0 || e.indents() {
 				n = e.close(n, '}')
 			} else {
+				// Some field is always written, so there is a comma for the brace to replace.
 				out.PutUint32(n-1, '}'|','<<8)
 				n++
 			}
@@ -237,7 +239,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 	return n
 }
 
-// list needs four bytes of room.
+// list encodes a slice or an array. The caller must have reserved four bytes at n.
 func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	if op.Type.Kind == typeinfo.Slice && r.IsNil() {
 		return e.null(n)
@@ -276,6 +278,8 @@ func (e *encoder) open(n int, bracket byte) int {
 	return n + 1
 }
 
+// close ends a list, a map or a struct. The bracket takes the place of the last child's comma, if
+// there is a child.
 func (e *encoder) close(n int, bracket byte) int {
 	e.margin.Len -= e.margin.Step
 	if mem.View(e.Buffer).At(n-1) == ',' {
@@ -286,7 +290,7 @@ func (e *encoder) close(n int, bracket byte) int {
 	return n + 2
 }
 
-// dynamic encodes the value in an interface. It takes itself the types that a decoder puts there.
+// dynamic encodes the value in an interface. It has fast paths for the commonest scalars.
 func (e *encoder) dynamic(v any, n int) int {
 	if e.Hops == 0 && v != nil {
 		if !e.options.hasNoDepthLimit() {

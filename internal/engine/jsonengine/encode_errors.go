@@ -22,7 +22,7 @@ import (
 // fail records both errors, and returns -1.
 func (e *encoder) fail(err *fault.Error, standard error) int {
 	e.standard = standard
-	return e.Fail(also(err, standard))
+	return e.Fail(withStandard(err, standard))
 }
 
 // errorOfDialect returns the error that the caller expects, given yard's own for the value v.
@@ -146,7 +146,10 @@ func (e *encoder) marshalerFailed(t *typeinfo.Type, method string, cause, asked 
 // If its own marshaler did, encoding/json names the pointer's type.
 func (e *encoder) blamePointer(t *typeinfo.Type) {
 	standard, ok := e.standard.(*std.MarshalerError) //nolint:errorlint // It is this call's own.
-	if ok && standard.Type == t.Go && t.Plain.Kind != typeinfo.Interface && t.Kind != typeinfo.Pointer {
+	if !ok || standard.Type != t.Go {
+		return
+	}
+	if t.Plain.Kind != typeinfo.Interface && t.Kind != typeinfo.Pointer {
 		standard.Type = reflect.PointerTo(t.Go)
 	}
 }

@@ -35,7 +35,10 @@ func (e *encoder) entries(t *typeinfo.Type, r mem.Ref, n int) int {
 	var entries engine.Entries
 	scratch := e.Scratch()
 	scratch.CopyEntries(&entries, t, r)
-	e.calledMethods = e.calledMethods || t.KeyKind == typeinfo.Custom || t.Key.Kind == typeinfo.Pointer || t.Key.Kind == typeinfo.Interface
+	keysMayHaveMethods := t.KeyKind == typeinfo.Custom || t.Key.Kind == typeinfo.Pointer || t.Key.Kind == typeinfo.Interface
+	if keysMayHaveMethods {
+		e.calledMethods = true
+	}
 	keys, err := scratch.KeyTexts(&entries)
 	if err != nil {
 		return e.keyFailed(t, err, n)
@@ -140,6 +143,7 @@ func (e *encoder) anyMembers(members map[string]any, keys []string, values []any
 	return e.close(n, '}')
 }
 
+// key writes a map's key and its colon. It returns a negative number if the text cannot be encoded.
 func (e *encoder) key(text string, n int) int {
 	n = e.text(text, e.startLine(e.indents(), n))
 	if n < 0 {

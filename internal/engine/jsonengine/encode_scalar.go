@@ -54,6 +54,8 @@ func putClosingQuote(out mem.Bytes, n int) int {
 
 func (e *encoder) null(n int) int { return putNull(e.Room(n, 0), n) }
 
+// text encodes a string. It writes the bytes first and checks for escapes afterwards, and so may
+// write past the end that it returns.
 func (e *encoder) text(s string, n int) int {
 	e.Reserve(n + len(s))
 	out := mem.View(e.Buffer)
@@ -113,7 +115,7 @@ func (e *encoder) float64(f float64, n int) int {
 // float writes any float, of the given size in bits.
 func (e *encoder) float(f float64, size, n int) int {
 	switch {
-	case f-f == 0:
+	case f-f == 0: // It is finite.
 		return e.Keep(append(jsonwire.AppendFloat(e.Buffer[:n], f, size), ','))
 	case e.options.NaN == codec.NaNNull:
 		return e.null(n)
@@ -161,7 +163,7 @@ func (e *encoder) time(t *typeinfo.Type, r mem.Ref, n int) int {
 		out := e.Room(n, 0)
 		return putComma(out, decimal.PutInt(out, n, count))
 	}
-	if end := e.ordinaryTime(r, n); end >= 0 {
+	if end := e.fastTime(r, n); end >= 0 {
 		return end
 	}
 	out, err := when.AppendText(append(e.Buffer[:n], '"'))
@@ -171,15 +173,17 @@ func (e *encoder) time(t *typeinfo.Type, r mem.Ref, n int) int {
 	return e.Keep(append(out, `",`...))
 }
 
+// embeddedTime encodes a struct whose MarshalJSON is that of the time.Time which it embeds.
 func (e *encoder) embeddedTime(t *typeinfo.Type, r mem.Ref, n int) int {
-	if end := e.ordinaryTime(r.Field(t.TimeOffset), n); end >= 0 {
+	if end := e.fastTime(r.Field(t.TimeOffset), n); end >= 0 {
 		return end
 	}
 	return e.marshalJSON(t, r, n)
 }
 
-// ordinaryTime returns -1, which here is no error, for a time that is left to package time.
-func (e *encoder) ordinaryTime(r mem.Ref, n int) int {
+// fastTime encodes a time that package rfc3339 can write. For any other it returns -1, which here
+// is not an error: the caller must use package time.
+func (e *encoder) fastTime(r mem.Ref, n int) int {
 	e.Reserve(n)
 	out := mem.View(e.Buffer)
 	out.Put(n, '"')

@@ -22,11 +22,11 @@ func syntaxError(data []byte, err error) *fault.Error {
 	if errors.Is(err, fault.ErrTooLarge) {
 		return failure
 	}
-	return also(failure, std.Unmarshal(data, new(std.RawMessage)))
+	return withStandard(failure, std.Unmarshal(data, new(std.RawMessage)))
 }
 
-// also makes errors.As find one of encoding/json's errors in err.
-func also(err *fault.Error, standard error) *fault.Error {
+// withStandard makes errors.As find one of encoding/json's errors in err.
+func withStandard(err *fault.Error, standard error) *fault.Error {
 	err.Err = errors.Join(standard, err.Err)
 	return err
 }

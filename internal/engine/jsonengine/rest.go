@@ -49,8 +49,12 @@ func (d *decoder) rest(t *typeinfo.Type, r mem.Ref, key int) int {
 	case !ok:
 		d.unreachable(t, t.Rest, value)
 	case rest.Kind == typeinfo.Map:
-		return engine.UpdateEntry(rest, contents, d.text(key), func(r mem.Ref) int { return d.one(rest.Elem, r, value) })
-	case !engine.AddMember(contents, d.raw(key), d.raw(value)) && d.isFirstFailure():
+		return engine.UpdateEntry(rest, contents, d.text(key), func(r mem.Ref) int { return d.value(rest.Elem, r, value) })
+	default:
+		added := engine.AddMember(contents, d.raw(key), d.raw(value))
+		if added || !d.countFailure() {
+			break
+		}
 		standard := d.askInto(&embedsRaw{std.RawMessage("0")}, value)
 		if mismatch, ok := typeError(standard); ok {
 			mismatch.Offset = d.readUpTo(key)
