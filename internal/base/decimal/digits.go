@@ -1,5 +1,8 @@
-// Package decimal converts decimal text, whose syntax is already checked, to
-// numbers. Every float is the one that strconv.ParseFloat gives.
+// Package decimal converts between numbers and decimal text, faster than strconv and with the same
+// results. Text that it reads must already have been checked for syntax.
+//
+// Its functions work on whole words and check no bounds. Those that read need Lead bytes before the
+// digits, and those that write need Room bytes free.
 package decimal
 
 import (
@@ -27,13 +30,15 @@ func eight(w uint64) uint64 {
 	return w * (10000<<32 + 1) >> 32
 }
 
-// last keeps the values of the last n digits in w, for n from 1 to 8, or that plus a multiple of 8.
+// last keeps the values of the last n digits in w, and clears the other bytes. n counts modulo 8,
+// and a multiple of 8 keeps them all.
 func last(w uint64, n int) uint64 { return w & (digitBits << (uint(-8*n) & 63)) }
 
 // Sixteen returns the value of the last n digits of two words, for n from 9 to 16.
 func Sixteen(high, low uint64, n int) uint64 { return eight(last(high, n))*1e8 + eight(low&digitBits) }
 
-// Digits returns the value of the n digits before end, for n from 1 to 19.
+// Digits returns the value of the n digits before end, for n from 1 to 19. It reads up to Lead
+// bytes before them.
 func Digits(in mem.Bytes, end, n int) uint64 {
 	w := in.Uint64(end - 8)
 	if n <= 8 {

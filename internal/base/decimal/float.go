@@ -28,9 +28,9 @@ func Tiny(w uint64, n, fraction int) float64 {
 	return float64(int64(eight(w&after|w<<8&^after))) / exactTens[fraction&31]
 }
 
-// Short converts the n bytes before end: at most 19 digits and no sign, with a
-// point before the last fraction of them unless that is 0. It reports false in
-// the rare case that needs strconv.
+// Short converts the n bytes before end, which are at most 19 digits with no sign. Unless fraction
+// is 0, they include a point, with that many digits after it. It reads up to Lead bytes before
+// them. It reports false in the rare case that needs strconv.
 func Short(in mem.Bytes, end, n, fraction int) (float64, bool) {
 	// The commonest shapes are spelled out, as the compiler will not inline Digits.
 	var m uint64
@@ -78,7 +78,7 @@ func scale(m uint64, power int) (float64, bool) {
 	top := high >> 63
 	mantissa := high >> (9 + top) // 53 bits, and one to round by
 	if low == 0 && high&dropped == 0 && mantissa&3 == 1 {
-		return 0, false // this may be a tie
+		return 0, false // This may be a tie.
 	}
 	// 217706/65536 is close enough to log2(10) over the table's range.
 	exponent := 217706*power>>16 + 63 + 1023 - lead + int(top)
@@ -96,16 +96,26 @@ func Long(in mem.Bytes, end, n int) (float64, bool) {
 	const letters = 0x4040404040404040
 	start, w, power := end-n, in.Uint64(end-8), 0
 	if marks := w & (letters << (uint(-8*min(n, 8)) & 63)); marks != 0 {
+		// The last word holds an e, and length bytes of exponent after it.
 		length := bits.LeadingZeros64(marks) >> 3
 		sign := in.At(end - length)
 		if sign >= '0' {
 			power = int(eight(last(w, length)))
-		} else if power = int(eight(last(w, length-1))); sign == '-' {
-			power = -power
+		} else {
+			power = int(eight(last(w, length-1)))
+			if sign == '-' {
+				power = -power
+			}
 		}
 		end -= length + 1
-	} else if n > 32 || n > 8 && (in.Uint64(start)|in.Uint64(start+(n-8)/3)|in.Uint64(start+(n-8)*2/3))&letters != 0 {
+	} else if n > 32 {
 		return 0, false
+	} else if n > 8 {
+		// These three words cover all that comes before the last. An e there has too long an exponent.
+		earlier := in.Uint64(start) | in.Uint64(start+(n-8)/3) | in.Uint64(start+(n-8)*2/3)
+		if earlier&letters != 0 {
+			return 0, false
+		}
 	}
 
 	point := start + 1
@@ -115,7 +125,9 @@ func Long(in mem.Bytes, end, n int) (float64, bool) {
 	whole, fraction := point-start, max(end-point-1, 0)
 	power -= fraction
 	if in.At(start) == '0' {
-		for whole = 0; fraction > 0 && in.At(end-fraction) == '0'; {
+		// The leading zeros of a number below 1 are not significant.
+		whole = 0
+		for fraction > 0 && in.At(end-fraction) == '0' {
 			fraction--
 		}
 	}

@@ -34,7 +34,8 @@ var small = func() (table [1000]uint32) {
 	return table
 }()
 
-// PutUint writes x at out[n:], and returns where it ends.
+// PutUint writes x at out[n:], and returns where it ends. out[n:] must have Room bytes, and those
+// past the end may be overwritten.
 func PutUint(out mem.Bytes, n int, x uint64) int {
 	first, more := x, 0
 	if x >= 1e16 {
@@ -63,15 +64,16 @@ func PutUint(out mem.Bytes, n int, x uint64) int {
 	return n + 8
 }
 
-// PutInt is PutUint with a sign.
+// PutInt is PutUint for a signed integer.
 func PutInt(out mem.Bytes, n int, x int64) int {
 	sign := x >> 63
-	out.Put(n, '-')
+	out.Put(n, '-') // Unless x is negative, the first digit overwrites it.
 	return PutUint(out, n-int(sign), uint64(x^sign-sign))
 }
 
-// PutFloat writes the shortest digits that read back as f, with no exponent, and
-// returns where they end. It returns -1 unless f is 0 or of a size from 1e-6 to below 1e16.
+// PutFloat writes at out[n:] the shortest digits that read back as f, with no exponent, and returns
+// where they end. It needs Room bytes, as PutUint does. It returns -1, and the caller must use
+// strconv, unless f is 0 or its magnitude is at least 1e-6 and below 1e16.
 func PutFloat(out mem.Bytes, n int, f float64) int {
 	out.Put(n, '-')
 	n += int(math.Float64bits(f) >> 63)

@@ -17,24 +17,25 @@ func Bare(contentType string) string {
 	return strings.ToLower(strings.TrimSpace(name))
 }
 
-// Format returns the one of the four types that a content type stands for, by another
-// name or by its suffix (RFC 6839). For any other it returns Bare.
+// Format returns whichever of the four types a content type stands for, by another name or by its
+// suffix (RFC 6839). For any other it returns the result of Bare.
 func Format(contentType string) string {
 	name := Bare(contentType)
 	subtype, ok := strings.CutPrefix(name, "application/")
 	if plus := strings.LastIndexByte(name, '+'); plus >= 0 {
 		subtype, ok = name[plus+1:], true
 	}
-	switch {
-	case !ok:
+	if !ok {
 		return name
-	case subtype == "json":
+	}
+	switch subtype {
+	case "json":
 		return JSON
-	case subtype == "cbor":
+	case "cbor":
 		return CBOR
-	case subtype == "msgpack" || subtype == "x-msgpack" || subtype == "vnd.msgpack":
+	case "msgpack", "x-msgpack", "vnd.msgpack":
 		return MsgPack
-	case subtype == "protobuf" || subtype == "x-protobuf" || subtype == "proto" || subtype == "vnd.google.protobuf":
+	case "protobuf", "x-protobuf", "proto", "vnd.google.protobuf":
 		return Protobuf
 	}
 	return name

@@ -53,7 +53,8 @@ func (*nativeMap[K, V]) CopyOut(m, keys, values Ref, n int) (copied int) {
 	allKeys, allValues := unsafe.Slice((*K)(keys.p), n), unsafe.Slice((*V)(values.p), n)
 	for key, value := range *(*map[K]V)(m.p) {
 		allKeys[copied], allValues[copied] = key, value
-		if copied++; copied == n {
+		copied++
+		if copied == n {
 			break
 		}
 	}

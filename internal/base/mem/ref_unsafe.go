@@ -20,7 +20,7 @@ import (
 // the methods that suit it.
 type Ref struct{ p unsafe.Pointer }
 
-type face struct{ typ, data unsafe.Pointer }
+type interfaceWords struct{ typ, data unsafe.Pointer }
 
 type sliceHeader struct {
 	data     unsafe.Pointer
@@ -49,7 +49,7 @@ const (
 // TypeOf describes t.
 func TypeOf(t reflect.Type) Type {
 	pointer := reflect.Zero(reflect.PointerTo(t)).Interface()
-	described := Type{Go: t, Size: t.Size(), pointerType: (*face)(unsafe.Pointer(&pointer)).typ}
+	described := Type{Go: t, Size: t.Size(), pointerType: (*interfaceWords)(unsafe.Pointer(&pointer)).typ}
 	switch {
 	case !HasPointers(t):
 		described.class = pointerFree
@@ -64,11 +64,11 @@ func TypeOf(t reflect.Type) Type {
 }
 
 // TypeID returns a number that is the same for values of the same dynamic type only.
-func TypeID(v any) uintptr { return uintptr((*face)(unsafe.Pointer(&v)).typ) }
+func TypeID(v any) uintptr { return uintptr((*interfaceWords)(unsafe.Pointer(&v)).typ) }
 
 // Target returns what the pointer in v points at, and false if it is nil.
 func Target(v any) (Ref, bool) {
-	p := (*face)(unsafe.Pointer(&v)).data
+	p := (*interfaceWords)(unsafe.Pointer(&v)).data
 	return Ref{p}, p != nil
 }
 
@@ -78,13 +78,13 @@ func (t *Type) IsAny() bool { return t.class == anyShaped }
 // Content returns the place of the value in v, which has type t. It must not be written to.
 // It returns false if the value has no place, because it is the interface's own word.
 func Content(v any, t *Type) (Ref, bool) {
-	return Ref{(*face)(unsafe.Pointer(&v)).data}, t.class != pointerShaped
+	return Ref{(*interfaceWords)(unsafe.Pointer(&v)).data}, t.class != pointerShaped
 }
 
 // SetContent copies the value in v, which has type t.
 func (r Ref) SetContent(t *Type, v any) {
 	if kind := t.Go.Kind(); kind == reflect.Map || kind == reflect.Pointer {
-		r.Point(Ref{(*face)(unsafe.Pointer(&v)).data})
+		r.Point(Ref{(*interfaceWords)(unsafe.Pointer(&v)).data})
 		return
 	}
 	r.Value(t).Set(reflect.ValueOf(v))
@@ -134,7 +134,7 @@ func New(t *Type) Ref {
 
 // Pointer returns a pointer to the value.
 func (r Ref) Pointer(t *Type) (pointer any) {
-	*(*face)(unsafe.Pointer(&pointer)) = face{t.pointerType, r.p}
+	*(*interfaceWords)(unsafe.Pointer(&pointer)) = interfaceWords{t.pointerType, r.p}
 	return pointer
 }
 
@@ -149,7 +149,8 @@ func (r Ref) Clear(t *Type) {
 	}
 }
 
-// isZero may say no for a large value that is.
+// isZero reports whether all size bytes of the value are zero. For one larger than zeros, it
+// reports false without looking.
 func (r Ref) isZero(size int) bool {
 	if size < 16 || size > 256 {
 		return size <= len(zeros) && unsafe.String((*byte)(r.p), size) == unsafe.String(&zeros[0], size)
@@ -191,7 +192,7 @@ func (r Ref) From(i int, size uintptr) Ref { return r.Index(i, size) }
 // AsArray returns an array whose one element is the value.
 func (r Ref) AsArray() Ref { return r }
 
-// IsNil is for a pointer, slice, map or interface.
+// IsNil reports whether a pointer, slice, map or interface is nil.
 func (r Ref) IsNil() bool { return *(*unsafe.Pointer)(r.p) == nil }
 
 // Deref follows a pointer that is not nil.
@@ -237,7 +238,8 @@ func (r Ref) Resize(slice, element *Type, n int) {
 // SetEmpty makes a slice of type t empty, with no capacity, and not nil.
 func (r Ref) SetEmpty(*Type) { *(*[]struct{})(r.p) = []struct{}{} }
 
-// CanCarve reports whether Carve and At may be used for values of this type.
+// CanCarve reports whether Carve and At may be used for values of this type. They may if it holds
+// no pointers, since the collector does not scan memory that was made as bytes.
 func (t *Type) CanCarve() bool { return t.class == pointerFree }
 
 // Carve makes a slice of the n elements at the start of memory, which is aligned to 8 bytes.
@@ -245,10 +247,12 @@ func (r Ref) Carve(memory []byte, n int) {
 	*(*sliceHeader)(r.p) = sliceHeader{unsafe.Pointer(unsafe.SliceData(memory)), n, n}
 }
 
-// At returns the place of a value at the start of memory, which is aligned to 8 bytes. Its type must CanCarve.
+// At returns the place of a value at the start of memory, which must be aligned to 8 bytes.
+// CanCarve must be true for the value's type.
 func At(memory []byte) Ref { return Ref{unsafe.Pointer(unsafe.SliceData(memory))} }
 
-// PointAtText sets a pointer to a string kind, which is t.
+// PointAtText makes the pointer at r point at text. The type is that of its target, whose kind must
+// be string.
 func (r Ref) PointAtText(_ *Type, text *string) { *(**string)(r.p) = text }
 
 // Any returns the value of an empty interface.

@@ -90,7 +90,7 @@ func In[T float64 | int64](memory []byte) *T { return (*T)(unsafe.Pointer(unsafe
 func Box[T string | float64 | int64](p *T) any {
 	var zero T
 	boxed := any(zero) // A zero needs no allocation.
-	(*face)(unsafe.Pointer(&boxed)).data = unsafe.Pointer(p)
+	(*interfaceWords)(unsafe.Pointer(&boxed)).data = unsafe.Pointer(p)
 	return boxed
 }
 
@@ -115,6 +115,6 @@ func Lane() uint32 {
 func Dirty(n int) []byte {
 	var b strings.Builder
 	b.Grow(n)
-	b.WriteByte(0) // an empty string need not point anywhere
+	b.WriteByte(0) // An empty string need not point anywhere.
 	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }

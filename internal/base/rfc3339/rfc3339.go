@@ -25,12 +25,18 @@ const (
 	endSecond   = 253_402_300_800
 )
 
-// Put writes at out[n:] what t.AppendText would, and returns where it ends. It returns -1 if
-// the year is not from 1 to 9999, or the offset is not a whole number of minutes within a day.
+// Put writes at out[n:] what t.AppendText would, and returns where it ends. out[n:] must have Room
+// bytes, and those past the end may be overwritten.
+//
+// It returns -1, and the caller must use package time, if the year is not from 1 to 9999 or the
+// offset is not a whole number of minutes within a day.
 func Put(out mem.Bytes, n int, t time.Time) int {
 	_, offset := t.Zone()
 	local := t.Unix() + int64(offset)
-	if local < firstSecond || local >= endSecond || offset%60 != 0 || offset <= -secondsPerDay || offset >= secondsPerDay {
+	if local < firstSecond || local >= endSecond {
+		return -1
+	}
+	if offset%60 != 0 || offset <= -secondsPerDay || offset >= secondsPerDay {
 		return -1
 	}
 	seconds := uint64(local + daysBeforeUnix*secondsPerDay)
@@ -118,8 +124,8 @@ var daysInMonth = [16]uint32{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // A layout describes eight bytes of text.
 type layout struct {
-	zeros  uint64 // The text with every digit a zero.
-	limits uint64 // What takes each byte to 0x80 if it is further from zeros than it may be.
+	zeros  uint64 // This is the text with every digit a zero.
+	limits uint64 // Adding this takes a byte to 0x80 if it is further from zeros than it may be.
 }
 
 var dateLayout, middleLayout, clockLayout = layoutOf("0000-00-"), layoutOf("00T00:00"), layoutOf("00:00:00")
