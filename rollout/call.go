@@ -6,40 +6,43 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/internal/base/fault"
 )
 
+// An operation is encoding or decoding. The two are counted, judged and rolled out apart.
 type operation uint8
 
 const (
 	encoding operation = iota
 	decoding
-	operations
+	operations // The number of operations.
 )
 
 func (op operation) String() string { return [...]string{"encode", "decode"}[op] }
 
-// A call is one encode or decode, which may go to more than one codec.
+// A call holds the arguments and the output of one encode or decode, so that the slow path
+// can give the same work to more than one codec.
 type call struct {
-	op    operation
-	fresh bool   // whether to use Marshal
-	data  []byte // the input, or what to append to
-	v     any
-	out   []byte
-	// stable, if set, is left to panic as it would with no switch.
+	op         operation
+	useMarshal bool   // Whether an encode uses Marshal instead of Append.
+	data       []byte // The input of a decode, or what an encode appends to.
+	v          any    // The value to encode, or the pointer to decode into.
+	out        []byte // The result of the latest encode. It starts with data.
+	// stable is the one codec whose panic reaches the caller, as it would with no switch.
+	// If it is nil, every panic becomes an error.
 	stable *member
 }
 
-// on makes the call. It recovers because yard's own codecs have no guard, and a candidate must not take a caller down.
-func (c *call) on(m *member) (err error) {
+// run makes the call with one codec, and counts nothing. It turns a panic into an error, except
+// for c.stable: yard's own codecs have no guard, and a candidate must not crash the caller.
+func (c *call) run(m *member) (err error) {
 	if m != c.stable {
-		defer m.recovered(&err)
+		defer m.recoverPanic(&err)
 	}
 	switch {
 	case c.op == decoding:
 		return m.Unmarshal(c.data, c.v)
-	case c.fresh:
+	case c.useMarshal:
 		c.out, err = m.Marshal(c.v)
 	default:
 		c.out, err = m.Append(c.data, c.v)
@@ -47,26 +50,31 @@ func (c *call) on(m *member) (err error) {
 	return err
 }
 
-// encode and decode are on without a call, for the candidate's commonest ones.
-func (m *member) encode(dst []byte, v any, fresh bool) (_ []byte, err error) {
-	defer m.recovered(&err)
-	if fresh {
+// encodeRecovering encodes v, and turns a panic into an error. The fast path uses it in place of call.run.
+func (m *member) encodeRecovering(dst []byte, v any, useMarshal bool) (_ []byte, err error) {
+	defer m.recoverPanic(&err)
+	if useMarshal {
 		return m.Marshal(v)
 	}
 	return m.Append(dst, v)
 }
 
-func (m *member) decode(data []byte, v any) (err error) {
-	defer m.recovered(&err)
+// decodeRecovering decodes data, and turns a panic into an error. The fast path uses it in place of call.run.
+func (m *member) decodeRecovering(data []byte, v any) (err error) {
+	defer m.recoverPanic(&err)
 	return m.Unmarshal(data, v)
 }
 
-func (m *member) recovered(err *error) {
+// recoverPanic stores a panic in *err. It must be deferred directly.
+func (m *member) recoverPanic(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fault.Panicked(m.name, cause)
 	}
 }
 
+func isPanic(err error) bool { return errors.Is(err, codec.ErrPanic) }
+
+// size returns the length of the encoded message, once the call has succeeded.
 func (c *call) size() int {
 	if c.op == decoding {
 		return len(c.data)
@@ -74,91 +82,92 @@ func (c *call) size() int {
 	return len(c.out) - len(c.data)
 }
 
-// timed also returns when the call ended.
-func (s *Switch) timed(c *call, m *member) (took, end time.Duration, err error) {
+// runTimed runs the call, and returns how long it took and the switch's age when it ended.
+func (s *Switch) runTimed(c *call, m *member) (took, end time.Duration, err error) {
 	start := s.now()
-	err = c.on(m)
+	err = c.run(m)
 	end = s.now()
 	return end - start, end, err
 }
 
-// wants reports whether the trial, which may be nil, is short of timings for a side.
-func (t *trial) wants(m *member, op operation) bool {
-	return t != nil && t.timing(m, op).wanted.Load() > 0
-}
-
-// serve makes a call for the caller, and counts it if it succeeds. t is nil unless the
-// call could have gone to either side of that trial, so that its time says something of them.
+// serve runs a call whose result goes to the caller, and counts it if it succeeds. A failure
+// is only returned: the caller tries a fallback first, and then calls countFailure.
+//
+// t is the trial that the call's time counts toward. It is nil unless the call could have gone
+// to either side of the trial, since only then are the two sides' times comparable.
 func (s *Switch) serve(c *call, m *member, t *trial) error {
 	lane := m.meters[c.op].lane()
-	if lane.due() || t.wants(m, c.op) {
+	if lane.sampleDue() || t.needsTiming(m, c.op) {
 		return s.serveTimed(c, m, t)
 	}
-	err := c.on(m)
+	err := c.run(m)
 	if err == nil {
 		lane.count(c.size())
 	}
 	return err
 }
 
+// serveTimed is serve for a call that is timed. Timed calls also drive the trial's reviews.
 func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
-	took, now, err := s.timed(c, m)
+	took, now, err := s.runTimed(c, m)
 	if err != nil {
 		return err
 	}
-	if m.meters[c.op].observe(took, c.size()); t == nil {
+	m.meters[c.op].countTimed(took, c.size())
+	if t == nil {
 		return nil
 	}
-	if m == t.candidate && t.doubted[c.op].Load() > 0 {
-		s.repeat(*c, t, took)
+	if m == t.candidate && t.pairsWanted[c.op].Load() > 0 {
+		s.repeatOnStable(*c, t, took)
 	}
-	// Whoever holds the lock is judging already, so no call need wait for it.
-	if wanted := t.timing(m, c.op).add(took); (wanted || now >= time.Duration(t.nextTick.Load())) && s.mu.TryLock() {
+	wasWanted := t.timing(m, c.op).add(took)
+	reviewDue := wasWanted || now >= time.Duration(t.nextTick.Load())
+	if !reviewDue {
+		return nil
+	}
+	// The review is skipped if the lock is busy, so that no call waits for it. A later call makes up for it.
+	if s.mu.TryLock() {
 		defer s.unlock()
 		s.review(t, now, func() {})
 	}
 	return nil
 }
 
-// repeat times the stable codec on a call that the candidate has served.
-func (s *Switch) repeat(c call, t *trial, candidate time.Duration) {
-	if c.stable = nil; c.op == decoding {
+// repeatOnStable times the stable codec on a call that the candidate has served, which gives the
+// trial both sides' times for one message. The caller's value and buffer are not written to.
+func (s *Switch) repeatOnStable(c call, t *trial, candidateTook time.Duration) {
+	c.stable = nil // The caller has its result, so not even the stable codec may panic now.
+	if c.op == decoding {
 		c.v = reflect.New(reflect.TypeOf(c.v).Elem()).Interface()
-	} else if !c.fresh {
+	} else if !c.useMarshal {
 		c.data = make([]byte, 0, 2*c.size())
 	}
-	if took, now, err := s.timed(&c, t.stable); err == nil {
-		s.mu.Lock()
-		defer s.unlock()
-		s.review(t, now, func() { t.addPair(c.op, took, candidate) })
-	}
-}
-
-// textChecker refuses a string that is not UTF-8. It is shared since a member has 8 KiB of meters.
-var textChecker = member{Codec: cbor.Default()}
-
-// spoilt reports whether a value has a string that is not UTF-8. A lenient decoder lets those in
-// from malformed input, so a candidate that refuses or repairs one is not to blame.
-func spoilt(v any) bool {
-	_, err := textChecker.encode(nil, v, true)
-	cause, ok := errors.AsType[*fault.Error](err)
-	return ok && cause.Cause == fault.InvalidUTF8("", nil).Cause
-}
-
-func panicked(err error) bool { return errors.Is(err, codec.ErrPanic) }
-
-// failed counts a codec's failure. If it is that codec's own fault and t's candidate's, it counts toward a rollback.
-func (s *Switch) failed(t *trial, m *member, op operation, err error, ownFault bool) {
-	cause := badInput
-	if panicked(err) {
-		cause = aPanic
-	} else if ownFault {
-		cause = codecError
-	}
-	if m.meters[op].failures[cause].Add(1); !ownFault || t == nil || m != t.candidate {
+	stableTook, now, err := s.runTimed(&c, t.stable)
+	if err != nil {
 		return
 	}
-	t.noteRefusal(err)
+	s.mu.Lock()
+	defer s.unlock()
+	s.review(t, now, func() { t.addPair(c.op, stableTook, candidateTook) })
+}
+
+// countFailure counts a failed call in m's meter. codecAtFault says that the codec is to blame,
+// and not the caller's input. If so, and m is the candidate of t, the failure also counts toward
+// a rollback. t may be nil.
+func (s *Switch) countFailure(t *trial, m *member, op operation, err error, codecAtFault bool) {
+	cause := causeInput
+	if isPanic(err) {
+		cause = causePanic
+	} else if codecAtFault {
+		cause = causeCodec
+	}
+	m.meters[op].failures[cause].Add(1)
+
+	isCandidate := t != nil && m == t.candidate
+	if !codecAtFault || !isCandidate {
+		return
+	}
+	t.noteTypeError(err)
 	s.mu.Lock()
 	defer s.unlock()
 	s.review(t, s.now(), func() {

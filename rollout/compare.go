@@ -18,21 +18,21 @@ type comparison struct {
 	s            *Switch
 	trial        *trial
 	allowOffsets bool
-	op           operation // that it speaks for
+	op           operation // The operation whose counters get the outcome.
 
-	// skipped means that nothing could be learnt, and failed that the candidate erred where the stable codec does not.
-	skipped, failed bool
-	mismatches      []Mismatch
-	// By side, the stable codec's first:
-	took [2][operations]time.Duration
-	ran  [2][operations]bool
+	skipped    bool // Nothing could be learnt.
+	failed     bool // The candidate gave an error where the stable codec did not.
+	mismatches []Mismatch
+	// took is the time of each side's first encode and first decode, and ran says which of those happened.
+	took [sides][operations]time.Duration
+	ran  [sides][operations]bool
 }
 
 const unreadable = "writes what cannot be read"
 
-// run takes the call that the stable codec has served.
+// run repeats on the candidate a call that the stable codec has served, and sets the outcome.
 func (x *comparison) run(served call) {
-	// Comparing calls the types' own marshalers.
+	// Comparing calls the types' own marshalers, which may panic.
 	defer func() {
 		if recover() != nil {
 			x.skipped, x.mismatches = true, nil
@@ -42,41 +42,52 @@ func (x *comparison) run(served call) {
 		x.skipped = true
 		return
 	}
-	switch written := served.out[min(len(served.data), len(served.out)):]; {
-	case !x.trial.sameFormat && served.op == decoding:
-		var ok bool
-		if written, ok = x.encode(x.trial.stable, served.v); ok {
-			x.roundTrip(served.v, written)
-		}
-		x.skipped = x.skipped || !ok
-	case !x.trial.sameFormat:
-		x.roundTrip(served.v, written)
+	switch {
+	case served.op == encoding && x.trial.sameFormat:
+		x.compareWritten(served.v, served.written())
 	case served.op == encoding:
-		x.compareWritten(served.v, written)
+		x.roundTrip(served.v, served.written())
+	case x.trial.sameFormat:
+		x.compareDecoded(served.v, served.data)
 	default:
-		got, ok := x.decode(x.trial.candidate, served.data, served.v)
-		if x.failed = !ok; ok {
-			fidelity.Values(served.v, got, x.differ)
-			x.findLeaks(got, served.v)
+		// The candidate cannot read this message's format, so both sides start from the decoded value.
+		stableBytes, ok := x.encode(x.trial.stable, served.v)
+		if !ok {
+			x.skipped = true
+			return
 		}
+		x.roundTrip(served.v, stableBytes)
 	}
 }
 
+// written returns the message that an encode produced, without what it was appended to.
+func (c *call) written() []byte { return c.out[min(len(c.data), len(c.out)):] }
+
+// noteTime keeps a side's time for an operation, unless it has one.
+func (x *comparison) noteTime(side int, op operation, took time.Duration) {
+	if !x.ran[side][op] {
+		x.took[side][op], x.ran[side][op] = took, true
+	}
+}
+
+func (x *comparison) bothRan(op operation) bool {
+	return x.ran[stableSide][op] && x.ran[candidateSide][op]
+}
+
+// try runs and times a call that no caller sees, and reports whether it succeeded.
 func (x *comparison) try(m *member, c *call) bool {
-	took, _, err := x.s.timed(c, m)
-	side := 0
+	took, _, err := x.s.runTimed(c, m)
+	side := stableSide
 	if m == x.trial.candidate {
-		side = 1
-		x.trial.noteRefusal(err)
+		side = candidateSide
+		x.trial.noteTypeError(err)
 	}
-	if !x.ran[side][c.op] {
-		x.took[side][c.op], x.ran[side][c.op] = took, true
-	}
+	x.noteTime(side, c.op, took)
 	return err == nil
 }
 
 func (x *comparison) encode(m *member, v any) ([]byte, bool) {
-	c := call{fresh: true, v: v}
+	c := call{useMarshal: true, v: v}
 	ok := x.try(m, &c)
 	return c.out, ok
 }
@@ -89,76 +100,108 @@ func (x *comparison) decode(m *member, data []byte, like any) (any, bool) {
 		return reflect.ValueOf(v).Elem().Interface(), ok
 	}
 	c := call{op: decoding, data: bytes.Clone(data), v: reflect.New(t.Elem()).Interface()}
-	return c.v, x.try(m, &c)
+	ok := x.try(m, &c)
+	return c.v, ok
 }
 
-// roundTrip compares what a reader gets through the candidate with what it gets from the stable codec's bytes.
-func (x *comparison) roundTrip(v any, stable []byte) {
-	data, ok := x.encode(x.trial.candidate, v)
-	if x.failed = !ok; ok {
-		x.compareRead(v, stable, data, x.trial.candidate)
-	}
-}
-
-func (x *comparison) compareRead(v any, stable, candidate []byte, reader *member) {
-	usual, ok := x.decode(x.trial.stable, stable, v)
-	if x.skipped = !ok; !ok { // the type can only be written
+// compareDecoded compares what the candidate decodes from data with want, which the stable codec decoded from it.
+func (x *comparison) compareDecoded(want any, data []byte) {
+	got, ok := x.decode(x.trial.candidate, data, want)
+	if !ok {
+		x.failed = true
 		return
 	}
-	got, ok := x.decode(reader, candidate, v)
-	if !ok { // no fallback would save such a message, so it is worse than an error
+	fidelity.Values(want, got, x.addMismatch)
+	x.findLeaks(got, want)
+}
+
+// roundTrip is for two formats. It has the candidate write v and read it back.
+func (x *comparison) roundTrip(v any, stableBytes []byte) {
+	candidateBytes, ok := x.encode(x.trial.candidate, v)
+	if !ok {
+		x.failed = true
+		return
+	}
+	x.compareRead(v, stableBytes, candidateBytes, x.trial.candidate)
+}
+
+// compareRead compares what reader gets from the candidate's encoding of v with what the stable codec gets from its own.
+func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, reader *member) {
+	viaStable, ok := x.decode(x.trial.stable, stableBytes, v)
+	if !ok {
+		x.skipped = true // The type can only be written.
+		return
+	}
+	got, ok := x.decode(reader, candidateBytes, v)
+	if !ok {
+		// No fallback would save such a message, so this is a mismatch and not just an error.
 		x.mismatches = []Mismatch{{What: unreadable}}
 		return
 	}
-	fidelity.RoundTrip(v, got, func() (any, bool) { return usual, true }, x.differ)
-	x.findLeaks(got, usual)
+	fidelity.RoundTrip(v, got, func() (any, bool) { return viaStable, true }, x.addMismatch)
+	x.findLeaks(got, viaStable)
 	if len(x.mismatches) == 0 {
-		fidelity.Unmaskings(usual, got, x.differ)
+		fidelity.Unmaskings(viaStable, got, x.addMismatch)
 	}
 }
 
-// compareWritten is for one format, whose readers may still have the stable codec, or no Go type at all.
-func (x *comparison) compareWritten(v any, stable []byte) {
-	data, ok := x.encode(x.trial.candidate, v)
-	switch x.failed = !ok; {
-	case !ok || bytes.Equal(data, stable):
-	case x.trial.stable.format != mediatype.JSON:
-		x.compareRead(v, stable, data, x.trial.stable)
+// compareWritten is for one format. The candidate's bytes must suit readers that still have
+// the stable codec and, in JSON, readers that have no Go type at all.
+func (x *comparison) compareWritten(v any, stableBytes []byte) {
+	candidateBytes, ok := x.encode(x.trial.candidate, v)
+	switch {
+	case !ok:
+		x.failed = true
+	case bytes.Equal(candidateBytes, stableBytes):
+		// The comparison is clean.
+	case x.trial.stable.format == mediatype.JSON:
+		x.compareJSON(v, stableBytes, candidateBytes)
 	default:
-		want, _ := fidelity.Tree(stable)
-		got, err := fidelity.Tree(data)
-		if err != nil {
-			x.mismatches = []Mismatch{{What: unreadable}}
-		} else {
-			fidelity.Trees(want, got, func(d fidelity.Difference) {
-				d.Field = withoutData(typeinfo.Of(v), d.Path)
-				x.differ(d)
-			})
-		}
+		x.compareRead(v, stableBytes, candidateBytes, x.trial.stable)
 	}
 }
 
-// findLeaks passes over what a type's own unmarshaler sets for the stable codec too.
-func (x *comparison) findLeaks(got, usual any) {
+// compareJSON compares two encodings of v as JSON values, so that spelling and the order of keys do not count.
+func (x *comparison) compareJSON(v any, stableBytes, candidateBytes []byte) {
+	want, _ := fidelity.Tree(stableBytes)
+	got, err := fidelity.Tree(candidateBytes)
+	if err != nil {
+		x.mismatches = []Mismatch{{What: unreadable}}
+		return
+	}
+	fidelity.Trees(want, got, func(d fidelity.Difference) {
+		d.Field = withoutData(typeinfo.Of(v), d.Path)
+		x.addMismatch(d)
+	})
+}
+
+// findLeaks adds a mismatch for each field tagged json:"-" that is set in got. It passes over
+// those that are set in viaStable too, since the type's own unmarshaler sets them.
+func (x *comparison) findLeaks(got, viaStable any) {
 	intended := map[string]bool{}
-	fidelity.Leaks(usual, func(d fidelity.Difference) { intended[d.Path] = true })
+	fidelity.Leaks(viaStable, func(d fidelity.Difference) { intended[d.Path] = true })
 	fidelity.Leaks(got, func(d fidelity.Difference) {
 		if !intended[d.Path] {
-			x.differ(d)
+			x.addMismatch(d)
 		}
 	})
 }
 
-func (x *comparison) differ(d fidelity.Difference) {
+// addMismatch keeps a difference, unless the policy allows it or the comparison has enough.
+func (x *comparison) addMismatch(d fidelity.Difference) {
+	if !d.Kind.Counts(x.allowOffsets) || len(x.mismatches) > maxPaths {
+		return
+	}
 	m := Mismatch{Path: display.Excerpt(d.Field), What: d.Kind.String()}
-	if d.Kind.Counts(x.allowOffsets) && len(x.mismatches) <= mostPaths && !slices.Contains(x.mismatches, m) {
+	if !slices.Contains(x.mismatches, m) {
 		x.mismatches = append(x.mismatches, m)
 	}
 }
 
 var unescapeStep = strings.NewReplacer("~1", "/", "~0", "~")
 
-// withoutData keeps only those steps of a JSON Pointer that are the type's fields.
+// withoutData puts * for each step of a JSON Pointer that is not one of the type's fields,
+// since an index or a map's key is the user's data.
 func withoutData(t *typeinfo.Type, pointer string) string {
 	steps := strings.Split(pointer, "/")
 	for i := 1; i < len(steps); i++ {
@@ -166,8 +209,10 @@ func withoutData(t *typeinfo.Type, pointer string) string {
 			t = t.Elem
 		}
 		name := unescapeStep.Replace(steps[i])
-		switch steps[i] = "/*"; {
+		steps[i] = "/*"
+		switch {
 		case t == nil:
+			// The type is unknown from here on.
 		case t.Kind != typeinfo.Struct:
 			t = t.Elem
 		case t.Lookup(name) == nil:

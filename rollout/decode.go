@@ -25,46 +25,60 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	if f == nil {
 		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, display.Excerpt(contentType), strings.Join(s.Readable(), ", "))
 	}
-	reader, spare, contest := f.reader, f.spare, (*trial)(nil)
-	if t := r.trial; t != nil && reader == r.stable && t.sameFormat {
-		if contest = t; r.inCanary(decoding, key) {
-			reader, spare = t.candidate, r.stable
+
+	// The format chooses the codec. Only if both sides of the trial read it does the key choose between them.
+	reader, fallback := f.reader, f.fallbackReader
+	var t *trial // The trial that the call's time counts toward, if any; see serve.
+	eitherSide := r.trial != nil && reader == r.stable && r.trial.sameFormat
+	if eitherSide {
+		t = r.trial
+		if r.inCanary(decoding, key) {
+			reader, fallback = t.candidate, r.stable
 		}
 	}
+
+	// As in encode, a call that is neither timed nor shadowed takes the fast path, with no call value.
 	var err error
 	lane := reader.meters[decoding].lane()
-	plain := r.shadow == 0 && !lane.due() && !contest.wants(reader, decoding)
+	slowPath := r.shadow != 0 || lane.sampleDue() || t.needsTiming(reader, decoding)
 	switch {
-	case !plain:
-		err = s.serveOrShadow(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, contest)
+	case slowPath:
+		err = s.serveOrShadow(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, t)
 	case reader == r.stable:
 		err = reader.Unmarshal(data, v)
 	default:
-		err = reader.decode(data, v)
+		err = reader.decodeRecovering(data, v)
 	}
 	if err != nil {
-		return s.decodeAgain(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, spare, err)
+		return s.decodeFallback(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, fallback, err)
 	}
-	if plain {
+	if !slowPath { // The slow path has counted the call.
 		lane.count(len(data))
 	}
 	return nil
 }
 
-// decodeAgain falls back to spare, if there is one, and decides whose fault the first failure was.
-func (s *Switch) decodeAgain(r *route, c *call, reader, spare *member, first error) error {
+// decodeFallback finishes a call on which a codec has failed. It zeroes what that codec left in
+// the target, and has fallback serve the call. If fallback is nil, the failure is returned.
+//
+// The failed codec is to blame only if the input is well formed, and either the fallback
+// decodes it or the failed codec alone panics. Any other failure is put down to the input.
+func (s *Switch) decodeFallback(r *route, c *call, failed, fallback *member, failure error) error {
 	target := reflect.ValueOf(c.v).Elem()
 	target.SetZero()
-	err, ownFault := first, panicked(first)
-	if spare != nil {
-		if err = s.serve(c, spare, nil); err != nil {
+	err, suspect := failure, isPanic(failure)
+	if fallback != nil {
+		err = s.serve(c, fallback, nil)
+		if err != nil {
 			target.SetZero()
-			s.failed(nil, spare, decoding, err, false)
+			s.countFailure(nil, fallback, decoding, err, false)
 		}
-		// If both panic, it is the type's own method that does.
-		ownFault = err == nil || ownFault && !panicked(err)
+		// If both codecs panic, the panic comes from the type's own method.
+		panickedAlone := isPanic(failure) && !isPanic(err)
+		suspect = err == nil || panickedAlone
 	}
-	s.failed(r.trial, reader, decoding, first, ownFault && guard.WellFormed(reader.format, c.data))
+	codecAtFault := suspect && guard.WellFormed(failed.format, c.data)
+	s.countFailure(r.trial, failed, decoding, failure, codecAtFault)
 	return err
 }
 
@@ -75,15 +89,18 @@ func (s *Switch) decodeAgain(r *route, c *call, reader, spare *member, first err
 func (s *Switch) ReportFailure(key, contentType string) bool {
 	r := s.route.Load()
 	t, f := r.trial, r.format(contentType)
-	switch {
-	case t == nil || f == nil || f.name != t.candidate.format:
-		return false
-	case f.writer != t.candidate && (r.canary[encoding] == 0 || key != "" && !r.inCanary(encoding, key)):
+	inCandidatesFormat := t != nil && f != nil && f.name == t.candidate.format
+	if !inCandidatesFormat {
 		return false
 	}
-	t.candidate.meters[encoding].failures[readerReport].Add(1)
+	// A message with no key was drawn at random, so any canary may have written it.
+	canaryMayHaveWritten := r.canary[encoding] != 0 && (key == "" || r.inCanary(encoding, key))
+	if f.writer != t.candidate && !canaryMayHaveWritten {
+		return false
+	}
+	t.candidate.meters[encoding].failures[causeReport].Add(1)
 	s.mu.Lock()
 	defer s.unlock()
-	s.review(t, s.now(), func() { t.counts[encoding].errors++ }) // the call was counted when it was served
+	s.review(t, s.now(), func() { t.counts[encoding].errors++ }) // The call itself was counted when it was served.
 	return true
 }

@@ -13,3 +13,26 @@
 //
 // Nothing that a switch logs or counts holds a payload's values or a map's keys.
 package rollout
+
+// How the package works
+//
+// A Switch wraps each codec in a member, which adds its counters (meter.go). Every call
+// starts by loading the current route (route.go): an immutable table that says which member
+// reads and writes each format, and what shares the shadow and the canary have. A change of
+// policy, a step or a rollback publishes a new route, so an ordinary call takes no lock.
+//
+// A call then goes through the same four stages, in encode.go or decode.go:
+//
+//  1. Choose a codec. The key's hash (share.go) picks the candidate or the stable codec.
+//  2. Run it. On the fast path the codec is called directly, and one atomic add counts the
+//     call. If the call is to be timed, or the shadow is on, it is packed into a call value
+//     and takes the slow path: serve (call.go) or serveWithShadow (shadow.go).
+//  3. If the codec failed, fall back to another one, where there is one.
+//  4. Decide whether the failure was the codec's fault or the caller's, and count it.
+//
+// In the shadow, the stable codec serves the caller and the candidate then repeats the work,
+// so that the two results can be compared (compare.go).
+//
+// A trial (trial.go) holds the errors, comparisons and times of the current candidate. There
+// is no background goroutine: a call that adds to the trial also runs review (guardrail.go),
+// which rolls back or takes the canary's next step.

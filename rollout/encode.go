@@ -23,51 +23,68 @@ func (s *Switch) Append(dst []byte, key string, v any) (data []byte, contentType
 	return s.encode(dst, key, v, false)
 }
 
-// encode has the commonest call written out, which halves the switch's cost.
-func (s *Switch) encode(dst []byte, key string, v any, fresh bool) (out []byte, contentType string, err error) {
+// encode is Marshal or Append. It chooses the stable codec or the candidate by the key, runs
+// it, and leaves a failure to encodeFallback.
+//
+// A call that is neither timed nor shadowed takes the fast path, which is serve written out
+// with no call value. That halves the switch's cost.
+func (s *Switch) encode(dst []byte, key string, v any, useMarshal bool) (out []byte, contentType string, err error) {
 	r := s.route.Load()
 	m := r.stable
 	if r.inCanary(encoding, key) {
 		m = r.trial.candidate
 	}
 	lane := m.meters[encoding].lane()
+	slowPath := r.shadow != 0 || lane.sampleDue() || r.trial.needsTiming(m, encoding)
 	switch {
-	case r.shadow != 0 || lane.due() || r.trial.wants(m, encoding):
-		return s.encodeWith(r, &call{fresh: fresh, data: dst, v: v, stable: r.stable}, m, r.trial)
+	case slowPath:
+		return s.encodeWith(r, &call{useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, r.trial)
 	case m != r.stable:
-		out, err = m.encode(dst, v, fresh)
-	case fresh:
+		out, err = m.encodeRecovering(dst, v, useMarshal)
+	case useMarshal:
 		out, err = m.Marshal(v)
 	default:
 		out, err = m.Append(dst, v)
 	}
 	if err != nil {
-		return s.encodeAgain(r, &call{fresh: fresh, data: dst, v: v, stable: r.stable}, m, err)
+		return s.encodeFallback(r, &call{useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, err)
 	}
 	lane.count(len(out) - len(dst))
 	return out, m.contentType, nil
 }
 
-// encodeWith takes the stable codec or the candidate, and t as serve does.
+// encodeWith is the slow path of an encode, on which it may be timed or shadowed. m is the
+// stable codec or the candidate. t is the trial that the time counts toward, or nil; see serve.
 func (s *Switch) encodeWith(r *route, c *call, m *member, t *trial) ([]byte, string, error) {
 	if err := s.serveOrShadow(r, c, m, t); err != nil {
-		return s.encodeAgain(r, c, m, err)
+		return s.encodeFallback(r, c, m, err)
 	}
 	return c.out, m.contentType, nil
 }
 
-// encodeAgain falls back to the stable codec, unless that is the one that failed.
-func (s *Switch) encodeAgain(r *route, c *call, failed *member, err error) ([]byte, string, error) {
+// encodeFallback finishes a call on which a codec has failed. If that was the candidate, the stable
+// codec serves the call. If the stable codec fails, its error is returned, and the value is to blame.
+func (s *Switch) encodeFallback(r *route, c *call, failed *member, failure error) ([]byte, string, error) {
+	stableErr := failure
 	if failed != r.stable {
-		first := err
-		err = s.serve(c, r.stable, nil)
-		// A value that neither can encode is the caller's fault.
-		if s.failed(r.trial, failed, encoding, first, err == nil && (panicked(first) || !spoilt(c.v))); err == nil {
+		stableErr = s.serve(c, r.stable, nil)
+		s.countFailure(r.trial, failed, encoding, failure, encoderAtFault(failure, stableErr, c.v))
+		if stableErr == nil {
 			return c.out, r.stable.contentType, nil
 		}
 	}
-	s.failed(nil, r.stable, encoding, err, false)
-	return c.data, "", err
+	s.countFailure(nil, r.stable, encoding, stableErr, false)
+	return c.data, "", stableErr
+}
+
+// encoderAtFault reports whether a codec is to blame for its failure to encode v.
+// stableErr is the stable codec's result for the same value.
+func encoderAtFault(failure, stableErr error, v any) bool {
+	if stableErr != nil {
+		return false // A value that neither can encode is the caller's fault.
+	}
+	// A codec may refuse a string that is not UTF-8, but it may not panic on one.
+	return isPanic(failure) || !hasInvalidUTF8(v)
 }
 
 // AppendOneOf is Append for a reader that takes only some content types. Each tier lists
@@ -78,23 +95,23 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 	r := s.route.Load()
 	c := call{data: dst, v: v, stable: r.stable}
 	for _, tier := range tiers {
-		offers := func(m *member) bool {
-			return slices.ContainsFunc(tier, func(name string) bool { f := r.format(name); return f != nil && f.name == m.format })
-		}
-		switch contest := r.trial != nil && offers(r.trial.candidate); {
-		case !offers(r.stable):
-		case !contest:
-			return s.encodeWith(r, &c, r.stable, nil)
-		case r.inCanary(encoding, key):
-			return s.encodeWith(r, &c, r.trial.candidate, r.trial)
-		default:
-			return s.encodeWith(r, &c, r.stable, r.trial)
+		// The stable codec's format wins its tier, unless the candidate's is there too. Then the key decides.
+		if r.accepts(tier, r.stable) {
+			eitherSide := r.trial != nil && r.accepts(tier, r.trial.candidate)
+			switch {
+			case !eitherSide:
+				return s.encodeWith(r, &c, r.stable, nil)
+			case r.inCanary(encoding, key):
+				return s.encodeWith(r, &c, r.trial.candidate, r.trial)
+			default:
+				return s.encodeWith(r, &c, r.stable, r.trial)
+			}
 		}
 		for _, f := range r.formats {
-			if f.writer == nil || !offers(f.writer) {
+			if f.writer == nil || !r.accepts(tier, f.writer) {
 				continue
 			}
-			served, failure := s.encodeOther(r, &c, key, f)
+			served, failure := s.encodeInFormat(r, &c, key, f)
 			if failure == nil {
 				return c.out, served.contentType, nil
 			}
@@ -107,20 +124,34 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 	return dst, "", err
 }
 
-// encodeOther writes a format that is not the stable codec's.
-func (s *Switch) encodeOther(r *route, c *call, key string, f format) (served *member, err error) {
-	writer := f.writer
-	writers := []*member{writer}
-	if f.standIn != nil {
-		writers = append(writers, f.standIn)
-	} else if t := r.trial; t != nil && t.candidate != writer && t.candidate.format == writer.format && r.inCanary(encoding, key) {
-		writers = []*member{t.candidate, writer}
+// accepts reports whether one of the content types names m's format.
+func (r *route) accepts(contentTypes []string, m *member) bool {
+	return slices.ContainsFunc(contentTypes, func(contentType string) bool {
+		f := r.format(contentType)
+		return f != nil && f.name == m.format
+	})
+}
+
+// encodeInFormat serves a call in a format that is not the stable codec's, so it can fall back
+// only to another codec of that format. It returns the last codec that it tried, with its result.
+func (s *Switch) encodeInFormat(r *route, c *call, key string, f format) (served *member, err error) {
+	t := r.trial
+	candidateSharesFormat := t != nil && t.candidate != f.writer && t.candidate.format == f.name
+	writers := []*member{f.writer}
+	if f.fallbackWriter != nil {
+		writers = append(writers, f.fallbackWriter)
+	} else if candidateSharesFormat && r.inCanary(encoding, key) {
+		writers = []*member{t.candidate, f.writer}
 	}
 	for _, served = range writers {
-		if err = s.serve(c, served, nil); err == nil {
+		err = s.serve(c, served, nil)
+		if err == nil {
 			break
 		}
-		s.failed(r.trial, served, encoding, err, (&call{fresh: true, v: c.v}).on(r.stable) == nil && (panicked(err) || !spoilt(c.v)))
+		// The reader cannot use the stable codec's bytes. It runs only to show who is to blame.
+		probe := call{useMarshal: true, v: c.v}
+		stableErr := probe.run(r.stable)
+		s.countFailure(t, served, encoding, err, encoderAtFault(err, stableErr, c.v))
 	}
 	return served, err
 }

@@ -11,19 +11,20 @@ import (
 
 // A meter counts one codec's calls of one operation.
 type meter struct {
+	// lanes counts the calls that succeeded. They are spread out so that goroutines seldom contend.
 	lanes    [64]lane
 	failures [causes]atomic.Uint64
-	// Of the sampled calls:
+	// buckets is a histogram of the timed calls, and total is the sum of their times.
 	buckets [timeBuckets + 1]atomic.Uint64
 	total   atomic.Int64
 
-	// What has been moved out of the lanes. No call waits for mu.
+	// calls and bytes hold what has been moved out of the lanes. mu guards them, and no call waits for it.
 	mu           sync.Mutex
 	calls, bytes uint64
 }
 
-// A lane has a cache line to itself, so that busy goroutines seldom share one. It holds
-// calls and bytes in one word, to be counted in one instruction.
+// A lane has a cache line to itself, so that busy goroutines seldom share one. Its word holds
+// calls in the high 24 bits and bytes in the low 40, so that one instruction counts both.
 type lane struct {
 	word atomic.Uint64
 	_    [56]byte
@@ -31,17 +32,22 @@ type lane struct {
 
 const (
 	oneCall = 1 << 40
-	// A lane is emptied long before either count could overflow.
+	// nearlyFull has the top five bits of each count. A lane with any of them set is emptied,
+	// long before either count could overflow.
 	nearlyFull = 0xF8<<56 | 0xF8<<32
 )
 
+// lane returns the lane for the calling goroutine.
 func (m *meter) lane() *lane { return &m.lanes[mem.Lane()%uint32(len(m.lanes))] }
 
-// due picks one call in 128 for timing, in no rhythm that traffic could share.
-func (l *lane) due() bool { return (l.word.Load()/oneCall)*0x9E3779B97F4A7C15>>57 == 0 }
+// sampleDue reports whether to time the lane's next call, which is true of one in 128.
+// It hashes the count of calls, so that the sample has no rhythm that traffic could share.
+func (l *lane) sampleDue() bool { return (l.word.Load()/oneCall)*0x9E3779B97F4A7C15>>57 == 0 }
 
+// count counts a call that succeeded, with the size of its message.
 func (l *lane) count(bytes int) { l.word.Add(oneCall + uint64(bytes)) }
 
+// served returns the totals of the calls that succeeded.
 func (m *meter) served() (calls, bytes uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -59,10 +65,12 @@ const (
 	timeBuckets = 27
 )
 
-// observe counts a call that was timed.
-func (m *meter) observe(took time.Duration, bytes int) {
+// countTimed counts a call that was timed. It also empties a lane that is nearly full, which spares the fast path that test.
+func (m *meter) countTimed(took time.Duration, bytes int) {
 	lane := m.lane()
-	if lane.count(bytes); lane.word.Load()&nearlyFull != 0 && m.mu.TryLock() {
+	lane.count(bytes)
+	needsEmptying := lane.word.Load()&nearlyFull != 0
+	if needsEmptying && m.mu.TryLock() {
 		word := lane.word.Swap(0)
 		m.calls, m.bytes = m.calls+word/oneCall, m.bytes+word%oneCall
 		m.mu.Unlock()
@@ -72,12 +80,13 @@ func (m *meter) observe(took time.Duration, bytes int) {
 	m.total.Add(int64(took))
 }
 
+// A cause says why a call failed.
 type cause uint8
 
 const (
-	badInput cause = iota
-	codecError
-	aPanic
-	readerReport
-	causes
+	causeInput  cause = iota // The input or the value was bad, for all that is known.
+	causeCodec               // The codec failed where another one succeeded.
+	causePanic               // The codec panicked.
+	causeReport              // A reader called ReportFailure.
+	causes                   // The number of causes.
 )

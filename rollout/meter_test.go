@@ -6,8 +6,8 @@ func TestAMeterCountsPastWhatALaneHolds(t *testing.T) {
 	for size, n := range map[int]uint64{3: 1<<24 + 5, 1 << 30: 5000} {
 		var m meter
 		for range n {
-			if lane := m.lane(); lane.due() {
-				m.observe(1, size)
+			if lane := m.lane(); lane.sampleDue() {
+				m.countTimed(1, size)
 			} else {
 				lane.count(size)
 			}

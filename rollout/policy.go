@@ -76,14 +76,21 @@ func ParsePolicy(data []byte) (Policy, error) {
 	if err == nil {
 		err = strictJSON.Unmarshal(data, &p)
 	}
-	if wrong, ok := errors.AsType[*codec.Error](err); ok && (wrong.Path == "/window" || wrong.Path == "/step_interval") {
+	if isAboutDuration(err) {
 		return Policy{}, fmt.Errorf(`%w; write a time such as "90s"`, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Policy{}, err
 	}
 	seen := map[string]bool{}
-	// In a Policy these are zero for their defaults.
-	zero := map[string]bool{"window": p.Window == 0, "step_interval": p.StepInterval == 0, "min_calls": p.MinCalls == 0, "step_calls": p.StepCalls == 0, "max_slowdown": p.MaxSlowdown == 0}
+	// In these fields of a Policy, zero stands for the default, so a zero in the file would not mean what it says.
+	zero := map[string]bool{
+		"window":        p.Window == 0,
+		"step_interval": p.StepInterval == 0,
+		"min_calls":     p.MinCalls == 0,
+		"step_calls":    p.StepCalls == 0,
+		"max_slowdown":  p.MaxSlowdown == 0,
+	}
 	for key, value := range root.Members() {
 		name := strings.ToLower(string(key))
 		switch {
@@ -97,22 +104,35 @@ func ParsePolicy(data []byte) (Policy, error) {
 	return p, nil
 }
 
+// isAboutDuration reports whether a decoding error lies in one of the policy's durations.
+func isAboutDuration(err error) bool {
+	e, ok := errors.AsType[*codec.Error](err)
+	return ok && (e.Path == "/window" || e.Path == "/step_interval")
+}
+
 // withDefaults returns a copy that shares no memory with p, and has no nil field.
 func (p Policy) withDefaults() Policy {
-	p.CleanComparisons, p.MaxErrorPercent = new(*cmp.Or(p.CleanComparisons, new(100))), new(*cmp.Or(p.MaxErrorPercent, new(1.0)))
+	p.CleanComparisons = new(*cmp.Or(p.CleanComparisons, new(100)))
+	p.MaxErrorPercent = new(*cmp.Or(p.MaxErrorPercent, new(1.0)))
 	p.Steps = append([]float64(nil), p.Steps...)
-	p.StepInterval, p.StepCalls = cmp.Or(p.StepInterval, Duration(10*time.Minute)), cmp.Or(p.StepCalls, 1000)
-	p.Window, p.MinCalls, p.MaxSlowdown = cmp.Or(p.Window, Duration(time.Minute)), cmp.Or(p.MinCalls, 100), cmp.Or(p.MaxSlowdown, 2)
+	p.StepInterval = cmp.Or(p.StepInterval, Duration(10*time.Minute))
+	p.StepCalls = cmp.Or(p.StepCalls, 1000)
+	p.Window = cmp.Or(p.Window, Duration(time.Minute))
+	p.MinCalls = cmp.Or(p.MinCalls, 100)
+	p.MaxSlowdown = cmp.Or(p.MaxSlowdown, 2)
 	return p
 }
 
 // percents returns the canary's share at each step.
 func (p Policy) percents() []float64 { return append([]float64{p.CanaryPercent}, p.Steps...) }
 
-// check takes a policy with its defaults.
+// check returns what is wrong with a policy for a switch whose codecs have the given names.
+// The policy must have its defaults.
 func (p Policy) check(names []string) error {
 	choice := "choose from " + strings.Join(names, ", ")
-	switch active := p.ShadowPercent > 0 || p.CanaryPercent > 0; {
+	active := p.ShadowPercent > 0 || p.CanaryPercent > 0
+	anyNegative := min(p.Attempt, *p.CleanComparisons, p.StepCalls, p.MinCalls) < 0 || min(p.StepInterval, p.Window) < 0
+	switch {
 	case !slices.Contains(names, p.Stable):
 		return fmt.Errorf("stable is %q: %s", p.Stable, choice)
 	case p.Candidate != "" && !slices.Contains(names, p.Candidate):
@@ -123,22 +143,35 @@ func (p Policy) check(names []string) error {
 		return errors.New("there is a shadow or a canary, but no candidate")
 	case len(p.Steps) > 0 && !active:
 		return errors.New("steps would never start: set shadow_percent or canary_percent")
-	case p.Attempt < 0 || *p.CleanComparisons < 0 || p.StepInterval < 0 || p.StepCalls < 0 || p.Window < 0 || p.MinCalls < 0:
+	case anyNegative:
 		return errors.New("attempt, clean_comparisons, step_interval, step_calls, window and min_calls cannot be negative")
 	case p.Window < Duration(time.Second):
 		return fmt.Errorf("window is %v: use a second or more, or it would never hold min_calls", time.Duration(p.Window))
-	case !(p.MaxSlowdown >= 1) || math.IsInf(p.MaxSlowdown, 0):
+	case p.MaxSlowdown < 1 || math.IsNaN(p.MaxSlowdown) || math.IsInf(p.MaxSlowdown, 0):
 		return fmt.Errorf("max_slowdown is %v: use a ratio of 1 or more", p.MaxSlowdown)
 	}
-	for i, percent := range append([]float64{p.ShadowPercent, *p.MaxErrorPercent, p.MaxMismatchPercent}, p.percents()...) {
-		name := []string{"shadow_percent", "max_error_percent", "max_mismatch_percent", "canary_percent", "a step"}[min(i, 4)]
-		if !(percent >= 0 && percent <= 100) {
-			return fmt.Errorf("%s is %v: use 0 to 100", name, percent)
-		}
+	err := cmp.Or(
+		checkPercent("shadow_percent", p.ShadowPercent),
+		checkPercent("max_error_percent", *p.MaxErrorPercent),
+		checkPercent("max_mismatch_percent", p.MaxMismatchPercent),
+		checkPercent("canary_percent", p.CanaryPercent),
+	)
+	for _, step := range p.Steps {
+		err = cmp.Or(err, checkPercent("a step", step))
+	}
+	if err != nil {
+		return err
 	}
 	// A first step may repeat canary_percent.
 	if !slices.IsSorted(p.percents()) {
 		return fmt.Errorf("steps are %v: they must rise from canary_percent", p.Steps)
 	}
 	return nil
+}
+
+func checkPercent(name string, percent float64) error {
+	if percent >= 0 && percent <= 100 {
+		return nil
+	}
+	return fmt.Errorf("%s is %v: use 0 to 100", name, percent)
 }

@@ -7,29 +7,35 @@ import (
 )
 
 // A route says where calls go under the policy and the state of its trial.
+// It never changes once it is published, so calls read it without a lock.
 type route struct {
 	stable *member
 	// trial is nil unless there is a candidate that has not been rolled back.
-	trial        *trial
+	trial *trial
+	// canary is the share of keys that the candidate serves, and shadow the share of the
+	// stable codec's calls that it repeats. Both are zero if trial is nil.
 	canary       [operations]share
 	shadow       share
-	seed         uint64 // of the keys' hash
+	seed         uint64 // It seeds the keys' hash, so that each candidate gets other keys first.
 	allowOffsets bool
-	// formats has the stable codec's first, and one that the candidate writes last.
+	// formats starts with the stable codec's format. One that the candidate writes is last.
 	formats []format
 }
 
-// A format is the codecs for one content type.
+// A format names the codecs that serve one content type outside the canary.
 type format struct {
 	name string
-	// reader decodes it. spare is a codec to fall back to, or nil; one of the two is or was a candidate.
-	reader, spare *member
-	// writer encodes it, outside the canary. It is nil if every such codec was rolled back.
-	// If it is the candidate, standIn is another codec to fall back to, or nil.
-	writer, standIn *member
+	// reader decodes the format. fallbackReader is tried if it fails, and may be nil.
+	// If there are both, one of them is or was a candidate.
+	reader, fallbackReader *member
+	// writer encodes the format, and is nil if all the format's codecs were rolled back.
+	// fallbackWriter is tried if it fails, and is nil unless writer is the candidate.
+	writer, fallbackWriter *member
 }
 
+// format returns the format for a content type, or nil if no codec has it.
 func (r *route) format(contentType string) *format {
+	// The first pass takes the content type as it is spelled, which spares most calls from parsing it.
 	for range 2 {
 		for i := range r.formats {
 			if r.formats[i].name == contentType {
@@ -50,41 +56,51 @@ func (s *Switch) reroute() {
 		for op := range operations {
 			r.canary[op] = shareOf(t.percent(p, op))
 		}
-		t.candidate.mayHaveWritten = t.candidate.mayHaveWritten || r.canary[encoding] > 0
+		if r.canary[encoding] > 0 {
+			t.candidate.mayHaveWritten = true
+		}
 	}
 
-	// The first codec of each format serves it: the stable one, and else one that was not rolled back.
-	// Naming a codec as the candidate does not change who serves its format outside the canary.
-	held := func(m *member) bool {
-		_, ok := s.held[m.name]
-		return ok
-	}
-	for _, m := range putLast(putLast(s.members, func(m *member) bool { return m != r.stable }), held) {
-		r.admit(m, held(m), p.Candidate)
+	// The first codec of each format serves it, so the stable codec goes first and those that were
+	// rolled back go last. Naming a codec as the candidate does not change its place.
+	members := putLast(s.members, func(m *member) bool { return m != r.stable })
+	members = putLast(members, func(m *member) bool { return s.isRolledBack(m.name) })
+	for _, m := range members {
+		r.add(m, s.isRolledBack(m.name), p.Candidate)
 	}
 	r.formats = putLast(r.formats, func(f format) bool { return f.writtenBy(p.Candidate) })
 	s.route.Store(r)
 }
 
-// admit gives a codec its part in its format.
-func (r *route) admit(m *member, rolledBack bool, candidate string) {
-	switch f := r.format(m.format); {
+// add gives a codec its part, if any, in serving its format. Codecs are added in order of preference.
+func (r *route) add(m *member, rolledBack bool, candidate string) {
+	f := r.format(m.format)
+	writesInCanary := r.trial != nil && m == r.trial.candidate && r.canary[encoding] > 0
+	switch {
 	case f == nil && rolledBack:
+		// It writes no more, but what it wrote must stay readable.
 		r.formats = append(r.formats, format{name: m.format, reader: m})
 	case f == nil:
 		r.formats = append(r.formats, format{name: m.format, reader: m, writer: m})
-		m.mayHaveWritten = m.mayHaveWritten || m.name == candidate
-	case m.format == r.stable.format: // the canary decides between these, call by call
+		if m.name == candidate {
+			m.mayHaveWritten = true
+		}
+	case m.format == r.stable.format:
+		// The stable codec serves this format, and the canary picks the candidate call by call.
 	case f.writtenBy(candidate):
-		if f.spare = cmp.Or(f.spare, m); !rolledBack {
-			f.standIn = cmp.Or(f.standIn, m)
+		// The candidate is the format's first codec, so the next one backs it up.
+		f.fallbackReader = cmp.Or(f.fallbackReader, m)
+		if !rolledBack {
+			f.fallbackWriter = cmp.Or(f.fallbackWriter, m)
 		}
 	case !m.mayHaveWritten:
-	// Two codecs of one format can differ in dialect, so each reads what it may have written.
-	case r.trial != nil && m == r.trial.candidate && r.canary[encoding] > 0:
-		f.reader, f.spare = m, f.reader
+		// An earlier codec serves the format, and no message needs this one.
+	case writesInCanary:
+		// Two codecs of one format can differ in dialect, so each must get to read what it may have written.
+		f.reader, f.fallbackReader = m, f.reader
 	case m.name == candidate || rolledBack:
-		f.spare = cmp.Or(f.spare, m)
+		// It is not writing now, but its messages may still arrive.
+		f.fallbackReader = cmp.Or(f.fallbackReader, m)
 	}
 }
 

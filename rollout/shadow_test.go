@@ -108,7 +108,7 @@ func TestPathsHoldNoDataAndAreBounded(t *testing.T) {
 		}
 		seen := s.seen().Mismatches
 		text := fmt.Sprint(seen, s.logs.String())
-		if len(seen) > mostPaths+1 || seen[0] != (Mismatch{"/balances/*", "changes values", 100}) || strings.Contains(text, "alice") || strings.Contains(text, "=1234") {
+		if len(seen) > maxPaths+1 || seen[0] != (Mismatch{"/balances/*", "changes values", 100}) || strings.Contains(text, "alice") || strings.Contains(text, "=1234") {
 			t.Errorf("%s: got %s", format, text)
 		}
 	}

@@ -11,8 +11,8 @@ type State string
 
 // The states.
 const (
-	Stable     State = "stable" // no candidate is running
-	Shadowing  State = "shadow" // it is being compared, and serves no call of the canary
+	Stable     State = "stable" // No candidate is running.
+	Shadowing  State = "shadow" // The candidate is being compared, and has no canary.
 	Canary     State = "canary"
 	RolledBack State = "rolled_back"
 )
@@ -20,7 +20,7 @@ const (
 // A Status is a copy of what a switch knows.
 type Status struct {
 	State  State  `json:"state"`
-	Policy Policy `json:"policy"` // with its defaults
+	Policy Policy `json:"policy"` // Its defaults are filled in.
 	// Encode and Decode are the canary now. Decode is zero unless the two codecs share a format.
 	Encode Progress `json:"encode"`
 	Decode Progress `json:"decode"`
@@ -49,13 +49,13 @@ type CodecStatus struct {
 
 // Counters are about callers' calls, and not the shadow's.
 type Counters struct {
-	Calls uint64 `json:"calls"` // that succeeded
+	Calls uint64 `json:"calls"` // The calls that succeeded.
 	Bytes uint64 `json:"bytes"`
 	// BadInput is the failures that were the input's or the value's fault, for all that is known.
 	BadInput uint64 `json:"bad_input"`
 	Errors   uint64 `json:"errors"`
 	Panics   uint64 `json:"panics"`
-	Reported uint64 `json:"reported"` // by readers
+	Reported uint64 `json:"reported"` // The failures that readers told ReportFailure of.
 	// Timed calls are a sample, and took Time in all. Within has how many took at most so long.
 	Timed  uint64                   `json:"timed"`
 	Time   time.Duration            `json:"time_ns"`
@@ -76,9 +76,9 @@ type Shadow struct {
 
 // A Mismatch is one way in which a candidate changed values.
 type Mismatch struct {
-	Path  string `json:"path"` // a JSON Pointer, with * for an index or a map's key
+	Path  string `json:"path"` // A JSON Pointer, with * for an index or a map's key.
 	What  string `json:"what"`
-	Count uint64 `json:"count"` // of comparisons
+	Count uint64 `json:"count"` // The comparisons that had it.
 }
 
 // Status returns the present state and the counters.
@@ -90,8 +90,8 @@ func (s *Switch) Status() Status {
 		status.Encode = Progress{t.percent(s.policy, encoding), t.clean[encoding]}
 		status.Decode = Progress{t.percent(s.policy, decoding), t.clean[decoding]}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.held)) {
-		status.Rollbacks = append(status.Rollbacks, s.held[name].clone())
+	for _, name := range slices.Sorted(maps.Keys(s.rolledBack)) {
+		status.Rollbacks = append(status.Rollbacks, s.rolledBack[name].clone())
 	}
 	for _, m := range s.members {
 		status.Codecs = append(status.Codecs, CodecStatus{
@@ -103,9 +103,9 @@ func (s *Switch) Status() Status {
 }
 
 func (s *Switch) state() State {
-	_, held := s.held[s.policy.Candidate]
-	switch r := s.route.Load(); {
-	case held:
+	r := s.route.Load()
+	switch {
+	case s.isRolledBack(s.policy.Candidate):
 		return RolledBack
 	case r.canary != [operations]share{}:
 		return Canary
@@ -117,13 +117,14 @@ func (s *Switch) state() State {
 
 func (m *meter) read() Counters {
 	c := Counters{
-		BadInput: m.failures[badInput].Load(), Errors: m.failures[codecError].Load(),
-		Panics: m.failures[aPanic].Load(), Reported: m.failures[readerReport].Load(),
+		BadInput: m.failures[causeInput].Load(), Errors: m.failures[causeCodec].Load(),
+		Panics: m.failures[causePanic].Load(), Reported: m.failures[causeReport].Load(),
 		Time: time.Duration(m.total.Load()), Within: map[time.Duration]uint64{},
 	}
 	c.Calls, c.Bytes = m.served()
 	for i := range m.buckets {
-		if c.Timed += m.buckets[i].Load(); i < timeBuckets {
+		c.Timed += m.buckets[i].Load()
+		if i < timeBuckets { // The last bucket has no upper bound.
 			c.Within[firstBound<<i] = c.Timed
 		}
 	}

@@ -34,28 +34,31 @@ type Options struct {
 type Switch struct {
 	options Options
 	members []*member
-	born    time.Time
+	created time.Time
 	// route is all that a call needs. It is replaced, under mu, and never changed.
 	route atomic.Pointer[route]
 
-	mu      sync.Mutex
-	policy  Policy // with its defaults
-	trial   *trial // nil without a candidate, and after a rollback
-	held    map[string]Rollback
-	refused uint64
-	// pending is what to log or call once mu is unlocked.
-	pending []func()
+	// mu guards the fields below. Release it with unlock, which runs afterUnlock.
+	mu         sync.Mutex
+	policy     Policy              // Its defaults are filled in.
+	trial      *trial              // It is nil without a candidate, and after a rollback.
+	rolledBack map[string]Rollback // The rollbacks that are in force, by the codec's name.
+	refused    uint64              // The number of policies that were refused.
+	// afterUnlock holds the calls to the logger and to OnRollback that wait for mu to be free.
+	afterUnlock []func()
 }
 
-// A member is one of a switch's codecs.
+// A member is one of a switch's codecs, with what has been counted of it.
 type member struct {
 	codec.Codec
 	name, contentType string
-	format            string // the content type's usual spelling
+	format            string // The usual spelling of the content type.
 	meters            [operations]meter
-	// Under the switch's mu:
-	record         record
-	mayHaveWritten bool // as a candidate
+
+	// The switch's mu guards the fields below.
+	record record
+	// mayHaveWritten is whether it has been allowed to encode as a candidate, so that its messages may still arrive.
+	mayHaveWritten bool
 }
 
 // New returns a switch over the codecs, which must have different names. Outside the
@@ -64,9 +67,9 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 	if err := (codec.Options{Limits: options.Limits}).Check(); err != nil {
 		return nil, err
 	}
-	s := &Switch{options: options, born: time.Now(), held: map[string]Rollback{}}
+	s := &Switch{options: options, created: time.Now(), rolledBack: map[string]Rollback{}}
 	if options.Now != nil {
-		s.born = options.Now()
+		s.created = options.Now()
 	}
 	for i, c := range codecs {
 		switch {
@@ -77,7 +80,12 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		case s.member(c.Name()) != nil:
 			return nil, fmt.Errorf("rollout: two codecs are named %q", c.Name())
 		}
-		s.members = append(s.members, &member{Codec: trust.Guarded(c, options.Limits), name: c.Name(), contentType: c.ContentType(), format: mediatype.Format(c.ContentType())})
+		s.members = append(s.members, &member{
+			Codec:       trust.Guarded(c, options.Limits),
+			name:        c.Name(),
+			contentType: c.ContentType(),
+			format:      mediatype.Format(c.ContentType()),
+		})
 	}
 	if err := s.check(policy.withDefaults()); err != nil {
 		return nil, fmt.Errorf("rollout: %w", err)
@@ -86,6 +94,7 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 	return s, nil
 }
 
+// member returns the codec with a name, or nil.
 func (s *Switch) member(name string) *member {
 	if i := slices.IndexFunc(s.members, func(m *member) bool { return m.name == name }); i >= 0 {
 		return s.members[i]
@@ -93,26 +102,27 @@ func (s *Switch) member(name string) *member {
 	return nil
 }
 
-// now returns the switch's age.
+// now returns the switch's age. Every time within the package is such an age.
 func (s *Switch) now() time.Duration {
 	if s.options.Now != nil {
-		return s.options.Now().Sub(s.born)
+		return s.options.Now().Sub(s.created)
 	}
-	return time.Since(s.born) // which reads one clock, where time.Now reads two
+	return time.Since(s.created) // This reads one clock, where time.Now reads two.
 }
 
-// unlock runs the user's code only after mu is free, so that it can use the switch.
+// unlock releases mu and then runs afterUnlock. That is the user's code, which may use the switch.
 func (s *Switch) unlock() {
-	pending := s.pending
-	s.pending = nil
+	pending := s.afterUnlock
+	s.afterUnlock = nil
 	s.mu.Unlock()
 	for _, announce := range pending {
 		announce()
 	}
 }
 
+// log queues a message until unlock. mu must be held.
 func (s *Switch) log(write func(*slog.Logger, string, ...any), message string, attributes ...any) {
-	s.pending = append(s.pending, func() { write(cmp.Or(s.options.Logger, slog.Default()), "yard: "+message, attributes...) })
+	s.afterUnlock = append(s.afterUnlock, func() { write(cmp.Or(s.options.Logger, slog.Default()), "yard: "+message, attributes...) })
 }
 
 // Apply replaces the policy. A bad one is refused with its reason, which is also logged,
@@ -122,7 +132,7 @@ func (s *Switch) Apply(policy Policy) error { return s.apply(policy, nil) }
 // ErrPolicy is the class of Apply's errors.
 var ErrPolicy = errors.New("rollout: policy refused")
 
-// apply also takes the error from reading the policy.
+// apply is Apply for a policy that may have failed to load. If err is not nil, the policy is refused for that reason.
 func (s *Switch) apply(policy Policy, err error) error {
 	s.mu.Lock()
 	defer s.unlock()
@@ -143,42 +153,51 @@ func (s *Switch) apply(policy Policy, err error) error {
 	return nil
 }
 
+// check returns the reason to refuse a policy, or nil. The policy must have its defaults.
 func (s *Switch) check(p Policy) error {
 	names := make([]string, len(s.members))
 	for i, m := range s.members {
 		names[i] = m.name
 	}
-	if rollback, ok := s.held[p.Stable]; ok && p.Attempt <= rollback.Attempt {
+	if rollback, ok := s.rolledBack[p.Stable]; ok && p.Attempt <= rollback.Attempt {
 		return fmt.Errorf("stable is %q, which was rolled back: raise attempt to %d to use it all the same", p.Stable, rollback.Attempt+1)
 	}
 	return p.check(names)
 }
 
+// install makes a checked policy the current one, and starts, keeps or ends the trial to suit it.
+// mu must be held, once the switch is shared.
 func (s *Switch) install(p Policy) {
 	for _, name := range []string{p.Stable, p.Candidate} {
-		if rollback, ok := s.held[name]; ok && p.Attempt > rollback.Attempt {
-			s.release(name)
+		if rollback, ok := s.rolledBack[name]; ok && p.Attempt > rollback.Attempt {
+			s.clearRollback(name)
 		}
 	}
 	old := s.policy
 	s.policy = p
-	switch _, held := s.held[p.Candidate]; {
-	case held || p.Candidate == "":
+	// What has been seen of a pair of codecs still holds when only the shares or the limits change.
+	sameTrial := p.Stable == old.Stable && p.Candidate == old.Candidate && p.AllowOffsets == old.AllowOffsets
+	switch {
+	case p.Candidate == "" || s.isRolledBack(p.Candidate):
 		s.trial = nil
-	// What was seen of a pair still holds when only its shares change.
-	case s.trial == nil || p.Stable != old.Stable || p.Candidate != old.Candidate || p.AllowOffsets != old.AllowOffsets:
+	case s.trial == nil || !sameTrial:
 		s.trial = newTrial(s.member(p.Stable), s.member(p.Candidate), s.now())
 	case !slices.Equal(p.percents(), old.percents()):
 		s.trial.restartSteps(s.now())
 	}
 	if s.trial != nil {
-		s.trial.nextTick.Store(0) // the window may have changed
+		s.trial.nextTick.Store(0) // The window may have changed, so the next review ticks.
 	}
 	s.reroute()
 }
 
-func (s *Switch) release(name string) {
-	delete(s.held, name)
+func (s *Switch) isRolledBack(name string) bool {
+	_, ok := s.rolledBack[name]
+	return ok
+}
+
+func (s *Switch) clearRollback(name string) {
+	delete(s.rolledBack, name)
 	s.log((*slog.Logger).Info, "rollback cleared", "candidate", name)
 }
 
@@ -186,8 +205,8 @@ func (s *Switch) release(name string) {
 func (s *Switch) Clear() {
 	s.mu.Lock()
 	defer s.unlock()
-	for name := range s.held {
-		s.release(name)
+	for name := range s.rolledBack {
+		s.clearRollback(name)
 	}
 	s.install(s.policy)
 }

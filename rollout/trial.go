@@ -11,54 +11,65 @@ import (
 
 // A trial is what has been seen of one candidate beside one stable codec.
 //
-// Its counters only grow. At each tick a copy of them is kept, and the sliding window is
-// the difference from the oldest copy that is still inside it. So an ordinary call
-// needs no clock and no lock.
+// Its counters only grow. Ten times in each window, a tick keeps a snapshot of them, and the
+// sliding window is the difference from the oldest snapshot that is still inside it. So an
+// ordinary call needs no clock and no lock.
 type trial struct {
 	stable, candidate *member
 	sameFormat        bool
-	timings           [2][operations]timing // the stable codec's first
-	nextTick          atomic.Int64
-	// doubted counts down the candidate's calls that the stable codec is to repeat. The two
+	// timings holds the times of the calls that each side served.
+	timings [sides][operations]timing
+	// nextTick is the switch's age at which the next tick is due.
+	nextTick atomic.Int64
+	// While pairsWanted is positive, the stable codec repeats the candidate's timed calls. The two
 	// sides serve different messages, so only times for the same ones can show that it is slow.
-	doubted [operations]atomic.Int64
-	// refusal says why the candidate could not use a Go type, if it has said so.
-	refusal atomic.Pointer[string]
+	pairsWanted [operations]atomic.Int64
+	// typeError says why the candidate could not use a Go type, if it has said so.
+	typeError atomic.Pointer[string]
 
-	// The rest is under the switch's mu.
+	// The switch's mu guards the fields below.
 	counts  [operations]counts
-	history []tally
-	// usual is the stable codec's last known level, for when the canary has taken all its calls.
-	usual     [operations]float64
-	clean     [operations]int // comparisons toward starting the canary
-	step      [operations]int
-	stepStart [operations]tally
-	pairs     [2][operations]samples // of both sides on the same message
+	history []snapshot // One for each tick in the window, the oldest first.
+	// stableMean is the stable codec's last known mean time, for when the canary has taken all its calls.
+	stableMean [operations]float64
+	clean      [operations]int            // The clean comparisons that count toward starting the canary.
+	step       [operations]int            // The canary's place in Policy.percents.
+	stepStart  [operations]snapshot       // The counters when that step began.
+	pairs      [sides][operations]samples // Both sides' times for the same messages.
 }
+
+// The two sides of a trial, as indexes.
+const (
+	stableSide = iota
+	candidateSide
+	sides // The number of sides.
+)
 
 const ticksInWindow = 10
 
+// counts is what the guardrails for errors and mismatches go by, for one operation.
 type counts struct {
-	// calls is the candidate's that failed or ran in the shadow. In a tally it also has those that were served.
+	// calls counts the candidate's calls that failed or ran in the shadow. Those that it served
+	// are counted in its meter, without a lock, and a snapshot adds them in.
 	calls, errors           uint64
 	comparisons, mismatches uint64
 }
 
-// A tally is a trial's counters at one time, or their growth over a span.
-type tally struct {
-	at             time.Duration
+// A snapshot is a trial's counters at one time. The difference of two is their growth over a span of time.
+type snapshot struct {
+	at             time.Duration // The switch's age, or the length of the span.
 	counts         [operations]counts
-	served         [operations]uint64
-	timings, pairs [2][operations]samples
+	served         [operations]uint64 // The calls that the candidate served.
+	timings, pairs [sides][operations]samples
 }
 
 func newTrial(stable, candidate *member, now time.Duration) *trial {
 	t := &trial{stable: stable, candidate: candidate, sameFormat: stable.format == candidate.format}
 	t.restartSteps(now)
-	t.history = []tally{t.tally(now)}
+	t.history = []snapshot{t.snapshot(now)}
 	for side := range t.timings {
 		for op := range operations {
-			t.timings[side][op].wanted.Store(1) // which brings the first tick
+			t.timings[side][op].wanted.Store(1) // This times the first call, whose review makes the first tick.
 		}
 	}
 	return t
@@ -66,24 +77,25 @@ func newTrial(stable, candidate *member, now time.Duration) *trial {
 
 func (t *trial) restartSteps(now time.Duration) {
 	for op := range operations {
-		t.step[op], t.stepStart[op] = 0, t.tally(now)
+		t.step[op], t.stepStart[op] = 0, t.snapshot(now)
 	}
 }
 
-// noteRefusal keeps the text of an error about a Go type. Any other may quote the user's data.
-func (t *trial) noteRefusal(err error) {
+// noteTypeError keeps the text of an error about a Go type, to explain a rollback.
+// It ignores any other error, since that may quote the user's data.
+func (t *trial) noteTypeError(err error) {
 	if e, ok := errors.AsType[*fault.Error](err); ok && e.Err == fault.ErrType { //nolint:errorlint // One that wraps it may add anything.
-		t.refusal.Store(new(e.Cause + ": " + e.Hint))
+		t.typeError.Store(new(e.Cause + ": " + e.Hint))
 	}
 }
 
 func (t *trial) addPair(op operation, stable, candidate time.Duration) {
-	t.pairs[0][op] += sampleOf(stable)
-	t.pairs[1][op] += sampleOf(candidate)
+	t.pairs[stableSide][op] += sampleOf(stable)
+	t.pairs[candidateSide][op] += sampleOf(candidate)
 }
 
-func (t *trial) tally(now time.Duration) tally {
-	all := tally{at: now, counts: t.counts, pairs: t.pairs}
+func (t *trial) snapshot(now time.Duration) snapshot {
+	all := snapshot{at: now, counts: t.counts, pairs: t.pairs}
 	for op := range operations {
 		served, _ := t.candidate.meters[op].served()
 		all.counts[op].calls += served
@@ -95,7 +107,8 @@ func (t *trial) tally(now time.Duration) tally {
 	return all
 }
 
-func (a tally) since(b tally) tally {
+// since returns the growth of the counters from b to a.
+func (a snapshot) since(b snapshot) snapshot {
 	a.at -= b.at
 	for op := range operations {
 		a.served[op] -= b.served[op]
@@ -112,7 +125,7 @@ func (a tally) since(b tally) tally {
 // tick slides the window, and has the next calls timed until there are enough to judge.
 func (t *trial) tick(p Policy, now time.Duration) {
 	t.nextTick.Store(int64(now + time.Duration(p.Window)/ticksInWindow))
-	t.history = append(t.history, t.tally(now))
+	t.history = append(t.history, t.snapshot(now))
 	for t.history[0].at < now-time.Duration(p.Window) {
 		t.history = t.history[1:]
 	}
@@ -125,26 +138,38 @@ func (t *trial) tick(p Policy, now time.Duration) {
 
 // percent returns the canary's share of an operation.
 func (t *trial) percent(p Policy, op operation) float64 {
-	if op == decoding && !t.sameFormat || p.ShadowPercent > 0 && t.clean[op] < *p.CleanComparisons {
+	// If the formats differ, a message's format chooses its decoder, so decoding has no canary.
+	hasCanary := op == encoding || t.sameFormat
+	if !hasCanary || t.waitsForShadow(p, op) {
 		return 0
 	}
 	return p.percents()[t.step[op]]
 }
 
+// waitsForShadow reports whether the canary needs more clean comparisons before it starts.
+func (t *trial) waitsForShadow(p Policy, op operation) bool {
+	return p.ShadowPercent > 0 && t.clean[op] < *p.CleanComparisons
+}
+
 // A timing collects the times of one side's calls.
 type timing struct {
-	sum    atomic.Uint64 // samples
-	wanted atomic.Int64  // how many more calls to time before sampling will do
+	sum    atomic.Uint64 // It holds a value of type samples.
+	wanted atomic.Int64  // How many more calls to time, before the meter's sample will do.
+}
+
+// needsTiming reports whether the trial is short of times for m's side. t may be nil.
+func (t *trial) needsTiming(m *member, op operation) bool {
+	return t != nil && t.timing(m, op).wanted.Load() > 0
 }
 
 func (t *trial) timing(m *member, op operation) *timing {
 	if m == t.candidate {
-		return &t.timings[1][op]
+		return &t.timings[candidateSide][op]
 	}
-	return &t.timings[0][op]
+	return &t.timings[stableSide][op]
 }
 
-// add reports whether the time was one of those wanted.
+// add records a time, and reports whether it was one of those wanted.
 func (t *timing) add(took time.Duration) bool {
 	t.sum.Add(uint64(sampleOf(took)))
 	return t.wanted.Load() > 0 && t.wanted.Add(-1) >= 0
@@ -155,8 +180,8 @@ func (t *timing) add(took time.Duration) bool {
 type samples uint64
 
 const (
-	countShift = 38
-	logScale   = 256
+	countShift = 38  // The count lies above this many bits of sum.
+	logScale   = 256 // A logarithm is kept in fixed point, in units of 1/logScale.
 )
 
 func sampleOf(took time.Duration) samples {
@@ -165,7 +190,7 @@ func sampleOf(took time.Duration) samples {
 
 func (s samples) count() int { return int(s >> countShift) }
 
-// level returns the times' geometric mean.
-func (s samples) level() float64 {
+// mean returns the times' geometric mean, in nanoseconds. The count must not be zero.
+func (s samples) mean() float64 {
 	return math.Exp2(float64(s&(1<<countShift-1)) / logScale / float64(s.count()))
 }

@@ -51,8 +51,9 @@ func (s *Switch) Watch(ctx context.Context, name string, interval time.Duration)
 	}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	for w := (watcher{s: s, name: name}); ; {
-		w.look()
+	w := watcher{s: s, name: name}
+	for {
+		w.poll()
 		select {
 		case <-ctx.Done():
 			return
@@ -64,19 +65,23 @@ func (s *Switch) Watch(ctx context.Context, name string, interval time.Duration)
 type watcher struct {
 	s    *Switch
 	name string
-	// seen is what the last look found, and settled what was last acted on.
-	seen, settled string
+	// seen is what the last poll found, and handled is what was last applied or refused.
+	// Each is the file's content together with any error from reading it.
+	seen, handled string
 }
 
-func (w *watcher) look() {
-	data, err := readFile(w.name)
-	last := w.seen
-	if w.seen = fmt.Sprint(err, string(data)); w.seen == w.settled {
+// poll reads the file, and applies it if it has changed.
+func (w *watcher) poll() {
+	data, readErr := readFile(w.name)
+	previous := w.seen
+	w.seen = fmt.Sprint(readErr, string(data))
+	if w.seen == w.handled {
 		return
 	}
-	// A file that cannot be parsed may be half written, so it gets one more look.
-	if policy, err := parseFile(w.name, data, err); err == nil || w.seen == last {
-		w.settled = w.seen
-		_ = w.s.apply(policy, err) // which logs it
+	policy, err := parseFile(w.name, data, readErr)
+	if err != nil && w.seen != previous {
+		return // The file may be half written, so it is refused only if the next poll finds the same.
 	}
+	w.handled = w.seen
+	_ = w.s.apply(policy, err) // apply logs a refusal.
 }

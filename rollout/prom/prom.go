@@ -37,7 +37,7 @@ func (f *family) Describe(out chan<- *prometheus.Desc) {
 
 func (m metric) send(out chan<- prometheus.Metric, value float64, labels ...string) {
 	sample, err := prometheus.NewConstMetric(m.Desc, m.kind, value, labels...)
-	if err != nil { // a name that is not UTF-8
+	if err != nil { // A label's value is not UTF-8.
 		sample = prometheus.NewInvalidMetric(m.Desc, err)
 	}
 	out <- sample
@@ -74,12 +74,20 @@ func NewCollector(s *rollout.Switch) prometheus.Collector { return collector{&sw
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	status := c.s.Status()
 	for _, each := range []rollout.State{rollout.Stable, rollout.Shadowing, rollout.Canary, rollout.RolledBack} {
-		state.send(out, map[bool]float64{true: 1}[each == status.State], string(each))
+		value := 0.0
+		if each == status.State {
+			value = 1
+		}
+		state.send(out, value, string(each))
 	}
 	info.send(out, 1, status.Policy.Stable, status.Policy.Candidate)
 	canary.send(out, status.Encode.CanaryPercent/100, "encode")
 	canary.send(out, status.Decode.CanaryPercent/100, "decode")
-	shadow.send(out, map[bool]float64{false: status.Policy.ShadowPercent / 100}[status.State == rollout.RolledBack])
+	shadowRatio := status.Policy.ShadowPercent / 100
+	if status.State == rollout.RolledBack {
+		shadowRatio = 0
+	}
+	shadow.send(out, shadowRatio)
 	refused.send(out, float64(status.RefusedPolicies))
 
 	for _, codec := range status.Codecs {
@@ -108,7 +116,8 @@ func collectCalls(out chan<- prometheus.Metric, c rollout.Counters, codec, opera
 	for bound, n := range c.Within {
 		buckets[bound.Seconds()] = n
 	}
-	if histogram, err := prometheus.NewConstHistogram(durations.Desc, c.Timed, c.Time.Seconds(), buckets, codec, operation); err == nil {
+	histogram, err := prometheus.NewConstHistogram(durations.Desc, c.Timed, c.Time.Seconds(), buckets, codec, operation)
+	if err == nil { // A bad label has been reported with the counters above.
 		out <- histogram
 	}
 }

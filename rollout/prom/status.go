@@ -22,6 +22,6 @@ func StatusHandler(s *rollout.Switch) http.Handler {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Cache-Control", "no-store")
-		_, _ = w.Write(append(body, '\n')) // there is nobody to tell
+		_, _ = w.Write(append(body, '\n')) // If this fails, the client has gone.
 	})
 }
