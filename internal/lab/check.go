@@ -56,16 +56,17 @@ func (c Checker[T]) Result() Result {
 	return r
 }
 
+// A check is the state of one codec's fidelity check. Checker adds only the type parameter.
 type check struct {
 	CheckOptions
 	codec    codec.Codec
-	t        reflect.Type
-	messages int
-	err      error
+	t        reflect.Type // the type that the messages point at
+	messages int          // how many have been added
+	err      error        // the codec's first failure, which ends the check
 	found    Findings
-	match    Match
-	mismatch string
-	examples randvalue.Examples
+	match    Match              // the worst so far
+	mismatch string             // the first example of OtherBytes
+	examples randvalue.Examples // values from the messages, for the probes to use
 }
 
 func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
@@ -74,32 +75,38 @@ func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
 }
 
 func (c *check) add(v any) {
-	if c.messages++; c.err != nil {
+	c.messages++
+	if c.err != nil {
 		return
 	}
 	if err := Safely(func() error { return c.roundTrip(v) }); err != nil {
 		c.err = fmt.Errorf("message %d: %w", c.messages, err)
-	} else if c.messages <= closelyWatched {
+	} else if c.messages <= fullyChecked {
 		c.examples.Learn(v)
 	}
 }
 
-// closelyWatched is how many messages get the checks that are about the codec more than the data.
-const closelyWatched = 200
+// Only the first fullyChecked messages supply examples for the probes, and are checked for being
+// changed by the encoder. That costs time, and depends on the codec more than on the data.
+const fullyChecked = 200
 
+// roundTrip sends v through Marshal, Append and Unmarshal, and records any differences. It returns
+// an error if the codec fails or breaks the contract of those methods.
 func (c *check) roundTrip(v any) error {
-	portrait := func() (data []byte) {
-		if c.messages <= closelyWatched {
+	snapshot := func() (data []byte) {
+		if c.messages <= fullyChecked {
 			_ = Safely(func() (err error) { data, err = json.Marshal(v); return err })
 		}
 		return data
 	}
-	before := portrait()
-	out, err := setOut(c.codec, v)
+	before := snapshot()
+	// The second comparison excuses a marshaler that gives a different result on every call.
+	valueChanged := func() bool { return !bytes.Equal(before, snapshot()) && bytes.Equal(snapshot(), snapshot()) }
+	out, err := startTrip(c.codec, v)
 	if err != nil {
 		return err
 	}
-	// Append is timed too, and may be other code than Marshal.
+	// Append is checked because it is timed too, and may not share its code with Marshal.
 	const prefix = "kept"
 	out.data = bytes.Clone(out.data)
 	appended, err := c.codec.Append([]byte(prefix), out.own)
@@ -109,7 +116,7 @@ func (c *check) roundTrip(v any) error {
 		return during("appending", err)
 	case !kept:
 		return errors.New("appending: it overwrote what was in the buffer")
-	case !bytes.Equal(before, portrait()) && bytes.Equal(portrait(), portrait()): // and not just a marshaler that never repeats itself
+	case valueChanged():
 		return errors.New("encoding: it changed the value that it was given")
 	}
 
@@ -118,7 +125,10 @@ func (c *check) roundTrip(v any) error {
 	if err != nil {
 		return err
 	}
-	c.compare(v, got, ref, func(d fidelity.Difference) { lost = lost || c.lossy(d.Kind); c.record(d) })
+	c.compare(v, got, ref, func(d fidelity.Difference) {
+		lost = lost || c.lossy(d.Kind)
+		c.record(d)
+	})
 	if !lost && !bytes.Equal(appended, out.data) {
 		if got, err = out.decode(appended); err != nil {
 			return during("appending", err)
@@ -137,12 +147,12 @@ func (c *check) roundTrip(v any) error {
 
 // A reference is what the reference codec makes of a message, worked out on demand.
 type reference struct {
-	trip  func() (trip, error)
-	value func() (any, bool)
+	trip  func() (trip, error) // encodes the message
+	value func() (any, bool)   // decodes it again, and returns false if either step fails
 }
 
 func (c *check) reference(v any) reference {
-	r := reference{trip: sync.OnceValues(func() (trip, error) { return setOut(c.Reference, v) })}
+	r := reference{trip: sync.OnceValues(func() (trip, error) { return startTrip(c.Reference, v) })}
 	r.value = sync.OnceValues(func() (got any, ok bool) {
 		out, err := r.trip()
 		if err == nil {
@@ -153,9 +163,14 @@ func (c *check) reference(v any) reference {
 	return r
 }
 
+// compare reports each difference between want and got that the reference codec does not make too.
+// If none of them is lossy, it also asks the user's Equal.
 func (c *check) compare(want, got any, ref reference, report func(fidelity.Difference)) {
 	same := true
-	fidelity.RoundTrip(want, got, ref.value, func(d fidelity.Difference) { same = same && !d.Kind.Lossy(); report(d) })
+	fidelity.RoundTrip(want, got, ref.value, func(d fidelity.Difference) {
+		same = same && !d.Kind.Lossy()
+		report(d)
+	})
 	if same && c.Equal != nil && !c.Equal(want, got) {
 		report(fidelity.Difference{Kind: fidelity.Changed, Want: display.Excerpt(fmt.Sprint(want)), Got: display.Excerpt(fmt.Sprint(got))})
 	}
@@ -167,6 +182,7 @@ func (c *check) record(d fidelity.Difference) {
 	c.found.Add(Difference{Path: d.Path, Field: d.Field, What: d.Kind.String(), Lossy: c.lossy(d.Kind), Want: d.Want, Got: d.Got})
 }
 
+// result returns the grade that the messages so far have earned, without probing.
 func (c *check) result() Result {
 	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK}
 	if c.err != nil {

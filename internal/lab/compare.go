@@ -20,7 +20,8 @@ type CompareOptions struct {
 }
 
 // Compare checks and measures the codecs in this process, against the reference codec,
-// which need not be among them. A name that is taken gets a number, as in "gob #2".
+// which need not be among them. If two codecs have the same name, the second gets
+// a number, as in "gob #2".
 func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, options CompareOptions) (*Comparison, error) {
 	if len(values) == 0 {
 		return nil, errors.New("lab: no values to compare the codecs on")
@@ -48,7 +49,8 @@ func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, optio
 			return nil, err
 		}
 		name := c.Name()
-		if seen[name]++; seen[name] > 1 {
+		seen[name]++
+		if seen[name] > 1 {
 			name = fmt.Sprintf("%s #%d", name, seen[name])
 		}
 		own := []Entry{{Check: Check(c, values, options.CheckOptions), Subject: NewSubject(c, values)}}

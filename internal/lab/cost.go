@@ -17,7 +17,9 @@ type Cost struct {
 	Allocs, Bytes uint64
 }
 
-func spend(run func() error, runs int) (Cost, error) {
+// measureCost calls run the given number of times, or until it fails or panics, and returns what that
+// cost. The times are at least a nanosecond, so that callers can divide by them.
+func measureCost(run func() error, runs int) (Cost, error) {
 	var before, after runtime.MemStats
 	collected := collectorTime()
 	runtime.ReadMemStats(&before)
@@ -37,9 +39,10 @@ func spend(run func() error, runs int) (Cost, error) {
 	runtime.ReadMemStats(&after)
 	cost.Allocs, cost.Bytes = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
 
-	// The runtime counts the collector's time by the wall clock.
-	const mostShare = 0.95
-	share := min((collectorTime()-collected)/cost.Wall.Seconds(), mostShare)
+	// The runtime counts the collector's time by the wall clock, so its share of the wall time
+	// is applied to the CPU time.
+	const maxShare = 0.95
+	share := min((collectorTime()-collected)/cost.Wall.Seconds(), maxShare)
 	cost.GC = time.Duration(share * float64(cost.CPU))
 	return cost, err
 }

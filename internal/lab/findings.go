@@ -8,33 +8,37 @@ import (
 // Findings counts differences by field and kind. The zero value is ready.
 type Findings struct {
 	list  []Difference
-	index map[[2]string]int
+	index map[findingKey]int // positions in list
 }
 
-// Past mostFindings, differences are counted by kind alone, under the field otherFields.
+type findingKey struct{ field, what string }
+
+// Past maxFindings, differences are counted by kind alone, under the field otherFields.
 const (
-	mostFindings = 50
-	otherFields  = "(other fields)"
+	maxFindings = 50
+	otherFields = "(other fields)"
 )
 
-// Add counts a difference, and keeps it as the example if it is the first of its sort.
+// Add counts a difference, and keeps it as the example if it is the first with its field and kind.
 func (f *Findings) Add(d Difference) {
-	i, seen := f.index[[2]string{d.Field, d.What}]
-	if !seen && len(f.list) >= mostFindings {
+	i, seen := f.index[findingKey{d.Field, d.What}]
+	if !seen && len(f.list) >= maxFindings {
 		d.Field = otherFields
-		i, seen = f.index[[2]string{d.Field, d.What}]
+		i, seen = f.index[findingKey{d.Field, d.What}]
 	}
 	if !seen {
 		if f.index == nil {
-			f.index = map[[2]string]int{}
+			f.index = map[findingKey]int{}
 		}
-		i, d.Count = len(f.list), 0
-		f.index[[2]string{d.Field, d.What}], f.list = i, append(f.list, d)
+		i = len(f.list)
+		d.Count = 0
+		f.index[findingKey{d.Field, d.What}] = i
+		f.list = append(f.list, d)
 	}
 	f.list[i].Count++
 }
 
-// List returns the losses and then the rest, the commonest first.
+// List returns the lossy differences and then the others. Within each group, the most frequent come first.
 func (f *Findings) List() []Difference {
 	weight := map[bool]int{true: -1}
 	return slices.SortedStableFunc(slices.Values(f.list), func(x, y Difference) int {

@@ -11,15 +11,15 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// A Burst is a short spell of work on many goroutines. An operation encodes a message
+// A Burst is the outcome of a short period of work on many goroutines. An operation encodes a message
 // into new memory and decodes it.
 type Burst struct {
 	Elapsed     time.Duration
-	Latencies   map[time.Duration]int64 // how many operations took about so long
+	Latencies   map[time.Duration]int64 // the number of operations for each latency
 	Collections int
-	PauseTotal  time.Duration   // by them all
-	Pauses      []time.Duration // by each of the last 256
-	HeapInUse   uint64          // at the end
+	PauseTotal  time.Duration   // the sum of the collections' pauses
+	Pauses      []time.Duration // the pause of each of the last 256 collections
+	HeapInUse   uint64          // the bytes in use when the burst ended
 }
 
 // A Load is how a codec did on a number of goroutines, with every core in use.
@@ -55,9 +55,9 @@ const longestLatency = time.Hour
 // NewHistogram returns an empty histogram, for one goroutine at a time.
 func NewHistogram() Histogram { return Histogram{hdrhistogram.New(1, int64(longestLatency), 2)} }
 
-// Add counts n times of the length.
+// Add records the length n times. A length that is negative or over an hour is clamped.
 func (h Histogram) Add(length time.Duration, n int64) {
-	_ = h.counts.RecordValues(int64(min(max(length, 0), longestLatency)), n) // it fails only out of that range
+	_ = h.counts.RecordValues(int64(min(max(length, 0), longestLatency)), n) // It fails only outside that range.
 }
 
 // Percentiles returns zeros if nothing was added.
@@ -66,6 +66,7 @@ func (h Histogram) Percentiles() Percentiles {
 	return Percentiles{at(50), at(95), at(99), at(100)}
 }
 
+// Stress implements Subject. It uses every core, and restores GOMAXPROCS afterwards.
 func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	runtime.SetDefaultGOMAXPROCS()
@@ -86,7 +87,10 @@ func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
 	b := Burst{Elapsed: time.Since(start), Latencies: map[time.Duration]int64{}}
 	runtime.ReadMemStats(&after)
 
-	b.Collections, b.PauseTotal, b.HeapInUse = int(after.NumGC-before.NumGC), time.Duration(after.PauseTotalNs-before.PauseTotalNs), after.HeapInuse
+	b.Collections = int(after.NumGC - before.NumGC)
+	b.PauseTotal = time.Duration(after.PauseTotalNs - before.PauseTotalNs)
+	b.HeapInUse = after.HeapInuse
+	// PauseNs is a circular buffer, which this reads from the latest pause backwards.
 	for i := range min(b.Collections, len(after.PauseNs)) {
 		b.Pauses = append(b.Pauses, time.Duration(after.PauseNs[(int(after.NumGC)-1-i)%len(after.PauseNs)]))
 	}
@@ -97,9 +101,13 @@ func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
 			}
 		}
 	}
-	return b, errors.Join(slices.CompactFunc(errs, func(x, y error) bool { return (x == nil) == (y == nil) })...)
+	// Goroutines tend to fail alike, so only the first of each run of errors is kept.
+	errs = slices.CompactFunc(errs, func(x, y error) bool { return (x == nil) == (y == nil) })
+	return b, errors.Join(errs...)
 }
 
+// roundTrips encodes and decodes messages, from the one at index first, until length has passed
+// since start or a call fails. It adds each latency to h.
 func (s *subject) roundTrips(first int, start time.Time, length time.Duration, h Histogram) error {
 	decode := s.decoder()
 	for i, last := first, time.Since(start); ; i++ {
@@ -108,7 +116,8 @@ func (s *subject) roundTrips(first int, start time.Time, length time.Duration, h
 			err = decode(data)
 		}
 		now := time.Since(start)
-		if h.Add(now-last, 1); err != nil || now >= length {
+		h.Add(now-last, 1)
+		if err != nil || now >= length {
 			return err
 		}
 		last = now
@@ -118,10 +127,11 @@ func (s *subject) roundTrips(first int, start time.Time, length time.Duration, h
 const (
 	loadRounds    = 3
 	shortestBurst = 10 * time.Millisecond
-	leastGain     = 1.1
+	minGain       = 1.1
 )
 
-// stress gives each entry its bursts in turn, like a race.
+// stress measures each entry on each number of goroutines. As in a race, the bursts are interleaved.
+// The loads are ordered by entry, and then by the number of goroutines.
 func stress(ctx context.Context, entries []Entry, goroutines []int, total time.Duration, progress func(float64)) ([]Load, error) {
 	goroutines = slices.Compact(slices.Sorted(slices.Values(goroutines)))
 	loads := make([]Load, len(entries)*len(goroutines))
@@ -132,11 +142,13 @@ func stress(ctx context.Context, entries []Entry, goroutines []int, total time.D
 		}
 		i := step % len(loads)
 		e, l := entries[i/len(goroutines)], &loads[i]
-		if l.Codec, l.Goroutines = e.Check.Codec, goroutines[i%len(goroutines)]; l.Error != "" {
+		l.Codec, l.Goroutines = e.Check.Codec, goroutines[i%len(goroutines)]
+		if l.Error != "" {
 			continue
 		}
 		b, err := e.Subject.Stress(l.Goroutines, max(total/time.Duration(steps), shortestBurst))
-		if bursts[i] = append(bursts[i], b); err != nil {
+		bursts[i] = append(bursts[i], b)
+		if err != nil {
 			l.Error = err.Error()
 		}
 		progress(float64(step+1) / float64(steps))
@@ -152,6 +164,7 @@ func stress(ctx context.Context, entries []Entry, goroutines []int, total time.D
 	return loads, nil
 }
 
+// sum fills in the load's figures from its bursts.
 func (l *Load) sum(bursts []Burst) {
 	latencies, pauses := NewHistogram(), NewHistogram()
 	var rates []float64
@@ -174,10 +187,12 @@ func (l *Load) sum(bursts []Burst) {
 	l.OpsPerSecond, l.Latency, l.Pause = estimate(rates).Median, latencies.Percentiles(), pauses.Percentiles()
 }
 
-// markSaturation leaves one codec's loads unmarked if it still gains at the last.
+// markSaturation marks the first of one codec's loads that no larger load beats by minGain.
+// It never marks the last, since more goroutines were not tried.
 func markSaturation(loads []Load) {
 	for i := range len(loads) - 1 {
-		if loads[i].Error == "" && !slices.ContainsFunc(loads[i+1:], func(more Load) bool { return more.OpsPerSecond >= leastGain*loads[i].OpsPerSecond }) {
+		faster := func(larger Load) bool { return larger.OpsPerSecond >= minGain*loads[i].OpsPerSecond }
+		if loads[i].Error == "" && !slices.ContainsFunc(loads[i+1:], faster) {
 			loads[i].Saturated = true
 			return
 		}

@@ -10,13 +10,16 @@ import (
 	"github.com/marshalyard/yard/internal/fidelity"
 )
 
-// compareBytes finds out whether a peer that keeps the reference codec would notice this one.
+// compareBytes finds out whether a peer that still uses the reference codec would notice this one.
+// If their bytes differ, each must read what the other writes, and JSON must have the same values.
+// It lowers c.match accordingly, and keeps the first example in c.mismatch.
 func (c *check) compareBytes(out trip, ref reference) {
 	theirs, err := ref.trip()
 	if err != nil {
 		return
 	}
-	if c.match = cmp.Or(c.match, SameBytes); bytes.Equal(out.data, theirs.data) {
+	c.match = cmp.Or(c.match, SameBytes)
+	if bytes.Equal(out.data, theirs.data) {
 		return
 	}
 	c.match = SameMeaning
@@ -33,7 +36,7 @@ func (c *check) compareBytes(out trip, ref reference) {
 		}
 		fidelity.Trees(want, got, func(d fidelity.Difference) {
 			if d.Kind.Lossy() {
-				mismatch("it writes %s, not %s, at %s", d.Got, d.Want, place(d.Path))
+				mismatch("it writes %s, not %s, at %s", d.Got, d.Want, describePath(d.Path))
 			}
 		})
 	}
@@ -49,10 +52,10 @@ func (c *check) compareBytes(out trip, ref reference) {
 		}
 		c.compare(out.original, got, ref, func(d fidelity.Difference) {
 			if c.lossy(d.Kind) {
-				mismatch("%s reads %s, not %s, at %s of what %s writes", reader.codec.Name(), d.Got, d.Want, place(d.Path), writer.codec.Name())
+				mismatch("%s reads %s, not %s, at %s of what %s writes", reader.codec.Name(), d.Got, d.Want, describePath(d.Path), writer.codec.Name())
 			}
 		})
 	}
 }
 
-func place(path string) string { return cmp.Or(display.Excerpt(path), "the top") }
+func describePath(path string) string { return cmp.Or(display.Excerpt(path), "the top") }

@@ -39,7 +39,7 @@ type Comparison struct {
 	Baseline string `json:"-"`
 	// Messages is how many each entry was timed on.
 	Messages int `json:"-"`
-	// Results has one for each entry and task, with the entry's fidelity.
+	// Results has one result for each entry and task, with the entry's fidelity.
 	Results []Result `json:"-"`
 	// Standings has the entries that were measured, best first.
 	Standings []Standing `json:"standings"`
@@ -48,7 +48,7 @@ type Comparison struct {
 	// the choice that changes less wins.
 	SameFormat string `json:"-"`
 	AnyFormat  string `json:"-"`
-	// Control is the baseline's speed over its own, entered a second time.
+	// Control measures the noise. The baseline is raced twice, and this is the ratio of its two speeds.
 	Control *Estimate `json:"control,omitempty"`
 	Loads   []Load    `json:"loads,omitempty"`
 }
@@ -68,7 +68,7 @@ func (c *Comparison) Result(codec, task string) Result {
 	return Result{}
 }
 
-// The name is no codec's, so no entry is taken for the baseline by mistake.
+// controlName is the name under which the baseline is raced a second time. No codec can have it.
 const controlName = "\x00control"
 
 // Measure races the entries at all their tasks and ranks them. The first is the baseline,
@@ -86,12 +86,13 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 		}
 	}
 	c := &Comparison{Baseline: entries[0].Check.Codec}
-	if entries = slices.Clone(entries); control != nil && entries[0].Check.Status == OK {
+	entries = slices.Clone(entries)
+	if control != nil && entries[0].Check.Status == OK {
 		entries = append(entries, Entry{Check: Result{Codec: controlName, Status: OK}, Subject: control})
 	}
 	var (
 		racers []Contender
-		places []int // of each racer in c.Results
+		places []int // the index of each racer's result in c.Results
 	)
 	works, err := prepareAll(ctx, entries, progress("Preparing"))
 	if err != nil {
@@ -105,8 +106,10 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 				continue
 			}
 			r := e.Check
-			if r.Task = task; r.Status == OK {
-				r.Size, places = &work.Size, append(places, len(c.Results))
+			r.Task = task
+			if r.Status == OK {
+				r.Size = &work.Size
+				places = append(places, len(c.Results))
 				racers = append(racers, Contender{
 					Codec: r.Codec, Task: task, Ops: work.Messages, Bytes: work.Bytes,
 					turn: func(runs int) (Cost, error) { return e.Subject.Time(task, runs) },
@@ -121,18 +124,20 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 	}
 	for i, t := range timed {
 		r := &c.Results[places[i]]
-		if r.Status, r.Error, r.Timing = t.Status, t.Error, t.Timing; t.Status != OK {
+		r.Status, r.Error, r.Timing = t.Status, t.Error, t.Timing
+		if t.Status != OK {
 			r.Size = nil
 		}
 	}
 
-	if first, second := c.mixed(c.Baseline, options.Mix), c.mixed(controlName, options.Mix); first != nil && second != nil {
+	first, second := c.mixedTiming(c.Baseline, options.Mix), c.mixedTiming(controlName, options.Mix)
+	if first != nil && second != nil {
 		c.Control = new(second.SpeedupOver(first))
 	}
 	c.Results = slices.DeleteFunc(c.Results, func(r Result) bool { return r.Codec == controlName })
 	c.rank(options.Ranking)
 
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Untyped || c.mixed(e.Check.Codec, options.Mix) == nil })
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Untyped || c.mixedTiming(e.Check.Codec, options.Mix) == nil })
 	c.Loads, err = stress(ctx, entries, options.Goroutines, cmp.Or(options.Time, defaultLength)/3, progress("Loading"))
 	return c, err
 }
@@ -151,6 +156,7 @@ func (o MeasureOptions) check(entries []Entry) error {
 	return nil
 }
 
+// prepareAll prepares the entries in parallel, and returns their work in the same order.
 func prepareAll(ctx context.Context, entries []Entry, progress func(float64)) ([]Work, error) {
 	works := make([]Work, len(entries))
 	var group errgroup.Group
@@ -165,7 +171,8 @@ func prepareAll(ctx context.Context, entries []Entry, progress func(float64)) ([
 	return works, cmp.Or(group.Wait(), ctx.Err())
 }
 
-// prepare returns the entry's work. If it cannot do any, it returns the tasks to report that for.
+// prepare returns the entry's work. If the entry has failed, or fails now, e.Check says so, and the
+// work lists only the tasks under which to report the failure.
 func (e *Entry) prepare() Work {
 	if e.Check.Status == OK {
 		work, err := e.Subject.Prepare()

@@ -10,10 +10,11 @@ import (
 	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
-// A probe is a style of value, what to call it, and what to say of a codec that changes it.
+// A probe is a style of generated value to try a codec on.
 type probe struct {
-	style           randvalue.Style
-	subject, caveat string
+	style   randvalue.Style
+	subject string // what the report calls such a value
+	caveat  string // what the report says of a codec that changes it
 }
 
 var probes = []probe{
@@ -33,79 +34,107 @@ var probes = []probe{
 
 const sharesInput = "results share the input's memory"
 
-// probe adds to r what values of the type show, beyond what the samples did.
+// reported holds the faults that a result has already. It keeps a fault that every probe
+// shows from being blamed on each probe's style.
+type reported map[findingKey]bool
+
+// add records a fault, and reports whether it is new.
+func (known reported) add(field, what string) bool {
+	isNew := !known[findingKey{field, what}] && !known[findingKey{otherFields, what}]
+	known[findingKey{field, what}] = true
+	return isNew
+}
+
+// probe adds caveats to r, for faults that generated values show and the samples did not.
 func (c *check) probe(r *Result) {
-	type finding struct{ field, what string }
-	known := map[finding]bool{}
+	known := reported{}
 	for _, d := range r.Differences {
-		known[finding{d.Field, d.What}] = true
+		known.add(d.Field, d.What)
 	}
-	// isNew keeps a fault that every probe shows from being put down to each one's style.
-	isNew := func(field, what string) bool {
-		defer func() { known[finding{field, what}] = true }()
-		return !known[finding{field, what}] && !known[finding{otherFields, what}]
-	}
-	for i := range len(probes) + len(c.Probes) {
-		p, v := probes[0], any(nil)
-		if i < len(probes) {
-			p = probes[i]
-			v = c.examples.New(c.t, p.style, 1)
-		} else {
-			v = c.Probes[i-len(probes)]
-		}
-		if _, ok := c.reference(v).value(); !ok {
-			if i == 0 {
-				r.addCaveat("not fully probed, since the type refuses made-up values", Difference{})
-			}
-			continue
-		}
-		trial := newCheck(c.codec, c.t, c.CheckOptions)
-		if err := Safely(func() error { return trial.roundTrip(v) }); err != nil {
-			if isNew("", err.Error()) {
-				r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: display.Excerpt(err.Error())})
-			}
-			continue
-		}
-		for _, d := range trial.found.List() {
-			switch emptied := d.What == fidelity.Emptied.String(); {
-			case !d.Lossy && !emptied || !isNew(d.Field, d.What):
-			case emptied:
-				r.addCaveat(d.What, d)
-			default:
-				r.addCaveat(p.caveat, d)
-			}
-		}
-		if trial.match == OtherBytes && r.BytesMatch != OtherBytes && trial.found.Fidelity() != Lossy && isNew("", trial.mismatch) {
-			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
+	for i, p := range probes {
+		usable := c.probeValue(r, known, p, c.examples.New(c.t, p.style, 1))
+		if !usable && i == 0 {
+			r.addCaveat("not fully probed, since the type refuses made-up values", Difference{})
 		}
 	}
-	if Safely(func() error { c.probeMemory(r); c.probeSecrets(r); c.probeMasks(r); return nil }) != nil {
+	// The user's own values are reported in the words of the first, plain probe.
+	for _, v := range c.Probes {
+		c.probeValue(r, known, probes[0], v)
+	}
+	err := Safely(func() error {
+		c.probeMemory(r)
+		c.probeSecrets(r)
+		c.probeMasks(r)
+		return nil
+	})
+	if err != nil {
 		r.addCaveat("fails on a probe", Difference{})
 	}
 }
 
-func (r *Result) addCaveat(caveat string, example Difference) {
-	if example.What, example.Count = caveat, max(example.Count, 1); !slices.Contains(r.Caveats, caveat) {
-		r.Caveats, r.Probes = append(r.Caveats, caveat), append(r.Probes, example)
+// probeValue sends v through the codec, and adds a caveat for each new fault. It returns false,
+// and does nothing, if the reference codec cannot carry v either.
+func (c *check) probeValue(r *Result, known reported, p probe, v any) (usable bool) {
+	if _, ok := c.reference(v).value(); !ok {
+		return false
 	}
+	trial := newCheck(c.codec, c.t, c.CheckOptions)
+	if err := Safely(func() error { return trial.roundTrip(v) }); err != nil {
+		if known.add("", err.Error()) {
+			r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: display.Excerpt(err.Error())})
+		}
+		return true
+	}
+	for _, d := range trial.found.List() {
+		caveat := p.caveat
+		if d.What == fidelity.Emptied.String() {
+			caveat = d.What // Swapping nil and empty is not lossy, but is worth a caveat of its own.
+		} else if !d.Lossy {
+			continue
+		}
+		if known.add(d.Field, d.What) {
+			r.addCaveat(caveat, d)
+		}
+	}
+	onlyBytesDiffer := trial.match == OtherBytes && trial.found.Fidelity() != Lossy
+	if onlyBytesDiffer && r.BytesMatch != OtherBytes {
+		if known.add("", trial.mismatch) {
+			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
+		}
+	}
+	return true
+}
+
+// addCaveat adds a caveat with its example, unless r has that caveat already.
+func (r *Result) addCaveat(caveat string, example Difference) {
+	if slices.Contains(r.Caveats, caveat) {
+		return
+	}
+	example.What = caveat
+	example.Count = max(example.Count, 1)
+	r.Caveats = append(r.Caveats, caveat)
+	r.Probes = append(r.Probes, example)
 }
 
 // probeMemory looks for memory that is shared between calls, or with the input.
 func (c *check) probeMemory(r *Result) {
-	out, err := setOut(c.codec, c.examples.New(c.t, randvalue.Plain, 1))
+	out, err := startTrip(c.codec, c.examples.New(c.t, randvalue.Plain, 1))
 	if err != nil {
 		return
 	}
 	first := bytes.Clone(out.data)
 	for _, style := range []randvalue.Style{randvalue.Zeros, randvalue.Varied} {
-		if _, _ = setOut(c.codec, c.examples.New(c.t, style, 1)); !bytes.Equal(first, out.data) {
+		_, _ = startTrip(c.codec, c.examples.New(c.t, style, 1)) // Only its effect on out.data matters.
+		if !bytes.Equal(first, out.data) {
 			r.Status, r.Error = Failed, "Marshal returns memory that its next call overwrites"
 			return
 		}
 	}
+	// If the decoded value aliases its input, clearing the input makes the two values differ.
 	kept, err1 := out.decode(bytes.Clone(out.data))
 	exposed, err2 := out.decode(out.data)
-	if clear(out.data); err1 == nil && err2 == nil {
+	clear(out.data)
+	if err1 == nil && err2 == nil {
 		fidelity.Values(kept, exposed, func(d fidelity.Difference) {
 			r.addCaveat(sharesInput, Difference{Path: d.Path, Field: d.Field, Lossy: true, Want: d.Want, Got: d.Got})
 		})
@@ -131,19 +160,26 @@ func (c *check) probeSecrets(r *Result) {
 	}
 }
 
-// probeMasks finds a codec that goes round a marshaler that redacts.
+// probeMasks adds a caveat if the codec bypasses a marshaler that redacts its value.
 func (c *check) probeMasks(r *Result) {
-	v, secret := c.examples.New(c.t, randvalue.Masked, 1), []byte(randvalue.Secret)
-	out, err1 := setOut(c.codec, v)
+	v := c.examples.New(c.t, randvalue.Masked, 1)
+	out, err1 := startTrip(c.codec, v)
 	theirs, err2 := c.reference(v).trip()
-	if err1 == nil && err2 == nil && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
+	if err1 == nil && err2 == nil && showsMoreSecrets(out, theirs) {
 		r.addCaveat(fidelity.Unmasked.String(), Difference{Lossy: true})
 	}
 }
 
+// showsMoreSecrets reports whether out's bytes hold randvalue.Secret more often than the reference's do.
+func showsMoreSecrets(out, theirs trip) bool {
+	secret := []byte(randvalue.Secret)
+	return bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret)
+}
+
+// leaks returns the fields of t that are tagged json:"-" and that the codec writes all the same.
 func (c *check) leaks(t reflect.Type) []Difference {
 	v := c.examples.New(t, randvalue.Secrets, 1)
-	out, err := setOut(c.codec, v)
+	out, err := startTrip(c.codec, v)
 	if err != nil {
 		return nil
 	}
@@ -164,7 +200,7 @@ func (c *check) leaks(t reflect.Type) []Difference {
 	}
 	// The codec may write what it does not read back.
 	theirs, _ := ref.trip()
-	if secret := []byte(randvalue.Secret); len(trial.found.list) == 0 && bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret) {
+	if len(trial.found.list) == 0 && showsMoreSecrets(out, theirs) {
 		fidelity.Leaks(v, record)
 	}
 	return trial.found.List()

@@ -10,13 +10,15 @@ import (
 	"time"
 )
 
-// A Contender is the public one, or a Subject at a task.
+// A Contender is one piece of work to race. The public package documents the exported fields.
 type Contender struct {
 	Codec, Task string
 	Run         func() error
 	Ops, Bytes  int
 
-	turn func(runs int) (Cost, error) // in Run's place, for a Subject
+	// turn does the work runs times and returns its cost. Measure sets it in place of Run, so
+	// that a Subject can time itself in its own process.
+	turn func(runs int) (Cost, error)
 }
 
 // RaceOptions are documented in the public package.
@@ -37,9 +39,10 @@ const (
 	defaultLength = time.Second
 )
 
-// A contender waits, and is not just interrupted, if three of four turns are this
-// much longer for its CPU time than another's are.
-const waitingStretch = 4
+// A contender that sleeps or blocks uses little CPU time, and so is timed by the wall clock. It counts
+// as waiting if, in three of four turns, its ratio of wall time to CPU time is more than
+// waitingFactor times the lowest contender's. A mere interruption affects fewer turns.
+const waitingFactor = 4
 
 // Race measures the contenders on one core, and returns their results in the same order.
 // Its only error is the context's.
@@ -54,7 +57,7 @@ func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]R
 			return nil, err
 		}
 		if c.turn == nil {
-			c.turn = func(runs int) (Cost, error) { return spend(c.Run, runs) }
+			c.turn = func(runs int) (Cost, error) { return measureCost(c.Run, runs) }
 		}
 		runners[i] = &runner{Contender: c}
 		runners[i].calibrate(turn)
@@ -62,7 +65,8 @@ func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]R
 
 	// A new order for each round keeps any contender from always inheriting another's cold cache.
 	order, start := rand.New(rand.NewPCG(1, 1)), time.Now()
-	for round := 0; round < minRounds || time.Since(start) < length && anyRunning(runners); round++ {
+	worthAnotherRound := func() bool { return time.Since(start) < length && anyRunning(runners) }
+	for round := 0; round < minRounds || worthAnotherRound(); round++ {
 		for place, i := range order.Perm(len(runners)) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -86,13 +90,15 @@ func anyRunning(runners []*runner) bool {
 	return false
 }
 
+// results summarizes the runners' turns, and compares each with the baseline at the same task.
 func results(runners []*runner, baseline string) []Result {
 	all := make([]Result, len(runners))
 	baselines := map[string]*Timing{}
-	usual := math.Inf(1) // how much longer than its CPU time this machine takes over any work
+	// The lowest ratio of wall time to CPU time is what this machine gives to work that never waits.
+	usual := math.Inf(1)
 	for _, r := range runners {
 		if r.err == nil {
-			usual = min(usual, estimate(r.stretches()).Median)
+			usual = min(usual, estimate(r.wallRatios()).Median)
 		}
 	}
 	for i, r := range runners {
@@ -109,6 +115,7 @@ func results(runners []*runner, baseline string) []Result {
 	return all
 }
 
+// A runner is a contender during a race. It takes no more turns after an error.
 type runner struct {
 	Contender
 	runs  int // in one turn
@@ -142,6 +149,7 @@ func (r *runner) takeTurn() {
 	}
 }
 
+// each returns one figure for each of the runner's turns.
 func (r *runner) each(figure func(Cost) float64) []float64 {
 	figures := make([]float64, len(r.turns))
 	for i, cost := range r.turns {
@@ -150,26 +158,29 @@ func (r *runner) each(figure func(Cost) float64) []float64 {
 	return figures
 }
 
-func (r *runner) stretches() []float64 {
+// wallRatios returns each turn's wall time divided by its CPU time.
+func (r *runner) wallRatios() []float64 {
 	return r.each(func(c Cost) float64 { return max(float64(c.Wall)/float64(c.CPU), 1) })
 }
 
-func (r *runner) result(usualStretch float64) Result {
+func (r *runner) result(usualWallRatio float64) Result {
 	if r.err != nil {
 		return Result{Codec: r.Codec, Task: r.Task, Status: Failed, Error: r.err.Error()}
 	}
 	// Only some turns have a collection, and a median would miss them. So the
 	// collector's time is taken out, and spread over all turns.
-	var all, own time.Duration
+	var withGC, withoutGC time.Duration
 	for _, cost := range r.turns {
-		all, own = all+cost.CPU, own+cost.CPU-cost.GC
+		withGC += cost.CPU
+		withoutGC += cost.CPU - cost.GC
 	}
+	lowerQuartile := slices.Sorted(slices.Values(r.wallRatios()))[len(r.turns)/4]
 	ops := float64(r.runs) * float64(max(r.Ops, 1))
 	t := &Timing{
-		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(all) / float64(own) / ops }),
+		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(withGC) / float64(withoutGC) / ops }),
 		AllocsPerOp: estimate(r.each(func(c Cost) float64 { return float64(c.Allocs) / ops })).Median,
 		BytesPerOp:  estimate(r.each(func(c Cost) float64 { return float64(c.Bytes) / ops })).Median,
-		Waits:       slices.Sorted(slices.Values(r.stretches()))[len(r.turns)/4] > waitingStretch*usualStretch,
+		Waits:       lowerQuartile > waitingFactor*usualWallRatio,
 	}
 	if t.Waits {
 		t.Rounds = r.each(func(c Cost) float64 { return float64(c.Wall) / ops })

@@ -15,7 +15,7 @@ const (
 	LeastSize Goal = "size" // before compression; CPU decides between sizes within 1%
 )
 
-// A Mix says how many messages are encoded for so many that are decoded. The zero value is one for one.
+// A Mix says that Encode messages are encoded for every Decode that are decoded. The zero value is one for one.
 type Mix struct {
 	Encode float64 `json:"encode"`
 	Decode float64 `json:"decode"`
@@ -27,10 +27,10 @@ type Ranking struct {
 	Mix  Mix  `json:"mix,omitzero"`
 }
 
-// A Standing is a codec's place, by the tasks Encode and Decode in their mix.
+// A Standing is a codec's place in the ranking, which weighs the tasks Encode and Decode by the Mix.
 type Standing struct {
 	Codec string `json:"codec"`
-	// Rank counts from 1, and is shared with the codecs that tie with the first to hold it.
+	// Rank counts from 1. The codecs that tie with the first holder of a rank share that rank.
 	// It is 0 for a lossy codec.
 	Rank    int     `json:"rank"`
 	NsPerOp float64 `json:"ns_per_op"`
@@ -50,8 +50,8 @@ func (c *Comparison) Standing(codec string) Standing {
 	return Standing{}
 }
 
-// mixed returns a codec's time for an average operation, or nil if a task failed.
-func (c *Comparison) mixed(codec string, mix Mix) *Timing {
+// mixedTiming returns a codec's time for an average operation of the mix, or nil if a task failed.
+func (c *Comparison) mixedTiming(codec string, mix Mix) *Timing {
 	encode, decode := c.Result(codec, Encode).Timing, c.Result(codec, Decode).Timing
 	if encode == nil || decode == nil || c.Result(codec, EncodeReuse).Status == Failed {
 		return nil
@@ -68,6 +68,7 @@ func (c *Comparison) mixed(codec string, mix Mix) *Timing {
 	return t
 }
 
+// A rival is a codec while it is being ranked.
 type rival struct {
 	Standing
 	timing   *Timing
@@ -75,6 +76,7 @@ type rival struct {
 	faithful bool
 }
 
+// sameSize reports whether size does not decide between x and y, which is always so unless the goal is LeastSize.
 func (r Ranking) sameSize(x, y *rival) bool {
 	const tolerance = 0.01
 	return r.Goal != LeastSize || math.Abs(x.size-y.size) <= tolerance*min(x.size, y.size)
@@ -84,9 +86,10 @@ func (r Ranking) tie(x, y *rival) bool {
 	return r.sameSize(x, y) && x.timing.SpeedupOver(y.timing).Tie()
 }
 
+// rank fills in Standings, SameFormat and AnyFormat.
 func (c *Comparison) rank(by Ranking) {
 	rivals := c.rivals(by)
-	var leader *rival
+	var leader *rival // the first holder of the latest rank
 	place := 0
 	for _, r := range rivals {
 		for _, other := range rivals {
@@ -95,8 +98,10 @@ func (c *Comparison) rank(by Ranking) {
 			}
 		}
 		if r.faithful {
-			if place++; leader == nil || !by.tie(r, leader) {
-				leader, r.Rank = r, place
+			place++
+			if leader == nil || !by.tie(r, leader) {
+				leader = r
+				leader.Rank = place
 			}
 			r.Rank = leader.Rank
 		}
@@ -106,12 +111,12 @@ func (c *Comparison) rank(by Ranking) {
 	c.AnyFormat = c.best(func(Standing) bool { return true }, c.SameFormat)
 }
 
-// rivals returns the measured codecs in order, the lossy ones among them.
+// rivals returns the measured codecs, best first. It includes the lossy ones.
 func (c *Comparison) rivals(by Ranking) []*rival {
 	var rivals []*rival
-	base := c.mixed(c.Baseline, by.Mix)
+	base := c.mixedTiming(c.Baseline, by.Mix)
 	for _, r := range c.Results {
-		if t := c.mixed(r.Codec, by.Mix); r.Task == Encode && t != nil {
+		if t := c.mixedTiming(r.Codec, by.Mix); r.Task == Encode && t != nil {
 			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: r.BytesMatch == SameBytes || r.BytesMatch == SameMeaning}
 			if base != nil {
 				s.Speedup = new(t.SpeedupOver(base))
@@ -128,6 +133,7 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 	if by.Goal == LeastSize {
 		slices.SortStableFunc(rivals, func(x, y *rival) int { return cmp.Compare(x.size, y.size) })
 	}
+	// Each run of codecs with the same size is sorted by CPU. For LeastCPU, they are all one run.
 	for rest := rivals; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && by.sameSize(rest[0], rest[n]) {
@@ -142,13 +148,13 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 // best returns the first faithful codec that qualifies, or incumbent if that ties with it.
 func (c *Comparison) best(qualifies func(Standing) bool, incumbent string) string {
 	for _, s := range c.Standings {
-		switch {
-		case s.Rank == 0 || !qualifies(s):
-		case slices.Contains(s.Ties, incumbent):
-			return incumbent
-		default:
-			return s.Codec
+		if s.Rank == 0 || !qualifies(s) {
+			continue
 		}
+		if slices.Contains(s.Ties, incumbent) {
+			return incumbent
+		}
+		return s.Codec
 	}
 	return ""
 }

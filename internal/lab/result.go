@@ -56,7 +56,7 @@ type Result struct {
 	Status      Status `json:"status"`
 	Error       string `json:"error,omitempty"` // why it failed or was skipped
 
-	// Timing is nil unless there is a task and the status is OK. So is Size, which only Measure fills.
+	// Timing and Size are nil unless there is a task and the status is OK. Only Measure fills Size.
 	*Timing
 	*Size
 
@@ -65,7 +65,7 @@ type Result struct {
 	// Caveats are faults that the data did not show but a probe did. Probes has their examples.
 	Caveats []string     `json:"caveats,omitempty"`
 	Probes  []Difference `json:"probes,omitempty"`
-	// BytesMatch is empty for a codec of another format than the reference's. Mismatch is an example of OtherBytes.
+	// BytesMatch is empty if the codec's format is not the reference's. Mismatch is an example of OtherBytes.
 	BytesMatch Match  `json:"bytes_match,omitempty"`
 	Mismatch   string `json:"bytes_mismatch,omitempty"`
 }
@@ -118,6 +118,7 @@ func (t *Timing) SpeedupOver(other *Timing) Estimate {
 	return estimate(ratios)
 }
 
+// estimate returns the median of the values with its interval, or the zero Estimate if there are none.
 func estimate(values []float64) Estimate {
 	if len(values) == 0 {
 		return Estimate{}

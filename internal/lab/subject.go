@@ -34,11 +34,11 @@ const (
 // A Subject is a codec with its messages. NewSubject makes one that runs in this
 // process; another implementation can pass the calls on to a process of its own.
 type Subject interface {
-	// Prepare is called first, once, and at the same time as other subjects'.
+	// Prepare is called once, before the other methods. Several subjects may be preparing at once.
 	Prepare() (Work, error)
 	// Time does a task on all the messages, runs times over, on one core.
 	Time(task string, runs int) (Cost, error)
-	// Stress encodes and decodes messages on many goroutines, for about so long.
+	// Stress encodes and decodes messages on many goroutines, for about the given length of time.
 	Stress(goroutines int, length time.Duration) (Burst, error)
 }
 
@@ -46,7 +46,7 @@ type Subject interface {
 type Work struct {
 	Tasks    []string
 	Messages int
-	Bytes    int // of them all, encoded
+	Bytes    int // the total size of the encoded messages
 	Size     Size
 }
 
@@ -99,11 +99,12 @@ func (s *subject) Prepare() (Work, error) {
 	}
 	work := Work{Tasks: s.tasks, Messages: len(s.values)}
 	for i, v := range s.values {
-		out, err := setOut(s.codec, v)
+		out, err := startTrip(s.codec, v)
 		if err != nil {
 			return work, fmt.Errorf("message %d: %w", i+1, err)
 		}
-		s.values[i], s.encoded = out.own, append(s.encoded, bytes.Clone(out.data))
+		s.values[i] = out.own
+		s.encoded = append(s.encoded, bytes.Clone(out.data))
 		work.Bytes += len(out.data)
 	}
 	var err error
@@ -111,6 +112,7 @@ func (s *subject) Prepare() (Work, error) {
 	return work, err
 }
 
+// sizeOf returns the mean size of the messages, as they are and with each compressed alone.
 func sizeOf(messages [][]byte) (Size, error) {
 	zstdWriter, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	if err != nil {
@@ -141,7 +143,7 @@ func (s *subject) Time(task string, runs int) (Cost, error) {
 	if operation == nil {
 		return Cost{}, fmt.Errorf("no task %q", task)
 	}
-	return spend(func() error {
+	return measureCost(func() error {
 		for i := range s.values {
 			if err := operation(i); err != nil {
 				return err
@@ -153,7 +155,7 @@ func (s *subject) Time(task string, runs int) (Cost, error) {
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// operation returns what does the task on the message with an index, or nil.
+// operation returns a function that does the task on message i. It returns nil for an unknown task.
 func (s *subject) operation(task string) func(i int) error {
 	c, values := s.codec, s.values
 	switch task {
@@ -195,8 +197,8 @@ func (s *subject) operation(task string) func(i int) error {
 	return nil
 }
 
-// decoder returns a function for one goroutine. It zeroes its target, so that no codec
-// can reuse the last message's memory.
+// decoder returns a function that decodes a message, for use by one goroutine. The function zeroes
+// its target first, so that no codec can reuse the last message's memory.
 func (s *subject) decoder() func(data []byte) error {
 	target := newLike(s.values[0])
 	content := reflect.ValueOf(target).Elem()

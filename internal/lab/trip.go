@@ -13,11 +13,11 @@ type Mirrored interface {
 	codec.Codec
 	// Mirror returns a pointer to the codec's own form of what v points at.
 	Mirror(v any) (any, error)
-	// Restore fills what v points at from such a form.
+	// Restore is the reverse of Mirror. It copies mirror into what v points at.
 	Restore(mirror, v any) error
 }
 
-// message returns what a codec is given for a value, which is always one pointer.
+// message returns the pointer to give a codec for *v. That is v, or *v if T is a pointer already.
 func message[T any](v *T) any {
 	if reflect.TypeFor[T]().Kind() == reflect.Pointer {
 		return *v
@@ -28,8 +28,10 @@ func message[T any](v *T) any {
 // messageType returns the type that message points at.
 func messageType[T any]() reflect.Type { return reflect.TypeOf(message(new(T))).Elem() }
 
+// newLike returns a pointer to a new zero value of the type that v points at.
 func newLike(v any) any { return reflect.New(reflect.TypeOf(v).Elem()).Interface() }
 
+// ownForm returns v in the form that the codec works on, which is v itself unless the codec is Mirrored.
 func ownForm(c codec.Codec, v any) (any, error) {
 	if m, ok := c.(Mirrored); ok {
 		return m.Mirror(v)
@@ -39,12 +41,14 @@ func ownForm(c codec.Codec, v any) (any, error) {
 
 // A trip is one message on its way through a codec.
 type trip struct {
-	codec         codec.Codec
-	original, own any
-	data          []byte
+	codec    codec.Codec
+	original any    // the message
+	own      any    // the message in the codec's own form
+	data     []byte // what Marshal returned
 }
 
-func setOut(c codec.Codec, v any) (trip, error) {
+// startTrip encodes v. It returns a panic in the codec as an error.
+func startTrip(c codec.Codec, v any) (trip, error) {
 	t := trip{codec: c, original: v}
 	err := Safely(func() (err error) {
 		if t.own, err = ownForm(c, v); err == nil {
@@ -70,6 +74,7 @@ func (t trip) decode(data []byte) (got any, err error) {
 	return got, during("decoding", err)
 }
 
+// during adds the step's name to an error. It returns nil if err is nil.
 func during(step string, err error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", step, err)
