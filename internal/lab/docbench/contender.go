@@ -1,5 +1,9 @@
 // Package docbench is the document mode of `yard bench`: it gives libraries that
 // need no Go type the same four tasks, checks their answers, and races them.
+//
+// Each library has an engine, in a file named engine_*.go. To add one, implement that
+// interface and list it in contenders. An engine reports what it reads to a tally, which is
+// compared with encoding/json's before anything is timed.
 package docbench
 
 import "strconv"
@@ -80,7 +84,8 @@ func Names() []string {
 	return names
 }
 
-// A step is a key, or an index if that is not negative.
+// A step is one element of a path. For an object's member, index is negative. For an array's element,
+// key holds the index as digits.
 type step struct {
 	key   string
 	index int

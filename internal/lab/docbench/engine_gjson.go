@@ -10,7 +10,7 @@ type gjsonEngine struct{ options sjson.Options }
 
 func newGjsonEdit() (engine, error) { return &gjsonEngine{sjson.Options{Optimistic: true}}, nil }
 
-func (*gjsonEngine) validate(m *message) error { return verdict(gjson.ValidBytes(m.data)) }
+func (*gjsonEngine) validate(m *message) error { return errUnlessValid(gjson.ValidBytes(m.data)) }
 
 func (*gjsonEngine) readAll(m *message, t *tally) error {
 	readGjson(gjson.Parse(m.text), t)

@@ -24,7 +24,7 @@ func newSimdjson() (engine, error) {
 	return &simdjsonEngine{options: []simdjson.ParserOption{simdjson.WithCopyStrings(false)}}, nil
 }
 
-// validate parses, since the library has no other way.
+// validate parses the message into e.parsed, since the library has no separate validator.
 func (e *simdjsonEngine) validate(m *message) (err error) {
 	e.parsed, err = simdjson.Parse(m.data, e.parsed, e.options...)
 	return err

@@ -19,7 +19,7 @@ func newSonic() (engine, error) {
 	return new(sonicEngine), nil
 }
 
-func (*sonicEngine) validate(m *message) error { return verdict(sonic.ValidString(m.text)) }
+func (*sonicEngine) validate(m *message) error { return errUnlessValid(sonic.ValidString(m.text)) }
 
 // readAll uses the visitor, which builds no tree.
 func (e *sonicEngine) readAll(m *message, t *tally) error {

@@ -20,7 +20,7 @@ var (
 	errNoValue = errors.New("found no value at the path")
 )
 
-func verdict(valid bool) error {
+func errUnlessValid(valid bool) error {
 	if !valid {
 		return errRefused
 	}
@@ -48,7 +48,7 @@ func newGjsonMap() (engine, error) {
 	return treeEngine{gjson.ValidBytes, decode, json.Marshal}, nil
 }
 
-func (e treeEngine) validate(m *message) error { return verdict(e.valid(m.data)) }
+func (e treeEngine) validate(m *message) error { return errUnlessValid(e.valid(m.data)) }
 
 func (e treeEngine) readAll(m *message, t *tally) error {
 	tree, err := e.decode(m)
@@ -77,6 +77,7 @@ func (e treeEngine) edit(m *message) ([]byte, error) {
 	return e.marshal(tree)
 }
 
+// inTree returns the value that the steps lead to, or errNoValue.
 func inTree(v any, steps []step) (any, error) {
 	for _, s := range steps {
 		found := false
@@ -84,7 +85,8 @@ func inTree(v any, steps []step) (any, error) {
 		case map[string]any:
 			v, found = parent[s.key]
 		case []any:
-			if found = s.index >= 0 && s.index < len(parent); found {
+			found = s.index >= 0 && s.index < len(parent)
+			if found {
 				v = parent[s.index]
 			}
 		}
@@ -95,6 +97,7 @@ func inTree(v any, steps []step) (any, error) {
 	return v, nil
 }
 
+// setInTree puts newValue where the steps lead. There must be at least one step.
 func setInTree(tree any, steps []step) error {
 	last := steps[len(steps)-1]
 	parent, err := inTree(tree, steps[:len(steps)-1])

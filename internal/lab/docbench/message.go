@@ -18,6 +18,7 @@ type message struct {
 	target path   // to the scalar that an edit replaces
 }
 
+// A path leads to one value, and is spelled in advance in the form that each library takes.
 type path struct {
 	steps   []step
 	keys    []string // for fastjson
@@ -30,8 +31,9 @@ func newPath(steps []step) path {
 	p := path{steps: slices.Clone(steps)}
 	var escaped []string
 	for _, s := range steps {
-		// A colon is special to sjson only.
-		p.keys, escaped = append(p.keys, s.key), append(escaped, strings.ReplaceAll(gjson.Escape(s.key), ":", `\:`))
+		p.keys = append(p.keys, s.key)
+		// gjson.Escape leaves a colon alone, but it is special to sjson.
+		escaped = append(escaped, strings.ReplaceAll(gjson.Escape(s.key), ":", `\:`))
 		if s.index >= 0 {
 			p.mixed = append(p.mixed, s.index)
 		} else {
@@ -52,17 +54,18 @@ func newMessage(a *arena.Arena, data []byte) (*message, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &message{data: data, text: string(data), paths: spread(root, pathsPerMessage, func(dom.Kind) bool { return true })}
+	m := &message{data: data, text: string(data), paths: spreadPaths(root, pathsPerMessage, func(dom.Kind) bool { return true })}
 	// simdjson-go can put a string only in place of a string or a number.
-	targets := spread(root, 1, func(k dom.Kind) bool { return k == dom.String || k == dom.Number })
-	if targets = append(targets, m.paths...); len(targets) > 0 {
+	targets := spreadPaths(root, 1, func(k dom.Kind) bool { return k == dom.String || k == dom.Number })
+	targets = append(targets, m.paths...)
+	if len(targets) > 0 {
 		m.target = targets[0]
 	}
 	return m, nil
 }
 
-// spread cuts the scalars of the wanted kinds into n runs, and returns the path to the middle of each.
-func spread(root dom.Value, n int, wanted func(dom.Kind) bool) (paths []path) {
+// spreadPaths divides the scalars of the wanted kinds into n equal runs, and returns the path to the middle of each.
+func spreadPaths(root dom.Value, n int, wanted func(dom.Kind) bool) (paths []path) {
 	total, seen := 0, 0
 	eachScalar(root, nil, wanted, func([]step) { total++ })
 	n = min(n, total)
@@ -85,7 +88,9 @@ func eachScalar(v dom.Value, steps []step, wanted func(dom.Kind) bool, visit fun
 			uses[string(key)]++
 		}
 		for key, member := range v.Members() {
-			if key := string(key); uses[key] == 1 && key != "" && !strings.Contains(key, "\uFFFD") {
+			key := string(key)
+			portable := uses[key] == 1 && key != "" && !strings.Contains(key, "\uFFFD")
+			if portable {
 				eachScalar(member, append(steps, keyStep(key)), wanted, visit)
 			}
 		}

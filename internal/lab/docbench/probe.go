@@ -12,22 +12,25 @@ const (
 	SkipsUTF8       = "accepts invalid UTF-8"
 )
 
-// Each of these is wrong in the member "b", and the probe's path is "a".
+// Each of these makes a probe's member "b" malformed. The probe's path leads to the member "a", so a
+// library that reads only what it needs does not notice.
 var malformed = []string{
 	`01`, `1.`, `2.0.7`, `-`, `NaN`, `tru`, `[1,]`, `[1 2]`, `{"c"}`, `[1}`, `1} {`,
 	`"\x"`, `"\u12"`, "\"\t\"", "\"\n\"",
 }
 
+// probeMessage returns a message whose member "b" has the given text.
 func probeMessage(b string) *message {
 	text := `{"a":"x","b":` + b + `}`
 	a := newPath([]step{keyStep("a")})
 	return &message{data: []byte(text), text: text, paths: []path{a}, target: a}
 }
 
-// probe returns what the contender would do at the task with input unlike the user's.
+// probe returns the caveats for a contender at a task, by trying it on malformed input and on numbers
+// that are hard to keep. It leaves out rounding if the user's own messages showed that in seen.
 func probe(c contender, task Task, seen lab.Findings) (caveats []string) {
 	accepts := func(b string) bool {
-		e, _ := c.start() // a new one, in case bad input leaves it broken
+		e, _ := c.start() // Bad input may leave an engine broken, so each probe gets a new one.
 		return lab.Safely(runner(task, e, []*message{probeMessage(b)})) == nil
 	}
 	if slices.ContainsFunc(malformed, accepts) {
@@ -42,7 +45,10 @@ func probe(c contender, task Task, seen lab.Findings) (caveats []string) {
 	var found lab.Findings
 	verify, err := newCheck(task, probeMessage(`[9007199254740993, 123456789012345678901, 6.31E-4, 1.7976931348623157e308]`))
 	e, _ := c.start()
-	if err == nil && lab.Safely(func() error { return verify(e, &found) }) == nil && rounds(found) && !rounds(seen) {
+	if err == nil {
+		err = lab.Safely(func() error { return verify(e, &found) })
+	}
+	if err == nil && rounds(found) && !rounds(seen) {
 		caveats = append(caveats, RoundsNumbers)
 	}
 	return caveats

@@ -21,7 +21,7 @@ func Recommend(results []lab.Result) string {
 			if r.Codec != name || !anyoneDid(results, r.Task) {
 				continue
 			}
-			if r.Status != lab.OK || r.Fidelity == lab.Lossy || slices.Contains(r.Caveats, SkipsValidation) {
+			if !r.Faithful() || slices.Contains(r.Caveats, SkipsValidation) {
 				tasks = 0
 				break
 			}
@@ -35,6 +35,7 @@ func Recommend(results []lab.Result) string {
 	return best
 }
 
+// anyoneDid reports whether any contender did the task. One that none could do counts against none.
 func anyoneDid(results []lab.Result, task string) bool {
 	return slices.ContainsFunc(results, func(r lab.Result) bool { return r.Task == task && r.Status == lab.OK })
 }

@@ -23,13 +23,13 @@ type Options struct {
 
 // Run returns a result for each task and contender. The inputs must be valid JSON.
 func Run(ctx context.Context, inputs [][]byte, options Options) ([]lab.Result, error) {
-	field := slices.DeleteFunc(slices.Clone(contenders), func(c contender) bool {
+	chosen := slices.DeleteFunc(slices.Clone(contenders), func(c contender) bool {
 		return options.Codecs != nil && !slices.Contains(options.Codecs, c.name)
 	})
-	return run(ctx, field, inputs, options)
+	return run(ctx, chosen, inputs, options)
 }
 
-func run(ctx context.Context, field []contender, inputs [][]byte, options Options) ([]lab.Result, error) {
+func run(ctx context.Context, chosen []contender, inputs [][]byte, options Options) ([]lab.Result, error) {
 	messages, a := make([]*message, len(inputs)), arena.New()
 	for i, data := range inputs {
 		var err error
@@ -43,13 +43,13 @@ func run(ctx context.Context, field []contender, inputs [][]byte, options Option
 	}
 	var results []lab.Result
 	for i, task := range tasks {
-		h := heat{task: task, messages: messages, time: options.Time / time.Duration(len(tasks))}
-		h.progress = func(what string, done float64) {
+		tr := taskRun{task: task, messages: messages, time: options.Time / time.Duration(len(tasks))}
+		tr.progress = func(what string, done float64) {
 			if options.Progress != nil {
 				options.Progress(task.Title()+": "+what, (float64(i)+done)/float64(len(tasks)))
 			}
 		}
-		more, err := h.run(ctx, field)
+		more, err := tr.run(ctx, chosen)
 		if err != nil {
 			return nil, err
 		}
@@ -58,41 +58,45 @@ func run(ctx context.Context, field []contender, inputs [][]byte, options Option
 	return results, nil
 }
 
-// A heat is one task for all contenders. Each has its own engines, so that one
-// task's buffers do not weigh on the collector during the next.
-type heat struct {
+// A taskRun checks and races all the contenders at one task. It starts new engines, so that one
+// task's buffers do not slow the collector during the next.
+type taskRun struct {
 	task     Task
 	messages []*message
 	time     time.Duration
 	progress func(what string, done float64)
 }
 
+// An entrant is a contender during one taskRun.
 type entrant struct {
 	contender
 	engine   engine
-	skipped  error
-	failed   error
+	skipped  error // why it cannot run
+	failed   error // its first error or wrong answer
 	findings lab.Findings
 }
 
-func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error) {
-	numbers := make([]int, 0, len(h.messages)) // for errors, from 1
+func (tr *taskRun) run(ctx context.Context, chosen []contender) ([]lab.Result, error) {
+	numbers := make([]int, 0, len(tr.messages)) // each usable message's position from 1, for errors
 	var usable []*message
 	size := 0
-	for i, m := range h.messages {
-		if len(m.paths) > 0 || h.task == Validate || h.task == ReadAll {
-			numbers, usable, size = append(numbers, i+1), append(usable, m), size+len(m.data)
+	for i, m := range tr.messages {
+		if len(m.paths) > 0 || tr.task == Validate || tr.task == ReadAll {
+			numbers = append(numbers, i+1)
+			usable = append(usable, m)
+			size += len(m.data)
 		}
 	}
-	entrants := make([]entrant, len(field))
-	for i, c := range field {
+	entrants := make([]entrant, len(chosen))
+	for i, c := range chosen {
 		entrants[i].contender = c
-		if entrants[i].engine, entrants[i].skipped = c.start(); len(usable) == 0 {
+		entrants[i].engine, entrants[i].skipped = c.start()
+		if len(usable) == 0 {
 			entrants[i].skipped = errors.New("no message has a field or element to pick")
 		}
 	}
 	for i, m := range usable {
-		if err := h.verify(ctx, entrants, m, numbers[i]); err != nil {
+		if err := tr.verify(ctx, entrants, m, numbers[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -101,12 +105,12 @@ func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error)
 	for _, e := range entrants {
 		if e.skipped == nil && e.failed == nil {
 			racers = append(racers, lab.Contender{
-				Codec: e.name, Task: string(h.task), Ops: len(usable), Bytes: size, Run: runner(h.task, e.engine, usable),
+				Codec: e.name, Task: string(tr.task), Ops: len(usable), Bytes: size, Run: runner(tr.task, e.engine, usable),
 			})
 		}
 	}
 	timed, err := lab.Race(ctx, racers, lab.RaceOptions{
-		Time: max(h.time, 1), Baseline: Baseline, Progress: func(done float64) { h.progress("measuring", done) },
+		Time: max(tr.time, 1), Baseline: Baseline, Progress: func(done float64) { tr.progress("measuring", done) },
 	})
 	if err != nil {
 		return nil, err
@@ -117,20 +121,23 @@ func (h *heat) run(ctx context.Context, field []contender) ([]lab.Result, error)
 		r := &results[i]
 		switch {
 		case e.skipped != nil:
-			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Skipped, Error: e.skipped.Error()}
+			*r = lab.Result{Codec: e.name, Task: string(tr.task), Status: lab.Skipped, Error: e.skipped.Error()}
 		case e.failed != nil:
-			*r = lab.Result{Codec: e.name, Task: string(h.task), Status: lab.Failed, Error: display.Excerpt(e.failed.Error())}
+			*r = lab.Result{Codec: e.name, Task: string(tr.task), Status: lab.Failed, Error: display.Excerpt(e.failed.Error())}
 		default:
-			*r, timed = timed[0], timed[1:]
-			r.Fidelity, r.Differences, r.Caveats = e.findings.Fidelity(), e.findings.List(), probe(e.contender, h.task, e.findings)
+			*r, timed = timed[0], timed[1:] // The racers were in the entrants' order.
+			r.Fidelity, r.Differences = e.findings.Fidelity(), e.findings.List()
+			r.Caveats = probe(e.contender, tr.task, e.findings)
 		}
 	}
 	return results, nil
 }
 
-func (h *heat) verify(ctx context.Context, entrants []entrant, m *message, number int) error {
-	h.progress("checking answers", 0)
-	check, err := newCheck(h.task, m)
+// verify checks each entrant's answer for one message, and marks an entrant whose answer is wrong as
+// failed. It returns an error only if the run cannot go on.
+func (tr *taskRun) verify(ctx context.Context, entrants []entrant, m *message, number int) error {
+	tr.progress("checking answers", 0)
+	check, err := newCheck(tr.task, m)
 	if err != nil {
 		return fmt.Errorf("message %d: encoding/json gives no reference answer: %w", number, err)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/marshalyard/yard/internal/lab"
 )
 
-// What a contender can do to the data and still be timed.
+// These are the ways in which a contender may change the data and still be timed.
 const (
 	RoundsNumbers    = "rounds numbers"
 	respellsNumbers  = "respells numbers"
@@ -22,7 +22,7 @@ const (
 	changesStrings   = "changes strings"
 )
 
-// note adds a difference from the reference, of which only a respelling loses nothing.
+// note records a difference from the reference. Every kind is lossy except a respelled number.
 func note(found *lab.Findings, d lab.Difference) {
 	d.Lossy = d.What != respellsNumbers
 	found.Add(d)
@@ -47,7 +47,7 @@ func newCheck(task Task, m *message) (check, error) {
 
 func newDetailedTally() *tally { return &tally{detail: new(detail)} }
 
-// everyToken tallies data with repeated keys and all. A number past a float64's range counts as infinite.
+// everyToken tallies all of data, including repeated keys. A number past a float64's range counts as infinite.
 func everyToken(data []byte) (*tally, error) {
 	t, decoder := newDetailedTally(), json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -83,7 +83,7 @@ func checkReadAll(m *message) (check, error) {
 	}, err
 }
 
-// withoutRepeats tallies what is left of data in maps.
+// withoutRepeats tallies data as it is after decoding into maps, which keep only the last of repeated keys.
 func withoutRepeats(data []byte) *tally {
 	t := newDetailedTally()
 	tree, _ := fidelity.Tree(data)
@@ -112,6 +112,8 @@ func checkReadFew(m *message) (check, error) {
 	}, err
 }
 
+// compareTallies returns an error if got is a wrong answer. It only notes changed strings and
+// slightly rounded numbers in found.
 func compareTallies(want, got *tally, found *lab.Findings) error {
 	shape := got.counts
 	shape.stringBytes = want.stringBytes
@@ -127,9 +129,11 @@ func compareTallies(want, got *tally, found *lab.Findings) error {
 	// A map gives its numbers in any order.
 	wanted, read := sortedByBits(want.detail.numbers), sortedByBits(got.detail.numbers)
 	for i, w := range wanted {
-		if g := read[i]; !fidelity.Close(w, g) {
+		g := read[i]
+		if !fidelity.Close(w, g) {
 			return fmt.Errorf("wrong answer: read %v, not %v", g, w)
-		} else if math.Float64bits(w) != math.Float64bits(g) {
+		}
+		if math.Float64bits(w) != math.Float64bits(g) {
 			note(found, lab.Difference{What: RoundsNumbers, Want: fmt.Sprint(w), Got: fmt.Sprint(g)})
 		}
 	}
@@ -150,6 +154,9 @@ func checkEdit(m *message) (check, error) {
 	}
 	tokens, err := everyToken(m.data)
 	if err != nil {
+		return nil, err
+	}
+	if err := setInTree(want, m.target.steps); err != nil {
 		return nil, err
 	}
 	repeats := hasRepeatedKeys(m.data, tokens)
@@ -176,5 +183,5 @@ func checkEdit(m *message) (check, error) {
 			}
 		})
 		return err
-	}, setInTree(want, m.target.steps)
+	}, nil
 }

@@ -1,11 +1,15 @@
 // Package edgecases holds the cases of `yard check --matrix`: values and bytes on which
 // codecs disagree, and how to tell what a codec did with each.
 //
-//	for _, c := range awkward.Cases() {
+//	for _, c := range edgecases.Cases() {
 //		cell := c.OnCodec(json.Default())
 //	}
 //
 // A case that is Lethal may end the process that runs it.
+//
+// The cases are in the files cases_*.go, one for each topic. Most are built from the functions in
+// subject.go, for codecs, and in library.go, for document libraries. A new case must also be named
+// in docs/matrix.md.
 package edgecases
 
 import (
@@ -27,7 +31,7 @@ type Case struct {
 	document func(Library) Cell // nil if the case needs a Go type
 }
 
-// Cases returns them all, by topic.
+// Cases returns every case, grouped by topic.
 func Cases() []Case {
 	return slices.Concat(
 		topic("Null, absent and empty", nullCases()),
@@ -62,6 +66,7 @@ func (c Case) OnLibrary(on Library) Cell {
 	return safely(func() Cell { return c.document(on) })
 }
 
+// safely runs a case, and turns a panic into the outcome Panicked.
 func safely(run func() Cell) (result Cell) {
 	defer func() {
 		if cause := recover(); cause != nil {

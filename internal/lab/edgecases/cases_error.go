@@ -54,9 +54,9 @@ func errorCases() (cases []Case) {
 	return cases
 }
 
-// padded moves the flaw by so many bytes.
+// padded returns a message with the flaw. Each byte of padding moves the flaw one byte further in.
 func (f flaw) padded(padding int) value {
-	const least = 300 // past 255, so that no length changes its own size
+	const least = 300 // Past 255, the padding does not change how many bytes a length takes.
 	return object(member{"Text", text(strings.Repeat(".", least+padding))}, member{"Tree", one("Next", one("Count", f.value))})
 }
 
@@ -76,7 +76,7 @@ func givesOffset(decode func(padding int) error) Cell {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// numbersIn returns those in an error's text, and in the exported fields of all that it wraps.
+// numbersIn returns the numbers in an error's text, and in the exported fields of all that it wraps.
 func numbersIn(err error) (numbers []int64) {
 	for _, match := range digits.FindAllString(err.Error(), -1) {
 		n, _ := strconv.ParseInt(match, 10, 64)
@@ -97,6 +97,7 @@ func numbersIn(err error) (numbers []int64) {
 // quotedKey matches a key in an error that only quotes its input.
 var quotedKey = regexp.MustCompile(`\w+\\?":`)
 
+// givesPath looks for the flaw's keys in the error's text. The wording is what this case measures.
 func givesPath(decode func(padding int) error) Cell {
 	err := decode(0)
 	if err == nil {

@@ -61,7 +61,8 @@ func orderCase() Case {
 		if slices.IsSorted(places) {
 			return Cell{Sorted, "wrote the keys in ascending order"}
 		}
-		if slices.Reverse(places); slices.IsSorted(places) {
+		slices.Reverse(places)
+		if slices.IsSorted(places) {
 			return Cell{Kept, "wrote the keys in the order that it read them"}
 		}
 		return Cell{Unsorted, "wrote the keys in no order"}

@@ -12,7 +12,8 @@ import (
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
-// Go's stack stops growing at 512 MiB, which this many levels fill at 39 bytes each. easyjson needs only 40.
+// depth is enough nesting to overflow Go's stack, which stops growing at 512 MiB, with frames of 39
+// bytes for each level. easyjson uses only 40.
 const depth = 14_000_000
 
 // hugeLength is the most that MessagePack can declare.
@@ -26,7 +27,7 @@ func lethalCases() []Case {
 		Name: "deep-any", Sent: "14,000,000 nested arrays, into an any; a document is read past them, without validation",
 		typed: usesAny(surviving("arrays without a declared type", func(f format) []byte { return f.field("Any", deepArrays(f)) })),
 		document: func(l Library) Cell {
-			_, err := l.Holds(document(string(deepArrays(jsonText))), otherKey, "x")
+			_, err := l.HasString(document(string(deepArrays(jsonText))), otherKey, "x")
 			return survived(err)
 		},
 	}, {
@@ -51,7 +52,8 @@ func lethalCases() []Case {
 	return cases
 }
 
-// surviving is the case that decodes what build gives, which is nil for a format that lacks something.
+// surviving returns a case that decodes the bytes from build. build returns nil for a format that
+// cannot express them, and the cell then says that the format has no what.
 func surviving(what string, build func(format) []byte) func(subject) Cell {
 	return func(s subject) Cell {
 		data := build(s.format)
@@ -61,7 +63,7 @@ func surviving(what string, build func(format) []byte) func(subject) Cell {
 		// Nothing is copied back from a mirror, which could be what overflows the stack.
 		err := s.Unmarshal(data, s.own(Message{}))
 		if _, ok := errors.AsType[*json.UnsupportedValueError](err); ok {
-			// sonic's points at other variables, so what its Error method does depends on how the program was linked.
+			// sonic's error points at the wrong memory, so what its Error method does depends on how the program was linked.
 			return cell(Refused, "a %T, whose text is not safe to read", err)
 		}
 		return survived(err)
@@ -75,7 +77,8 @@ func survived(err error) Cell {
 	return Cell{Accepted, "gave no error"}
 }
 
-// cycle ties the knot in the codec's own form, for the same reason.
+// cycle makes the cycle in the codec's own form, since copying a cycle to a mirror would overflow the
+// stack before the library had run.
 func cycle(s subject) Cell {
 	own := s.own(Message{Tree: new(Node)})
 	node := field(own, "Tree")
@@ -110,7 +113,7 @@ func deepArrays(f format) []byte {
 	return nil
 }
 
-// gobChain is the fields of a struct whose first one holds nested Nodes.
+// gobChain returns the gob fields of a struct whose first field holds deeply nested Nodes.
 func gobChain() []byte { return nest([]byte{1}, []byte{0}, []byte{0}) }
 
 func deepStructs(f format) []byte {
@@ -125,7 +128,8 @@ func deepStructs(f format) []byte {
 	return f.field("Tree", nest(f.field("Next", []byte{}), []byte{f.binary().Null()}, nil))
 }
 
-// deepMessages writes backwards, since each length counts all that is inside.
+// deepMessages returns deeply nested Protobuf messages. It writes them backwards, since each length
+// counts all that is inside.
 func deepMessages() (data []byte) {
 	var head []byte
 	add := func(number protowire.Number) {
@@ -155,7 +159,8 @@ func deepUnknown(f format) []byte {
 	return f.field("Extra", deepArrays(f))
 }
 
-// huge takes, for gob, a struct that has only the field.
+// huge returns a message whose field declares hugeLength elements or bytes, and has none. native is a
+// struct with only that field, from which gob takes the type.
 func huge(f format, key string, kind binwire.Kind, native any) []byte {
 	switch f {
 	case jsonText:
@@ -168,7 +173,8 @@ func huge(f format, key string, kind binwire.Kind, native any) []byte {
 	return f.field(key, f.binary().AppendHead(nil, kind, hugeLength))
 }
 
-// nestedHeaders passes any check of one length against the input, and adds up to a billion elements.
+// nestedHeaders returns arrays that each declare no more elements than there are bytes left. So each
+// length passes a check against the input's size, but they add up to a billion elements.
 func nestedHeaders(f format) []byte {
 	if f != cbor && f != msgpack {
 		return nil

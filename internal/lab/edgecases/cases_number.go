@@ -50,7 +50,7 @@ func integerCases() []Case {
 	}}
 }
 
-// bigInteger takes the digits of a number past uint64.
+// bigInteger returns the value with the given digits, which must be too large for a uint64.
 func bigInteger(digits string) value {
 	n, _ := new(big.Int).SetString(digits, 10)
 	x, _ := n.Float64()

@@ -14,7 +14,7 @@ func timeCases() []Case {
 	fine, zoned := whole.Add(123_456_789), whole.In(time.FixedZone("", 8*60*60))
 	show := func(m Message) string { return m.Time.Format(time.RFC3339Nano) }
 	wait := func(m Message) string { return fmt.Sprint(m.Wait) }
-	const loose = "time but its own message"
+	const lacking = "time but its own message"
 	return []Case{{
 		Name: "nanoseconds", Sent: fine.Format(time.RFC3339Nano),
 		typed: roundTrip(Message{Time: fine}, show, changes{stamp: Rounded}),
@@ -26,10 +26,10 @@ func timeCases() []Case {
 		typed: writing(Message{Time: whole}, func(_ subject, data []byte) Cell { return timeForm(data, whole) }),
 	}, {
 		Name: "from-rfc3339", Sent: "the string " + stamp + ", into a time",
-		typed: needs(loose, keyed, reading(one("Time", text(stamp)), show, changes{stamp: Accepted})),
+		typed: needs(lacking, keyed, reading(one("Time", text(stamp)), show, changes{stamp: Accepted})),
 	}, {
 		Name: "from-unix", Sent: fmt.Sprintf("the integer %d, into a time", whole.Unix()),
-		typed: needs(loose, keyed, reading(one("Time", integer(whole.Unix())), show, changes{stamp: Accepted})),
+		typed: needs(lacking, keyed, reading(one("Time", integer(whole.Unix())), show, changes{stamp: Accepted})),
 	}, {
 		Name: "duration", Sent: "a time.Duration of 1h30m0.000000001s",
 		typed: roundTrip(Message{Wait: new(90*time.Minute + 1)}, wait, nil),

@@ -58,7 +58,7 @@ func showDepth(m Message) string {
 	return fmt.Sprint(depth, " levels")
 }
 
-// intact is carrying for a value that is too long to print.
+// intact is like carrying, for a value that is too long to print.
 func intact(value string) func(Library) Cell {
 	return rewriting(value, func(written []byte) Cell {
 		if string(written) != value {
@@ -68,6 +68,7 @@ func intact(value string) func(Library) Cell {
 	})
 }
 
+// secret is the case that looks for a field tagged json:"-" in the codec's output.
 func secret(s subject) Cell {
 	const password = "open sesame"
 	if s.format == protobuf && s.mirrored() {
@@ -84,7 +85,8 @@ func secret(s subject) Cell {
 	return Cell{Omitted, "left the field out"}
 }
 
-// custom gives no library the credit for the code that the harness writes around a custom type.
+// custom returns a case for a type with its own marshalers. If yard's generated code, and not the
+// library, is what called them, the outcome is Shimmed.
 func custom(m Message, show view) func(subject) Cell {
 	return func(s subject) Cell {
 		result := roundTrip(m, show, changes{"0": Zero})(s)

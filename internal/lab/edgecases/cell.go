@@ -88,28 +88,29 @@ func notApplicable(why string) Cell { return Cell{NotApplicable, why} }
 
 func refused(err error) Cell { return Cell{Refused, excerpt(err)} }
 
-// steady undoes what json/v2 and protobuf-go vary on purpose, so that every run gives the same text.
-var steady = strings.NewReplacer("json: unable to ", "json: cannot ", "proto:\u00a0", "proto: ")
+// json/v2 and protobuf-go vary the wording of their errors on purpose. stableWording undoes that,
+// so that every run gives the same text.
+var stableWording = strings.NewReplacer("json: unable to ", "json: cannot ", "proto:\u00a0", "proto: ")
 
-// excerpt shortens only what is far too long to read, such as a path of 10,000 steps.
+// excerpt returns an error's text. It shortens only what is far too long to read, such as a path of 10,000 steps.
 func excerpt(err error) string {
 	const longest = 400
-	text := steady.Replace(err.Error())
+	text := stableWording.Replace(err.Error())
 	if len(text) <= longest {
 		return display.Printable(text)
 	}
 	return display.Excerpt(text)
 }
 
-// A changes names the ways in which a value is known to come back different, by how it then prints.
+// changes maps each printed value that a case expects from some codec to the outcome that it means.
 type changes map[string]Outcome
 
-// judge compares two printed values.
+// judge compares two printed values. A value that is neither known nor the wanted one is Changed.
 func (known changes) judge(want, got string) Cell {
-	switch outcome, ok := known[got]; {
-	case ok:
+	if outcome, ok := known[got]; ok {
 		return cell(outcome, "got %s", got)
-	case got == want:
+	}
+	if got == want {
 		return cell(Kept, "got %s", got)
 	}
 	return cell(Changed, "got %s", got)

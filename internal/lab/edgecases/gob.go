@@ -13,7 +13,8 @@ import (
 func gobStruct(members []member) any {
 	var fields []reflect.StructField
 	for _, m := range members {
-		if m.native == nil || !token.IsExported(m.key) || slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Name == m.key }) {
+		repeated := slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Name == m.key })
+		if m.native == nil || !token.IsExported(m.key) || repeated {
 			return nil
 		}
 		fields = append(fields, reflect.StructField{Name: m.key, Type: reflect.TypeOf(m.native)})
@@ -35,7 +36,7 @@ func (w *gobWriter) Write(data []byte) (int, error) {
 
 func gobParts(v any) (parts gobWriter) {
 	if err := library.NewEncoder(&parts).Encode(v); err != nil {
-		panic(err) // the cases' values are constant
+		panic(err) // The cases' values are constants that gob can encode.
 	}
 	return parts
 }
@@ -50,5 +51,5 @@ func gobForged(v any, fields []byte) []byte {
 	return slices.Concat(bytes.Join(parts[:len(parts)-1], nil), gobUint(uint32(len(typeID)+len(fields))), typeID, fields)
 }
 
-// gobUint spells a number as its negated count of bytes, and those.
+// gobUint returns n as gob spells a long number: the negated count of its bytes, and then the bytes.
 func gobUint(n uint32) []byte { return binary.BigEndian.AppendUint32([]byte{0x100 - 4}, n) }

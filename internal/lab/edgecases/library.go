@@ -9,13 +9,14 @@ import (
 // A Library works on JSON documents, with no Go type.
 type Library interface {
 	Validate(data []byte) error
-	// Holds reads the member with the key, and reports whether it is the string want.
-	Holds(data []byte, key, want string) (bool, error)
+	// HasString reads the member with the key, and reports whether it is the string want.
+	HasString(data []byte, key, want string) (bool, error)
 	// Rewrite replaces the member with the key, and returns the whole document.
 	Rewrite(data []byte, key string) ([]byte, error)
 }
 
-// A case's value is the member valueKey of a document. That also has otherKey, to be edited.
+// A case's value is the member valueKey of a document. The document also has the member otherKey,
+// which is the one that a case edits.
 const (
 	valueKey = "value"
 	otherKey = "z"
@@ -25,7 +26,7 @@ func document(value string) []byte {
 	return []byte(`{"` + valueKey + `":` + value + `,"` + otherKey + `":"x"}`)
 }
 
-// validating is the case that asks only whether data is JSON.
+// validating returns a case that asks only whether data is JSON.
 func validating(data []byte) func(Library) Cell {
 	return func(l Library) Cell {
 		if err := l.Validate(data); err != nil {
@@ -41,16 +42,18 @@ type guess struct {
 	outcome Outcome
 }
 
-// lookingUp is the case that validates a document and reads its value.
+// lookingUp returns a case that validates a document and reads its value.
 func lookingUp(value string, guesses ...guess) func(Library) Cell {
 	return func(l Library) Cell {
 		if err := l.Validate(document(value)); err != nil {
 			return refused(err)
 		}
 		for _, g := range guesses {
-			if holds, err := l.Holds(document(value), valueKey, g.text); err != nil {
+			found, err := l.HasString(document(value), valueKey, g.text)
+			if err != nil {
 				return refused(err)
-			} else if holds {
+			}
+			if found {
 				return cell(g.outcome, "got %s", strconv.QuoteToASCII(g.text))
 			}
 		}
@@ -58,7 +61,7 @@ func lookingUp(value string, guesses ...guess) func(Library) Cell {
 	}
 }
 
-// rewriting is the case that edits a document, and judges what is then written for its value.
+// rewriting returns a case that edits a document, and judges what is then written for its value.
 func rewriting(value string, judge func(written []byte) Cell) func(Library) Cell {
 	return func(l Library) Cell {
 		data, err := l.Rewrite(document(value), otherKey)
@@ -73,7 +76,7 @@ func rewriting(value string, judge func(written []byte) Cell) func(Library) Cell
 	}
 }
 
-// carrying is the case that sees whether a value outlasts an edit elsewhere.
+// carrying returns a case that sees whether a value outlasts an edit elsewhere.
 func carrying(value string, known changes) func(Library) Cell {
 	return rewriting(value, func(written []byte) Cell { return known.judge(value, string(written)) })
 }

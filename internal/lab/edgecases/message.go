@@ -30,7 +30,7 @@ type Message struct {
 	Secret  string           `json:"-"`
 }
 
-// A Node nests without end.
+// A Node can nest to any depth.
 type Node struct {
 	Next  *Node `yard:"1"`
 	Count int64 `yard:"2"`
@@ -38,20 +38,20 @@ type Node struct {
 
 // A JSONOnly keeps its value where only its JSON methods reach.
 type JSONOnly struct {
-	Unused bool // without an exported field, gob would refuse every Message
+	Unused bool // Without an exported field, gob would refuse every Message.
 	n      int
 }
 
 // MarshalJSON writes the value as a number.
 func (v JSONOnly) MarshalJSON() ([]byte, error) { return []byte(strconv.Itoa(v.n)), nil }
 
-// UnmarshalJSON reads that.
+// UnmarshalJSON reads the value from a number.
 func (v *JSONOnly) UnmarshalJSON(data []byte) (err error) {
 	v.n, err = strconv.Atoi(string(data))
 	return err
 }
 
-// A TextOnly is the same with text methods.
+// A TextOnly keeps its value where only its text methods reach.
 type TextOnly struct {
 	Unused bool
 	n      int
@@ -60,7 +60,7 @@ type TextOnly struct {
 // MarshalText writes the value's digits.
 func (v TextOnly) MarshalText() ([]byte, error) { return []byte(strconv.Itoa(v.n)), nil }
 
-// UnmarshalText reads them.
+// UnmarshalText reads the value from its digits.
 func (v *TextOnly) UnmarshalText(data []byte) (err error) {
 	v.n, err = strconv.Atoi(string(data))
 	return err

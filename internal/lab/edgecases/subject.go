@@ -27,7 +27,7 @@ func (s subject) own(m Message) any {
 	}
 	own, err := mirrored.Mirror(&m)
 	if err != nil {
-		panic(err) // a Message always has a mirror
+		panic(err) // A Message always has a mirror.
 	}
 	return own
 }
@@ -44,7 +44,8 @@ func (s subject) restore(own any) (m Message) {
 	return m
 }
 
-// field reaches into what own returned, for what the copying to a mirror would hide.
+// field returns a field of what own returned. A case uses it where copying to a mirror would hide
+// what the case is about.
 func field(own any, name string) reflect.Value { return reflect.ValueOf(own).Elem().FieldByName(name) }
 
 // read decodes into a message that starts as m.
@@ -59,7 +60,7 @@ func (s subject) read(data []byte, m Message) (Message, error) {
 // A view prints the part of a message that a case is about.
 type view func(Message) string
 
-// roundTrip is the case that encodes m and decodes the result.
+// roundTrip returns a case that encodes m and decodes the result.
 func roundTrip(m Message, show view, known changes) func(subject) Cell {
 	return writing(m, func(s subject, data []byte) Cell {
 		got, err := s.read(data, Message{})
@@ -70,7 +71,7 @@ func roundTrip(m Message, show view, known changes) func(subject) Cell {
 	})
 }
 
-// writing is the case that encodes m and judges the bytes.
+// writing returns a case that encodes m and judges the bytes.
 func writing(m Message, judge func(subject, []byte) Cell) func(subject) Cell {
 	return func(s subject) Cell {
 		data, err := s.Marshal(s.own(m))
@@ -81,11 +82,12 @@ func writing(m Message, judge func(subject, []byte) Cell) func(subject) Cell {
 	}
 }
 
-// reading is the case that decodes a prepared message. known names each result that it expects.
+// reading returns a case that decodes a prepared message. known names each result that it expects.
 func reading(v value, show view, known changes) func(subject) Cell {
 	return readingInto(func() Message { return Message{} }, v, show, known)
 }
 
+// readingInto is like reading, but decodes into the message that start returns.
 func readingInto(start func() Message, v value, show view, known changes) func(subject) Cell {
 	return func(s subject) Cell {
 		data, ok := v.message(s.format)
@@ -102,7 +104,7 @@ func readingInto(start func() Message, v value, show view, known changes) func(s
 
 func (s subject) lacks(what string) Cell { return notApplicable(s.format.String() + " has no " + what) }
 
-// needs is the case that applies only to the formats that have what it is about.
+// needs limits a case to the given formats. For any other, the cell says that the format has no what.
 func needs(what string, formats []format, run func(subject) Cell) func(subject) Cell {
 	return func(s subject) Cell {
 		if !slices.Contains(formats, s.format) {
@@ -112,7 +114,7 @@ func needs(what string, formats []format, run func(subject) Cell) func(subject) 
 	}
 }
 
-// usesAny is for a case about the field Any, which no Protobuf library would be the one to decode.
+// usesAny wraps a case about the field Any, to skip generated Protobuf code, which has no such field.
 func usesAny(run func(subject) Cell) func(subject) Cell {
 	return func(s subject) Cell {
 		if s.format == protobuf && s.mirrored() {

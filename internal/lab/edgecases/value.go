@@ -24,7 +24,7 @@ const (
 	gob      format = "application/x-gob"
 )
 
-// keyed has the formats in which a field travels under its name.
+// keyed lists the formats in which a field travels under its name.
 var keyed = []format{jsonText, cbor, msgpack}
 
 func (f format) String() string {
@@ -35,12 +35,12 @@ func (f format) binary() binwire.Format {
 	return map[format]binwire.Format{cbor: binwire.CBOR, msgpack: binwire.MsgPack}[f]
 }
 
-// A value is spelled in each format that has it, with no check that it is well formed.
+// A value is input for a decoder, spelled in each format that can express it. It need not be well formed.
 type value struct {
-	what     string // that the other formats lack
+	what     string // names the value in the message "CBOR has no ...", for a format that lacks it
 	spelled  map[format][]byte
 	wireType protowire.Type
-	native   any // for gob, whose bytes only its own encoder writes
+	native   any // the Go value, which gob's own encoder spells
 }
 
 func integer(n int64) value {
@@ -52,7 +52,7 @@ func integer(n int64) value {
 	}}
 }
 
-// text escapes nothing.
+// text returns a string value. It escapes nothing, so s may hold JSON escapes or invalid bytes.
 func text(s string) value {
 	return value{native: s, wireType: protowire.BytesType, spelled: map[format][]byte{
 		jsonText: []byte(`"` + s + `"`),
@@ -74,7 +74,7 @@ func null() value {
 	return value{what: "null", spelled: map[format][]byte{jsonText: []byte("null"), cbor: {binwire.CBOR.Null()}, msgpack: {binwire.MsgPack.Null()}}}
 }
 
-// A member's key is the name of a field of Message or Node, or else an unknown one.
+// A member is one field of an object. Its key names a field of Message or Node, or else an unknown field.
 type member struct {
 	key string
 	value
@@ -82,6 +82,7 @@ type member struct {
 
 const unknownNumber = 99
 
+// fieldNumber returns the Protobuf number of a field of Message or Node, or else unknownNumber.
 func fieldNumber(key string) protowire.Number {
 	for _, t := range []reflect.Type{reflect.TypeFor[Message](), reflect.TypeFor[Node]()} {
 		if f, ok := t.FieldByName(key); ok {
@@ -92,9 +93,10 @@ func fieldNumber(key string) protowire.Number {
 	return unknownNumber
 }
 
+// one returns an object with one member.
 func one(key string, v value) value { return object(member{key, v}) }
 
-// object has the formats that all its members have.
+// object returns an object, spelled in the formats that can express all its members.
 func object(members ...member) value {
 	o := value{wireType: protowire.BytesType, spelled: map[format][]byte{}, native: gobStruct(members)}
 	for _, m := range members {
@@ -134,8 +136,9 @@ func (v value) message(f format) (data []byte, ok bool) {
 	if f == gob && v.native != nil {
 		return gobMessage(v.native), true
 	}
-	if data, ok = v.spelled[f]; ok && f == protobuf {
-		data, _ = protowire.ConsumeBytes(data) // only a nested message has a length
+	data, ok = v.spelled[f]
+	if ok && f == protobuf {
+		data, _ = protowire.ConsumeBytes(data) // Only a nested message starts with its length.
 	}
 	return slices.Clone(data), ok
 }

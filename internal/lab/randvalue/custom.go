@@ -12,13 +12,18 @@ import (
 // validates its input may accept nothing that can be guessed.
 type Examples map[reflect.Type]reflect.Value
 
-// Learn takes what it lacks from a value, which must not change afterwards.
+// Learn keeps an example of each custom type in v that has none yet. The examples share v's memory,
+// so v must not change afterwards.
 func (e Examples) Learn(v any) { e.learn(typeinfo.Of(v), reflect.ValueOf(v), 0) }
 
 func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
-	const deepest, mostElements = 32, 4
-	switch depth++; {
-	case depth > deepest || t.Kind < typeinfo.Slice || v.IsZero():
+	const maxDepth, maxElements = 32, 4
+	depth++
+	isScalar := t.Kind < typeinfo.Slice
+	if depth > maxDepth || isScalar || v.IsZero() {
+		return
+	}
+	switch {
 	case t.Kind == typeinfo.Custom:
 		if !e[t.Go].IsValid() && v.CanInterface() {
 			e[t.Go] = v
@@ -31,13 +36,14 @@ func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
 				e.learn(t.Steps[i].Type, field, depth)
 			}
 		}
-	case t.Kind != typeinfo.Interface:
+	case t.Kind != typeinfo.Interface: // It is a slice, an array or a map.
 		n := 0
 		for key, element := range v.Seq2() {
 			if t.Kind == typeinfo.Map {
 				e.learn(t.Key, key, depth)
 			}
-			if e.learn(t.Elem, element, depth); n == mostElements {
+			e.learn(t.Elem, element, depth)
+			if n == maxElements {
 				break
 			}
 			n++
@@ -45,14 +51,19 @@ func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
 	}
 }
 
-// custom looks for a value that the type's own methods accept: one made from its parts,
-// an example, or one read from JSON of the usual kinds.
+// custom fills a type that has its own marshalers, with a value that those accept. It tries filling
+// the type's fields, then an example, and then decoding guessed JSON. If all fail, it leaves v zero.
 func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
-	marshals := t.Methods.HasAny(typeinfo.JSONMarshalers)
-	if t.Go.Kind() == reflect.Interface || f.style == Masked && marshals && f.hidesSecret(t, v) {
+	if t.Go.Kind() == reflect.Interface {
 		return
 	}
-	if v.SetZero(); survives(v, func() { f.value(t.Plain, v) }) {
+	if f.style == Masked && t.Methods.HasAny(typeinfo.JSONMarshalers) {
+		if hidden := f.fillWithSecret(t, v); hidden {
+			return
+		}
+	}
+	v.SetZero()
+	if roundTrips(v, func() { f.value(t.Plain, v) }) {
 		return
 	}
 	if example := f.examples[t.Go]; example.IsValid() {
@@ -61,21 +72,23 @@ func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 	}
 	for _, text := range f.guesses() {
 		v.SetZero()
-		if survives(v, func() {
+		decode := func() {
 			if json.Unmarshal([]byte(text), v.Addr().Interface()) != nil {
 				v.SetZero()
 			}
-		}) {
+		}
+		if roundTrips(v, decode) {
 			return
 		}
 	}
 	v.SetZero()
 }
 
-// survives reports whether attempt leaves something in v that comes back from its own JSON.
-func survives(v reflect.Value, attempt func()) (ok bool) {
+// roundTrips calls fill, and reports whether v then holds a non-zero value that comes back unchanged
+// from its own JSON. It returns false if fill or one of the type's methods panics.
+func roundTrips(v reflect.Value, fill func()) (ok bool) {
 	defer func() { ok = recover() == nil && ok }()
-	attempt()
+	fill()
 	data, err := json.Marshal(v.Addr().Interface())
 	back := reflect.New(v.Type())
 	if err != nil || v.IsZero() || json.Unmarshal(data, back.Interface()) != nil {
@@ -84,11 +97,18 @@ func survives(v reflect.Value, attempt func()) (ok bool) {
 	return reflect.DeepEqual(back.Interface(), v.Addr().Interface())
 }
 
-// hidesSecret fills v with Secret, and reports whether its marshaler loses that.
-func (f *filler) hidesSecret(t *typeinfo.Type, v reflect.Value) (ok bool) {
-	defer func(was bool) { f.secret, ok = was, recover() == nil && ok }(f.secret)
+// fillWithSecret puts Secret in v's strings, and reports whether v's marshaler leaves that out. It
+// returns false if one of the type's methods panics.
+func (f *filler) fillWithSecret(t *typeinfo.Type, v reflect.Value) (hidden bool) {
+	wasSecret := f.secret
+	defer func() {
+		f.secret = wasSecret
+		if recover() != nil {
+			hidden = false
+		}
+	}()
 	f.secret = true
-	if survives(v, func() { f.value(t.Plain, v) }) || v.IsZero() {
+	if roundTrips(v, func() { f.value(t.Plain, v) }) || v.IsZero() {
 		return false
 	}
 	data, err := json.Marshal(v.Addr().Interface())

@@ -15,7 +15,7 @@ type Style int
 
 // The styles.
 const (
-	Plain        Style = iota // small, tame values, with nothing nil
+	Plain        Style = iota // small, ordinary values, with nothing nil
 	Varied                    // like real data
 	Unset                     // the zero value
 	Zeros                     // false, 0 and "" behind every pointer
@@ -24,7 +24,7 @@ const (
 	Offsets                   // times away from UTC
 	Nanoseconds               // times with every digit
 	Largest                   // integers at their upper limit
-	Smallest                  // and at their lower
+	Smallest                  // integers at their lower limit
 	LongFloats                // floats with every digit
 	NegativeZero              // -0
 	OddText                   // escapes, HTML and characters of every length
@@ -35,16 +35,17 @@ const (
 // Secret is the text that the styles Secrets and Masked put into strings that must not travel.
 const Secret = "yard-probe-secret"
 
-// A recursive or very wide type is cut off at these.
+// A type is nested in itself at most maxRecursion deep. After maxValues values, pointers are left
+// nil and collections empty.
 const (
-	mostRecursion = 2
-	mostValues    = 50_000
+	maxRecursion = 2
+	maxValues    = 50_000
 )
 
 // New returns a pointer to a new value of type t. The same seed gives the same value.
 func New(t reflect.Type, style Style, seed uint64) any { return Examples(nil).New(t, style, seed) }
 
-// New is the package's function, with the examples to fall back on.
+// New is like the function New, but uses an example for a custom type that refuses generated values.
 func (e Examples) New(t reflect.Type, style Style, seed uint64) any {
 	v := reflect.New(t)
 	if style != Unset {
@@ -54,16 +55,18 @@ func (e Examples) New(t reflect.Type, style Style, seed uint64) any {
 	return v.Interface()
 }
 
+// A filler fills one value, by walking its type.
 type filler struct {
 	examples Examples
 	style    Style
 	random   *rand.Rand
-	within   map[*typeinfo.Type]int
-	values   int
-	name     string // of the nearest field
-	secret   bool   // whether that is tagged json:"-"
+	within   map[*typeinfo.Type]int // how many enclosing values have each type
+	values   int                    // how many values have been filled
+	name     string                 // the nearest field's name, which suggests a text for it
+	secret   bool                   // whether strings are to be Secret
 }
 
+// value fills v, which has the type t.
 func (f *filler) value(t *typeinfo.Type, v reflect.Value) {
 	f.values++
 	f.within[t]++
@@ -72,7 +75,7 @@ func (f *filler) value(t *typeinfo.Type, v reflect.Value) {
 	case typeinfo.Struct:
 		f.fields(t, v)
 	case typeinfo.Pointer:
-		if v.CanSet() && f.mayEnter(t.Elem) && !f.sometimes() {
+		if v.CanSet() && f.mayEnter(t.Elem) && !f.leavesNil() {
 			v.Set(reflect.New(t.Elem.Go).Convert(t.Go))
 			f.value(t.Elem, v.Elem())
 		}
@@ -100,7 +103,8 @@ func (f *filler) value(t *typeinfo.Type, v reflect.Value) {
 	}
 }
 
-// element is value, but never leaves a nil in a collection, which real data seldom has.
+// element fills an element of a collection. Unlike value, it never leaves a nil pointer, which
+// real data seldom has there.
 func (f *filler) element(t *typeinfo.Type, v reflect.Value) {
 	if t.Kind == typeinfo.Pointer {
 		v.Set(reflect.New(t.Elem.Go).Convert(t.Go))
@@ -109,19 +113,23 @@ func (f *filler) element(t *typeinfo.Type, v reflect.Value) {
 	f.value(t, v)
 }
 
+// mayEnter reports whether another value of type t stays within maxRecursion and maxValues.
 func (f *filler) mayEnter(t *typeinfo.Type) bool {
 	if t.Kind == typeinfo.Pointer {
 		t = t.Elem
 	}
-	return f.within[t] < mostRecursion && f.values < mostValues
+	return f.within[t] < maxRecursion && f.values < maxValues
 }
 
-func (f *filler) sometimes() bool { return f.style == Varied && f.random.IntN(5) == 0 }
+// leavesNil decides at random whether to leave a pointer nil. Only the style Varied ever does.
+func (f *filler) leavesNil() bool { return f.style == Varied && f.random.IntN(5) == 0 }
 
+// length returns how many elements to give a collection of type t.
 func (f *filler) length(t *typeinfo.Type) int {
 	nested := t.Elem.Kind >= typeinfo.Slice && t.Elem.Kind != typeinfo.Interface && t.Elem.Kind != typeinfo.Custom
+	wantsEmpty := f.style == EmptyAtTop || f.style == Empty && !nested
 	switch {
-	case !f.mayEnter(t.Elem) || f.style == EmptyAtTop || f.style == Empty && !nested:
+	case wantsEmpty || !f.mayEnter(t.Elem):
 		return 0
 	case t.Kind == typeinfo.Bytes:
 		return 16
@@ -150,14 +158,15 @@ func (f *filler) fields(t *typeinfo.Type, v reflect.Value) {
 	}
 }
 
-// Reach returns a struct's field, after making the embedded structs on the way. It
-// returns false if one is missing and of an unexported type.
+// Reach returns the field of a struct with the given index, and allocates any nil embedded pointers on
+// the way. It returns false if it cannot, because such a pointer has an unexported type.
 func Reach(v reflect.Value, index []int) (reflect.Value, bool) {
 	for _, i := range index {
 		if v.Kind() == reflect.Pointer {
-			if v.IsNil() && !v.CanSet() {
-				return v, false
-			} else if v.IsNil() {
+			if v.IsNil() {
+				if !v.CanSet() {
+					return v, false
+				}
 				v.Set(reflect.New(v.Type().Elem()))
 			}
 			v = v.Elem()

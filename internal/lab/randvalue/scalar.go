@@ -34,13 +34,15 @@ func (f *filler) scalar(t *typeinfo.Type, v reflect.Value) {
 			v.SetInt(int64(f.count(bits)))
 		}
 	case typeinfo.Uint:
-		if v.SetUint(f.count(bits)); f.style == Largest {
+		v.SetUint(f.count(bits))
+		if f.style == Largest {
 			v.SetUint(math.MaxUint64 >> (64 - bits))
 		}
 	case typeinfo.Float32, typeinfo.Float64:
 		v.SetFloat(f.float())
 	case typeinfo.Number:
-		if v.SetString(strconv.FormatUint(f.count(64), 10)); f.style == Largest {
+		v.SetString(strconv.FormatUint(f.count(64), 10))
+		if f.style == Largest {
 			v.SetString("30000000000000000001")
 		}
 	case typeinfo.String:
@@ -51,7 +53,7 @@ func (f *filler) scalar(t *typeinfo.Type, v reflect.Value) {
 	}
 }
 
-// count returns a number above zero that is more often short than long.
+// count returns a positive number that fits in the given bits. It is more often short than long.
 func (f *filler) count(bits int) uint64 {
 	if f.style != Varied {
 		return 1

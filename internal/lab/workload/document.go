@@ -50,13 +50,14 @@ func newDocument(r *rand.Rand) Document {
 		chapter := newSection(r, strconv.Itoa(len(d.Sections)+1), documentDepth)
 		// Chapters vary a lot, so the last one has to be picked to fit.
 		if longer := length + jsonLength(chapter); longer <= documentSize+documentSize/20 {
-			d.Sections, length = append(d.Sections, chapter), longer
+			d.Sections = append(d.Sections, chapter)
+			length = longer
 		}
 	}
 	return d
 }
 
-// newSection returns a section of exactly so many levels, counting its own.
+// newSection returns a section with exactly the given number of levels, counting its own.
 func newSection(r *rand.Rand, number string, levels int) Section {
 	s := Section{
 		Number: number, Heading: phrase(r, 2, 6), Revision: between(r, 1, 200),

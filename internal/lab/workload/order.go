@@ -1,4 +1,3 @@
-// Package workload makes sample messages from a seed.
 package workload
 
 import (

@@ -24,7 +24,8 @@ func between(r *rand.Rand, least, most int) int { return least + r.IntN(most-lea
 
 func oneIn(r *rand.Rand, n int) bool { return r.IntN(n) == 0 }
 
-// several returns nil for none, since not every format tells nil from empty.
+// several returns between least and most generated values. It returns nil for none, since not every
+// format tells nil from empty.
 func several[T any](r *rand.Rand, least, most int, generate func(*rand.Rand) T) []T {
 	var values []T
 	for range between(r, least, most) {
@@ -33,7 +34,7 @@ func several[T any](r *rand.Rand, least, most int, generate func(*rand.Rand) T) 
 	return values
 }
 
-// maybe returns nil one time in three.
+// maybe returns a pointer to v, or nil one time in three.
 func maybe[T any](r *rand.Rand, v T) *T {
 	if oneIn(r, 3) {
 		return nil

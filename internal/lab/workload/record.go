@@ -57,7 +57,7 @@ func newReading(r *rand.Rand) Reading {
 	return reading
 }
 
-// jsonLength is for this package's own values, which always encode.
+// jsonLength returns the size of v as JSON. It is only for this package's values, which always encode.
 func jsonLength(v any) int {
 	data, _ := json.Marshal(v)
 	return len(data)

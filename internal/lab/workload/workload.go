@@ -1,3 +1,6 @@
+// Package workload holds the built-in message types of `yard bench --workload`, and generates
+// messages of each. The same seed always gives the same messages, so that runs can be compared.
+// The types are also used by tests and benchmarks.
 package workload
 
 import (
