@@ -3,11 +3,13 @@ GOLANGCI_LINT := .bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
 # The newer of the two supported releases, which the go command fetches. The older is the one in go.mod.
 NEWER_GO := GOTOOLCHAIN=go1.27.3
+# The tests of codec.Guard import third-party libraries, so they live with the adapters.
+GUARD_TESTS := ./adapter/internal/guardtest
 # The packages whose behaviour depends on the release's encoding/json.
-LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/fidelity ./internal/schema
+LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/fidelity ./internal/schema $(GUARD_TESTS)
 
 # The packages whose code differs between builds, and those that rest directly on them.
-ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/base/... ./internal/wire/... ./internal/engine/... ./internal/input/...
+ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/base/... ./internal/wire/... ./internal/engine/... ./internal/input/... $(GUARD_TESTS)
 WITH_NEWER_FILES := $(LIBRARIES) ./internal/cmd ./internal/base/release ./internal/testkit
 ZMQ := ./transport/zmq ./internal/worker/pipeline
 GENERATED := internal/wire/simd/*.s internal/engine/program/*.s internal/base/decimal/powers.go
@@ -35,7 +37,7 @@ test-native: libzmq git-and-curl
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
-	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem
+	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem $(GUARD_TESTS)
 
 # To yard, Go 1.26 with its experimental json/v2 is an unknown release.
 test-releases:

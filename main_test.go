@@ -1,6 +1,9 @@
 package main
 
 import (
+	"go/parser"
+	"go/token"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,6 +37,53 @@ func TestTheEnginesImportNoThirdPartyPackageButXSys(t *testing.T) {
 	}
 	if len(modules) == 0 {
 		t.Error("go list named no module")
+	}
+}
+
+// go mod tidy puts in a user's go.sum whatever the tests of the imported packages need, at any depth and under any tag.
+func TestTheJSONPackagesAndTheirTestsNeedNoThirdPartyModuleButXSys(t *testing.T) {
+	const module = "github.com/marshalyard/yard"
+	// importsOf reads the files itself, since go list leaves out the imports of those that a tag excludes.
+	importsOf := func(name string, inTests bool) (imports []string) {
+		files, _ := filepath.Glob("." + strings.TrimPrefix(name, module) + "/*.go")
+		for _, file := range files {
+			if strings.HasSuffix(file, "_test.go") != inTests {
+				continue
+			}
+			parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, spec := range parsed.Imports {
+				imports = append(imports, strings.Trim(spec.Path.Value, `"`))
+			}
+		}
+		return imports
+	}
+	seen := map[string]bool{}
+	var visit func(name, importer string)
+	visit = func(name, importer string) {
+		host, _, _ := strings.Cut(name, "/")
+		switch {
+		case seen[name] || !strings.Contains(host, ".") || strings.HasPrefix(name, "golang.org/x/sys/"):
+		case strings.HasPrefix(name, module+"/"):
+			seen[name] = true
+			for _, imported := range importsOf(name, false) {
+				visit(imported, importer+" -> "+name)
+			}
+		default:
+			t.Errorf("%s imports %s: move that test to adapter or peers", importer, name)
+		}
+	}
+	visit(module+"/codec/json", "a program")
+	visit(module+"/compat/json", "a program")
+	for _, name := range slices.Sorted(maps.Keys(seen)) {
+		for _, imported := range importsOf(name, true) {
+			visit(imported, "a test of "+name)
+		}
+	}
+	if !seen[module+"/internal/testkit"] {
+		t.Error("the search did not reach the tests")
 	}
 }
 

@@ -6,13 +6,10 @@ import (
 	"bytes"
 	std "encoding/json"
 	"encoding/json/jsontext"
-	"errors"
 	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/marshalyard/yard/adapter/jsoniter"
-	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/protobuf"
@@ -94,33 +91,5 @@ func TestProtobufDescribesWhatItWritesForTheNewTags(t *testing.T) {
 		if !strings.Contains(file, want) {
 			t.Errorf("no %q in:\n%s", want, file)
 		}
-	}
-}
-
-// A loop is a cycle for a library that does not call MarshalJSONTo.
-type loop struct{ Next *loop }
-
-func (*loop) MarshalJSONTo(e *jsontext.Encoder) error { return e.WriteToken(jsontext.Null) }
-
-func TestTheGuardKnowsWhichLibrariesCallTheNewMethods(t *testing.T) {
-	v := new(loop)
-	v.Next = v
-	if data, err := codec.Guard(stdjson.Codec(), codec.Limits{}).Marshal(v); string(data) != "null" {
-		t.Errorf("encoding/json: got %s and %v", data, err)
-	}
-	if _, err := codec.Guard(jsoniter.Compatible(), codec.Limits{}).Marshal(v); !errors.Is(err, codec.ErrTooDeep) {
-		t.Errorf("jsoniter: got %v", err)
-	}
-}
-
-func TestTheGuardLooksIntoAStructThatYardRefuses(t *testing.T) {
-	type formatted struct {
-		Data []byte `json:"data,format:hex"`
-		Next *formatted
-	}
-	v := new(formatted)
-	v.Next = v
-	if _, err := codec.Guard(jsoniter.Compatible(), codec.Limits{}).Marshal(v); !errors.Is(err, codec.ErrTooDeep) {
-		t.Errorf("got %v", err)
 	}
 }

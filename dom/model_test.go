@@ -10,6 +10,7 @@ import (
 
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/testkit/property"
 )
 
 // A model is the simplest tree that has the documented behaviour.
@@ -110,7 +111,7 @@ func (m *model) edit(t *rapid.T, v dom.Value, source *testkit.Source) error {
 }
 
 func TestEditsMatchAPlainTree(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := testkit.NewSource(rapid.Uint64().Draw(t, "seed"))
 		text := string(source.Document(rapid.IntRange(2, 40).Draw(t, "values")))
 		if rapid.Bool().Draw(t, "wide") { // enough keys for a hash table, some repeated

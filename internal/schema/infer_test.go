@@ -26,6 +26,7 @@ import (
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/testkit"
+	"github.com/marshalyard/yard/internal/testkit/property"
 )
 
 // inferSound infers a schema, and fails unless its Go and its .proto compile, its type gives the
@@ -369,7 +370,7 @@ func drawJSON(t *rapid.T, keys, scalars []string, depth int) string {
 }
 
 func TestRandomSamplesGiveSoundTypes(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		keys := rapid.SliceOfN(rapid.SampledFrom(hostileKeys), 2, 12).Draw(t, "keys")
 		keys = append(keys, rapid.SliceOfN(rapid.SampledFrom(unfitKeys), 0, 1).Draw(t, "unfit keys")...)
 		scalars := rapid.SliceOfN(rapid.SampledFrom(hostileScalars), 1, 3).Draw(t, "scalars")
@@ -382,7 +383,7 @@ func TestRandomSamplesGiveSoundTypes(t *testing.T) {
 }
 
 func TestHostileKeysShareOneStruct(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var members []string
 		for i, key := range rapid.Permutation(hostileKeys).Draw(t, "keys") {
 			value := rapid.SampledFrom([]string{`{"n%d":1}`, `{"%d":[[1]]}`, `[{"n%d":null}]`}).Draw(t, "value")
