@@ -25,11 +25,13 @@ type Codecs interface {
 func Use(write codec.Codec, alsoRead ...codec.Codec) Codecs {
 	f := new(fixed)
 	for _, c := range append([]codec.Codec{write}, alsoRead...) {
-		f.codecs, f.types = append(f.codecs, trust.Guarded(c, codec.Limits{})), append(f.types, c.ContentType())
+		f.codecs = append(f.codecs, trust.Guarded(c, codec.Limits{}))
+		f.types = append(f.types, c.ContentType())
 	}
 	return f
 }
 
+// fixed is the result of Use. The first codec writes, and types has each codec's content type.
 type fixed struct {
 	codecs []codec.Codec
 	types  []string

@@ -53,20 +53,20 @@ type Options struct {
 	// BareType is the content type of messages that do not give theirs. "" means that of
 	// the codec that is stable when the connection is opened.
 	BareType string
-	// Report hears of trouble that no call can return; nil means a warning through slog.Default.
+	// Report receives the errors that no call can return; nil means a warning through slog.Default.
 	Report func(error)
 }
 
 // The classes of a MessageError, beside the codecs' own.
 var (
-	ErrEnvelope    = errors.New("malformed envelope") // also an unknown version or compression, and a wrong number of chunks
+	ErrEnvelope    = errors.New("malformed envelope") // It also covers an unknown version or compression, and a wrong number of chunks.
 	ErrTooLarge    = codec.ErrTooLarge
 	ErrContentType = rollout.ErrContentType
 )
 
 // A MessageError is about one message that was received. The connection is sound, and the next message can be read.
 type MessageError struct {
-	ContentType string // if it got that far
+	ContentType string // It is empty if the fault came before the content type was read.
 	Err         error
 }
 

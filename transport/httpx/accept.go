@@ -17,7 +17,7 @@ type mediaRange struct {
 	quality float64
 }
 
-// parseAccept leaves out what is malformed. A header with nothing else counts as */*.
+// parseAccept returns the ranges of the Accept header that are well formed. If there is none, it returns */*.
 func parseAccept(header http.Header) []mediaRange {
 	const mostRanges = 64
 	var ranges []mediaRange
@@ -51,9 +51,10 @@ func cutElement(list string) (element, rest string) {
 	return list, ""
 }
 
+// parseRange parses one element of the header, and reports whether it is well formed.
 func parseRange(element string) (mediaRange, bool) {
 	name, parameters, err := mime.ParseMediaType(element)
-	if name == "*" { // as Java's HttpURLConnection sends
+	if name == "*" { // Java's HttpURLConnection sends this.
 		name = "*/*"
 	}
 	r := mediaRange{name, 1}
@@ -61,12 +62,12 @@ func parseRange(element string) (mediaRange, bool) {
 		r.quality, err = strconv.ParseFloat(q, 64)
 	}
 	if !isUTF8(name, parameters) {
-		r.name = "" // it is well formed, but names nothing that is written here
+		r.name = "" // It is well formed, but names nothing that is written here.
 	}
 	return r, err == nil && strings.Contains(name, "/") && r.quality >= 0 && r.quality <= 1
 }
 
-// isUTF8 passes any charset on a binary format, where it means nothing.
+// isUTF8 reports whether a media type's charset allows UTF-8. On a binary format a charset means nothing, so any will do.
 func isUTF8(name string, parameters map[string]string) bool {
 	return mediatype.Format(name) != mediatype.JSON || slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(parameters["charset"]))
 }
@@ -76,11 +77,12 @@ const (
 	noFit = iota
 	anyType
 	anySubtype
-	bySuffix // application/*+json
-	byOtherName
+	bySuffix    // An example is application/*+json.
+	byOtherName // An example is application/x-msgpack for application/msgpack.
 	exactly
 )
 
+// fit returns how closely the range fits a content type.
 func (r mediaRange) fit(contentType string) int {
 	name := mediatype.Bare(contentType)
 	kind, _, _ := strings.Cut(name, "/")
@@ -91,11 +93,14 @@ func (r mediaRange) fit(contentType string) int {
 		return anyType
 	case r.name == kind+"/*":
 		return anySubtype
-	// Refusing application/problem+json is not refusing JSON.
-	case mediatype.Format(r.name) != mediatype.Format(name) || !strings.HasPrefix(r.name, kind+"/") || r.quality == 0 && strings.Contains(r.name, "+"):
+	case mediatype.Format(r.name) != mediatype.Format(name) || !strings.HasPrefix(r.name, kind+"/"):
 		return noFit
-	case strings.Contains(r.name, "*") || strings.Contains(r.name, "/problem+"): // which asks for errors in it
+	case r.quality == 0 && strings.Contains(r.name, "+"):
+		return noFit // Refusing application/problem+json is not refusing JSON.
+	case strings.Contains(r.name, "*"):
 		return bySuffix
+	case strings.Contains(r.name, "/problem+"):
+		return bySuffix // It asks for errors in the format, which is less than naming the format.
 	}
 	return byOtherName
 }
@@ -107,7 +112,8 @@ func negotiate(header http.Header, offers []string) [][]string {
 	type choice struct {
 		offer   string
 		quality float64
-		unnamed int
+		// wildcardRank is 0 for an offer that the client names, and otherwise its place among the offers, from 1.
+		wildcardRank int
 	}
 	var choices []choice
 	ranges := parseAccept(header)
@@ -115,13 +121,16 @@ func negotiate(header http.Header, offers []string) [][]string {
 		best := slices.MaxFunc(ranges, func(x, y mediaRange) int {
 			return cmp.Or(x.fit(offer)-y.fit(offer), cmp.Compare(x.quality, y.quality))
 		})
-		if fit := best.fit(offer); fit >= byOtherName && best.quality > 0 {
+		switch fit := best.fit(offer); {
+		case fit == noFit || best.quality == 0:
+			// The client does not accept it.
+		case fit >= byOtherName:
 			choices = append(choices, choice{offer, best.quality, 0})
-		} else if fit != noFit && best.quality > 0 {
+		default:
 			choices = append(choices, choice{offer, best.quality, 1 + i})
 		}
 	}
-	order := func(x, y choice) int { return cmp.Or(cmp.Compare(y.quality, x.quality), x.unnamed-y.unnamed) }
+	order := func(x, y choice) int { return cmp.Or(cmp.Compare(y.quality, x.quality), x.wildcardRank-y.wildcardRank) }
 	slices.SortStableFunc(choices, order)
 	var tiers [][]string
 	for i, c := range choices {
@@ -133,10 +142,12 @@ func negotiate(header http.Header, offers []string) [][]string {
 	return tiers
 }
 
+// varyByAccept adds Accept to the Vary header, unless that covers it already.
 func varyByAccept(header http.Header) {
 	for _, line := range header.Values("Vary") {
 		for name := range strings.SplitSeq(line, ",") {
-			if name = strings.TrimSpace(name); name == "*" || strings.EqualFold(name, "Accept") {
+			name = strings.TrimSpace(name)
+			if name == "*" || strings.EqualFold(name, "Accept") {
 				return
 			}
 		}

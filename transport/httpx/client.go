@@ -20,13 +20,13 @@ import (
 // A Client sends requests through a switch. It is safe for concurrent use, and must not be copied.
 type Client struct {
 	Switch  *rollout.Switch
-	HTTP    *http.Client // nil means http.DefaultClient
-	MaxBody int64        // of a response; 0 means codec.DefaultRecordSize
+	HTTP    *http.Client // If it is nil, http.DefaultClient is used.
+	MaxBody int64        // It limits a response's size; 0 means codec.DefaultRecordSize.
 	// Remember is how long a host that refused a format gets only the stable one; 0 means 10 minutes.
 	Remember time.Duration
 
 	mu      sync.Mutex
-	refused map[refusal]time.Time // until when
+	refused map[refusal]time.Time // When each refusal expires.
 }
 
 type refusal struct{ host, format string }
@@ -43,9 +43,10 @@ func (c *Client) Do(request *http.Request, key string, in, out any) (*http.Respo
 	formats := c.Switch.Writable()
 	stable, usable := formats[:1], c.withoutRefused(request.URL.Host, formats)
 	response, body, sent, err := c.send(request, key, in, usable)
-	if err == nil && response.StatusCode == http.StatusUnsupportedMediaType && in != nil && mediatype.Format(sent) != mediatype.Format(stable[0]) {
+	bodyRefused := err == nil && in != nil && response.StatusCode == http.StatusUnsupportedMediaType
+	if bodyRefused && mediatype.Format(sent) != mediatype.Format(stable[0]) {
 		response, body, _, err = c.send(request, key, in, stable)
-		if err == nil && response.StatusCode != http.StatusUnsupportedMediaType { // so the format was the cause
+		if err == nil && response.StatusCode != http.StatusUnsupportedMediaType { // This shows that the format was the cause.
 			c.remember(refusal{request.URL.Host, mediatype.Format(sent)})
 		}
 	}
@@ -60,6 +61,7 @@ func (c *Client) Do(request *http.Request, key string, in, out any) (*http.Respo
 	return response, c.Switch.Unmarshal(key, response.Header.Get("Content-Type"), body, out)
 }
 
+// send makes one request, with in encoded in one of the formats. It returns the response, its body, and the content type that it sent.
 func (c *Client) send(original *http.Request, key string, in any, formats []string) (_ *http.Response, body []byte, sent string, err error) {
 	request := original.Clone(original.Context())
 	if request.Header == nil {
@@ -84,7 +86,8 @@ func (c *Client) send(original *http.Request, key string, in any, formats []stri
 	}
 	defer response.Body.Close() //nolint:errcheck // It has been read, or is given up.
 	limit := min(cmp.Or(c.MaxBody, codec.DefaultRecordSize), codec.MaxSize)
-	if body, err = io.ReadAll(io.LimitReader(response.Body, limit+1)); int64(len(body)) > limit {
+	body, err = io.ReadAll(io.LimitReader(response.Body, limit+1))
+	if int64(len(body)) > limit {
 		err = fmt.Errorf("httpx: the response is %w: the limit is %s; raise Client.MaxBody", codec.ErrTooLarge, display.Size(limit))
 	}
 	return response, body, sent, err
@@ -92,13 +95,18 @@ func (c *Client) send(original *http.Request, key string, in any, formats []stri
 
 func problemOf(response *http.Response, body []byte) *Problem {
 	var p Problem
-	if mediatype.Bare(response.Header.Get("Content-Type")) != problemType || json.Unmarshal(body, &p) != nil {
+	parsed := false
+	if mediatype.Bare(response.Header.Get("Content-Type")) == problemType {
+		parsed = json.Unmarshal(body, &p) == nil
+	}
+	if !parsed {
 		p = Problem{Detail: display.Excerpt(string(bytes.TrimSpace(body)))}
 	}
 	p.Status, p.Title = response.StatusCode, http.StatusText(response.StatusCode)
 	return &p
 }
 
+// withoutRefused drops the formats that the host has lately refused. It always keeps the first, which is the stable one.
 func (c *Client) withoutRefused(host string, formats []string) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -114,7 +122,7 @@ func (c *Client) withoutRefused(host string, formats []string) []string {
 func (c *Client) remember(r refusal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.refused) >= mostRefusals || c.refused == nil { // forgetting costs a host one more 415
+	if len(c.refused) >= mostRefusals || c.refused == nil { // Forgetting costs each host only one more 415.
 		c.refused = map[refusal]time.Time{}
 	}
 	c.refused[r] = time.Now().Add(cmp.Or(c.Remember, 10*time.Minute))

@@ -35,9 +35,10 @@ func (p *Problem) Error() string {
 // Unwrap returns the codec's or the connection's error, on the server.
 func (p *Problem) Unwrap() error { return p.cause }
 
+// send answers with the problem, and returns it.
 func (p *Problem) send(w http.ResponseWriter) error {
 	p.Title = http.StatusText(p.Status)
-	body, _ := json.Marshal(p) // it has only numbers and strings
+	body, _ := json.Marshal(p) // It has only numbers and strings, so this cannot fail.
 	h := w.Header()
 	h.Set("Content-Type", problemType)
 	h.Set("X-Content-Type-Options", "nosniff")
@@ -46,11 +47,11 @@ func (p *Problem) send(w http.ResponseWriter) error {
 		h.Set("Accept", strings.Join(p.Accepted, ", "))
 	}
 	w.WriteHeader(p.Status)
-	_, _ = w.Write(append(body, '\n')) // the caller has a worse error to hear of
+	_, _ = w.Write(append(body, '\n')) // The problem matters more to the caller than a failed write.
 	return p
 }
 
-// internal keeps the cause from the client, since it may quote the server's data.
+// internal returns a 500. The cause is kept from the client, since it may quote the server's data.
 func internal(detail string, cause error) *Problem {
 	return &Problem{Status: http.StatusInternalServerError, Detail: detail, cause: cause}
 }

@@ -63,7 +63,9 @@ func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
 func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	contentType, readable := r.Header.Get("Content-Type"), s.Switch.Readable()
 	name, parameters, err := mime.ParseMediaType(contentType)
-	if err != nil || !isUTF8(name, parameters) || !slices.ContainsFunc(readable, func(known string) bool { return mediatype.Format(known) == mediatype.Format(name) }) {
+	sameFormat := func(known string) bool { return mediatype.Format(known) == mediatype.Format(name) }
+	supported := err == nil && isUTF8(name, parameters) && slices.ContainsFunc(readable, sameFormat)
+	if !supported {
 		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Type is "%s": send one of %s, with any text in UTF-8`,
 			display.Excerpt(contentType), strings.Join(readable, ", "))}
 	}
@@ -87,7 +89,8 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body may be at most " + display.Size(tooLarge.Limit), MaxBytes: tooLarge.Limit, cause: err}
-	} else if err != nil {
+	}
+	if err != nil {
 		return &Problem{Status: http.StatusBadRequest, Detail: "the body is cut short", cause: err}
 	}
 
@@ -104,7 +107,7 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	}
 }
 
-// trustedLength is as much as is set aside on the word of a Content-Length.
+// trustedLength is the most memory that a Content-Length can reserve before the body has arrived.
 const trustedLength = 64 << 10
 
 const largestPooled = 1 << 20

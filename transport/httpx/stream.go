@@ -14,16 +14,17 @@ import (
 
 // A framing puts many records of one format into one body.
 type framing struct {
-	contentType, format        string
-	open, between, after, shut string
+	contentType, format string
+	// prefix and suffix enclose the body, separator goes between records, and terminator follows each.
+	prefix, separator, terminator, suffix string
 }
 
-// Within a format, a wildcard gets the first.
+// framings lists what a stream can be. Within a format, a wildcard gets the first.
 var framings = []framing{
-	{contentType: mediatype.JSON, format: mediatype.JSON, open: "[", between: ",\n", shut: "]\n"},
-	{contentType: "application/x-ndjson", format: mediatype.JSON, after: "\n"},
-	{contentType: "application/jsonl", format: mediatype.JSON, after: "\n"},
-	{contentType: mediatype.CBOR, format: mediatype.CBOR, open: "\x9f", shut: "\xff"}, // an array of indefinite length
+	{contentType: mediatype.JSON, format: mediatype.JSON, prefix: "[", separator: ",\n", suffix: "]\n"},
+	{contentType: "application/x-ndjson", format: mediatype.JSON, terminator: "\n"},
+	{contentType: "application/jsonl", format: mediatype.JSON, terminator: "\n"},
+	{contentType: mediatype.CBOR, format: mediatype.CBOR, prefix: "\x9f", suffix: "\xff"}, // This is an array of indefinite length.
 	{contentType: "application/cbor-seq", format: mediatype.CBOR},
 	{contentType: mediatype.MsgPack, format: mediatype.MsgPack},
 	{contentType: mediatype.Protobuf + "; delimited=true", format: mediatype.Protobuf},
@@ -60,15 +61,17 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 	if tiers == nil {
 		return notAcceptable(offers).send(w)
 	}
-	out := streamer{w: w, framing: framings[slices.IndexFunc(framings, func(f framing) bool { return f.contentType == tiers[0][0] })], sent: time.Now()}
-	out.piece = append(out.piece, out.open...)
+	best := slices.IndexFunc(framings, func(f framing) bool { return f.contentType == tiers[0][0] })
+	out := streamer{w: w, framing: framings[best], sent: time.Now()}
+	out.piece = append(out.piece, out.prefix...)
 	key, only := s.key(r), []string{out.format}
 	var (
 		encoded []byte
-		held    Record // whose address gives its methods a receiver
+		held    Record // Each record is copied here, so that its methods have an address.
 	)
 	for record, err := range records {
-		if held = record; err == nil {
+		held = record
+		if err == nil {
 			err = r.Context().Err()
 		}
 		if err == nil {
@@ -81,10 +84,11 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 			return out.abandon(err)
 		}
 	}
-	out.piece = append(out.piece, out.shut...)
+	out.piece = append(out.piece, out.suffix...)
 	return out.flush()
 }
 
+// A streamer gathers framed records into a piece, and sends that when it is large or old enough.
 type streamer struct {
 	framing
 	w       http.ResponseWriter
@@ -95,16 +99,18 @@ type streamer struct {
 }
 
 func (s *streamer) add(record []byte) error {
-	if s.records++; s.records > 1 {
-		s.piece = append(s.piece, s.between...)
+	s.records++
+	if s.records > 1 {
+		s.piece = append(s.piece, s.separator...)
 	}
 	if s.format == mediatype.Protobuf {
 		s.piece = binary.AppendUvarint(s.piece, uint64(len(record)))
 	}
-	if s.after == "\n" && bytes.ContainsAny(record, "\r\n") { // in JSON these can only be white space
+	if s.terminator == "\n" && bytes.ContainsAny(record, "\r\n") { // In JSON these can only be white space.
 		record = bytes.ReplaceAll(bytes.ReplaceAll(record, []byte("\n"), nil), []byte("\r"), nil)
 	}
-	if s.piece = append(append(s.piece, record...), s.after...); len(s.piece) < streamPiece && time.Since(s.sent) < streamDelay {
+	s.piece = append(append(s.piece, record...), s.terminator...)
+	if len(s.piece) < streamPiece && time.Since(s.sent) < streamDelay {
 		return nil
 	}
 	return s.flush()
@@ -116,17 +122,18 @@ func (s *streamer) flush() error {
 	}
 	_, err := s.w.Write(s.piece)
 	s.piece, s.started, s.sent = s.piece[:0], true, time.Now()
-	_ = http.NewResponseController(s.w).Flush() // a writer that cannot flush sends it later
+	_ = http.NewResponseController(s.w).Flush() // A writer that cannot flush sends it later.
 	return err
 }
 
+// abandon ends a stream that has failed, in a way that the client cannot take for success.
 func (s *streamer) abandon(cause error) error {
 	if !s.started {
 		return internal("the records could not be written", cause).send(s.w)
 	}
 	// A deadline in the past fails the rest of the response, and with it the mark of its end.
-	if http.NewResponseController(s.w).SetWriteDeadline(time.Unix(1, 0)) != nil {
-		panic(http.ErrAbortHandler) // net/http's own way, for a writer that hides the connection
+	if err := http.NewResponseController(s.w).SetWriteDeadline(time.Unix(1, 0)); err != nil {
+		panic(http.ErrAbortHandler) // The writer hides the connection, so only net/http's own way is left.
 	}
 	return cause
 }

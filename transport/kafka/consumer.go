@@ -36,12 +36,14 @@ type Handler[T any] func(context.Context, *T, *kgo.Record) error
 const (
 	// A rebalance waits for the records of one poll, so a poll takes what the handler gets
 	// through in about pollTime. Taking fewer than have arrived holds up the next fetch.
-	pollTime       = time.Second
-	firstPoll      = 16
-	largestPoll    = 1 << 16
-	markEvery      = 16 // records, at which the clock is read
-	commitInterval = time.Second
-	lastCommit     = 10 * time.Second
+	pollTime = time.Second
+	// These are the number of records that the first poll takes, and the most that any does.
+	firstPoll   = 16
+	largestPoll = 1 << 16
+	// markEvery is how many records are handled between two readings of the clock.
+	markEvery         = 16
+	commitInterval    = time.Second
+	lastCommitTimeout = 10 * time.Second
 )
 
 // Consume joins the group and calls the handler for each record, one at a time, until ctx
@@ -49,7 +51,8 @@ const (
 // after the handler has succeeded, so each is handled at least once. A new group starts at the beginning.
 func Consume[T any](ctx context.Context, group Group, options Options, handler Handler[T]) (err error) {
 	c := consumer[T]{Group: group, handler: handler, pollSize: firstPoll}
-	switch c.options, err = envelope.Resolve(options.Options); {
+	c.options, err = envelope.Resolve(options.Options)
+	switch {
 	case err != nil:
 		return err
 	case group.Name == "" || len(group.Topics) == 0:
@@ -59,9 +62,10 @@ func Consume[T any](ctx context.Context, group Group, options Options, handler H
 	case slices.Contains(group.Topics, group.DeadLetterTopic):
 		return errors.New("kafka: the dead-letter topic is one that the group consumes")
 	}
-	c.client, err = kgo.NewClient(slices.Concat([]kgo.Opt{kgo.AutoCommitInterval(commitInterval), watchConnections(c.options.Report)}, options.Client, []kgo.Opt{
-		kgo.ConsumerGroup(group.Name), kgo.ConsumeTopics(group.Topics...), kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll(),
-	})...)
+	// A later option wins, so the user's can override the defaults but not what is required.
+	defaults := []kgo.Opt{kgo.AutoCommitInterval(commitInterval), watchConnections(c.options.Report)}
+	required := []kgo.Opt{kgo.ConsumerGroup(group.Name), kgo.ConsumeTopics(group.Topics...), kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll()}
+	c.client, err = kgo.NewClient(slices.Concat(defaults, options.Client, required)...)
 	if err != nil {
 		return fmt.Errorf("kafka: %w", err)
 	}
@@ -70,7 +74,7 @@ func Consume[T any](ctx context.Context, group Group, options Options, handler H
 		c.client.AllowRebalance()
 		err = c.poll(ctx)
 	}
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCommit)
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCommitTimeout)
 	defer cancel()
 	if failure := c.client.CommitMarkedOffsets(last); failure != nil {
 		return errors.Join(err, fmt.Errorf("kafka: the last records will come again, since committing them failed: %w", failure))
@@ -84,9 +88,10 @@ type consumer[T any] struct {
 	options  transport.Options
 	handler  Handler[T]
 	pollSize int
-	lastType string // which spares most records an allocation
+	lastType string // The last record's content type, whose reuse spares most records an allocation.
 }
 
+// poll fetches some records and handles them. An error ends Consume.
 func (c *consumer[T]) poll(ctx context.Context) error {
 	fetches := c.client.PollRecords(ctx, c.pollSize)
 	if ctx.Err() != nil {
@@ -99,28 +104,44 @@ func (c *consumer[T]) poll(ctx context.Context) error {
 		}
 		c.options.Report(err)
 	}
-	defer func(start time.Time) {
-		if n := fetches.NumRecords(); n > 0 {
-			fitting := float64(n) * float64(pollTime) / float64(max(time.Since(start), 1))
-			c.pollSize = int(max(min(fitting, 4*float64(c.pollSize), largestPoll), 1))
-		}
-	}(time.Now())
+	start := time.Now()
 	var err error
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		done, marked := 0, time.Now()
-		for err == nil && done < len(p.Records) {
-			if err = c.handle(ctx, p.Records[done]); err == nil {
-				if done++; done%markEvery == 0 && time.Since(marked) > commitInterval/10 {
-					c.client.MarkCommitRecords(p.Records[done-1])
-					marked = time.Now()
-				}
-				err = ctx.Err()
-			}
-		}
-		if done > 0 {
-			c.client.MarkCommitRecords(p.Records[done-1])
+		if err == nil {
+			err = c.handleAll(ctx, p.Records)
 		}
 	})
+	if n := fetches.NumRecords(); n > 0 {
+		c.resizePoll(n, time.Since(start))
+	}
+	return err
+}
+
+// resizePoll sizes the next poll to take pollTime, given how long the last one's records took. It grows at most fourfold.
+func (c *consumer[T]) resizePoll(records int, took time.Duration) {
+	fitting := float64(records) * float64(pollTime) / float64(max(took, 1))
+	c.pollSize = int(max(min(fitting, 4*float64(c.pollSize), largestPoll), 1))
+}
+
+// handleAll handles one partition's records in order, until one fails or ctx ends. It marks
+// those that are done for the next commit, at the end and now and then on the way.
+func (c *consumer[T]) handleAll(ctx context.Context, records []*kgo.Record) (err error) {
+	done, marked := 0, time.Now()
+	for err == nil && done < len(records) {
+		err = c.handle(ctx, records[done])
+		if err != nil {
+			break
+		}
+		done++
+		if done%markEvery == 0 && time.Since(marked) > commitInterval/10 {
+			c.client.MarkCommitRecords(records[done-1])
+			marked = time.Now()
+		}
+		err = ctx.Err()
+	}
+	if done > 0 {
+		c.client.MarkCommitRecords(records[done-1])
+	}
 	return err
 }
 
@@ -169,6 +190,7 @@ func (c *consumer[T]) decode(r *kgo.Record, v *T) (err error) {
 	return envelope.Unpack(&c.options, string(r.Key), p, v)
 }
 
+// reject gives a record that cannot be decoded to the dead-letter topic and to OnBadRecord.
 func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (err error) {
 	if c.DeadLetterTopic != "" {
 		const longestError = 1000
@@ -177,12 +199,14 @@ func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (e
 			kgo.RecordHeader{Key: ErrorHeader, Value: []byte(text[:min(len(text), longestError)])},
 			kgo.RecordHeader{Key: SourceHeader, Value: []byte(source(r))},
 		)}
-		// The two headers may be what takes it past the limit.
-		if err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr()); errors.Is(err, transport.ErrTooLarge) {
+		err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+		if errors.Is(err, transport.ErrTooLarge) {
+			// The two added headers may be what takes it past the limit.
 			letter = &kgo.Record{Topic: c.DeadLetterTopic, Key: r.Key, Value: r.Value, Headers: r.Headers}
 			err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
 		}
 		if errors.Is(err, transport.ErrTooLarge) && c.OnBadRecord != nil {
+			// OnBadRecord still gets the record, so it is not lost.
 			c.options.Report(err)
 			err = nil
 		}

@@ -34,12 +34,12 @@ type Options struct {
 // The keys of a record's headers. They are matched in any case.
 const (
 	ContentTypeHeader     = "content-type"
-	ContentEncodingHeader = "content-encoding" // only if the value is compressed
-	VersionHeader         = "yard-version"     // of these conventions; absent means 1
+	ContentEncodingHeader = "content-encoding" // It is there only if the value is compressed.
+	VersionHeader         = "yard-version"     // It is the version of these conventions, and 1 if it is absent.
 
 	// A dead letter also has these:
 	ErrorHeader  = "yard-error"
-	SourceHeader = "yard-source" // as topic/partition/offset
+	SourceHeader = "yard-source" // Its form is topic/partition/offset.
 )
 
 // watchConnections reports a broker that cannot be reached, which franz-go would keep trying in silence.
@@ -47,12 +47,16 @@ func watchConnections(report func(error)) kgo.Opt { return kgo.WithHooks(&connec
 
 type connections struct {
 	report func(error)
-	last   atomic.Int64
+	last   atomic.Int64 // The Unix time of the last report.
 }
 
 func (c *connections) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	const seconds = 10 // between reports
-	if now, last := time.Now().Unix(), c.last.Load(); err != nil && now-last >= seconds && c.last.CompareAndSwap(last, now) {
+	const secondsBetweenReports = 10
+	now, last := time.Now().Unix(), c.last.Load()
+	if err == nil || now-last < secondsBetweenReports {
+		return
+	}
+	if c.last.CompareAndSwap(last, now) { // Of several failures at once, only one is reported.
 		c.report(fmt.Errorf("kafka: cannot connect to %s:%d, and will try again: %w", broker.Host, broker.Port, err))
 	}
 }

@@ -20,7 +20,7 @@ type Producer[T any] struct {
 	client  *kgo.Client
 	topic   string
 	options transport.Options
-	makers  sync.Pool // of *maker
+	makers  sync.Pool // It holds values of *maker.
 	report  func(*kgo.Record, error)
 }
 
@@ -68,16 +68,18 @@ func (p *Producer[T]) SendAsync(ctx context.Context, key string, v *T, done func
 	}
 	m := p.makers.Get().(*maker)
 	record, err := m.record(&p.options, key, v)
-	if p.makers.Put(m); err != nil {
+	p.makers.Put(m)
+	if err != nil {
 		return err
 	}
+	record.Topic = p.topic
 	promise := p.report
-	if record.Topic = p.topic; done != nil {
+	if done != nil {
 		promise = func(r *kgo.Record, err error) { done(explain(r, err)) }
 	}
 	record.caller.Context = ctx
 	p.client.Produce(&record.caller, &record.Record, promise)
-	record.caller.gone.Store(true)
+	record.caller.returned.Store(true)
 	return nil
 }
 
@@ -85,16 +87,17 @@ func (p *Producer[T]) SendAsync(ctx context.Context, key string, v *T, done func
 // records of a partition, whoever sent them, if the first one's context ends.
 type caller struct {
 	context.Context
-	gone atomic.Bool
+	returned atomic.Bool
 }
 
 func (c *caller) Done() <-chan struct{} {
-	if c.gone.Load() {
+	if c.returned.Load() {
 		return nil
 	}
 	return c.Context.Done()
 }
 
+// An outgoing is a record with its context, so that one allocation serves both.
 type outgoing struct {
 	kgo.Record
 	caller caller
@@ -112,6 +115,7 @@ func (p *Producer[T]) Close(ctx context.Context) error {
 	return nil
 }
 
+// explain adds the topic, and any remedy, to the outcome of writing a record. It returns nil for nil.
 func explain(r *kgo.Record, err error) error {
 	switch {
 	case err == nil:

@@ -9,12 +9,14 @@ import (
 	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
-// A maker makes records, cutting small ones from blocks. That pays for the header.
+// A maker makes records. It cuts small ones from blocks, and the allocations that this saves
+// make up for the cost of the content-type header. It is for one goroutine at a time.
 type maker struct {
-	packer  envelope.Packer
+	packer envelope.Packer
+	// records and bytes are what is left of the current blocks.
 	records []outgoing
 	bytes   []byte
-	// headers are the last record's, and shared with the next if they fit it.
+	// headers are the last record's. The next record shares them if it has the content type and compression of payload.
 	headers []kgo.RecordHeader
 	payload envelope.Payload
 }
@@ -24,28 +26,37 @@ const (
 	bytesInBlock   = 8 << 10
 )
 
+// record encodes v into a record that shares no memory with the packer.
 func (m *maker) record(o *transport.Options, key string, v any) (*outgoing, error) {
 	p, err := m.packer.Pack(o, key, v, false)
 	if err != nil {
 		return nil, err
 	}
-	if m.headers == nil || p.ContentType != m.payload.ContentType || p.Compression != m.payload.Compression {
-		m.payload, m.headers = envelope.Payload{ContentType: p.ContentType, Compression: p.Compression}, headersOf(p)
+	sameHeaders := m.headers != nil && p.ContentType == m.payload.ContentType && p.Compression == m.payload.Compression
+	if !sameHeaders {
+		m.payload = envelope.Payload{ContentType: p.ContentType, Compression: p.Compression}
+		m.headers = headersOf(p)
 	}
-	size, r := len(key)+len(p.Data), (*outgoing)(nil)
-	var memory []byte
+	size := len(key) + len(p.Data)
+	var (
+		r      *outgoing
+		memory []byte
+	)
 	if size > bytesInBlock/8 {
 		r, memory = new(outgoing), make([]byte, size)
 	} else {
 		if len(m.records) == 0 {
 			m.records = make([]outgoing, recordsInBlock)
 		}
-		if len(m.bytes) <= size { // and so never nil, which would be a tombstone
+		// Even an empty value is cut from a block, since a nil one would be a tombstone.
+		if len(m.bytes) <= size {
 			m.bytes = make([]byte, bytesInBlock)
 		}
-		r, memory, m.records, m.bytes = &m.records[0], m.bytes[:size:size], m.records[1:], m.bytes[size:]
+		r, m.records = &m.records[0], m.records[1:]
+		memory, m.bytes = m.bytes[:size:size], m.bytes[size:]
 	}
-	if r.Value, r.Headers = memory[len(key):], m.headers; key != "" {
+	r.Value, r.Headers = memory[len(key):], m.headers
+	if key != "" {
 		r.Key = memory[:len(key):len(key)]
 	}
 	copy(r.Key, key)
@@ -53,7 +64,8 @@ func (m *maker) record(o *transport.Options, key string, v any) (*outgoing, erro
 	return r, nil
 }
 
-// headersOf leaves no spare room, so a hook that adds a header gets a copy.
+// headersOf returns a payload's headers. Records share them, so they have no spare capacity,
+// and a hook that adds a header gets a copy.
 func headersOf(p envelope.Payload) []kgo.RecordHeader {
 	headers := []kgo.RecordHeader{{Key: ContentTypeHeader, Value: []byte(p.ContentType)}}
 	if p.Compression != transport.None {

@@ -7,22 +7,22 @@ import (
 	"sync/atomic"
 )
 
-// A turn is a lock whose wait a context can end. A channel alone would cost a small message a tenth of its time.
-type turn struct {
+// A callLock is a lock whose wait a context can end. A channel alone would cost a small message a tenth of its time.
+type callLock struct {
 	taken   atomic.Bool
 	waiting atomic.Int32
-	freed   chan struct{} // with room for one
+	freed   chan struct{} // It has room for one, and wakes a waiter.
 }
 
-func (t *turn) take(ctx context.Context) error {
-	if t.taken.CompareAndSwap(false, true) {
+func (l *callLock) take(ctx context.Context) error {
+	if l.taken.CompareAndSwap(false, true) {
 		return nil
 	}
-	t.waiting.Add(1)
-	defer t.waiting.Add(-1)
-	for !t.taken.CompareAndSwap(false, true) {
+	l.waiting.Add(1)
+	defer l.waiting.Add(-1)
+	for !l.taken.CompareAndSwap(false, true) {
 		select {
-		case <-t.freed:
+		case <-l.freed:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -30,10 +30,11 @@ func (t *turn) take(ctx context.Context) error {
 	return nil
 }
 
-func (t *turn) release() {
-	if t.taken.Store(false); t.waiting.Load() > 0 {
+func (l *callLock) release() {
+	l.taken.Store(false)
+	if l.waiting.Load() > 0 {
 		select {
-		case t.freed <- struct{}{}:
+		case l.freed <- struct{}{}:
 		default:
 		}
 	}

@@ -46,15 +46,16 @@ type Curve struct {
 // NewKeyPair returns keys for Curve.
 func NewKeyPair() (publicKey, secretKey string, err error) { return zmq4.NewCurveKeypair() }
 
-// pulse is how long libzmq may block before the context is looked at again.
-const pulse = 20 * time.Millisecond
+// pollInterval is how long libzmq may block before the context is checked again.
+const pollInterval = 20 * time.Millisecond
 
 // frameLimit is libzmq's own limit, past which it drops the peer. It is well above
 // MaxSize, so that a message that is merely too large costs no other.
 func (o *Options) frameLimit() int64 { return 4*int64(o.MaxSize) + 64<<10 }
 
 func (o *Options) resolve() (err error) {
-	switch o.Options, err = envelope.Resolve(o.Options); {
+	o.Options, err = envelope.Resolve(o.Options)
+	switch {
 	case err != nil:
 		return err
 	case (len(o.Bind) == 0) == (len(o.Connect) == 0):
@@ -71,7 +72,7 @@ func (o *Options) configure(s *zmq4.Socket) error {
 	mark := cmp.Or(o.HighWaterMark, 1000)
 	return errors.Join(
 		s.SetSndhwm(mark), s.SetRcvhwm(mark), s.SetMaxmsgsize(o.frameLimit()), s.SetLinger(0),
-		s.SetSndtimeo(pulse), s.SetRcvtimeo(pulse), s.SetReconnectIvlMax(time.Second),
+		s.SetSndtimeo(pollInterval), s.SetRcvtimeo(pollInterval), s.SetReconnectIvlMax(time.Second),
 		// ZeroMQ's own heartbeats would drop a peer that is only pushing back.
 		s.SetTcpKeepalive(1), s.SetTcpKeepaliveIdle(30), s.SetTcpKeepaliveIntvl(10),
 		o.Curve.configure(s),
@@ -80,14 +81,16 @@ func (o *Options) configure(s *zmq4.Socket) error {
 
 func (c Curve) configure(s *zmq4.Socket) error {
 	const keyLength = 40
+	isClient := c.ServerKey != ""
+	lacksClientKeys := isClient && (len(c.ServerKey) != keyLength || len(c.PublicKey) != keyLength)
 	switch {
 	case c == Curve{}:
 		return nil
-	case len(c.SecretKey) != keyLength || c.ServerKey != "" && (len(c.ServerKey) != keyLength || len(c.PublicKey) != keyLength):
+	case len(c.SecretKey) != keyLength || lacksClientKeys:
 		return errors.New("a CURVE key has 40 characters: a server needs SecretKey, and a client all three")
 	case !zmq4.HasCurve():
 		return errors.New("this libzmq was built without CURVE")
-	case c.ServerKey == "":
+	case !isClient:
 		return errors.Join(s.SetCurveServer(1), s.SetCurveSecretkey(c.SecretKey))
 	}
 	return s.ClientAuthCurve(c.ServerKey, c.PublicKey, c.SecretKey)

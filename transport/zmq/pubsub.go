@@ -43,7 +43,8 @@ type Subscriber[T any] struct {
 
 // NewSubscriber opens a subscriber to the topics that start with any of the prefixes, or to all if there is none.
 func NewSubscriber[T any](options Options, prefixes ...string) (*Subscriber[T], error) {
-	if prefixes = slices.Clone(prefixes); len(prefixes) == 0 {
+	prefixes = slices.Clone(prefixes)
+	if len(prefixes) == 0 {
 		prefixes = []string{""}
 	}
 	s, err := open(zmq4.SUB, options, func(s *zmq4.Socket) (err error) {
@@ -71,6 +72,7 @@ func (s *Subscriber[T]) Receive(ctx context.Context, v *T) (topic string, err er
 	}
 	switch first := frames[0]; {
 	case envelope.HasMagic(first):
+		// The message has no topic.
 	case len(frames) > 1:
 		topic, frames = string(first), frames[1:]
 	default:

@@ -18,16 +18,17 @@ func (s *socket) receive(ctx context.Context) ([][]byte, error) {
 	clear(s.frames)
 	s.frames = s.frames[:0]
 	room := s.options.MaxSize + allowance
-	if err := s.watcher.now(); err != nil {
+	if err := s.watcher.countMessage(); err != nil {
 		return nil, err
 	}
 	for more, started := true, false; more; {
 		frame, err := s.zmq.RecvBytes(0)
-		if err != nil && timedOut(err) && !started { // a message arrives whole or not at all
-			if err = s.stopped(ctx); err == nil {
-				err = s.watcher.idle()
+		// A message arrives whole or not at all, so only the wait for its first frame can time out.
+		if err != nil && timedOut(err) && !started {
+			if err := s.stopped(ctx); err != nil {
+				return nil, err
 			}
-			if err != nil {
+			if err := s.watcher.check(idleGrace); err != nil {
 				return nil, err
 			}
 			continue
@@ -38,7 +39,10 @@ func (s *socket) receive(ctx context.Context) ([][]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("zmq: receiving: %w", err)
 		}
-		if room, started = max(room-max(len(frame), frameCost), -1), true; room >= 0 {
+		started = true
+		// Once the room is used up it stays at -1, and the rest of the message is read and dropped.
+		room = max(room-max(len(frame), frameCost), -1)
+		if room >= 0 {
 			s.frames = append(s.frames, frame)
 		}
 	}
@@ -48,7 +52,7 @@ func (s *socket) receive(ctx context.Context) ([][]byte, error) {
 	return s.frames, nil
 }
 
-// decode takes the result of receive.
+// decode decodes the frames that receive returned into v. Its error is a *transport.MessageError.
 func (s *socket) decode(frames [][]byte, v any) error {
 	payload, err := envelope.Parse(frames, s.options.BareType)
 	switch {

@@ -84,7 +84,8 @@ func NewServer[Request, Reply any](options Options) (*Server[Request, Reply], er
 func (s *Server[Request, Reply]) Serve(ctx context.Context, handler func(context.Context, *Request) (*Reply, error)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	stop := context.AfterFunc(s.life, cancel)
+	defer stop()
 	for {
 		if err := s.serveOne(ctx, handler); errors.Is(err, ErrPossibleLoss) {
 			s.options.Report(err)
@@ -100,23 +101,30 @@ func (s *Server[Request, Reply]) serveOne(ctx context.Context, handler func(cont
 	}
 	defer s.release()
 	frames, err := s.receive(ctx)
-	if _, unusable := errors.AsType[*transport.MessageError](err); err != nil && !unusable {
+	_, unusable := errors.AsType[*transport.MessageError](err)
+	if err != nil && !unusable {
 		return err
 	}
+	// From here on the client gets a reply, which is the text of err if any step fails.
 	request, bare := new(Request), s.options.Bare
 	if err == nil {
-		bare, err = bare || !envelope.HasMagic(frames[0]), s.decode(frames, request)
+		bare = bare || !envelope.HasMagic(frames[0])
+		err = s.decode(frames, request)
 	}
 	var reply *Reply
 	if err != nil {
 		s.options.Report(err)
-	} else if reply, err = handler(ctx, request); err == nil && reply == nil {
-		reply = new(Reply)
+	} else {
+		reply, err = handler(ctx, request)
 	}
 	if err == nil {
-		if frames, err = s.encode("", reply, bare); err != nil {
+		if reply == nil {
+			reply = new(Reply)
+		}
+		frames, err = s.encode("", reply, bare)
+		if err != nil {
 			s.options.Report(err)
-			err = errors.New("the reply could not be encoded") // the cause may quote the reply
+			err = errors.New("the reply could not be encoded") // The cause may quote the reply.
 		}
 	}
 	if err != nil {

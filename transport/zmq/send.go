@@ -39,7 +39,7 @@ func (s *socket) sendValue(ctx context.Context, topic, key string, v any) error 
 	return s.send(ctx, frames)
 }
 
-// send can wait only at the first frame: libzmq counts whole messages against its high-water mark.
+// send queues a message. It can wait only at the first frame, since libzmq counts whole messages against its high-water mark.
 func (s *socket) send(ctx context.Context, frames [][]byte) error {
 	bytes := 0
 	for i := 0; i < len(frames); {
@@ -47,7 +47,8 @@ func (s *socket) send(ctx context.Context, frames [][]byte) error {
 		if i < len(frames)-1 {
 			flags = zmq4.SNDMORE
 		}
-		switch _, err := s.zmq.SendBytes(frames[i], flags); {
+		_, err := s.zmq.SendBytes(frames[i], flags)
+		switch {
 		case err == nil:
 			bytes += framed(len(frames[i]))
 			i++
@@ -58,11 +59,12 @@ func (s *socket) send(ctx context.Context, frames [][]byte) error {
 		case s.stopped(ctx) != nil:
 			return s.stopped(ctx)
 		default:
-			s.watcher.report(s.watcher.look(sendGrace))
+			s.watcher.report(s.watcher.check(sendGrace))
 		}
 	}
-	if s.sent.Add(uint64(bytes)); s.onlySends() {
-		s.watcher.report(s.watcher.now())
+	s.sent.Add(uint64(bytes))
+	if s.onlySends() {
+		s.watcher.report(s.watcher.countMessage())
 	}
 	return nil
 }

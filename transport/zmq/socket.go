@@ -25,7 +25,8 @@ var (
 // defaultFlush is how long Close waits if its context has no deadline.
 const defaultFlush = 5 * time.Second
 
-// A socket has a libzmq context to itself, since only ending one waits for the queue to empty.
+// A socket is what the typed sockets share. It has a libzmq context to itself, since ending
+// a context is the only way to wait for the queue to empty.
 type socket struct {
 	options   Options
 	endpoints []string
@@ -35,8 +36,8 @@ type socket struct {
 	life    context.Context
 	endLife context.CancelFunc
 	sent    atomic.Uint64
-	// turn is held by the one call that may use the rest.
-	turn
+	// callLock is held by the one call that may use the fields below, since a libzmq socket is not safe for concurrent use.
+	callLock
 
 	context *zmq4.Context
 	zmq     *zmq4.Socket
@@ -47,7 +48,7 @@ type socket struct {
 }
 
 func open(kind zmq4.Type, options Options, prepare func(*zmq4.Socket) error) (*socket, error) {
-	s := &socket{options: options, kind: kind, turn: turn{freed: make(chan struct{}, 1)}}
+	s := &socket{options: options, kind: kind, callLock: callLock{freed: make(chan struct{}, 1)}}
 	s.life, s.endLife = context.WithCancel(context.Background())
 	if err := s.open(kind, prepare); err != nil {
 		s.endLife()
@@ -72,7 +73,8 @@ func (s *socket) open(kind zmq4.Type, prepare func(*zmq4.Socket) error) (err err
 	if s.zmq, err = s.context.NewSocket(kind); err != nil {
 		return err
 	}
-	if err = s.options.configure(s.zmq); err == nil && prepare != nil {
+	err = s.options.configure(s.zmq)
+	if err == nil && prepare != nil {
 		err = prepare(s.zmq)
 	}
 	if err == nil {
@@ -105,6 +107,7 @@ func (s *socket) Endpoints() []string { return append([]string(nil), s.endpoints
 // BytesSent counts what has been queued, with ZeroMQ's own framing.
 func (s *socket) BytesSent() uint64 { return s.sent.Load() }
 
+// stopped returns the reason why a call must give up, or nil.
 func (s *socket) stopped(ctx context.Context) error {
 	if s.closed.Load() {
 		return ErrClosed
@@ -112,6 +115,7 @@ func (s *socket) stopped(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// acquire takes the lock for a call. Unless it returns an error, the caller must call release.
 func (s *socket) acquire(ctx context.Context) error {
 	if s.closed.Load() {
 		return ErrClosed
@@ -137,7 +141,8 @@ func (s *socket) Close(ctx context.Context) error {
 	if deadline, ok := ctx.Deadline(); ok {
 		flush = time.Until(deadline)
 	}
-	// libzmq says only that it has stopped waiting. Lingering a little longer than we wait tells why.
+	// libzmq does not say whether it emptied the queue or gave up. So it is told to linger a little
+	// longer than Close waits, and if it ends in time, the queue was emptied.
 	const margin = 100 * time.Millisecond
 	if ctx.Err() != nil || flush < 0 {
 		flush = 0
@@ -147,9 +152,9 @@ func (s *socket) Close(ctx context.Context) error {
 		_ = s.take(context.WithoutCancel(ctx))
 		defer s.release()
 		var err error
-		if s.onlySends() || s.kind == zmq4.REP { // what the others have queued is no longer wanted
-			err = s.watcher.last()
-			_ = s.zmq.SetLinger(flush + 2*margin) // on an open socket it cannot fail
+		if s.onlySends() || s.kind == zmq4.REP { // What another kind has queued is no longer wanted.
+			err = s.watcher.finalCheck()
+			_ = s.zmq.SetLinger(flush + 2*margin) // On an open socket this cannot fail.
 		}
 		s.end()
 		ended <- err

@@ -24,7 +24,8 @@ type watcher struct {
 	messages uint
 }
 
-// Reconnecting discards what is unread, so a busy socket waits longer.
+// A grace is how long a connection may stay broken before the watcher takes it for dropped and
+// connects again. That discards what is unread, so a busy socket waits longer.
 const (
 	idleGrace = 100 * time.Millisecond
 	busyGrace = 5 * time.Second
@@ -49,12 +50,13 @@ func (w *watcher) close() {
 	_ = w.events.Close()
 }
 
-// now is called for each message, and looks at every so many.
-func (w *watcher) now() error {
-	if w.messages++; w.messages%256 != 0 {
+// countMessage is called for each message, and checks the connections at every 256th.
+func (w *watcher) countMessage() error {
+	w.messages++
+	if w.messages%256 != 0 {
 		return nil
 	}
-	return w.look(busyGrace)
+	return w.check(busyGrace)
 }
 
 func (w *watcher) report(err error) {
@@ -63,12 +65,13 @@ func (w *watcher) report(err error) {
 	}
 }
 
-// patrol looks on behalf of a socket that only sends, and so may have no call for a long time.
+// patrol checks the connections until the socket is closed. It is for a socket that only sends,
+// which may have no call for a long time.
 func (w *watcher) patrol() {
 	ticker := time.NewTicker(idleGrace)
 	defer ticker.Stop()
 	for w.acquire(w.life) == nil {
-		w.report(w.look(sendGrace))
+		w.report(w.check(sendGrace))
 		w.release()
 		select {
 		case <-ticker.C:
@@ -77,26 +80,28 @@ func (w *watcher) patrol() {
 	}
 }
 
-// last returns an error if libzmq has given up on a connection, and so on its queue.
-func (w *watcher) last() error {
-	w.report(w.look(time.Hour))
+// finalCheck returns an error if libzmq has given up on a connection, and so on its queue.
+func (w *watcher) finalCheck() error {
+	w.report(w.check(time.Hour))
 	for address := range w.broken {
 		return fmt.Errorf("%w: libzmq dropped %s", ErrPossibleLoss, address)
 	}
 	return nil
 }
 
-func (w *watcher) idle() error { return w.look(idleGrace) }
-
-func (w *watcher) look(grace time.Duration) error {
+// check reads libzmq's events. If a connection has been broken for longer than grace, it connects
+// again and returns ErrPossibleLoss.
+func (w *watcher) check(grace time.Duration) error {
 	limit := func() string { return display.Size(w.options.frameLimit()) }
 	for {
 		event, address, _, err := w.events.RecvEvent(zmq4.DONTWAIT)
 		if err != nil {
 			break
 		}
-		switch _, known := w.broken[address]; {
-		case len(w.options.Bind) > 0 && w.kind == zmq4.PUB: // subscribers come and go
+		_, known := w.broken[address]
+		switch {
+		case len(w.options.Bind) > 0 && w.kind == zmq4.PUB:
+			// Subscribers come and go.
 		case len(w.options.Bind) > 0:
 			w.options.Report(fmt.Errorf("%w: a peer of %s has left, or was dropped for a frame of over %s", ErrPossibleLoss, address, limit()))
 		case event == zmq4.EVENT_DISCONNECTED:
@@ -109,19 +114,21 @@ func (w *watcher) look(grace time.Duration) error {
 	for address, since := range w.broken {
 		if time.Since(since) >= grace {
 			delete(w.broken, address)
-			return errors.Join(fmt.Errorf("%w: libzmq dropped %s, as it does for wrong keys or a frame of over %s; connecting again", ErrPossibleLoss, address, limit()), w.reconnect(address))
+			loss := fmt.Errorf("%w: libzmq dropped %s, as it does for wrong keys or a frame of over %s; connecting again", ErrPossibleLoss, address, limit())
+			return errors.Join(loss, w.reconnect(address))
 		}
 	}
 	return nil
 }
 
 func (w *watcher) reconnect(address string) (err error) {
-	endpoints := w.endpoints // an event may have an address where the endpoint has a name
+	// An event may have an IP address where the endpoint has a host's name. If none matches, all are made again.
+	endpoints := w.endpoints
 	if slices.Contains(endpoints, address) {
 		endpoints = []string{address}
 	}
 	for _, endpoint := range endpoints {
-		_ = w.zmq.Disconnect(endpoint) // libzmq may have forgotten it already
+		_ = w.zmq.Disconnect(endpoint) // libzmq may have forgotten it already.
 		err = errors.Join(err, w.zmq.Connect(endpoint))
 	}
 	return err

@@ -35,14 +35,14 @@ func Compress(dst, data []byte, method transport.Compression) []byte {
 	}
 	out, w := bytes.NewBuffer(dst), gzipWriters.Get().(*gzip.Writer)
 	w.Reset(out)
-	_, _ = w.Write(data) // a Buffer takes everything
+	_, _ = w.Write(data) // Writing to a Buffer cannot fail.
 	_ = w.Close()
 	w.Reset(nil)
 	gzipWriters.Put(w)
 	return out.Bytes()
 }
 
-// Decompress returns new memory, and stops as soon as that passes the limit.
+// Decompress returns what data holds, in new memory. It fails as soon as that passes limit bytes.
 func Decompress(data []byte, method transport.Compression, limit int) ([]byte, error) {
 	var pool *sync.Pool
 	switch method {
@@ -64,8 +64,9 @@ func Decompress(data []byte, method transport.Compression, limit int) ([]byte, e
 	if err == nil {
 		_, err = out.ReadFrom(io.LimitReader(r, int64(limit)+1))
 	}
+	needsTooMuchMemory := errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)
 	switch {
-	case out.Len() > limit || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case out.Len() > limit || needsTooMuchMemory:
 		return nil, fmt.Errorf("decompressed, %w", TooLarge(limit))
 	case err != nil:
 		return nil, fmt.Errorf("%w: damaged %s data: %v", transport.ErrEnvelope, method, err) //nolint:errorlint // Its io.EOF must not pass for the end of a stream.

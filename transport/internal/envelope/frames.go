@@ -14,18 +14,27 @@ import (
 // The header of a ZeroMQ message; docs/transport.md has it byte for byte. No message in
 // JSON, CBOR, MessagePack or Protobuf starts with Magic.
 const (
-	Magic      = "\xffY"
-	Version    = 1
-	fixedBytes = 7
+	Magic   = "\xffY"
+	Version = 1
 )
 
-// These have each one's code as its index. Spelling out a content type would add a quarter to a
-// small message, and libzmq makes a system call for every 8 KiB.
+// The offsets of the header's fields, which follow Magic.
+const (
+	versionAt     = 2
+	compressionAt = 3
+	contentTypeAt = 4
+	chunkCountAt  = 5 // The count has two bytes.
+	fixedBytes    = 7 // A content type that is spelled out starts here, with a byte for its length.
+)
+
+// The header holds an index into each of these lists. Spelling out a content type would add a
+// quarter to a small message, and libzmq makes a system call for every 8 KiB.
 var (
 	compressions = []transport.Compression{transport.None, transport.Gzip, transport.Zstd}
 	contentTypes = []string{spelledOut: "", mediatype.JSON, mediatype.CBOR, mediatype.MsgPack, mediatype.Protobuf}
 )
 
+// spelledOut is the code of a content type that is not in the list.
 const spelledOut = 0
 
 // A Framer cuts payloads into frames, in memory that it reuses.
@@ -47,11 +56,14 @@ func (f *Framer) Frames(p Payload, chunk int) ([][]byte, error) {
 	clear(f.frames)
 	f.frames = append(f.frames[:0], nil)
 	if chunk > 0 && len(p.Data) > chunk {
-		f.frames, p.Data = slices.AppendSeq(f.frames, slices.Chunk(p.Data, max(chunk, len(p.Data)/math.MaxUint16+1))), nil
+		chunk = max(chunk, len(p.Data)/math.MaxUint16+1)
+		f.frames = slices.AppendSeq(f.frames, slices.Chunk(p.Data, chunk))
+		p.Data = nil
 	}
 	code := max(slices.Index(contentTypes, p.ContentType), spelledOut)
 	f.first = append(append(f.first[:0], Magic...), Version, byte(slices.Index(compressions, p.Compression)), byte(code))
-	if f.first = binary.BigEndian.AppendUint16(f.first, uint16(len(f.frames)-1)); code == spelledOut {
+	f.first = binary.BigEndian.AppendUint16(f.first, uint16(len(f.frames)-1))
+	if code == spelledOut {
 		f.first = append(append(f.first, byte(len(p.ContentType))), p.ContentType...)
 	}
 	f.first = append(f.first, p.Data...)
@@ -61,6 +73,17 @@ func (f *Framer) Frames(p Payload, chunk int) ([][]byte, error) {
 
 // HasMagic reports whether a frame starts an envelope.
 func HasMagic(frame []byte) bool { return bytes.HasPrefix(frame, []byte(Magic)) }
+
+// isCutShort reports whether a frame ends inside its header.
+func isCutShort(frame []byte) bool {
+	if len(frame) < fixedBytes {
+		return true
+	}
+	if frame[contentTypeAt] != spelledOut {
+		return false
+	}
+	return len(frame) == fixedBytes || len(frame) <= fixedBytes+int(frame[fixedBytes])
+}
 
 // Parse returns the payload in a message's frames. One frame without a header is a bare payload.
 func Parse(frames [][]byte, bareType string) (p Payload, err error) {
@@ -73,20 +96,22 @@ func Parse(frames [][]byte, bareType string) (p Payload, err error) {
 		return Payload{Data: first, ContentType: bareType}, nil
 	case !HasMagic(first):
 		return malformed("%d frames with no header; a bare message has one", len(frames))
-	case len(first) > 2 && first[2] != Version:
-		return malformed("version %d, and this program reads %d; upgrade readers first", first[2], Version)
-	case len(first) < fixedBytes || first[4] == spelledOut && (len(first) == fixedBytes || len(first) <= fixedBytes+int(first[fixedBytes])):
+	case len(first) > versionAt && first[versionAt] != Version:
+		return malformed("version %d, and this program reads %d; upgrade readers first", first[versionAt], Version)
+	case isCutShort(first):
 		return malformed("the header is cut short")
-	case int(first[3]) >= len(compressions):
-		return malformed("unknown compression %d", first[3])
-	case int(first[4]) >= len(contentTypes):
-		return p, fmt.Errorf("%w with the code %d", transport.ErrContentType, first[4])
+	case int(first[compressionAt]) >= len(compressions):
+		return malformed("unknown compression %d", first[compressionAt])
+	case int(first[contentTypeAt]) >= len(contentTypes):
+		return p, fmt.Errorf("%w with the code %d", transport.ErrContentType, first[contentTypeAt])
 	}
-	if p = (Payload{first[fixedBytes:], contentTypes[first[4]], compressions[first[3]]}); first[4] == spelledOut {
+	p = Payload{Data: first[fixedBytes:], ContentType: contentTypes[first[contentTypeAt]], Compression: compressions[first[compressionAt]]}
+	if first[contentTypeAt] == spelledOut {
 		end := 1 + int(p.Data[0])
 		p.ContentType, p.Data = string(p.Data[1:end]), p.Data[end:]
 	}
-	switch declared := int(binary.BigEndian.Uint16(first[5:])); {
+	declared := int(binary.BigEndian.Uint16(first[chunkCountAt:]))
+	switch {
 	case declared != len(chunks):
 		return malformed("it declares %d chunks and has %d", declared, len(chunks))
 	case declared > 0 && len(p.Data) > 0:

@@ -35,13 +35,16 @@ func (p *Packer) Pack(o *transport.Options, key string, v any, bare bool) (out P
 	} else {
 		p.plain, out.ContentType, err = o.Codecs.Append(p.plain[:0], key, v)
 	}
-	switch out.Data = p.plain; {
+	out.Data = p.plain
+	compress := !bare && o.Compression != transport.None && len(p.plain) > o.CompressAbove
+	switch {
 	case err != nil:
 		return out, err
 	case len(p.plain) > o.MaxSize:
 		return out, TooLarge(o.MaxSize)
-	case !bare && o.Compression != transport.None && len(p.plain) > o.CompressAbove:
-		if p.packed = Compress(p.packed[:0], p.plain, o.Compression); len(p.packed) < len(p.plain) {
+	case compress:
+		p.packed = Compress(p.packed[:0], p.plain, o.Compression)
+		if len(p.packed) < len(p.plain) {
 			out.Data, out.Compression = p.packed, o.Compression
 		}
 	}
