@@ -17,7 +17,8 @@ import (
 func FromGo(t reflect.Type) (*Schema, error) {
 	r := reader{schema: new(Schema), names: nameSet{}, structs: map[*typeinfo.Type]string{}, open: map[*typeinfo.Type]bool{}}
 	root := r.shape(typeinfo.For(t), "Message")
-	if r.schema.Root, r.schema.Name = root, root.Name; root.Kind != Object {
+	r.schema.Root, r.schema.Name = root, root.Name
+	if root.Kind != Object {
 		r.schema.Name = r.names.unique(typeName(packagePath.ReplaceAllString(t.Name(), " "), "Message"))
 	}
 	return r.schema, r.err
@@ -26,11 +27,12 @@ func FromGo(t reflect.Type) (*Schema, error) {
 // packagePath matches what qualifies a type's argument in reflection's name for it.
 var packagePath = regexp.MustCompile(`[\w./%~-]*\.`)
 
+// A reader builds a schema from a Go type. It keeps the first error, and goes on.
 type reader struct {
 	schema  *Schema
 	names   nameSet
 	structs map[*typeinfo.Type]string
-	open    map[*typeinfo.Type]bool // the collections since the last struct
+	open    map[*typeinfo.Type]bool // The collections that have been entered since the last struct.
 	err     error
 }
 
@@ -39,7 +41,7 @@ func (r *reader) refuse(t *typeinfo.Type, why string) *Type {
 	return &Type{Kind: Any}
 }
 
-// shape takes a name for the struct that t may hold, in case that has none.
+// shape returns the schema's type for t. hint names the struct that t may hold, if that has no name of its own.
 func (r *reader) shape(t *typeinfo.Type, hint string) *Type {
 	switch kind := t.Kind; {
 	case t.Go == reflect.TypeFor[time.Duration]():
@@ -60,7 +62,7 @@ func (r *reader) shape(t *typeinfo.Type, hint string) *Type {
 		return &Type{Kind: Time, Times: t.TimeFormat}
 	case kind == typeinfo.Struct:
 		return r.object(t, hint)
-	case kind < typeinfo.Slice:
+	case kind < typeinfo.Slice: // The kinds before Slice are scalars.
 		return &Type{Kind: Basic, Name: t.Go.Kind().String()}
 	case r.open[t]:
 		return r.refuse(t, "it holds itself with no struct in between")
@@ -105,7 +107,8 @@ func (r *reader) object(t *typeinfo.Type, hint string) *Type {
 		return &Type{Kind: Object, Name: name}
 	}
 	s := &Struct{Name: r.names.unique(typeName(packagePath.ReplaceAllString(t.Go.Name(), " "), hint)), Reserved: t.Reserved}
-	r.structs[t], r.schema.Structs = s.Name, append(r.schema.Structs, s)
+	r.structs[t] = s.Name
+	r.schema.Structs = append(r.schema.Structs, s)
 	outer := r.open
 	r.open = map[*typeinfo.Type]bool{}
 	s.Fields = r.fields(cmp.Or(t.Nested, t), s.Name)

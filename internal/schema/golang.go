@@ -14,8 +14,8 @@ import (
 // A GoStyle says how to write a schema as Go.
 type GoStyle struct {
 	Package string
-	// Rename, if set, returns what to write for a type, or "" for the usual. For a custom
-	// type that is a stand-in which travels alike: json.RawMessage, or a string.
+	// Rename, if set, returns what to write for a type, or "" for the default. The default
+	// for a custom type is a stand-in with the same encoding: json.RawMessage, or a string.
 	Rename func(*Type) string
 	// Tag gives a field's tag; nil means Field.Tag.
 	Tag func(Field) string
@@ -36,7 +36,7 @@ func (f Field) JSONTag() string {
 		}
 	}
 	if tag == "-" {
-		return "-," // a lone dash would leave the field out
+		return "-," // A lone dash would leave the field out.
 	}
 	return tag
 }
@@ -70,9 +70,10 @@ func (s *Schema) Go(style GoStyle) ([]byte, error) {
 	imports := map[string]bool{}
 	switch s.Root.Kind {
 	case Object:
+		// The root is declared among the structs.
 	case Basic, Bytes, Slice, Array, Map:
 		fmt.Fprintf(&body, "\ntype %s %s\n", s.Name, s.Root.Go(style, imports))
-	default: // a new type would lose the methods, or could have none
+	default: // It must be an alias, since a new type would lose the methods, or could have none.
 		fmt.Fprintf(&body, "\ntype %s = %s\n", s.Name, s.Root.Go(style, imports))
 	}
 	for _, declared := range s.Structs {
@@ -85,7 +86,11 @@ func (s *Schema) Go(style GoStyle) ([]byte, error) {
 			body.WriteString("\n")
 		}
 		if len(declared.Reserved) > 0 && style.Rename == nil {
-			fmt.Fprintf(&body, "_ struct{} `yard:\"reserved=%s\"`\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(declared.Reserved), "[]"), " ", ","))
+			numbers := make([]string, len(declared.Reserved))
+			for i, number := range declared.Reserved {
+				numbers[i] = strconv.Itoa(number)
+			}
+			fmt.Fprintf(&body, "_ struct{} `yard:\"reserved=%s\"`\n", strings.Join(numbers, ","))
 		}
 		body.WriteString("}\n")
 	}
@@ -130,7 +135,7 @@ func (t *Type) Go(style GoStyle, imports map[string]bool) string {
 	case Array:
 		return fmt.Sprintf("[%d]%s", t.Len, t.Elem.Go(style, imports))
 	case Map:
-		key := "string" // since no map takes a json.RawMessage
+		key := "string" // A json.RawMessage cannot be a key, so a custom key stands as a string.
 		if t.Key.Kind != Custom || style.Rename != nil {
 			key = t.Key.Go(style, imports)
 		}

@@ -15,16 +15,17 @@ import (
 // time may be spelled another way.
 func (s *Samples) Infer(name string) (*Schema, []string) {
 	name = typeName(name, "Message")
-	return s.infer(name, cmp.Or(singular(name), name)) // orders.ndjson holds values of Order
+	return s.infer(name, cmp.Or(singular(name), name)) // The file orders.ndjson holds values of Order.
 }
 
-// InferAs is Infer with the root type's very name, for which IsTypeName must hold.
+// InferAs is Infer with the exact name of the root type, for which IsTypeName must hold.
 func (s *Samples) InferAs(name string) (*Schema, []string) { return s.infer(name, name) }
 
 func (s *Samples) infer(name, nameIfStruct string) (*Schema, []string) {
 	var in inference
 	schema := &Schema{Name: name}
-	if schema.Root = in.element(&s.root, site{}); schema.Root.Kind == Object {
+	schema.Root = in.element(&s.root, site{})
+	if schema.Root.Kind == Object {
 		schema.Name = nameIfStruct
 	}
 	schema.Structs = in.shapes.declare(schema)
@@ -38,9 +39,9 @@ type inference struct {
 
 // A site says where a place is.
 type site struct {
-	path       string // a JSON Pointer, with * for an index or a map's key
-	key, outer string // of the nearest field, and of the one around that
-	element    bool   // whether an array or a map lies between that field and the place
+	path       string // A JSON Pointer, with * for an index or a map's key.
+	key, outer string // The keys of the nearest field, and of the field around that.
+	element    bool   // Whether an array or a map lies between the nearest field and the place.
 }
 
 func (s site) field(key string) site {
@@ -77,7 +78,11 @@ func (in *inference) value(p *place, at site) *Type {
 		return &Type{Kind: Raw}
 	case bits.OnesCount(uint(kinds)) > 1:
 		t := untyped(p)
-		in.remarks.add(map[Kind]remark{Any: mixedAsAny, Raw: mixedAsRaw}[t.Kind], at.path)
+		why := mixedAsAny
+		if t.Kind == Raw {
+			why = mixedAsRaw
+		}
+		in.remarks.add(why, at.path)
 		return t
 	case kinds == sawBool:
 		return &Type{Kind: Basic, Name: "bool"}
@@ -126,7 +131,8 @@ func (in *inference) member(m *member, optional bool, at site) *Type {
 	}
 	t := in.value(&m.place, at)
 	// omitempty drops an empty slice or map as well as a nil one.
-	if !t.nilable() || (t.Kind == Slice || t.Kind == Map) && m.seen.any(sawEmpty) {
+	wouldDropEmpty := (t.Kind == Slice || t.Kind == Map) && m.seen.any(sawEmpty)
+	if !t.nilable() || wouldDropEmpty {
 		t = &Type{Kind: Pointer, Elem: t}
 	}
 	return t.foundAt(&m.place)

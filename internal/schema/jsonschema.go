@@ -54,7 +54,7 @@ func (list nodeList) MarshalJSON() ([]byte, error) {
 		if members[i], err = encode(map[string]*node{member.name: member.node}, ""); err != nil {
 			return nil, err
 		}
-		members[i] = members[i][1 : len(members[i])-len("}\n")]
+		members[i] = members[i][len("{") : len(members[i])-len("}\n")]
 	}
 	return []byte("{" + string(bytes.Join(members, []byte(","))) + "}"), nil
 }
@@ -100,7 +100,8 @@ func (s *Schema) object(declared *Struct) *node {
 		}
 		n.Properties = append(n.Properties, namedNode{f.Key, property})
 		// omitempty has no effect on a struct or a time.
-		if !f.OmitZero && (!f.OmitEmpty || f.Type.Kind == Object || f.Type.Kind == Time) {
+		omitsEmpty := f.OmitEmpty && f.Type.Kind != Object && f.Type.Kind != Time
+		if !f.OmitZero && !omitsEmpty {
 			n.Required = append(n.Required, f.Key)
 		}
 	}
@@ -170,7 +171,8 @@ var integerRanges = map[string][2]int64{
 }
 
 func basicNode(name string) *node {
-	switch limits, narrow := integerRanges[name]; {
+	limits, narrow := integerRanges[name]
+	switch {
 	case name == "bool":
 		return typed("boolean")
 	case name == "string":

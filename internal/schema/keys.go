@@ -28,14 +28,22 @@ var (
 	countedKey = regexp.MustCompile(`^(?:[A-Za-z]+[-_:/#])+\d$`)
 )
 
-const shortestToken = 7 // an abbreviated Git hash
+// shortestToken is the length of an abbreviated Git hash.
+const shortestToken = 7
+
+// mayBeID reports whether a key looks like an id, though a field could have such a name too.
+func mayBeID(key string) bool {
+	return countedKey.MatchString(key) || len(key) >= shortestToken && tokenKey.MatchString(key)
+}
 
 // keyedByIDs reports whether at least four keys in five look like data and not like names.
 func (p *place) keyedByIDs() bool {
 	ids := 0
 	for _, m := range p.members {
-		fixture := len(p.members) == 1 || p.objects > 1 && m.present == p.objects
-		if idKey.MatchString(m.key) || !fixture && (countedKey.MatchString(m.key) || len(m.key) >= shortestToken && tokenKey.MatchString(m.key)) {
+		// A doubtful key is taken for a name if it is the only key, or if it is in every object.
+		inEveryObject := p.objects > 1 && m.present == p.objects
+		usedAsName := len(p.members) == 1 || inEveryObject
+		if idKey.MatchString(m.key) || !usedAsName && mayBeID(m.key) {
 			ids++
 		}
 	}

@@ -47,7 +47,7 @@ func (s nameSet) has(name string) bool { return s[strings.ToLower(name)] }
 func (s nameSet) unique(name string) string {
 	stem := name
 	if last, _ := utf8.DecodeLastRuneInString(name); unicode.IsDigit(last) {
-		stem += "_" // the second Line1 is not Line12
+		stem += "_" // The second Line1 must not become Line12.
 	}
 	for n := 2; s.has(name); n++ {
 		name = stem + strconv.Itoa(n)
@@ -60,7 +60,12 @@ func (s nameSet) unique(name string) string {
 func fieldName(text string) string {
 	// GitHub's reactions, for one, have the keys +1 and -1.
 	if len(text) > 1 && '0' <= text[1] && text[1] <= '9' {
-		text = map[byte]string{'+': "plus ", '-': "minus "}[text[0]] + text
+		switch text[0] {
+		case '+':
+			text = "plus " + text
+		case '-':
+			text = "minus " + text
+		}
 	}
 	return exported(text, "Field", maxFieldName)
 }
@@ -76,6 +81,7 @@ func typeName(text, fallback string) string {
 	}, text), fallback, maxTypeName)
 }
 
+// exported joins the words of text into an exported identifier, or returns fallback if there is none.
 func exported(text, fallback string, maxLength int) string {
 	var name []rune
 	for _, word := range words(text) {
@@ -101,7 +107,8 @@ func words(text string) []string {
 		start, previous := 0, rune(0)
 		for i, r := range run {
 			if unicode.IsUpper(r) && unicode.IsLower(previous) {
-				all, start = append(all, run[start:i]), i
+				all = append(all, run[start:i])
+				start = i
 			}
 			previous = r
 		}
@@ -127,7 +134,7 @@ func capitalized(word string) string {
 	case initialisms[stem]:
 		return stem + "s"
 	case word == upper:
-		word = strings.ToLower(word) // USER_NAME is UserName
+		word = strings.ToLower(word) // USER_NAME becomes UserName.
 	}
 	first, size := utf8.DecodeRuneInString(word)
 	return string(unicode.ToUpper(first)) + word[size:]

@@ -36,7 +36,7 @@ type place struct {
 
 	// Objects are kept key by key in members until they prove to be maps, and from then on in values.
 	objects int
-	members []*member // in the order first seen
+	members []*member // They are in the order in which they were first seen.
 	byKey   map[string]*member
 	values  *place
 	whyMap  remark
@@ -46,9 +46,9 @@ type place struct {
 type member struct {
 	place
 	key        string
-	present    int  // in how many objects
-	lastObject int  // the count of objects when it was last seen
-	repeated   bool // within one object
+	present    int  // The number of objects that have the key.
+	lastObject int  // The place's count of objects when the key was last seen.
+	repeated   bool // Whether one object has had the key twice.
 }
 
 // enter returns the place for the value of a key in the newest object.
@@ -84,12 +84,14 @@ func (p *place) admit(key string) *member {
 			p.byKey = map[string]*member{}
 		}
 		m := &member{key: key}
-		p.members, p.byKey[key] = append(p.members, m), m
+		p.members = append(p.members, m)
+		p.byKey[key] = m
 		return m
 	}
 	return nil
 }
 
+// collapse turns p into a map, whose values are those of all its members.
 func (p *place) collapse(why remark) {
 	p.values, p.whyMap = p.mergedMembers(), why
 	p.members, p.byKey = nil, nil

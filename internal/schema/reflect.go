@@ -11,6 +11,7 @@ import (
 // name. The schema must come from Infer: it panics on a type that Infer never gives.
 func (s *Schema) GoType() reflect.Type { return newReflector(s).of(s.Root) }
 
+// A reflector builds reflect types for a schema's types, and each struct only once.
 type reflector struct {
 	declared map[string]*Struct
 	built    map[string]reflect.Type

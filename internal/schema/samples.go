@@ -33,6 +33,7 @@ func (s *Samples) Add(message []byte) error {
 	return nil
 }
 
+// observe adds a value to what has been seen at its place.
 func (s *Samples) observe(p *place, v dom.Value, depth int) {
 	switch kind := v.Kind(); {
 	case kind == dom.Null:
@@ -43,16 +44,19 @@ func (s *Samples) observe(p *place, v dom.Value, depth int) {
 		text, _ := v.Numeral()
 		p.seen |= sawNumber | numberTraits(text)
 	case kind == dom.String:
-		if p.seen |= sawString; !p.seen.any(sawText) {
-			// As written, because time.Time does not undo escapes.
-			if s.scratch, _ = v.AppendJSON(s.scratch[:0]); !isTime(s.scratch) {
+		p.seen |= sawString
+		if !p.seen.any(sawText) {
+			// The string is tested as it is written, because time.Time does not undo escapes.
+			s.scratch, _ = v.AppendJSON(s.scratch[:0])
+			if !isTime(s.scratch) {
 				p.seen |= sawText
 			}
 		}
 	case depth == maxDepth:
 		p.seen |= sawTooDeep
 	case kind == dom.Array:
-		if p.seen |= sawArray; v.Len() == 0 {
+		p.seen |= sawArray
+		if v.Len() == 0 {
 			p.seen |= sawEmpty
 		}
 		if p.elements == nil {
@@ -62,7 +66,8 @@ func (s *Samples) observe(p *place, v dom.Value, depth int) {
 			s.observe(p.elements, element, depth+1)
 		}
 	default:
-		if p.seen |= sawObject; v.Len() == 0 {
+		p.seen |= sawObject
+		if v.Len() == 0 {
 			p.seen |= sawEmpty
 		}
 		p.objects++

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	safeDigits    = 15      // any decimal this short survives a float64
-	printedDigits = 17      // the most that a program prints for a float64
-	safeInteger   = 1 << 53 // past it, a float64 skips integers
+	safeDigits    = 15      // Any decimal this short survives a float64.
+	printedDigits = 17      // No program prints more for a float64.
+	safeInteger   = 1 << 53 // Past it, a float64 skips integers.
 )
 
 // numberTraits says which Go types can hold a JSON number.
@@ -28,7 +28,8 @@ func numberTraits(text []byte) traits {
 	if len(digits) <= safeDigits {
 		return t
 	}
-	switch magnitude, err := strconv.ParseUint(string(digits), 10, 64); {
+	magnitude, err := strconv.ParseUint(string(digits), 10, 64)
+	switch {
 	case err != nil || negative && magnitude > 1<<63:
 		return t | sawInexact | sawHuge
 	case !negative && magnitude >= 1<<63:

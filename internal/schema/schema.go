@@ -5,6 +5,11 @@
 //	err := samples.Add(message) // for each one
 //	s, notes := samples.Infer("Event")
 //	source, err := s.Go(schema.GoStyle{Package: "events"})
+//
+// Inference has three stages. Add sums up the values at each path in a tree of places
+// (samples.go, place.go). Infer chooses a type for each place (infer.go), which includes telling
+// maps from structs (keys.go). Last, objects with the same fields are given one struct and a
+// name (shapes.go, names.go). FromGo builds the same model from a Go type instead.
 package schema
 
 import "github.com/marshalyard/yard/internal/typeinfo"
@@ -12,9 +17,9 @@ import "github.com/marshalyard/yard/internal/typeinfo"
 // A Schema is a root type and the structs that it reaches. It holds no cycle of
 // pointers, so it can travel as JSON.
 type Schema struct {
-	Name    string // of the root type; if that is a struct, it is the struct's name too
+	Name    string // The root type's name. If the root is a struct, it is the struct's name too.
 	Root    *Type
-	Structs []*Struct // the root's first, if it is one
+	Structs []*Struct // If the root is a struct, it comes first.
 }
 
 // A Kind is a class of Go types.
@@ -44,21 +49,21 @@ type Type struct {
 	Kind      Kind
 	Name      string
 	Elem, Key *Type
-	Len       int // of an array
+	Len       int // The length of an array.
 
 	// Unseen is the kinds of JSON value that the type can hold and no sample had.
 	Unseen traits
 
 	Times   typeinfo.TimeFormat
-	Methods typeinfo.Methods // of a custom type
-	Binary  bool             // whether a custom type has MarshalBinary and UnmarshalBinary
+	Methods typeinfo.Methods // The methods of a custom type.
+	Binary  bool             // Whether a custom type has MarshalBinary and UnmarshalBinary.
 }
 
 // A Struct has the fields that encoding/json sees, with those of embedded structs among its own.
 type Struct struct {
 	Name     string // an exported Go identifier
 	Fields   []Field
-	Reserved []int // Protobuf numbers
+	Reserved []int // The Protobuf numbers that no field may take.
 	// Flat is the fields as JSON has them, if one of Fields is an embedded struct that Protobuf keeps whole.
 	Flat []Field
 }
@@ -66,8 +71,8 @@ type Struct struct {
 // A Field is one member of a struct.
 type Field struct {
 	Name   string // an exported Go identifier
-	Key    string // in JSON; always one that a json tag can hold
-	Number int    // in Protobuf
+	Key    string // Its key in JSON, which is always one that a json tag can hold.
+	Number int    // Its number in Protobuf.
 	Type   *Type
 
 	OmitEmpty, OmitZero, Quoted, Required bool

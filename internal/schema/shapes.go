@@ -12,9 +12,10 @@ type shapes struct {
 	byType      map[*Type]*shape
 }
 
+// A shape is one struct, with the sites at which it is used.
 type shape struct {
 	declared Struct
-	t        *Type // every use shares it, so that naming it once names them all
+	t        *Type // Every use shares it, so that naming it once names them all.
 	sites    []site
 }
 
@@ -34,13 +35,13 @@ func (s *shapes) intern(fields []Field, at site) *Type {
 		found = &shape{declared: Struct{Fields: fields}, t: &Type{Kind: Object, Name: strconv.Itoa(len(s.byType))}}
 		s.bySignature[signature], s.byType[found.t] = found, found
 	}
-	found.admit(fields)
+	found.widen(fields)
 	found.sites = append(found.sites, at)
 	return found.t
 }
 
-// admit widens the declared fields by what was seen in their twins.
-func (s *shape) admit(twins []Field) {
+// widen lets the declared fields hold what was seen in their twins, the same fields at another site.
+func (s *shape) widen(twins []Field) {
 	byKey := make(map[string]*Type, len(twins))
 	for _, f := range twins {
 		byKey[f.Key] = f.Type
@@ -63,7 +64,8 @@ func (s *shapes) declare(schema *Schema) []*Struct {
 		if found == nil || found.declared.Name != "" {
 			continue
 		}
-		if t.Name = schema.Name; t != schema.Root {
+		t.Name = schema.Name
+		if t != schema.Root {
 			t.Name = found.name(names, schema.Name)
 		}
 		found.declared.Name = t.Name
@@ -89,9 +91,11 @@ func (s *shape) name(names nameSet, root string) string {
 	}
 	name := best.noun(root)
 	// The small, medium and large in sizes are each a Size.
-	if outer := typeName(best.outer, root); len(uses) > 2 && best.outer != "" && singular(outer) != outer &&
-		!slices.ContainsFunc(s.sites, func(at site) bool { return at.outer != best.outer }) {
-		name = singular(outer)
+	parent := typeName(best.outer, root)
+	parentIsPlural := best.outer != "" && singular(parent) != parent
+	hasOneParent := !slices.ContainsFunc(s.sites, func(at site) bool { return at.outer != best.outer })
+	if len(uses) > 2 && parentIsPlural && hasOneParent {
+		name = singular(parent)
 	}
 	if !names.has(name) {
 		return names.unique(name)
@@ -99,8 +103,9 @@ func (s *shape) name(names nameSet, root string) string {
 	if best.key == "" {
 		return names.unique(name + "Item")
 	}
-	if outer := singular(typeName(best.outer, root)); !strings.HasSuffix(outer, name) && len(outer+name) <= maxTypeName {
-		name = outer + name
+	prefix := singular(parent)
+	if !strings.HasSuffix(prefix, name) && len(prefix+name) <= maxTypeName {
+		name = prefix + name
 	}
 	return names.unique(name)
 }

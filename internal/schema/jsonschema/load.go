@@ -50,20 +50,31 @@ func Load(name string) (*Schema, error) {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if why, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
 			v, problem := violationsOf(why, address)[0], "is no valid JSON Schema"
-			if caused[*kind.Format](why) && strings.Contains(v.What, "regex") {
+			if hasBadRegexAt(why, v.Path) {
 				problem = "has a pattern that Go's regular expressions cannot read"
 			}
-			return nil, fmt.Errorf("%s %s: at %s: %s", strings.Replace(strings.TrimSuffix(invalid.URL, "#"), address, name, 1), problem, v.Place(), v.What)
+			file := strings.Replace(strings.TrimSuffix(invalid.URL, "#"), address, name, 1)
+			return nil, fmt.Errorf("%s %s: at %s: %s", file, problem, v.Place(), v.What)
 		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", name, display.Printable(strings.ReplaceAll(err.Error(), address, "")))
 	}
-	if why, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(map[string]any{})); ok && caused[*kind.RefCycle](why) {
+	// The library finds a cycle of references only when it validates, so it is given an empty object.
+	err = compiled.Validate(map[string]any{})
+	if why, ok := errors.AsType[*jsonschema.ValidationError](err); ok && caused[*kind.RefCycle](why) {
 		return nil, fmt.Errorf("%s is no valid JSON Schema: its references go round in a circle", name)
 	}
 	main, _, _ := strings.Cut(compiled.Location, "#")
 	return &Schema{compiled, main}, nil
+}
+
+// hasBadRegexAt reports whether an error's tree says that the value at path is no regular expression.
+func hasBadRegexAt(err *jsonschema.ValidationError, path string) bool {
+	if format, ok := err.ErrorKind.(*kind.Format); ok {
+		return format.Want == "regex" && pointer(err.InstanceLocation) == path
+	}
+	return slices.ContainsFunc(err.Causes, func(cause *jsonschema.ValidationError) bool { return hasBadRegexAt(cause, path) })
 }
 
 // caused reports whether an error's tree has one of the kind K.
@@ -72,11 +83,14 @@ func caused[K jsonschema.ErrorKind](err *jsonschema.ValidationError) bool {
 	return ok || slices.ContainsFunc(err.Causes, caused[K])
 }
 
+// localFiles loads the files that a schema refers to, and refuses any other address.
 type localFiles struct{}
 
 func (localFiles) Load(address string) (any, error) {
 	// With a host, Windows would take a file URL to a network share.
-	if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "file" || parsed.Host != "" || strings.HasPrefix(parsed.Path, "//") {
+	parsed, err := url.Parse(address)
+	isLocal := err == nil && parsed.Scheme == "file" && parsed.Host == "" && !strings.HasPrefix(parsed.Path, "//")
+	if !isLocal {
 		return nil, errors.New("yard fetches no remote reference: save it as a file, and refer to that from a schema with no remote $id")
 	}
 	name, err := jsonschema.FileLoader{}.ToFile(address)

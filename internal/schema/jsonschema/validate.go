@@ -26,9 +26,9 @@ type Validation struct {
 
 // A Violation is a rule of the schema that was broken, with its first example.
 type Violation struct {
-	Rule    string `json:"rule"` // a JSON Pointer into the schema, after "FILE#" if it is in another file
+	Rule    string `json:"rule"` // A JSON Pointer into the schema, after "FILE#" if it is in another file.
 	Count   int    `json:"count"`
-	Message int    `json:"message"` // counted from 1
+	Message int    `json:"message"` // Which message has the first example, counted from 1.
 	Path    string `json:"path"`
 	What    string `json:"what"`
 }

@@ -58,7 +58,8 @@ const widestRetired = 100
 func (c *Comparison) reservation(old, now protoreflect.MessageDescriptor, span [2]protoreflect.FieldNumber) {
 	for n := span[0]; n < span[1]; n++ {
 		if !now.ReservedRanges().Has(n) && now.Fields().ByNumber(n) == nil {
-			c.add(Finding{old, fmt.Sprintf("the number %d is no longer reserved, so a later field could take it", n), span[1]-span[0] <= widestRetired})
+			what := fmt.Sprintf("the number %d is no longer reserved, so a later field could take it", n)
+			c.add(Finding{Old: old, What: what, Breaks: span[1]-span[0] <= widestRetired})
 			return
 		}
 		for i := range now.ReservedRanges().Len() {
@@ -78,7 +79,7 @@ func fields(m protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
 }
 
 func (c *Comparison) add(f Finding) {
-	if !slices.Contains(c.Findings, f) { // an old message may have become several
+	if !slices.Contains(c.Findings, f) { // An old message may have become several.
 		c.Findings = append(c.Findings, f)
 	}
 }
@@ -87,6 +88,7 @@ func (c *Comparison) broken(old protoreflect.Descriptor, format string, args ...
 	c.add(Finding{old, fmt.Sprintf(format, args...), true})
 }
 
+// field finds what became of an old field, by its name and by its number.
 func (c *Comparison) field(old protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) {
 	number := old.Number()
 	named, holder := namesake(old, now), now.Fields().ByNumber(number)
@@ -121,9 +123,11 @@ func (c *Comparison) kept(old, now protoreflect.FieldDescriptor) {
 	}
 }
 
-// namesake returns the field with the old one's name. Failing that, created_at is createdAt,
-// since yard names a field after its JSON key and a hand-written file does not. A key that makes
-// no name is in json_name, and then the name may say only where the field stands, as X2 does.
+// namesake returns the new field that has the old one's name, or nil.
+//
+// If no name is the same, another spelling will do, such as createdAt for created_at: yard names
+// a field after its JSON key, and a hand-written file does not. A field whose key makes no name is
+// matched by its json_name first, since a name such as X2 says only where the field stands.
 func namesake(old protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
 	candidates := fields(now)
 	if ownKey(old) {
@@ -165,7 +169,7 @@ func (c *Comparison) reads(old, now protoreflect.FieldDescriptor) bool {
 		return slices.Contains(widenings[old.Kind()], now.Kind())
 	case from == nil:
 		return true
-	case wellKnown(from) || wellKnown(to): // a Timestamp has the fields of a Duration
+	case wellKnown(from) || wellKnown(to): // Fields cannot decide: a Timestamp has those of a Duration.
 		return from.FullName() == to.FullName()
 	default:
 		c.Add(from, to)

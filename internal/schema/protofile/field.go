@@ -11,6 +11,7 @@ import (
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
+// plain returns a name without what tells snake case from camel case.
 func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // ownKey reports whether a field's JSON name is more than another spelling of its name.
@@ -36,7 +37,7 @@ func required(f protoreflect.FieldDescriptor) bool {
 	return f.Cardinality() == protoreflect.Required || hasOption(f, "required")
 }
 
-// timeUnit returns "" for a field that is not known to be a time as an integer.
+// timeUnit returns the unit of a time that travels as an integer, or "" if the field is not known to be one.
 func timeUnit(f protoreflect.FieldDescriptor) string {
 	for _, unit := range []typeinfo.TimeFormat{typeinfo.Unix, typeinfo.UnixMilli} {
 		if hasOption(f, unit.String()) {

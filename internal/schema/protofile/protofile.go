@@ -42,7 +42,7 @@ func Load(ctx context.Context, name string) (protoreflect.FileDescriptor, error)
 // Locate finds what a file imports: beside it, in the nearest folder above it, or in the
 // current one. So a copy of an older release's tree gets its own files, and not today's.
 func Locate(name, imported string) (path string, found bool) {
-	absolute, _ := filepath.Abs(name) // without a current folder, the search ends sooner
+	absolute, _ := filepath.Abs(name) // If this fails, the search only ends sooner.
 	var folders []string
 	for folder := name; absolute != filepath.Dir(absolute); absolute = filepath.Dir(absolute) {
 		folder = filepath.Join(folder, "..")
