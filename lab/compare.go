@@ -31,7 +31,7 @@ type Goal = lab.Goal
 // The goals.
 const (
 	LeastCPU  = lab.LeastCPU
-	LeastSize = lab.LeastSize // before compression; CPU decides between sizes within 1%
+	LeastSize = lab.LeastSize // Sizes are taken before compression. CPU decides between those within 1%.
 )
 
 // A Mix says that Encode messages are encoded for every Decode that are decoded. The zero value is one for one.

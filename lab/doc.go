@@ -12,6 +12,6 @@
 //	c, err := lab.Compare(ctx, []codec.Codec{myCodec, cbor.Default()}, orders, lab.CompareOptions{})
 //	fmt.Println(c.SameFormat, c.AnyFormat)
 //
-// Race measures any functions. All run their contenders in turn, in many short rounds,
+// Race measures any functions. Both it and Compare run their contenders in turn, in many short rounds,
 // so that whatever slows the machine slows them all, and compare them round by round.
 package lab

@@ -13,8 +13,8 @@ type Contender struct {
 	Task  string
 	// Run does the whole piece of work once. An error or a panic fails the contender.
 	Run   func() error
-	Ops   int // operations in one Run, such as messages; 0 means 1
-	Bytes int // bytes that one Run gets through
+	Ops   int // The operations in one Run, such as messages; 0 means 1.
+	Bytes int // The bytes that one Run gets through.
 }
 
 // RaceOptions control a race.

@@ -47,7 +47,7 @@ type Fidelity = lab.Fidelity
 // The grades, best first.
 const (
 	Exact      = lab.Exact
-	Equivalent = lab.Equivalent // only spelling or order changed
+	Equivalent = lab.Equivalent // Only spelling or order changed.
 	Lossy      = lab.Lossy
 )
 
@@ -57,6 +57,6 @@ type Match = lab.Match
 // The matches, best first.
 const (
 	SameBytes   = lab.SameBytes
-	SameMeaning = lab.SameMeaning // each reads the other's; only order or spelling differs
+	SameMeaning = lab.SameMeaning // Each reads the other's bytes, and only order or spelling differs.
 	OtherBytes  = lab.OtherBytes
 )

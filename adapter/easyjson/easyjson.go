@@ -39,7 +39,8 @@ func Codec() codec.Codec { return shared }
 
 var writers = sync.Pool{New: func() any { return new(jwriter.Writer) }}
 
-// onto cannot let the library write into dst, since it puts a buffer that fills up into its own pool.
+// onto appends v's encoding to dst. The library must not write into dst itself, since it puts
+// a buffer that fills up into its own pool.
 func onto(dst []byte, v any) ([]byte, error) {
 	m, err := adapterutil.Generated[library.Marshaler](v, name)
 	if err != nil {
@@ -51,7 +52,8 @@ func onto(dst []byte, v any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	dst, w.Buffer.Buf = append(dst, data...), data[:0]
+	dst = append(dst, data...)
+	w.Buffer.Buf = data[:0]
 	writers.Put(w)
 	return dst, nil
 }

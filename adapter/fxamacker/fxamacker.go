@@ -47,7 +47,7 @@ func Codec() codec.Codec { return shared }
 
 func must[Mode any](mode Mode, err error) Mode {
 	if err != nil {
-		panic(err) // the options are constant
+		panic(err) // The options are constant, so no input can cause this.
 	}
 	return mode
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/marshalyard/yard/internal/adapterutil"
 )
 
-// These are what encoding/json puts into an interface.
+// gob can send a value in an interface only if its type is registered. These are the types that encoding/json puts there.
 func init() {
 	library.Register(map[string]any{})
 	library.Register([]any{})

@@ -30,16 +30,18 @@ func Default() codec.Codec { return plain }
 // know, it calls encoding/json instead.
 func Native() bool { return library.APIKind == library.UseSonicJSON }
 
-// EncodeInto's argument escapes, so a local variable would cost an allocation.
+// tails holds the slice headers that EncodeInto is given. Its argument escapes to the heap,
+// so a local variable would cost an allocation.
 var tails = sync.Pool{New: func() any { return new([]byte) }}
 
 func with(name string, api library.API, options encoder.Options) *adapterutil.Codec {
 	onto := func(dst []byte, v any) ([]byte, error) {
-		// EncodeInto escapes the whole buffer, so it must not see what is already there.
+		// EncodeInto applies HTML escaping to the whole buffer, so it must not see what is already there.
 		tail := tails.Get().(*[]byte)
 		*tail = dst[len(dst):]
 		err := encoder.EncodeInto(tail, v, options)
-		dst, *tail = append(dst, *tail...), nil
+		dst = append(dst, *tail...)
+		*tail = nil
 		tails.Put(tail)
 		return dst, err
 	}

@@ -12,10 +12,11 @@ import (
 
 // A Codec is a codec.Codec made of functions.
 type Codec struct {
-	ID, Format string
-	Fresh      func(v any) ([]byte, error)
-	Onto       func(dst []byte, v any) ([]byte, error)
-	Decode     func(data []byte, v any) error
+	ID, Format string // The codec's name and its content type.
+	// Fresh is the library's Marshal, and may be nil. Onto appends an encoding to dst, and Decode is its Unmarshal.
+	Fresh  func(v any) ([]byte, error)
+	Onto   func(dst []byte, v any) ([]byte, error)
+	Decode func(data []byte, v any) error
 }
 
 // Name returns ID.
@@ -69,7 +70,7 @@ func (ws *writers) append(dst []byte, v any) ([]byte, error) {
 	w := ws.pool.Get().(*writer)
 	w.buffer = *bytes.NewBuffer(dst)
 	if err := w.encode(v); err != nil {
-		return nil, err // an encoder may keep its error, so this one is dropped
+		return nil, err // An encoder may keep its error, so this one does not go back to the pool.
 	}
 	dst, w.buffer = w.buffer.Bytes(), bytes.Buffer{}
 	ws.pool.Put(w)

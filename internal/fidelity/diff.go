@@ -1,4 +1,5 @@
 // Package fidelity compares two values, or two JSON texts, and grades each difference.
+// The lab and the rollout's shadow use it to tell whether a codec changes data.
 package fidelity
 
 import (
@@ -57,13 +58,14 @@ const Absent = "nothing"
 type step struct {
 	key   string
 	index int
-	data  bool // whether it comes from the value, and not from its type
+	data  bool // Whether it comes from the value, and not from its type.
 }
 
 func member(key string) step { return step{key: key, index: -1} }
 func entry(key string) step  { return step{key: key, index: -1, data: true} }
 func element(i int) step     { return step{index: i, data: true} }
 
+// A comparison walks two values side by side. steps is the path to where it is.
 type comparison struct {
 	steps  []step
 	report func(Difference)
@@ -82,12 +84,12 @@ type visit struct {
 	length    int
 }
 
-// again reports whether two pointers, maps or slices have been compared already, as they
-// will have been in a cycle. The first few levels go unrecorded, which spares most values the cost.
-func (c *comparison) again(want, got reflect.Value) bool {
+// firstVisit records that two pointers, maps or slices are being compared. It returns false if they
+// have been already, as in a cycle. The first few levels go unrecorded, which spares most values the cost.
+func (c *comparison) firstVisit(want, got reflect.Value) bool {
 	const unrecorded = 3
 	if len(c.steps) < unrecorded && want.Kind() != reflect.Pointer {
-		return false
+		return true
 	}
 	here := visit{t: want.Type(), want: want.Pointer(), got: got.Pointer()}
 	if want.Kind() == reflect.Slice {
@@ -96,9 +98,9 @@ func (c *comparison) again(want, got reflect.Value) bool {
 	if c.seen == nil {
 		c.seen = map[visit]bool{}
 	}
-	was := c.seen[here]
+	first := !c.seen[here]
 	c.seen[here] = true
-	return was
+	return first
 }
 
 func (c *comparison) enter(s step) {
@@ -108,13 +110,15 @@ func (c *comparison) enter(s step) {
 
 func (c *comparison) leave() { c.steps = c.steps[:len(c.steps)-1] }
 
+// differ reports a difference at the present path.
 func (c *comparison) differ(kind Kind, want, got string) {
 	var path, field strings.Builder
 	for _, s := range c.steps {
 		if s.index >= 0 {
 			s.key = strconv.Itoa(s.index)
 		}
-		if path.WriteString(display.PointerStep(s.key)); s.data {
+		path.WriteString(display.PointerStep(s.key))
+		if s.data {
 			s.key = "*"
 		}
 		field.WriteString(display.PointerStep(s.key))

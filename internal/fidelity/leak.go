@@ -16,16 +16,16 @@ func Leaks(got any, report func(Difference)) {
 	}
 }
 
-// Unmaskings calls report for each string that got holds inside a type with a marshaler, where usual holds
-// another. Both were decoded, and usual by a codec that calls marshalers. Values cannot see such a string,
-// since a secret that redacts itself has the same JSON whatever it holds.
-func Unmaskings(usual, got any, report func(Difference)) {
+// Unmaskings calls report for each string inside a type with a marshaler that differs between got and
+// reference. Both were decoded, and reference by a codec that calls marshalers. Values cannot see such a
+// string, since a secret that redacts itself has the same JSON whatever it holds.
+func Unmaskings(reference, got any, report func(Difference)) {
 	c := comparison{findsUnmasked: true, report: func(d Difference) {
 		if d.Kind == Unmasked {
 			report(d)
 		}
 	}}
-	c.dynamic(reflect.ValueOf(usual), reflect.ValueOf(got))
+	c.dynamic(reflect.ValueOf(reference), reflect.ValueOf(got))
 }
 
 func (c *comparison) leaks(t *typeinfo.Type, v reflect.Value) {
@@ -34,7 +34,9 @@ func (c *comparison) leaks(t *typeinfo.Type, v reflect.Value) {
 		c.leaks(t, v)
 		c.leave()
 	}
-	if t = t.Plain; mayLoop(t) && !v.IsZero() && c.again(v, v) {
+	t = t.Plain
+	mayBeCyclic := mayLoop(t) && !v.IsZero()
+	if mayBeCyclic && !c.firstVisit(v, v) {
 		return
 	}
 	switch t.Kind {
@@ -43,7 +45,10 @@ func (c *comparison) leaks(t *typeinfo.Type, v reflect.Value) {
 			c.leaks(t.Elem, v.Elem())
 		}
 	case typeinfo.Slice, typeinfo.Array:
-		for i := 0; i < v.Len() && t.Elem.Kind >= typeinfo.Slice; i++ {
+		if isScalar(t.Elem) {
+			return
+		}
+		for i := range v.Len() {
 			within(element(i), t.Elem, v.Index(i))
 		}
 	case typeinfo.Map:

@@ -13,16 +13,21 @@ func RoundTrip(original, got any, reference func() (any, bool), report func(Diff
 		return
 	}
 	fromReference := fromOriginal
-	if usual, ok := reference(); ok {
-		fromReference = collect(usual, got)
+	if viaReference, ok := reference(); ok {
+		fromReference = collect(viaReference, got)
 	}
+	// Where got differs from both, the milder difference is reported, and the original's if they are equal.
 	for _, d := range fromOriginal.list {
-		if kind, ok := fromReference.kinds[d.Path]; ok && d.Kind <= kind || !ok && fromReference.above(d.Path) {
+		kind, samePath := fromReference.kinds[d.Path]
+		isMilder := samePath && d.Kind <= kind
+		if isMilder || !samePath && fromReference.above(d.Path) {
 			report(d)
 		}
 	}
 	for _, d := range fromReference.list {
-		if kind, ok := fromOriginal.kinds[d.Path]; ok && d.Kind < kind || !ok && fromOriginal.above(d.Path) {
+		kind, samePath := fromOriginal.kinds[d.Path]
+		isMilder := samePath && d.Kind < kind
+		if isMilder || !samePath && fromOriginal.above(d.Path) {
 			report(d)
 		}
 	}
@@ -30,12 +35,15 @@ func RoundTrip(original, got any, reference func() (any, bool), report func(Diff
 
 type differences struct {
 	list  []Difference
-	kinds map[string]Kind // by path
+	kinds map[string]Kind // The kind of the difference at each path.
 }
 
 func collect(want, got any) differences {
 	found := differences{kinds: map[string]Kind{}}
-	Values(want, got, func(d Difference) { found.list, found.kinds[d.Path] = append(found.list, d), d.Kind })
+	Values(want, got, func(d Difference) {
+		found.list = append(found.list, d)
+		found.kinds[d.Path] = d.Kind
+	})
 	return found
 }
 

@@ -79,12 +79,13 @@ func texts(want, got string) Kind {
 	if kind, differs := times(w, g); differs && kind.Lossy() {
 		return kind
 	}
-	if fraction(want) != fraction(got) { // Parse ignores what is finer than a nanosecond
+	if fraction(want) != fraction(got) { // Parse ignores what is finer than a nanosecond.
 		return Rounded
 	}
 	return Respelled
 }
 
+// fraction returns the digits of a time's fraction of a second, without trailing zeros.
 func fraction(rfc3339 string) string {
 	_, digits, _ := strings.Cut(rfc3339, ".")
 	return strings.TrimRight(digits[:max(strings.IndexAny(digits, "Z+-"), 0)], "0")

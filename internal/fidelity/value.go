@@ -43,16 +43,23 @@ func (c *comparison) dynamic(want, got reflect.Value) {
 
 // mayLoop reports whether a cycle could pass through a value of the type.
 func mayLoop(t *typeinfo.Type) bool {
-	return (t.Kind == typeinfo.Pointer || t.Kind == typeinfo.Map || t.Kind == typeinfo.Slice) && t.Elem.Kind >= typeinfo.Slice
+	isReference := t.Kind == typeinfo.Pointer || t.Kind == typeinfo.Map || t.Kind == typeinfo.Slice
+	return isReference && !isScalar(t.Elem)
 }
 
+// isScalar reports whether a value of the type holds no other values.
+func isScalar(t *typeinfo.Type) bool { return t.Kind < typeinfo.Slice }
+
 func (c *comparison) values(t *typeinfo.Type, want, got reflect.Value) {
-	if mayLoop(t) && !want.IsZero() && !got.IsZero() && c.again(want, got) {
+	mayBeCyclic := mayLoop(t) && !want.IsZero() && !got.IsZero()
+	if mayBeCyclic && !c.firstVisit(want, got) {
 		return
 	}
 	switch t.Kind {
 	case typeinfo.Float32, typeinfo.Float64:
-		if w, g := want.Float(), got.Float(); math.Float64bits(w) != math.Float64bits(g) && (!math.IsNaN(w) || !math.IsNaN(g)) {
+		w, g := want.Float(), got.Float()
+		same := math.Float64bits(w) == math.Float64bits(g) || math.IsNaN(w) && math.IsNaN(g)
+		if !same {
 			c.unequal(floats(w, g), want, got)
 		}
 	case typeinfo.Number:
@@ -100,6 +107,7 @@ func (c *comparison) strings(want, got reflect.Value) {
 	}
 }
 
+// oneMissing reports a difference if just one of the two values is nil or absent.
 func (c *comparison) oneMissing(noWant, noGot bool, want, got reflect.Value) {
 	switch {
 	case noWant == noGot:
@@ -140,9 +148,13 @@ func (c *comparison) collections(t *typeinfo.Type, want, got reflect.Value) {
 		c.maps(t, entries(want), entries(got))
 	case got.Len() < want.Len():
 		c.unequal(Dropped, want, got)
-	case got.Len() > want.Len() || t.Kind == typeinfo.Bytes && !bytes.Equal(want.Bytes(), got.Bytes()):
+	case got.Len() > want.Len():
 		c.unequal(Changed, want, got)
-	case t.Kind != typeinfo.Bytes:
+	case t.Kind == typeinfo.Bytes:
+		if !bytes.Equal(want.Bytes(), got.Bytes()) {
+			c.unequal(Changed, want, got)
+		}
+	default:
 		for i := range want.Len() {
 			c.enter(element(i))
 			c.values(t.Elem, want.Index(i), got.Index(i))
@@ -175,7 +187,8 @@ func (c *comparison) maps(t *typeinfo.Type, want, got map[string]reflect.Value) 
 	slices.Sort(keys)
 	for _, key := range keys {
 		w, g := want[key], got[key]
-		if c.enter(entry(key)); w.IsValid() && g.IsValid() {
+		c.enter(entry(key))
+		if w.IsValid() && g.IsValid() {
 			c.values(t.Elem, w, g)
 		} else {
 			c.oneMissing(!w.IsValid(), !g.IsValid(), w, g)
@@ -184,6 +197,7 @@ func (c *comparison) maps(t *typeinfo.Type, want, got map[string]reflect.Value) 
 	}
 }
 
+// custom compares two values of a type that has its own methods, by their JSON if it has a marshaler.
 func (c *comparison) custom(t *typeinfo.Type, want, got reflect.Value) {
 	if !t.Methods.HasAny(typeinfo.JSONMarshalers) || t.Go.Kind() == reflect.Interface {
 		c.values(t.Plain, want, got)
@@ -211,7 +225,7 @@ func (c *comparison) custom(t *typeinfo.Type, want, got reflect.Value) {
 	}
 }
 
-// marshal gives v an address, which its methods may need.
+// marshal returns v's JSON. It copies v to give it an address, which its methods may need.
 func marshal(v reflect.Value) ([]byte, error) {
 	copied := reflect.New(v.Type())
 	copied.Elem().Set(v)
@@ -250,16 +264,19 @@ func (c *comparison) unequal(kind Kind, want, got reflect.Value) {
 	c.differ(kind, show(want), show(got))
 }
 
+// show returns a short text for a value, to put in a Difference.
 func show(v reflect.Value) string {
 	if !v.IsValid() {
 		return Absent
 	}
-	switch kind := v.Kind(); {
+	kind := v.Kind()
+	canBeNil := kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map
+	switch {
 	case numberText(v) != "":
 		return display.Excerpt(numberText(v))
 	case kind == reflect.String:
 		return describe(v.String())
-	case (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map) && v.IsNil():
+	case canBeNil && v.IsNil():
 		return "nil"
 	case kind == reflect.Pointer || kind == reflect.Interface:
 		return show(v.Elem())

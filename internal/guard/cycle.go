@@ -12,11 +12,11 @@ import (
 
 // A Walker finds values that are cyclic, or nest too deeply, along the ways that one codec goes.
 type Walker struct {
-	Name  string // for errors
+	Name  string // The codec's name, for errors.
 	Limit int
 	// Tags are the keys of the struct tags that a codec of its format may prefer to json.
 	Tags []string
-	// Habits is asked only when it matters, which is seldom.
+	// Habits is called only when its answer matters, which is seldom.
 	Habits func() Habits
 }
 
@@ -28,7 +28,7 @@ type Habits struct {
 	Leaks bool
 }
 
-// follows reports whether the codec writes a field.
+// follows reports whether the codec writes a field. withheld says that the field is tagged json:"-".
 func (w *Walker) follows(f *reflect.StructField, withheld bool) bool {
 	for _, key := range w.Tags {
 		if tag, ok := f.Tag.Lookup(key); ok {
@@ -50,7 +50,8 @@ func (w *Walker) Check(v any) error {
 
 const unbounded = math.MaxInt32
 
-var depths sync.Map // of *plan.Type to int
+// depths caches depthOf. It maps a *typeinfo.Type to an int.
+var depths sync.Map
 
 // kindOf returns the kind that a type has for another library, which may encode what yard's engines refuse.
 func kindOf(t *typeinfo.Type) typeinfo.Kind {
@@ -66,7 +67,7 @@ var containers = map[reflect.Kind]typeinfo.Kind{
 
 // depthOf returns how deep any value of the type can nest.
 func depthOf(t *typeinfo.Type) int {
-	if kindOf(t) < typeinfo.Slice {
+	if kindOf(t) < typeinfo.Slice { // The kinds before Slice are scalars.
 		return 0
 	}
 	depth, ok := depths.Load(t)
@@ -81,7 +82,7 @@ func measure(t *typeinfo.Type, known map[*typeinfo.Type]int) int {
 	if depth, ok := known[t]; ok {
 		return depth
 	}
-	known[t] = unbounded // if it is met again on the way down
+	known[t] = unbounded // A type that is met again on the way down is recursive.
 	depth := 0
 	switch plain := t.Plain; kindOf(t) {
 	case typeinfo.Interface:
@@ -104,6 +105,7 @@ func measure(t *typeinfo.Type, known map[*typeinfo.Type]int) int {
 	return depth
 }
 
+// A walk is one run of a Walker. It enters only the parts whose types could nest past the limit.
 type walk struct {
 	*Walker
 	fault.Trail
@@ -125,15 +127,20 @@ func (w *walk) value(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 	if v.CanAddr() {
 		methods = t.Methods
 	}
-	if depthOf(t) <= room || methods != 0 && methods&w.Habits().Calls != 0 {
+	if depthOf(t) <= room {
 		return true
+	}
+	if methods != 0 && methods&w.Habits().Calls != 0 {
+		return true // The codec calls a marshaler, and does not look inside.
 	}
 	t = t.Plain
 	kind := kindOf(t)
 	if kind != typeinfo.Struct && kind != typeinfo.Array && v.IsNil() {
 		return true
 	}
-	if steps++; steps > unwatchedSteps && (kind == typeinfo.Pointer || kind == typeinfo.Map || kind == typeinfo.Slice) {
+	steps++
+	mayCloseCycle := kind == typeinfo.Pointer || kind == typeinfo.Map || kind == typeinfo.Slice
+	if steps > unwatchedSteps && mayCloseCycle {
 		here := visit{t: t, address: v.Pointer()}
 		if kind == typeinfo.Slice {
 			here.length = v.Len()
@@ -148,8 +155,9 @@ func (w *walk) value(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 		w.onPath[here] = true
 		defer delete(w.onPath, here)
 	}
+	addsLevel := kind != typeinfo.Pointer && kind != typeinfo.Interface
 	switch {
-	case steps > 4*fault.MaxDepth || room == 0 && kind != typeinfo.Pointer && kind != typeinfo.Interface:
+	case steps > 4*fault.MaxDepth || addsLevel && room == 0:
 		w.Fail(fault.TooDeep(w.Name, w.Limit))
 		return false
 	case kind == typeinfo.Pointer:
@@ -165,14 +173,18 @@ func (w *walk) children(t *typeinfo.Type, v reflect.Value, room, steps int) bool
 	case typeinfo.Struct:
 		for i := range t.Steps {
 			f := &t.Steps[i]
-			if field, err := v.FieldByIndexErr(f.Declared.Index); err == nil && depthOf(f.Type) > room && w.follows(f.Declared, false) && !w.value(f.Type, field, room, steps) {
+			field, err := v.FieldByIndexErr(f.Declared.Index) // It fails behind a nil embedded pointer.
+			mayGoTooDeep := err == nil && depthOf(f.Type) > room && w.follows(f.Declared, false)
+			if mayGoTooDeep && !w.value(f.Type, field, room, steps) {
 				w.Key(f.Name)
 				return false
 			}
 		}
 		for _, f := range t.Withheld {
 			field, err := v.FieldByIndexErr(f.Index)
-			if inner := typeinfo.For(f.Type); err == nil && depthOf(inner) > room && !field.IsZero() && w.follows(&f, true) && !w.value(inner, field, room, steps) {
+			inner := typeinfo.For(f.Type)
+			mayGoTooDeep := err == nil && depthOf(inner) > room && !field.IsZero() && w.follows(&f, true)
+			if mayGoTooDeep && !w.value(inner, field, room, steps) {
 				w.Key(f.Name)
 				return false
 			}

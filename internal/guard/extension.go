@@ -17,27 +17,37 @@ const msgpack = binwire.MsgPack
 func Extensions(data []byte, target any) error {
 	for i := 0; i < len(data) && target != nil; {
 		h, next, _ := msgpack.Head(data, i)
-		if passesForMap(data, h, next) { // as one timestamp in fifteen does
+		if passesForMap(data, h, next) {
+			// One timestamp in fifteen looks like a map, so the target's type must decide.
 			var trail fault.Trail
 			extensions(&trail, data, 0, []reflect.Type{reflect.TypeOf(target)})
 			return trail.Err()
 		}
-		if i = next; h.HasContent() {
+		i = next
+		if h.HasContent() {
 			i += int(h.N)
 		}
 	}
 	return nil
 }
 
+// passesForMap reports whether h is an extension whose content, at next, starts like a map or nil.
 func passesForMap(data []byte, h binwire.Head, next int) bool {
-	return h.Kind == binwire.Extension && next < len(data) && (data[next]&0xF0 == 0x80 || data[next] == 0xC0 || data[next]&0xFE == 0xDE)
+	if h.Kind != binwire.Extension || next >= len(data) {
+		return false
+	}
+	const fixMap, null, map16, map32 = 0x80, 0xC0, 0xDE, 0xDF
+	first := data[next]
+	return first&0xF0 == fixMap || first == null || first == map16 || first == map32
 }
 
-// extensions returns the index after the value at i, or -1. It is given every type that the value may go into.
+// extensions checks the value at i against every type that it may be decoded into. It returns
+// the index after the value, or -1 with the error in trail.
 func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) int {
 	h, next, _ := msgpack.Head(data, i)
-	if len(types) == 0 || h.Kind != binwire.Array && h.Kind != binwire.Map {
-		if passesForMap(data, h, next) && slices.ContainsFunc(types, func(t reflect.Type) bool { return pointee(t).Kind() == reflect.Map }) {
+	isContainer := h.Kind == binwire.Array || h.Kind == binwire.Map
+	if len(types) == 0 || !isContainer {
+		if passesForMap(data, h, next) && slices.ContainsFunc(types, isMap) {
 			return trail.Fail(fault.At(i, fault.New(msgpack.String(), fault.ErrKind, "an extension value where a map should be", "")))
 		}
 		next, _ = msgpack.Skip(data, i, fault.MaxDepth, fault.MaxDepth)
@@ -63,8 +73,11 @@ func extensions(trail *fault.Trail, data []byte, i int, types []reflect.Type) in
 	return next
 }
 
+func isMap(t reflect.Type) bool { return pointee(t).Kind() == reflect.Map }
+
+// pointee returns the type that t leads to through any pointers.
 func pointee(t reflect.Type) reflect.Type {
-	for hops := 0; t.Kind() == reflect.Pointer && hops < 100; hops++ { // a type can point at itself
+	for hops := 0; t.Kind() == reflect.Pointer && hops < 100; hops++ { // A type can point at itself.
 		t = t.Elem()
 	}
 	return t
@@ -80,12 +93,17 @@ func childrenOf(t reflect.Type, keyed bool, key []byte, n int) (types []reflect.
 		return nil
 	}
 	fields := allFields(t, map[reflect.Type]bool{})
+	// If the library may skip or flatten a field, an element's position does not tell which field gets it.
 	positional := !slices.ContainsFunc(fields, func(f reflect.StructField) bool {
 		return f.Anonymous || !f.IsExported() || strings.Contains(string(f.Tag), `:"-`)
 	})
 	for i, f := range fields {
-		// The key may be the Go name, or a name or an alias in any tag.
-		if keyed && (f.Name == string(key) || mentions(f.Tag, string(key))) || !keyed && (i == n || !positional) {
+		matches := i == n || !positional
+		if keyed {
+			// The key may be the Go name, or a name or an alias in any tag.
+			matches = f.Name == string(key) || mentions(f.Tag, string(key))
+		}
+		if matches {
 			types = append(types, f.Type)
 		}
 	}
@@ -98,12 +116,13 @@ func mentions(tag reflect.StructTag, name string) bool {
 	})
 }
 
-// allFields has embedded structs as well as their fields, hidden or not.
+// allFields returns a struct's fields. It includes embedded structs as well as their fields, hidden or not.
 func allFields(t reflect.Type, seen map[reflect.Type]bool) (fields []reflect.StructField) {
 	seen[t] = true
 	for f := range t.Fields() {
 		fields = append(fields, f)
-		if inner := pointee(f.Type); f.Anonymous && inner.Kind() == reflect.Struct && !seen[inner] {
+		inner := pointee(f.Type)
+		if f.Anonymous && inner.Kind() == reflect.Struct && !seen[inner] {
 			fields = append(fields, allFields(inner, seen)...)
 		}
 	}

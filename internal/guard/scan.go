@@ -11,31 +11,34 @@ import (
 )
 
 // Scan returns an error unless data is one whole value that nests no deeper than limit.
-// format is a result of media.Format; one that is not among its four passes.
+// format is a result of mediatype.Format. Data in any but yard's four formats passes.
 func Scan(format string, data []byte, limit int) error {
 	var err *fault.Error
 	switch format {
 	case mediatype.JSON:
-		if err := jsonwire.ValidateLeniently(data); err != nil || limit == fault.MaxDepth {
+		if err := jsonwire.ValidateLeniently(data); err != nil {
 			return err
 		}
-		err = jsonDepth(data, limit)
+		if limit != fault.MaxDepth { // Validation has enforced the default limit.
+			err = jsonDepth(data, limit)
+		}
 	case mediatype.CBOR:
 		err = scanBinary(binwire.CBOR, data, limit)
 	case mediatype.MsgPack:
 		err = scanBinary(binwire.MsgPack, data, limit)
 	case mediatype.Protobuf:
-		if err = scanFields(data, limit); err == nil && !shallow(data, limit-1) {
+		err = scanFields(data, limit)
+		if err == nil && !shallow(data, limit-1) {
 			err = fault.TooDeep(pbwire.Format, limit)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return nil
+	return nil // A nil *fault.Error would not be a nil error.
 }
 
-// WellFormed is Scan, but also holds JSON to UTF-8.
+// WellFormed reports whether data passes Scan with the default limit. JSON must also be valid UTF-8.
 func WellFormed(format string, data []byte) bool {
 	if format == mediatype.JSON {
 		return jsonwire.Validate(data) == nil
@@ -43,7 +46,7 @@ func WellFormed(format string, data []byte) bool {
 	return Scan(format, data, fault.MaxDepth) == nil
 }
 
-// jsonDepth takes valid JSON.
+// jsonDepth returns an error if data nests deeper than limit. data must be valid JSON, since strings are skipped unchecked.
 func jsonDepth(data []byte, limit int) *fault.Error {
 	for i, depth := 0, 0; i < len(data); i++ {
 		switch data[i] {
@@ -54,7 +57,8 @@ func jsonDepth(data []byte, limit int) *fault.Error {
 				}
 			}
 		case '[', '{':
-			if depth++; depth > limit {
+			depth++
+			if depth > limit {
 				return fault.At(i, fault.TooDeep(jsonwire.Format, limit))
 			}
 		case ']', '}':
@@ -76,9 +80,10 @@ func scanBinary(f binwire.Format, data []byte, limit int) *fault.Error {
 func scanFields(data []byte, limit int) (err *fault.Error) {
 	for i := 0; i < len(data) && err == nil; {
 		number, kind, next, malformed := pbwire.ReadTag(data, i)
-		if err = malformed; err == nil {
-			i, err = pbwire.Skip(data, next, number, kind, limit-1, limit)
+		if malformed != nil {
+			return malformed
 		}
+		i, err = pbwire.Skip(data, next, number, kind, limit-1, limit)
 	}
 	return err
 }
@@ -87,7 +92,7 @@ func scanFields(data []byte, limit int) (err *fault.Error) {
 // The wire does not say which fields are messages, so it goes into any that is long
 // enough. It reads on wherever the most lenient library would.
 func shallow(data []byte, room int) bool {
-	for groups := 0; len(data) > room-groups; { // a level takes a byte at least
+	for groups := 0; len(data) > room-groups; { // Each level takes at least a byte, so a short rest is safe.
 		tag, rest, ok := lenientVarint(data)
 		size := uint64(0)
 		switch pbwire.WireType(tag & 7) {
@@ -106,10 +111,14 @@ func shallow(data []byte, room int) bool {
 		default:
 			return true
 		}
-		switch {
-		case !ok || size > uint64(len(rest)):
-			return true
-		case groups > room || pbwire.WireType(tag&7) == pbwire.Delimited && size > 0 && !shallow(rest[:size], room-groups-1):
+		if !ok || size > uint64(len(rest)) {
+			return true // No library reads past a malformed field.
+		}
+		if groups > room {
+			return false
+		}
+		mayBeMessage := pbwire.WireType(tag&7) == pbwire.Delimited && size > 0
+		if mayBeMessage && !shallow(rest[:size], room-groups-1) {
 			return false
 		}
 		data = rest[size:]
@@ -117,10 +126,11 @@ func shallow(data []byte, room int) bool {
 	return true
 }
 
-// lenientVarint drops the bits past 64, where a strict reader refuses them.
+// lenientVarint reads a varint. It drops the bits past 64, where a strict reader refuses them.
 func lenientVarint(data []byte) (x uint64, rest []byte, ok bool) {
 	for i := 0; i < len(data) && i < 10; i++ {
-		if x |= uint64(data[i]&0x7F) << (7 * i); data[i] < 0x80 {
+		x |= uint64(data[i]&0x7F) << (7 * i)
+		if data[i] < 0x80 {
 			return x, data[i+1:], true
 		}
 	}

@@ -1,4 +1,4 @@
-// Package trust knows which codecs check their own input.
+// Package trust decides which codecs need codec.Guard. yard's own check their input themselves.
 package trust
 
 import (
