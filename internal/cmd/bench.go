@@ -13,7 +13,7 @@ import (
 	"github.com/marshalyard/yard/internal/lab"
 )
 
-const mostGoroutines = 4096
+const maxGoroutines = 4096
 
 func benchCommand(sources fs.FS) *cobra.Command {
 	var (
@@ -40,7 +40,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 				return errors.New("--time must be above zero, such as 30s")
 			case !(options.CPUShare >= 0 && options.CPUShare <= 100):
 				return errors.New("--cpu-share is a percentage, from 0 to 100")
-			case slices.ContainsFunc(options.Goroutines, func(n int) bool { return n < 1 || n > mostGoroutines }):
+			case slices.ContainsFunc(options.Goroutines, func(n int) bool { return n < 1 || n > maxGoroutines }):
 				return errors.New("--goroutines takes numbers from 1 to 4096, such as 1,4,16")
 			case profile && output.folder == "":
 				return errors.New("--profile writes files: add --out DIR")

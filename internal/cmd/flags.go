@@ -67,7 +67,8 @@ func (f oneOf[T]) Type() string   { return strings.Join(f.allowed, "|") }
 func (f oneOf[T]) choices() []string { return f.allowed }
 
 func (f oneOf[T]) Set(s string) error {
-	if s = strings.ToLower(s); !slices.Contains(f.allowed, s) {
+	s = strings.ToLower(s)
+	if !slices.Contains(f.allowed, s) {
 		return errors.New("choose from: " + strings.Join(f.allowed, ", "))
 	}
 	*f.value = T(s)
@@ -112,7 +113,9 @@ func (m *mix) Set(text string) error {
 	left, right, _ := strings.Cut(text, ":")
 	encode, err1 := strconv.ParseFloat(left, 64)
 	decode, err2 := strconv.ParseFloat(right, 64)
-	if sum := encode + decode; err1 != nil || err2 != nil || min(encode, decode) < 0 || !(sum > 0) || math.IsInf(sum, 0) {
+	sum := encode + decode
+	usable := min(encode, decode) >= 0 && sum > 0 && !math.IsInf(sum, 0) // false for a NaN
+	if err1 != nil || err2 != nil || !usable {
 		return errors.New("write two weights, such as 1:4 for a service that decodes four messages for each that it encodes")
 	}
 	*m = mix{encode, decode}

@@ -27,7 +27,8 @@ func addMatrix(c *cobra.Command, options *bench.Options, output *output, sources
 			return err
 		}
 		result, err := matrix.Run(ctx, matrix.Options{Host: options.Host, Mode: options.Mode, Codecs: options.Codecs})
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return err
 		}
 		if output.asJSON {

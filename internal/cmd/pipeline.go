@@ -13,7 +13,7 @@ import (
 	"github.com/marshalyard/yard/transport"
 )
 
-const mostMessages = 1_000_000_000
+const maxMessages = 1_000_000_000
 
 func pipelineCommand(sources fs.FS) *cobra.Command {
 	var (
@@ -41,7 +41,7 @@ has messages that are corrupt, or lost where the pattern should lose none.
 				options.Sizes = append(options.Sizes, int(n))
 			}
 			options.Sizes = slices.Compact(slices.Sorted(slices.Values(options.Sizes)))
-			if c.Flags().Changed("count") && (options.Count < 1 || options.Count > mostMessages) {
+			if c.Flags().Changed("count") && (options.Count < 1 || options.Count > maxMessages) {
 				return errors.New("--count must be from 1 to a billion")
 			}
 			if err := checkRate(c, options.Rate); err != nil {
@@ -68,7 +68,7 @@ has messages that are corrupt, or lost where the pattern should lose none.
 }
 
 func checkRate(c *cobra.Command, rate float64) error {
-	if c.Flags().Changed("rate") && !(rate >= 1 && rate <= mostMessages) {
+	if c.Flags().Changed("rate") && !(rate >= 1 && rate <= maxMessages) {
 		return errors.New("--rate is in messages a second, and must be 1 or more")
 	}
 	return nil

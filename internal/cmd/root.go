@@ -1,4 +1,9 @@
-// Package cmd holds the command's flags, exit codes and progress display.
+// Package cmd is the yard command: its subcommands, flags, exit codes and progress display.
+//
+// Each subcommand has a file here that declares its flags, and a package of the same name
+// below that does its work. (The work of check is in bench and matrix.) Those that measure
+// share three more packages: staging prepares the messages and the codecs, harness compiles
+// and runs the measuring program, and report writes the result.
 package cmd
 
 import (
@@ -39,7 +44,8 @@ func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, std
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root) // which takes the output as it is now
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errFound):

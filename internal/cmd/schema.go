@@ -34,10 +34,12 @@ field that is not reserved.
   yard schema --type ./internal/order.Order --against order.proto`,
 		RunE: func(c *cobra.Command, args []string) error {
 			flags := c.Flags()
-			switch prints := flags.Changed("as") || flags.Changed("package"); {
-			case writeTags && (prints || flags.Changed("against") || flags.Changed("name")):
+			prints := flags.Changed("as") || flags.Changed("package")
+			compares := flags.Changed("against")
+			switch {
+			case writeTags && (prints || compares || flags.Changed("name")):
 				return errors.New("--write-tags only edits the source: print or compare in a second run")
-			case flags.Changed("against") && (prints || against == ""):
+			case compares && (prints || against == ""):
 				return errors.New("--against takes a .proto file, and prints no schema: leave out --as and --package")
 			case message != "" && against == "":
 				return errors.New("--message names a message in the file of --against; for an inferred type's name, use --name")
@@ -65,7 +67,8 @@ field that is not reserved.
 			if err != nil {
 				err = cmp.Or(ctx.Err(), err)
 			}
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			}
 			_, err = out.WriteTo(c.OutOrStdout())

@@ -49,7 +49,8 @@ func (r *run) documents(ctx context.Context, messages [][]byte) error {
 		out.Tasks = append(out.Tasks, report.Task{Mode: report.DocumentMode, Name: string(task), Title: task.Title()})
 	}
 	best := out.Recommendation
-	if best.Document = docbench.Recommend(results); out.Typed == nil {
+	best.Document = docbench.Recommend(results)
+	if out.Typed == nil {
 		best.SameFormat, best.AnyFormat = best.Document, best.Document
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package convert is the work behind `yard convert`.
+// Package convert is the work behind `yard convert`: it parses each message into a dom document,
+// and writes that in another format. Protobuf goes through the messages of a .proto file.
 package convert
 
 import (
@@ -57,9 +58,10 @@ func formatOf(name string) Format {
 
 func (o *Options) check() error {
 	usesProtobuf := o.From == Protobuf || o.To == Protobuf
-	switch _, err := dom.Steps(o.Get); {
-	case err != nil:
+	if _, err := dom.Steps(o.Get); err != nil {
 		return fmt.Errorf("--get: %w", err)
+	}
+	switch {
 	case o.Pretty && o.To != JSON:
 		return errors.New("--pretty is for JSON output")
 	case o.From != JSON && (o.Input.At != "" || o.Input.Split == input.SplitAlways):
@@ -78,7 +80,7 @@ func Run(to io.Writer, names []string, options Options) (err error) {
 	if err := options.check(); err != nil {
 		return err
 	}
-	// Unasked, only --at splits an array.
+	// Without --split, an array is split only if --at points to it.
 	if options.Input.Split == input.SplitAuto && options.Input.At == "" {
 		options.Input.Split = input.SplitNever
 	}

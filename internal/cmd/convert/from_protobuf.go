@@ -18,7 +18,6 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
-	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
@@ -45,8 +44,10 @@ func (c *converter) parseProtobuf(a *arena.Arena, data []byte) (dom.Value, error
 	return dom.ParseCBOR(a, r.out)
 }
 
+// fail records an error, and returns false for the caller to pass on.
 func (r *messageReader) fail(class error, cause, hint string) bool {
-	return r.Fail(fault.New(string(Protobuf), class, cause, hint)) > 0
+	r.Fail(fault.New(string(Protobuf), class, cause, hint))
+	return false
 }
 
 func (r *messageReader) message(m protoreflect.Message) bool {
@@ -62,7 +63,7 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	case isDynamicJSON(d):
 		text, err := protojson.Marshal(m.Interface())
 		return err == nil && r.json(text) || r.fail(fault.ErrUnsupported, "a "+string(d.FullName()), fmt.Sprint(err))
-	case only != nil && only.Name() == pbengine.JSONTextField && only.Kind() == protoreflect.StringKind && !only.IsList():
+	case only != nil && isJSONText(only):
 		return r.json([]byte(cmp.Or(m.Get(only).String(), "null")))
 	case only != nil && only.HasPresence() && !m.Has(only):
 		r.out = append(r.out, cbor.Null())
@@ -78,8 +79,10 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	}
 	r.out = cbor.AppendHead(r.out, binwire.Map, uint64(len(fields)))
 	for _, f := range fields {
-		if r.out = cbor.AppendText(r.out, keyOf(f)); !r.field(f, m.Get(f)) {
-			return r.Key(keyOf(f)) > 0
+		r.out = cbor.AppendText(r.out, keyOf(f))
+		if !r.field(f, m.Get(f)) {
+			r.Key(keyOf(f))
+			return false
 		}
 	}
 	return true
@@ -97,7 +100,8 @@ func (r *messageReader) secondsAndNanos(m protoreflect.Message) bool {
 	fields := m.Descriptor().Fields()
 	seconds, nanos := m.Get(fields.ByNumber(1)).Int(), m.Get(fields.ByNumber(2)).Int()
 	isTime := m.Descriptor().FullName() == timestampName
-	if nanos <= -1e9 || nanos >= 1e9 || isTime && nanos < 0 {
+	isFraction := -1e9 < nanos && nanos < 1e9
+	if !isFraction || isTime && nanos < 0 {
 		return r.fail(fault.ErrRange, fmt.Sprint(nanos, " nanoseconds"), "they must be a fraction of a second")
 	}
 	var err *fault.Error
@@ -107,7 +111,10 @@ func (r *messageReader) secondsAndNanos(m protoreflect.Message) bool {
 		total := new(big.Int).Mul(big.NewInt(seconds), big.NewInt(1e9))
 		r.out, err = cbor.AppendNumber(r.out, total.Add(total, big.NewInt(nanos)).Append(nil, 10), binwire.Value)
 	}
-	return err == nil || r.Fail(err) > 0
+	if err != nil {
+		r.Fail(err)
+	}
+	return err == nil
 }
 
 func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Value) bool {
@@ -116,7 +123,8 @@ func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Val
 		r.out = cbor.AppendHead(r.out, binwire.Array, uint64(v.List().Len()))
 		for i := range v.List().Len() {
 			if !r.value(f, v.List().Get(i)) {
-				return r.Index(i) > 0
+				r.Index(i)
+				return false
 			}
 		}
 	case f.IsMap():
@@ -133,7 +141,8 @@ func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Val
 				r.value(f.MapKey(), key.Value())
 			}
 			if !r.value(f.MapValue(), v.Map().Get(key)) {
-				return r.Key(key.String()) > 0
+				r.Key(key.String())
+				return false
 			}
 		}
 	default:

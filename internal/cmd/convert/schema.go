@@ -45,10 +45,26 @@ func onlyField(m protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
 		return nil
 	}
 	f := m.Fields().Get(0)
-	if f.Name() == pbengine.WrappedField || f.Name() == pbengine.JSONTextField || m.ParentFile().Path() == "google/protobuf/wrappers.proto" {
+	fromYard := f.Name() == pbengine.WrappedField || f.Name() == pbengine.JSONTextField
+	if fromYard || m.ParentFile().Path() == "google/protobuf/wrappers.proto" {
 		return f
 	}
 	return nil
+}
+
+// isJSONText reports whether a message's only field holds a value as JSON text.
+func isJSONText(f protoreflect.FieldDescriptor) bool {
+	return f.Name() == pbengine.JSONTextField && f.Kind() == protoreflect.StringKind && !f.IsList()
+}
+
+// canBeAbsent reports whether a field has a state that can stand for null.
+func canBeAbsent(f protoreflect.FieldDescriptor) bool {
+	return f.HasPresence() || f.IsList() || f.IsMap()
+}
+
+// holdsNull reports whether a field is a single google.protobuf.Value, which has a null of its own.
+func holdsNull(f protoreflect.FieldDescriptor) bool {
+	return !f.IsList() && f.Message() != nil && f.Message().FullName() == "google.protobuf.Value"
 }
 
 const (

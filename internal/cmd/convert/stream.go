@@ -50,7 +50,7 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 	case c.From == MsgPack:
 		framing, parse = stream.NewItems(binwire.MsgPack), dom.ParseMsgPack
 	case c.Framing == Bare:
-		framing = new(whole)
+		framing = new(singleRecord)
 	}
 	convert := func(data []byte, _ any) error {
 		c.arena.Reset()
@@ -73,7 +73,9 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 			return nil
 		}
 		if failure, ok := errors.AsType[*fault.Error](err); ok {
-			if failure.File = name; c.From == Protobuf && c.Framing == Delimited && n == 0 && errors.Is(err, fault.ErrSyntax) {
+			failure.File = name
+			expectsLength := c.From == Protobuf && c.Framing == Delimited
+			if expectsLength && n == 0 && errors.Is(err, fault.ErrSyntax) {
 				failure.Hint += "; for one message with no length before it, add --framing none"
 			}
 		}
@@ -81,10 +83,10 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 	}
 }
 
-// whole frames all of a stream as one record.
-type whole struct{ done bool }
+// A singleRecord frames all of a stream as one record.
+type singleRecord struct{ done bool }
 
-func (w *whole) Next(b *stream.Buffer, limit int) (n int, lost bool, err error) {
+func (w *singleRecord) Next(b *stream.Buffer, limit int) (n int, lost bool, err error) {
 	for !w.done && len(b.Unread()) <= limit && b.More() {
 	}
 	switch {
@@ -102,9 +104,11 @@ func (c *converter) write(root dom.Value) (err error) {
 	if !v.Exists() {
 		return v.Err()
 	}
-	switch c.buffer = c.buffer[:0]; {
+	c.buffer = c.buffer[:0]
+	switch {
 	case c.Pretty:
-		err, c.buffer = v.WriteIndentedJSON(c.out, "  "), append(c.buffer, '\n')
+		err = v.WriteIndentedJSON(c.out, "  ")
+		c.buffer = append(c.buffer, '\n')
 	case c.To == JSON:
 		c.buffer, err = v.AppendJSON(c.buffer)
 		c.buffer = append(c.buffer, '\n')
@@ -115,7 +119,8 @@ func (c *converter) write(root dom.Value) (err error) {
 	case c.Framing == Bare && c.written > 0:
 		return errors.New("--framing none holds one message, and the input has more")
 	default:
-		if c.buffer, err = c.encodeProtobuf(v); c.Framing == Delimited {
+		c.buffer, err = c.encodeProtobuf(v)
+		if c.Framing == Delimited {
 			c.buffer = protowire.AppendBytes(nil, c.buffer)
 		}
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
-	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/wire/binwire"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
@@ -74,11 +73,11 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 	case isDynamicJSON(d):
 		text, err := v.AppendJSON(nil)
 		return w.fitsDoubles(v) && (err == nil && protojson.Unmarshal(text, m.Interface()) == nil || w.unfit(v, string(d.FullName())))
-	case only != nil && only.Name() == pbengine.JSONTextField && only.Kind() == protoreflect.StringKind && !only.IsList():
+	case only != nil && isJSONText(only):
 		text, err := v.AppendJSON(nil)
 		m.Set(only, protoreflect.ValueOfString(string(text)))
 		return err == nil || w.unfit(v, "JSON text")
-	case only != nil && v.Kind() == dom.Null && !only.HasPresence() && !only.IsList() && !only.IsMap():
+	case only != nil && v.Kind() == dom.Null && !canBeAbsent(only):
 		return w.unfit(v, string(d.FullName()))
 	case only != nil:
 		return w.field(m, only, v)
@@ -91,7 +90,7 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 		switch {
 		case f == nil:
 			w.fail(fault.ErrUnknownField, "unknown field", fmt.Sprintf("%s does not have it, so converting would drop it", d.FullName()))
-		case seen[f] || member.Kind() != dom.Null && f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil:
+		case seen[f] || member.Kind() != dom.Null && oneofIsSet(m, f):
 			w.fail(fault.ErrUnsupported, "a second value for one field or oneof", "Protobuf keeps only one")
 		case w.field(m, f, member):
 			seen[f] = true
@@ -100,6 +99,11 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 		return w.inMember(name)
 	}
 	return true
+}
+
+// oneofIsSet reports whether f belongs to a oneof that already has a value in m.
+func oneofIsSet(m protoreflect.Message, f protoreflect.FieldDescriptor) bool {
+	return f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil
 }
 
 // fitsDoubles checks the numbers that go into a google.protobuf.Value.
@@ -179,7 +183,7 @@ func (w *messageWriter) secondsAndNanos(m protoreflect.Message, v dom.Value) boo
 
 func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescriptor, v dom.Value) bool {
 	switch {
-	case v.Kind() == dom.Null && (f.IsList() || f.Message() == nil || f.Message().FullName() != "google.protobuf.Value"):
+	case v.Kind() == dom.Null && !holdsNull(f):
 		return true // absent is the nearest that Protobuf has
 	case f.IsList() && v.Kind() != dom.Array:
 		return w.unfit(v, "a list")

@@ -57,7 +57,8 @@ func (h *Harness) Build(ctx context.Context, t *Target, names []string) (*Progra
 				return false
 			}
 			err := lab.Safely(func() error { return step(u) })
-			if fatal = ctx.Err(); errors.Is(err, errMachine) {
+			fatal = ctx.Err()
+			if errors.Is(err, errMachine) {
 				fatal = err
 			}
 			if err != nil {

@@ -147,7 +147,8 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 	}
 	replace := map[string]string{}
 	for name, content := range overlay {
-		if replace[name] = ""; content != nil {
+		replace[name] = ""
+		if content != nil {
 			replace[name] = filepath.Join(folder, strconv.Itoa(len(replace))+"-"+filepath.Base(name))
 			err = errors.Join(err, writeFile(replace[name], content))
 		}
@@ -177,8 +178,19 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 		}
 		return "", goError(text)
 	}
-	if err == nil && os.Link(built, built+".new") == nil && os.Rename(built+".new", kept) == nil {
-		_ = touch(kept)
+	if err == nil {
+		keepProgram(built, kept)
 	}
 	return built, err
+}
+
+// keepProgram puts a program into the cache in one step. A failure only makes the next build slower.
+func keepProgram(built, kept string) {
+	link := built + ".new"
+	if err := os.Link(built, link); err != nil {
+		return
+	}
+	if err := os.Rename(link, kept); err == nil {
+		_ = touch(kept)
+	}
 }

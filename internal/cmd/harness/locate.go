@@ -55,7 +55,9 @@ func parseSpec(spec string) (pkg, name, expression string, err error) {
 	head, _, _ := strings.Cut(spec, "[")
 	dot := strings.LastIndexByte(head, '.')
 	pkg, name, expression = cmp.Or(head[:max(dot, 0)], "."), head[dot+1:], spec[dot+1:]
-	if _, err := parser.ParseExpr(expression); err != nil || !token.IsIdentifier(name) || strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") {
+	_, err = parser.ParseExpr(expression)
+	flagOrPattern := strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") // to the go command
+	if err != nil || !token.IsIdentifier(name) || flagOrPattern {
 		return "", "", "", fmt.Errorf("--type %s names no type: write a package and a name, as in ./internal/order.Order", display.Printable(spec))
 	}
 	return pkg, name, expression, nil

@@ -136,7 +136,8 @@ func (m *mirror) qualify(name string) string {
 	return qualified.ReplaceAllStringFunc(name, func(match string) string {
 		parts := qualified.FindStringSubmatch(match)
 		path, identifier, bracket := strings.ReplaceAll(parts[1], "%2e", "."), parts[2], parts[3]
-		if !token.IsExported(identifier) && path == m.target.pkg && m.target.pkgDir != "" && bracket == "" {
+		canExport := path == m.target.pkg && m.target.pkgDir != "" && bracket == ""
+		if canExport && !token.IsExported(identifier) {
 			identifier = m.target.export(identifier, identifier)
 		}
 		if m.imports[path] == "" {

@@ -45,8 +45,10 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 	c.Env = append(c.Environ(), "TMPDIR="+h.temp)
 	var cause, last string
 	c.Stderr = &lineWriter{each: func(line string) {
-		if last = cmp.Or(line, last); cause == "" && fatal.MatchString(line) {
-			if cause = line; cause == stackOverflow {
+		last = cmp.Or(line, last)
+		if cause == "" && fatal.MatchString(line) {
+			cause = line
+			if cause == stackOverflow {
 				kill() // its traceback would take seconds
 			}
 		}

@@ -32,8 +32,10 @@ func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No overlay can reach into the module cache or the standard library.
-	if within(h.goEnv.GOMODCACHE, p.Dir) || p.Module == nil || !p.Module.Main && slices.Contains(strings.Split(filepath.ToSlash(p.Dir), "/"), "vendor") {
+	// No overlay can reach into the module cache or the standard library, and the workspace bypasses vendor.
+	standard := p.Module == nil
+	vendored := !standard && !p.Module.Main && slices.Contains(strings.Split(filepath.ToSlash(p.Dir), "/"), "vendor")
+	if standard || vendored || within(h.goEnv.GOMODCACHE, p.Dir) {
 		t.home, t.homeDir = modules[0].Path+"/"+homeName, filepath.Join(modules[0].Dir, homeName)
 	} else if err := t.settleIn(p); err != nil {
 		return nil, err

@@ -82,7 +82,8 @@ func readGraph(ctx context.Context, h *harness.Harness, rows []row) (graph, erro
 	listing, err := h.ListDeps(ctx, nodeFields, roots)
 	for in := json.NewDecoder(bytes.NewReader(listing)); err == nil && in.More(); {
 		var n node
-		if err = in.Decode(&n); err == nil && !n.Standard {
+		err = in.Decode(&n)
+		if err == nil && !n.Standard {
 			if n.linknames, err = n.search(slices.Concat(n.GoFiles, n.CgoFiles), linkname); err == nil {
 				n.assembles, err = n.search(n.SFiles, assembly)
 			}

@@ -1,5 +1,5 @@
 // Package matrix is the work behind `yard check --matrix`: it runs every contender on
-// the cases of package awkward, and reads from the import graph what each is made of.
+// the cases of package edgecases, and reads from the import graph what each is made of.
 package matrix
 
 import (
@@ -78,7 +78,8 @@ func run(ctx context.Context, rows []row, host staging.Host) (*report.Matrix, er
 // names lists a mode's rows, each with default options after its adapter's.
 func names(mode report.Mode) (all []string) {
 	for _, name := range staging.Names(mode) {
-		if all = append(all, name); mode == report.TypedMode && matrix.HasDefaults(name) {
+		all = append(all, name)
+		if mode == report.TypedMode && matrix.HasDefaults(name) {
 			all = append(all, name+matrix.DefaultsSuffix)
 		}
 	}
@@ -94,7 +95,8 @@ func choose(o Options) (rows []row, err error) {
 	chosen, err := staging.Choose(modes, o.Codecs, names)
 	for _, mode := range modes {
 		for _, name := range names(mode) {
-			if slices.Contains(chosen[mode], name) || chosen[mode] != nil && name == harness.Standard {
+			isBaseline := chosen[mode] != nil && name == harness.Standard
+			if isBaseline || slices.Contains(chosen[mode], name) {
 				rows = append(rows, row{mode, name})
 			}
 		}

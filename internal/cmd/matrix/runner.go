@@ -20,7 +20,7 @@ import (
 	"github.com/marshalyard/yard/internal/worker/matrix"
 )
 
-// mostProcesses bounds the memory in use, since each may take trial.MemoryCap.
+// mostProcesses bounds the memory in use, since each may take matrix.MemoryCap.
 const mostProcesses = 4
 
 // A runner gets cells from the program's processes.

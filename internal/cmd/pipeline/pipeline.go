@@ -86,10 +86,10 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		}
 		variants := o.variants(stage.MeanSize())
 		for i, v := range variants {
-			h := heat{variant: v, stage: stage, kafka: kafka, rate: o.Rate, progress: func(step string, done float64) {
+			r := race{variant: v, stage: stage, kafka: kafka, rate: o.Rate, progress: func(step string, done float64) {
 				o.Progress(v.Title+": "+step, (float64(i)+done)/float64(len(variants)))
 			}}
-			results, err := h.run(ctx)
+			results, err := r.run(ctx)
 			if err != nil {
 				return err
 			}
@@ -108,7 +108,7 @@ func Passed(r *report.Report, o Options) bool {
 
 func (o *Options) check(ctx context.Context) error {
 	switch {
-	case o.Pattern != "" && o.Transport != pipeline.ZMQ || o.Chunk > 0 && o.Transport != pipeline.ZMQ:
+	case (o.Pattern != "" || o.Chunk > 0) && o.Transport != pipeline.ZMQ:
 		return errors.New("--pattern and --chunk are for --transport zmq")
 	case len(o.Brokers) > 0 && o.Transport != pipeline.Kafka:
 		return errors.New("--brokers is for --transport kafka")
@@ -142,7 +142,8 @@ func (o *Options) variants(meanSize int) (all []variant) {
 		actual := v.link.Batch * meanSize
 		v.count = cmp.Or(o.Count, min(DefaultCount, max(defaultBytes/actual, rounds)))
 		v.Mode, v.Name = report.PipelineMode, cmp.Or(string(o.Pattern), string(o.Transport))
-		if v.Title = fmt.Sprintf("Messages of %s as JSON", display.Size(int64(actual))); size > 0 {
+		v.Title = fmt.Sprintf("Messages of %s as JSON", display.Size(int64(actual)))
+		if size > 0 {
 			v.Name += "-" + strings.ReplaceAll(display.Size(int64(size)), " ", "")
 		}
 		if v.link.Batch > 1 {

@@ -16,7 +16,7 @@ import (
 // A row is one codec's sender and receiver.
 type row struct {
 	report.Result
-	heat             *heat
+	race             *race
 	sender, receiver *harness.Process
 	topic            string
 	next             int // the next message's number
@@ -27,16 +27,16 @@ type row struct {
 	bytes    uint64
 }
 
-// ask gives the end so long, beside the timeout.
+// ask sends a request to the sender or the receiver, which has length plus the usual timeout to reply.
 func (r *row) ask(end *harness.Process, request pipeline.Request, length time.Duration) (pipeline.Reply, error) {
-	job := r.heat.stage.Job
+	job := r.race.stage.Job
 	job.Codec = r.Codec
 	return harness.Ask[pipeline.Reply](end, pipeline.Op, job, request, length)
 }
 
 func (r *row) open(ctx context.Context) (err error) {
-	link, program := r.heat.link, r.heat.stage.Program
-	if k := r.heat.kafka; k != nil {
+	link, program := r.race.link, r.race.stage.Program
+	if k := r.race.kafka; k != nil {
 		r.topic = k.newName()
 		link.Brokers, link.Topic = k.brokers, r.topic
 		if err = k.create(ctx, r.topic); err != nil {
@@ -57,8 +57,9 @@ func (r *row) open(ctx context.Context) (err error) {
 	const attempts, warmUp = 100, 200
 	for i := 0; i < attempts && err == nil; i++ {
 		var got pipeline.Reply
-		if _, got, err = r.spell(pipeline.Spell{Count: 1}, 200*time.Millisecond); err == nil && got.Received > 0 {
-			_, _, err = r.spell(pipeline.Spell{Count: min(warmUp, 1+r.heat.count/100)}, r.patience())
+		_, got, err = r.spell(pipeline.Spell{Count: 1}, 200*time.Millisecond)
+		if err == nil && got.Received > 0 {
+			_, _, err = r.spell(pipeline.Spell{Count: min(warmUp, 1+r.race.count/100)}, r.patience())
 			return err
 		}
 	}
@@ -67,7 +68,7 @@ func (r *row) open(ctx context.Context) (err error) {
 
 // patience is how long a receiver waits for another message. Only a publisher is expected to lose any.
 func (r *row) patience() time.Duration {
-	if r.heat.link.Pattern == pipeline.PubSub {
+	if r.race.link.Pattern == pipeline.PubSub {
 		return 200 * time.Millisecond
 	}
 	return 10 * time.Second
@@ -111,8 +112,8 @@ func (r *row) flood(ctx context.Context, count int) error {
 	d.Sent, d.Received, d.Corrupt, d.Fault = d.Sent+sent.Sent, d.Received+got.Received, d.Corrupt+got.Corrupt, cmp.Or(d.Fault, display.Printable(got.Fault))
 	r.ns = append(r.ns, float64(max(got.At.Sub(sent.At), 1))/float64(got.Received))
 	r.cpu, r.bytes = r.cpu+cpu-cpuBefore, r.bytes+bytes-bytesBefore
-	if r.heat.kafka != nil {
-		return r.heat.kafka.trim(ctx, r.topic)
+	if r.race.kafka != nil {
+		return r.race.kafka.trim(ctx, r.topic)
 	}
 	return nil
 }
@@ -148,5 +149,5 @@ func (r *row) close() error {
 	if r.topic == "" {
 		return nil
 	}
-	return r.heat.kafka.remove(r.topic)
+	return r.race.kafka.remove(r.topic)
 }

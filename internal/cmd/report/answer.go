@@ -100,7 +100,8 @@ func (r *Report) documentAnswer() answer {
 	a := answer{Headline: when + "use " + best + ".", Detail: "It is the fastest that keeps your data and refuses malformed JSON."}
 	logs, tasks := 0.0, 0
 	for _, result := range r.Results {
-		if result.Mode == DocumentMode && result.Codec == best && result.Timing != nil && result.Speedup != nil {
+		hasRatio := result.Timing != nil && result.Speedup != nil
+		if result.Mode == DocumentMode && result.Codec == best && hasRatio {
 			logs += math.Log(result.Speedup.Median)
 			tasks++
 		}

@@ -24,7 +24,8 @@ func (r *Report) WriteBenchmarks(w io.Writer) error {
 		}
 		// A slash in a name would start another key.
 		line.Name = benchfmt.Name("Yard/mode=" + string(result.Mode) + "/task=" + result.Task + "/codec=" + FileName(result.Codec))
-		if line.Iters = r.Input.MeasuredMessages; result.Mode == TypedMode {
+		line.Iters = r.Input.MeasuredMessages
+		if result.Mode == TypedMode {
 			line.Iters = r.Typed.MeasuredMessages
 		} else if result.Delivery != nil {
 			line.Iters = result.Sent / len(result.Rounds)

@@ -41,7 +41,8 @@ func (r *Report) charts() ([]chart, error) {
 func render(drawings []drawing) (charts []chart, err error) {
 	for _, d := range drawings {
 		c, problem := d.draw()
-		if err = errors.Join(err, problem); c.SVG != "" {
+		err = errors.Join(err, problem)
+		if c.SVG != "" {
 			charts = append(charts, c)
 		}
 	}

@@ -35,18 +35,18 @@ func (r *Report) checks() []lab.Result {
 	return checks
 }
 
-// findings gives at most so many examples for each codec.
-func (r *Report) findings(most int) []finding {
+// findings lists what the checks found, with up to limit examples for each codec.
+func (r *Report) findings(limit int) []finding {
 	var all []finding
 	if t := r.Typed; t != nil && len(t.Losses) > 0 {
-		f := finding{Name: "The type " + display.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, most)}
+		f := finding{Name: "The type " + display.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, limit)}
 		if t.Inferred {
 			f.Name = "Inference"
 		}
 		all = append(all, f)
 	}
 	for _, check := range r.checks() {
-		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, most)}
+		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, limit)}
 		if check.Status != lab.OK {
 			f.Grade, f.Lines = string(check.Status), []string{display.Printable(check.Error)}
 		}
@@ -54,7 +54,7 @@ func (r *Report) findings(most int) []finding {
 			f.Lines = append(f.Lines, "no drop-in: "+display.Printable(check.Mismatch))
 		}
 		f.Lines = append(f.Lines, r.violations(check.Codec)...)
-		if len(check.Caveats) > 0 && (len(check.Probes) == 0 || most < allExamples) {
+		if len(check.Caveats) > 0 && (len(check.Probes) == 0 || limit < allExamples) {
 			f.Lines = append(f.Lines, "on probes: "+strings.Join(check.Caveats, "; "))
 		} else {
 			for _, probe := range check.Probes {
@@ -74,11 +74,12 @@ func (r *Report) findings(most int) []finding {
 // allExamples is more than the lab keeps.
 const allExamples = 1000
 
-func examples(differences []lab.Difference, most int) []string {
+func examples(differences []lab.Difference, limit int) []string {
 	var lines []string
 	for i, d := range differences {
-		// One example does for differences that lose nothing.
-		if i == most || i > 0 && !d.Lossy && most < allExamples {
+		// In a short list, one example is enough for the differences that lose nothing.
+		needless := limit < allExamples && i > 0 && !d.Lossy
+		if i == limit || needless {
 			return append(lines, fmt.Sprintf("and %d more, which yard check lists", len(differences)-i))
 		}
 		where := ""

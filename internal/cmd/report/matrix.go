@@ -86,7 +86,8 @@ func (m *Matrix) table(from, to int) table {
 			if !slices.ContainsFunc(row, func(r MatrixResult) bool { return r.Outcome != edgecases.NotApplicable }) {
 				continue
 			}
-			if cells[0] = "  " + cells[0]; mode != DocumentMode {
+			cells[0] = "  " + cells[0]
+			if mode != DocumentMode {
 				t.add("documents:")
 			}
 			mode = DocumentMode

@@ -35,13 +35,17 @@ func (r *Report) soakAnswer() answer {
 		}
 		if e := result.Endurance; e != nil {
 			rate, judged = max(rate, e.Rate), judged || e.Judged && result.Status == lab.OK
-			if held = max(held, e.Readings[len(e.Readings)-1].Seconds); e.Growing {
+			held = max(held, e.Readings[len(e.Readings)-1].Seconds)
+			if e.Growing {
 				growing = append(growing, result.Codec)
 				a.Detail += fmt.Sprintf("%s: its %s kept rising; the heap, by %s an hour.\n", result.Codec, list(e.Grows), memory(max(e.HeapPerHour, 0)))
 			}
 		}
 	}
-	load := fmt.Sprintf("%v at %s round trips a second", time.Duration(held*float64(time.Second)).Round(time.Second), figure(map[bool]float64{true: r.Options.Rate, false: rate}[rate > 0.9*r.Options.Rate]))
+	if rate > 0.9*r.Options.Rate {
+		rate = r.Options.Rate // near enough to name the rate that was asked for
+	}
+	load := fmt.Sprintf("%v at %s round trips a second", time.Duration(held*float64(time.Second)).Round(time.Second), figure(rate))
 	switch {
 	case len(growing) > 0:
 		a.Headline = fmt.Sprintf("Memory is growing with %s, in %s.", list(growing), load)

@@ -37,11 +37,11 @@ func (r *Report) WriteText(w io.Writer, options TextOptions) error {
 	p.paragraph(p.plain, "", strings.Join(r.context(), "\n"))
 	p.tables(r.overview())
 
-	most := 3
+	limit := 3
 	if r.Recommendation == nil && r.Mode != PipelineMode && r.Mode != SoakMode {
-		most = allExamples
+		limit = allExamples
 	}
-	for i, f := range r.findings(most) {
+	for i, f := range r.findings(limit) {
 		if i == 0 {
 			p.heading("Findings")
 		}

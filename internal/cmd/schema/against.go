@@ -66,7 +66,8 @@ func (c *comparison) load(ctx context.Context, message string) (err error) {
 	if c.old, err = protofile.Load(ctx, c.oldFile); err != nil {
 		return err
 	}
-	if c.wanted, c.roots = protofile.Messages(c.old), protofile.Roots(c.old); message != "" || len(c.wanted) == 0 {
+	c.wanted, c.roots = protofile.Messages(c.old), protofile.Roots(c.old)
+	if message != "" || len(c.wanted) == 0 {
 		chosen, err := protofile.Find(c.old, message)
 		c.wanted, c.roots = []protoreflect.MessageDescriptor{chosen}, []protoreflect.MessageDescriptor{chosen}
 		return err
@@ -143,7 +144,8 @@ func (c *comparison) noteSharedImports(file protoreflect.FileDescriptor, seen ma
 	for i := range file.Imports().Len() {
 		imported := file.Imports().Get(i)
 		if path := imported.Path(); !seen[path] {
-			if seen[path] = true; os.SameFile(stat(c.oldFile, path), stat(c.Files[0], path)) {
+			seen[path] = true
+			if os.SameFile(stat(c.oldFile, path), stat(c.Files[0], path)) {
 				c.Note("Both sides import the same " + path + ", so a change there goes unseen. Keep its older version with the old file.")
 			}
 			c.noteSharedImports(imported, seen)

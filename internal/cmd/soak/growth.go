@@ -14,7 +14,7 @@ type gauge struct {
 	floor, share float64
 }
 
-// The resident size wanders with the collector, so it takes much more of that.
+// The resident size wanders with the collector, so it must rise much further to count.
 var gauges = []gauge{
 	{"heap", func(r soak.Reading) float64 { return float64(r.Heap) }, 256 << 10, 0.02},
 	{"resident memory", func(r soak.Reading) float64 { return float64(r.Resident) }, 32 << 20, 0.25},
@@ -28,7 +28,9 @@ func judge(e *report.Endurance) {
 	settled := slices.DeleteFunc(slices.Clone(e.Readings), func(r soak.Reading) bool { return !r.Settled })
 	settled = settled[len(settled)/4:]
 	const fewest = 4
-	if e.Growing, e.Grows, e.Judged = false, nil, len(settled) >= fewest; !e.Judged {
+	e.Growing, e.Grows = false, nil
+	e.Judged = len(settled) >= fewest
+	if !e.Judged {
 		return
 	}
 	span := settled[len(settled)-1].Seconds - settled[0].Seconds

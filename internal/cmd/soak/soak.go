@@ -16,12 +16,12 @@ import (
 	"github.com/marshalyard/yard/internal/worker/soak"
 )
 
-// However long a soak is, it has at most mostReadings, of which settlings are after a
-// collection. More of those would take the place of the codec's own.
+// However long a soak is, it takes at most maxReadings. Only settledReadings of them follow a
+// forced collection, because more would take the place of the collections that the codec causes.
 const (
-	settlings      = 12
-	mostReadings   = 20 * settlings
-	shortestPeriod = 100 * time.Millisecond
+	settledReadings = 12
+	maxReadings     = 20 * settledReadings
+	shortestPeriod  = 100 * time.Millisecond
 )
 
 // By default each codec gets highestRate round trips a second, or defaultBytes of JSON if that is less.
@@ -47,7 +47,8 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		readers := make([]reader, len(stage.Checks))
 		for i, check := range stage.Checks {
 			check.Probes = nil
-			if out.Results = append(out.Results, report.Result{Mode: report.SoakMode, Result: check}); check.Status != lab.OK {
+			out.Results = append(out.Results, report.Result{Mode: report.SoakMode, Result: check})
+			if check.Status != lab.OK {
 				continue
 			}
 			process, err := stage.Program.Start(ctx)
@@ -69,8 +70,8 @@ type reader func(soak.Request) (soak.Reading, error)
 
 // hold reads each result's process until the time is up.
 func hold(ctx context.Context, o Options, out *report.Report, readers []reader) error {
-	between := min(max(int(o.Time/shortestPeriod)/settlings, 1), mostReadings/settlings)
-	readings := between * settlings
+	between := min(max(int(o.Time/shortestPeriod)/settledReadings, 1), maxReadings/settledReadings)
+	readings := between * settledReadings
 	var start, saved time.Time
 	for n := 0; n <= readings; n++ {
 		select {
@@ -90,7 +91,8 @@ func hold(ctx context.Context, o Options, out *report.Report, readers []reader) 
 		if n == 0 {
 			start, saved = time.Now(), time.Now()
 		}
-		if o.Progress("Soaking", float64(n)/float64(readings)); time.Since(saved) > time.Minute {
+		o.Progress("Soaking", float64(n)/float64(readings))
+		if time.Since(saved) > time.Minute {
 			if err := o.Save(out); err != nil {
 				return err
 			}
@@ -98,7 +100,11 @@ func hold(ctx context.Context, o Options, out *report.Report, readers []reader) 
 		}
 	}
 	for _, r := range out.Results {
-		if r.Endurance != nil && r.Status == lab.OK && r.Rate < 0.9*out.Options.Rate && r.Readings[len(r.Readings)-1].Operations > 100 {
+		if r.Endurance == nil || r.Status != lab.OK {
+			continue
+		}
+		enoughToTell := r.Readings[len(r.Readings)-1].Operations > 100
+		if enoughToTell && r.Rate < 0.9*out.Options.Rate {
 			out.Warnings = append(out.Warnings, fmt.Sprintf("%s kept up only %.0f round trips a second. Lower --rate, or name fewer codecs.", r.Codec, r.Rate))
 		}
 	}

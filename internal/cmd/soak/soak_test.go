@@ -26,7 +26,7 @@ func TestALeakingCodecIsNoticed(t *testing.T) {
 		var o Options
 		o.Time, o.Progress = 1200*time.Millisecond, func(string, float64) {}
 		err := hold(t.Context(), o, out, []reader{load.Read})
-		if load.Stop(); err != nil || out.Results[0].Growing != (leak > 0) || len(out.Results[0].Readings) != settlings+1 {
+		if load.Stop(); err != nil || out.Results[0].Growing != (leak > 0) || len(out.Results[0].Readings) != settledReadings+1 {
 			t.Errorf("a leak of %d: %+v, %v", leak, out.Results[0].Endurance, err)
 		}
 	}
@@ -47,7 +47,7 @@ func TestOnlyALastingRiseIsGrowth(t *testing.T) {
 		}, []string{"resident memory", "goroutines"}},
 	} {
 		var r report.Result
-		for i := range uint64(settlings + 1) {
+		for i := range uint64(settledReadings + 1) {
 			reading := c.at(i)
 			reading.Seconds, reading.Settled = float64(i), true
 			if record(&r, reading); r.Judged != (i >= 4) {

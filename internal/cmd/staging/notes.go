@@ -26,7 +26,8 @@ func inputNotes(summary input.Summary, first []byte, options input.Options) []st
 	}
 	half := len(root.String()) / 2
 	for key, member := range root.Members() {
-		if member.Index(0).Kind() == dom.Object && member.Len() > 1 && len(member.String()) > half {
+		listsObjects := member.Index(0).Kind() == dom.Object && member.Len() > 1
+		if listsObjects && len(member.String()) > half {
 			return []string{fmt.Sprintf("To measure the %d elements of its largest array as messages, add --at %s.",
 				member.Len(), display.Excerpt(dom.Pointer(string(key))))}
 		}

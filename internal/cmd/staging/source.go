@@ -100,9 +100,9 @@ func (r *Run) Gather(ctx context.Context, each func(message []byte) error) ([][]
 	}
 	in.Summary, r.Report.Notes = summary, inputNotes(summary, messages[0], r.Input)
 	if size := int64(sample.Bytes()); size > max(int64(r.SampleSize), DefaultSampleSize) {
-		r.Warn(strings.Join(append([]string{fmt.Sprintf(
-			"One message of %s cannot be sampled. Each mode takes up to %s of memory for it, and %d seconds or more.",
-			display.Size(size), display.Size(memoryFactor*size), 2*size>>20)}, r.Report.Notes...), " "))
+		warning := fmt.Sprintf("One message of %s cannot be sampled. Each mode takes up to %s of memory for it, and %d seconds or more.",
+			display.Size(size), display.Size(memoryFactor*size), 2*size>>20)
+		r.Warn(strings.Join(append([]string{warning}, r.Report.Notes...), " "))
 	}
 	return messages, nil
 }

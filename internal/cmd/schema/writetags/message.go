@@ -152,7 +152,8 @@ func visible(candidates []field) []field {
 next:
 	for i, f := range candidates {
 		for j, rival := range candidates {
-			if i != j && rival.key == f.key && (rival.depth < f.depth || rival.depth == f.depth && (rival.named || !f.named)) {
+			winsOrTies := rival.depth < f.depth || rival.depth == f.depth && (rival.named || !f.named)
+			if i != j && rival.key == f.key && winsOrTies {
 				continue next
 			}
 		}

@@ -24,8 +24,8 @@ const (
 	highestRate = 2000
 )
 
-// A heat is one variant for every codec.
-type heat struct {
+// A race measures every codec on one variant.
+type race struct {
 	variant
 	stage    staging.Stage
 	kafka    *cluster // nil for another transport
@@ -33,11 +33,11 @@ type heat struct {
 	progress func(step string, done float64)
 }
 
-func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
+func (rc *race) run(ctx context.Context) (_ []report.Result, err error) {
 	var rows []*row
-	for _, check := range append(slices.Clone(h.stage.Checks), lab.Result{Codec: report.NoCodec, Status: lab.OK}) {
-		check.Task, check.Probes = h.Name, nil
-		rows = append(rows, &row{Result: report.Result{Mode: report.PipelineMode, Result: check}, heat: h})
+	for _, check := range append(slices.Clone(rc.stage.Checks), lab.Result{Codec: report.NoCodec, Status: lab.OK}) {
+		check.Task, check.Probes = rc.Name, nil
+		rows = append(rows, &row{Result: report.Result{Mode: report.PipelineMode, Result: check}, race: rc})
 	}
 	defer func() {
 		for _, r := range rows {
@@ -47,7 +47,8 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 	// each takes a step for every row that is still running.
 	each := func(step string, from, to float64, do func(*row) error) {
 		for i, r := range rows {
-			if h.progress(step, from+(to-from)*float64(i)/float64(len(rows))); r.Status == lab.OK && ctx.Err() == nil {
+			rc.progress(step, from+(to-from)*float64(i)/float64(len(rows)))
+			if r.Status == lab.OK && ctx.Err() == nil {
 				if err := do(r); err != nil {
 					r.Status, r.Error = lab.Failed, err.Error()
 				}
@@ -55,9 +56,9 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 		}
 	}
 	each("connecting", 0, 0.1, func(r *row) error { return r.open(ctx) })
-	n := min(rounds, h.count)
+	n := min(rounds, rc.count)
 	for round := range n {
-		count := h.count*(round+1)/n - h.count*round/n
+		count := rc.count*(round+1)/n - rc.count*round/n
 		each("throughput", 0.1+0.6*float64(round)/float64(n), 0.1+0.6*float64(round+1)/float64(n), func(r *row) error { return r.flood(ctx, count) })
 	}
 
@@ -68,14 +69,14 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 		}
 	}
 	for _, r := range rows {
-		if r.Status == lab.OK && ctx.Err() == nil && h.rate > 0.8*1e9/median(r.ns) {
-			h.warn(fmt.Sprintf("--rate is near or past what %s carries, so its latency is mostly queueing.", r.Codec))
+		if r.Status == lab.OK && ctx.Err() == nil && rc.rate > 0.8*1e9/median(r.ns) {
+			rc.warn(fmt.Sprintf("--rate is near or past what %s carries, so its latency is mostly queueing.", r.Codec))
 			break
 		}
 	}
-	rate = cmp.Or(h.rate, rate)
+	rate = cmp.Or(rc.rate, rate)
 	for round := range n {
-		count := max(min(int(rate*latencyTime.Seconds()), h.count)/n, 1)
+		count := max(min(int(rate*latencyTime.Seconds()), rc.count)/n, 1)
 		each("latency", 0.7+0.3*float64(round)/float64(n), 0.7+0.3*float64(round+1)/float64(n), func(r *row) error { return r.pace(rate, count) })
 	}
 	if ctx.Err() != nil {
@@ -84,22 +85,23 @@ func (h *heat) run(ctx context.Context) (_ []report.Result, err error) {
 
 	var results []report.Result
 	for _, r := range rows {
-		if r.finish(); r.Timing != nil && rows[0].Timing != nil {
+		r.finish()
+		if r.Timing != nil && rows[0].Timing != nil {
 			r.Speedup = new(r.SpeedupOver(rows[0].Timing))
 		}
 		results = append(results, r.Result)
 	}
-	if h.link.Compression != transport.None && h.link.Batch > h.stage.Report.Input.Messages {
-		h.warn("A message of the sweep repeats your samples, so it compresses better than a real one would. Give more samples.")
+	if rc.link.Compression != transport.None && rc.link.Batch > rc.stage.Report.Input.Messages {
+		rc.warn("A message of the sweep repeats your samples, so it compresses better than a real one would. Give more samples.")
 	}
-	if none := rows[len(rows)-1]; none.Size != nil && none.Wire <= h.link.Chunk {
-		h.stage.Report.Notes = append(h.stage.Report.Notes, h.Title+": most fitted one chunk, and so were sent whole.")
+	if none := rows[len(rows)-1]; none.Size != nil && none.Wire <= rc.link.Chunk {
+		rc.stage.Report.Notes = append(rc.stage.Report.Notes, rc.Title+": most fitted one chunk, and so were sent whole.")
 	}
 	return results, nil
 }
 
-func (h *heat) warn(warning string) {
-	if out := h.stage.Report; !slices.Contains(out.Warnings, warning) {
+func (rc *race) warn(warning string) {
+	if out := rc.stage.Report; !slices.Contains(out.Warnings, warning) {
 		out.Warnings = append(out.Warnings, warning)
 	}
 }

@@ -43,7 +43,8 @@ func Write(ctx context.Context, at harness.Location) (Result, error) {
 		return result, err
 	}
 	var reached, others messages
-	if reached.visit(root, at.Name); len(reached.list) == 0 {
+	reached.visit(root, at.Name)
+	if len(reached.list) == 0 {
 		return result, fmt.Errorf("%s holds no struct, or travels through its own JSON or text methods, so it needs no numbers", at.Expression)
 	}
 	// A struct that shares an embedded one must not find its own numbers taken.
@@ -106,7 +107,8 @@ func (n *numberer) check(m *message) error {
 // number gives a field one that is free in every struct of which it is a part.
 func (n *numberer) number(f field) (change Change, err error) {
 	change = Change{Place: n.place(f.Var), Field: f.title}
-	if change.Obstacle = n.obstacle(f.Var); change.Obstacle != "" {
+	change.Obstacle = n.obstacle(f.Var)
+	if change.Obstacle != "" {
 		n.given[f.Var] = 0
 		return change, nil
 	}
