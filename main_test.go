@@ -122,7 +122,7 @@ func TestTheInstalledCommandNeedsNoCheckoutAndGoOnlyForTypes(t *testing.T) {
 	yard := install(t)
 	documents := yard("bench", "--mode", "document", "--time", "1ms", "--codecs", "yard", "in.ndjson")
 	documents.Env = []string{"PATH="}
-	both := yard("bench", "--time", "1ms", "--codecs", "yard,msgp", "in.ndjson")
+	both := yard("bench", "--details", "--time", "1ms", "--codecs", "yard,msgp", "in.ndjson")
 	both.Env = append(os.Environ(), "YARD_CACHE="+t.TempDir())
 	for want, c := range map[string]*exec.Cmd{"Without a Go type: use": documents, "To keep JSON: ": both} {
 		if out := output(t, c); !strings.HasPrefix(out, want) || !strings.Contains(out, "500 messages") || strings.Contains(out, "failed") {
