@@ -10,5 +10,5 @@ import (
 // of type t. Code that protoc generates from it, in any language, reads and writes
 // the same bytes as this package does for t.
 func Describe(t reflect.Type, protoPackage string) (string, error) {
-	return pbengine.Describe(t, protoPackage)
+	return pbengine.Describe(t, protoPackage, pbengine.AsTagged)
 }

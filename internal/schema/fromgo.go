@@ -122,10 +122,11 @@ func (r *reader) object(t *typeinfo.Type, hint string) *Type {
 func (r *reader) fields(t *typeinfo.Type, structName string) []Field {
 	var fields []Field
 	names := newFieldNames()
+	numbers := t.NumbersInOrder()
 	for i := range t.Steps {
 		source := &t.Steps[i]
 		f := Field{
-			Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: source.Number,
+			Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: numbers[i],
 			Quoted: source.Quoted, ExactCase: source.ExactCase, Required: source.Required != 0,
 		}
 		f.Type = r.shape(source.Type, typeName(structName+" "+f.Name, "Message"))

@@ -52,7 +52,7 @@ type typeKey struct {
 }
 
 var (
-	finished  [dialects]sync.Map // of reflect.Type to *Type
+	finished  [dialects]sync.Map // Each maps a reflect.Type to its *Type.
 	buildMu   sync.Mutex
 	built     = map[typeKey]*Type{}
 	planCount int
@@ -86,14 +86,24 @@ var (
 	rawType    = reflect.TypeFor[json.RawMessage]()
 )
 
+// add returns a new plan for t, which has no Kind yet.
 func (b *builder) add(t reflect.Type) *Type {
-	p := &Type{Type: mem.TypeOf(t), id: mem.TypeID(reflect.Zero(t).Interface()), Index: planCount, Unnamed: t.Name() == "", Dialect: b.dialect}
-	p.HasPointerMethods, p.HasUnmarshalers = holdsInPlace(t, encodesByPointer), holdsInPlace(t, decodesItself)
+	p := &Type{
+		Type:              mem.TypeOf(t),
+		HasPointerMethods: holdsInPlace(t, encodesByPointer),
+		HasUnmarshalers:   holdsInPlace(t, decodesItself),
+		Unnamed:           t.Name() == "",
+		Index:             planCount,
+		Dialect:           b.dialect,
+		id:                mem.TypeID(reflect.Zero(t).Interface()),
+	}
+	p.Plain = p
 	planCount++
-	p.Plain, b.fresh = p, append(b.fresh, p)
+	b.fresh = append(b.fresh, p)
 	return p
 }
 
+// build returns the plan for t, whose times travel in the given format. For a recursive type it may not be finished yet.
 func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
 	key := typeKey{t, times, b.dialect}
 	if p, ok := built[key]; ok {
@@ -141,6 +151,7 @@ func (b *builder) fillCustom(p *Type, times TimeFormat) {
 	}
 }
 
+// fill sets a plan's kind and parts, as if the type had no methods.
 func (b *builder) fill(p *Type, times TimeFormat) {
 	t := p.Go
 	switch kind := t.Kind(); {
@@ -214,6 +225,7 @@ func pointsOnlyAtPointers(t reflect.Type) bool {
 	return false
 }
 
+// finish works out what depends on other plans, once those are all built.
 func (t *Type) finish() {
 	if t.Kind == Map {
 		t.KeyKind = keyKind(t.Key)

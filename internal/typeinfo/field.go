@@ -11,10 +11,10 @@ import (
 type Field struct {
 	// Indirect is whether it lies behind an embedded pointer, so that Reach must be asked when decoding.
 	Indirect bool
-	Quoted   bool // the json tag's string option
+	Quoted   bool // It says that the json tag has the string option.
 	Offset   mem.Offset
 	Type     *Type
-	Required uint64 // a bit of its own, or 0
+	Required uint64 // It is a bit of its own if the field is required, and otherwise 0.
 
 	// IsRest marks the field that holds a struct's other members. Only Protobuf knows it by its Name.
 	IsRest bool
@@ -25,8 +25,8 @@ type Field struct {
 
 	Index  int
 	Name   string
-	GoPath []string // the Go names of the embedded structs, and then its own
-	Number int      // for Protobuf; 0 if it has none
+	GoPath []string // It has the Go names of the embedded structs, and then its own.
+	Number int      // It is the Protobuf number, or 0 if the field has none.
 	// Declared is the field itself, with its Index from the outer struct.
 	Declared *reflect.StructField
 	// Via is the embedded pointers on the way to it. Offset counts from the last one's target.
@@ -40,7 +40,7 @@ type Field struct {
 type Hop struct {
 	Offset   mem.Offset
 	Target   mem.Type
-	index    []int // From the outer struct.
+	index    []int // It leads there from the outer struct.
 	settable bool
 }
 
@@ -59,7 +59,8 @@ func (f *Field) IsOmitted(r mem.Ref) bool {
 func (f *Field) Reach(r mem.Ref) (mem.Ref, bool) {
 	for i := range f.Via {
 		h := &f.Via[i]
-		if r = r.Field(h.Offset); r.IsNil() {
+		r = r.Field(h.Offset)
+		if r.IsNil() {
 			if !h.settable {
 				return r, false
 			}

@@ -44,7 +44,9 @@ func isKnownOption(f reflect.StructField, option string) bool {
 
 // doubt says why a type may mean something else to an unknown release, or returns "".
 func doubt(t reflect.Type) string {
-	if release.Known || t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface || t == timeType || t == numberType {
+	isReference := t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface
+	isBuiltIn := t == timeType || t == numberType
+	if release.Known || isReference || isBuiltIn {
 		return ""
 	}
 	for method := range reflect.PointerTo(t).Methods() {

@@ -12,13 +12,14 @@ import (
 
 // A Member is all that a decoder needs for a common field.
 type Member struct {
-	// The first sixteen bytes of its name, as words that count under the masks, and of a longer name the last sixteen.
+	// start has the first sixteen bytes of its name, as words that count only under masks.
+	// end has the last sixteen bytes of a longer name.
 	start, masks, end [2]uint64
 	// Next is the member after it in the struct. Most input has the fields in their order.
 	Next *Member
 
 	Offset   mem.Offset
-	Type     *Type // That of the field, or of its target if Pointer is set.
+	Type     *Type // It is the type of the field, or of its target if Pointer is set.
 	Field    *Field
 	Required bool
 	// NameLen is -1 for a name that is longer than its words, and so never matches by them.
@@ -27,7 +28,7 @@ type Member struct {
 	Kind    Kind
 	Size    uint8
 	Quoted  bool
-	Pointer bool // Whether the field is a pointer to a scalar or a struct.
+	Pointer bool // It says that the field is a pointer to a scalar or a struct.
 }
 
 // LongestInWords is the length of the longest name that a Member's words cover.
@@ -35,7 +36,7 @@ const LongestInWords = 32
 
 func newMember(f *Field) Member {
 	m := Member{Offset: f.Offset, Type: f.Type, Required: f.Required != 0, Field: f, Quoted: f.Quoted, NameLen: -1}
-	if t := f.Type; t.Kind == Pointer && (t.Elem.Kind == Struct || t.Elem.Kind >= Bool && t.Elem.Kind <= String) {
+	if t := f.Type; t.Kind == Pointer && (t.Elem.Kind == Struct || t.Elem.Kind.isScalar()) {
 		m.Type, m.Pointer = t.Elem, true
 	}
 	m.Kind, m.Size = m.Type.Kind, uint8(m.Type.Size)
@@ -93,7 +94,7 @@ func (m *Member) EndsAt(in mem.Bytes, end int) bool {
 // Names is an open-addressed hash table of a struct's fields. It finds in a few steps a key
 // that does not come in its order. Its hash ignores the case of ASCII letters.
 type Names struct {
-	slots      []uint32 // Indexes in members.
+	slots      []uint32 // They are indexes in members.
 	members    []Member // The first stands for an empty slot, and matches nothing.
 	multiplier uint64
 	shift      uint8

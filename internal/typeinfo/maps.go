@@ -35,10 +35,12 @@ type KeyError struct {
 // AppendKey appends a key as JSON has it. Before Go 1.27, the map's KeyKind must be Int, Uint or Custom.
 func (t *Type) AppendKey(dst []byte, key mem.Ref) ([]byte, *KeyError) {
 	kind := t.Key.Plain.Kind
-	switch isReference := kind == Pointer || kind == Interface; {
-	case t.KeyKind == Custom && isReference && key.IsNil() && (kind == Pointer || !release.V2):
+	isCustomReference := t.KeyKind == Custom && (kind == Pointer || kind == Interface)
+	nilIsEmpty := kind == Pointer || !release.V2
+	switch {
+	case isCustomReference && nilIsEmpty && key.IsNil():
 		return dst, nil
-	case t.KeyKind == Custom && isReference && !release.V2:
+	case isCustomReference && !release.V2:
 		return t.Key.appendText(dst, MarshalText, key.Value(&t.Key.Type).Interface())
 	}
 	return t.Key.appendAsKey(dst, key, t.Key.ValueMethods, 0)

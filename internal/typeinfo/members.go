@@ -9,9 +9,9 @@ import (
 
 // A candidate is a field, at any depth of embedding, that may yet lose its name to another.
 type candidate struct {
-	reflect.StructField // with the Index from the outer struct
+	reflect.StructField // Its Index starts from the outer struct.
 	tag                 JSONTag
-	ambiguous           bool // its struct is embedded twice at one depth
+	ambiguous           bool // It says that its struct is embedded twice at one depth.
 	isRest              bool
 }
 
@@ -77,6 +77,7 @@ func (s *survey) run(t reflect.Type) {
 func (s *survey) place(c candidate, found *level) {
 	inner := withoutPointer(c.Type)
 	isStruct := inner.Kind() == reflect.Struct
+	isVisible := c.IsExported() || c.Anonymous && isStruct
 	switch {
 	case !s.ignoresYardTags && Reserves(c.Name, c.Tag):
 		s.blanks = append(s.blanks, c.StructField)
@@ -84,7 +85,7 @@ func (s *survey) place(c candidate, found *level) {
 	case c.tag.Skip && c.IsExported():
 		s.withheld = append(s.withheld, c.StructField)
 		return
-	case c.tag.Skip || !c.IsExported() && !(c.Anonymous && isStruct):
+	case c.tag.Skip || !isVisible:
 		return
 	}
 

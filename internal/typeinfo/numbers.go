@@ -6,22 +6,26 @@ import (
 	"github.com/marshalyard/yard/internal/wire/pbwire"
 )
 
-// NumberInOrder gives each field without a Protobuf number the next that is free. It
-// is for a program that only measures or describes, since adding a field would change
-// the others' numbers, and must be set before any plan is made.
-var NumberInOrder bool
-
-func (t *Type) numberInOrder() {
-	taken := slices.Clone(t.Reserved)
+// Numbers returns the Protobuf number of each field of a struct, or 0 for one that has none.
+func (t *Type) Numbers() []int {
+	numbers := make([]int, len(t.Steps))
 	for i := range t.Steps {
-		taken = append(taken, t.Steps[i].Number)
+		numbers[i] = t.Steps[i].Number
 	}
-	for i := range t.Steps {
-		if f := &t.Steps[i]; f.Number == 0 {
-			f.Number, t.Renumbered = NextNumber(taken), true
-			taken = append(taken, f.Number)
+	return numbers
+}
+
+// NumbersInOrder is Numbers, but gives each field that has no number the next one that is free.
+func (t *Type) NumbersInOrder() []int {
+	numbers := t.Numbers()
+	taken := slices.Concat(t.Reserved, numbers)
+	for i := range numbers {
+		if numbers[i] == 0 {
+			numbers[i] = NextNumber(taken)
+			taken = append(taken, numbers[i])
 		}
 	}
+	return numbers
 }
 
 // NextNumber returns the number for a new field. It is above all that are taken, since a

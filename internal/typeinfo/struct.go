@@ -42,9 +42,6 @@ func (b *builder) fillFields(p *Type, s *survey) {
 		}
 		p.Reserved = append(p.Reserved, reserved...)
 	}
-	if NumberInOrder {
-		p.numberInOrder()
-	}
 }
 
 func (t *Type) refuse(f reflect.StructField, err error) {
@@ -69,7 +66,13 @@ func (b *builder) addField(p *Type, c candidate) {
 			p.refuse(c.StructField, err)
 		}
 	}
-	f := Field{Name: c.name(), Number: tag.Number, Type: b.build(c.Type, tag.times), Declared: &c.StructField, ExactCase: c.tag.exactCase}
+	f := Field{
+		Name:      c.name(),
+		Number:    tag.Number,
+		Type:      b.build(c.Type, tag.times),
+		Declared:  &c.StructField,
+		ExactCase: c.tag.exactCase,
+	}
 	if !c.IsExported() && c.Type.Kind() == reflect.Struct {
 		f.Type = f.Type.Plain // Reflection cannot call its methods, so neither does encoding/json.
 	}

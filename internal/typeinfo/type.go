@@ -1,4 +1,9 @@
 // Package typeinfo works out a Go type's fields, tags and custom methods, once for all formats.
+//
+// The result is a Type, which the comments call the type's plan. A plan follows the rules of encoding/json:
+// members.go decides which fields a struct has, methods.go which methods count, and maps.go how a map's keys
+// become text. keys.go builds the table in which a decoder finds the field for a key. A plan is built on
+// the first use of a type, and Of finds it again in two loads.
 package typeinfo
 
 import (
@@ -14,14 +19,14 @@ type Kind uint8
 
 // The kinds.
 const (
-	Unsupported Kind = iota // see Type.Problem
+	Unsupported Kind = iota // Type.Problem says why.
 	Bool
 	Int
 	Uint
 	Float32
 	Float64
 	String
-	Number // json.Number
+	Number // It is a json.Number.
 	Bytes
 	Time
 	Slice
@@ -30,8 +35,11 @@ const (
 	Pointer
 	Interface
 	Struct
-	Custom // it has Methods; Plain is the type without them
+	Custom // It has Methods, and Plain is the type without them.
 )
+
+// isScalar reports whether the kind is a bool, a number or a string.
+func (k Kind) isScalar() bool { return k >= Bool && k <= String }
 
 // A TimeFormat is how a time travels.
 type TimeFormat uint8
@@ -67,17 +75,17 @@ type Type struct {
 	// Rest is the last of Steps, if that is a map or a RawMessage that holds the members which no other field has.
 	Rest *Field
 
-	Elem *Type // of a pointer, slice, array or map, and of Bytes
-	Key  *Type // of a map
-	Len  int   // of an array
+	Elem *Type // It is set for a pointer, a slice, an array, a map and Bytes.
+	Key  *Type // It is set for a map.
+	Len  int   // It is set for an array.
 
-	// For a map:
+	// Map has the operations on a map of this type.
 	Map mem.Map
 	// KeyKind is how its keys are written: as a String, an Int, a Uint, or the text of a Custom type.
 	KeyKind Kind
 
-	Methods      Methods // of a pointer to it, or of an interface type itself
-	ValueMethods Methods // those that need no address
+	Methods      Methods // They are those of a pointer to the type, or of an interface type itself.
+	ValueMethods Methods // They are those that need no address.
 	// HasPointerMethods is whether encoding can call a method with a pointer into the value.
 	HasPointerMethods bool
 	// HasUnmarshalers is the same for decoding, and leaves out the methods of time.Time.
@@ -85,21 +93,21 @@ type Type struct {
 	// MarshalsAsTime is whether its MarshalJSON is that of a time that it embeds, at TimeOffset.
 	MarshalsAsTime bool
 	TimeOffset     mem.Offset
-	Plain          *Type
+	// Plain is the type without its methods. For any kind but Custom it is the type itself.
+	Plain *Type
 	// Older is the type without MarshalJSONTo and UnmarshalJSONFrom, for when they decline.
 	Older      *Type
 	TimeFormat TimeFormat
-	Unnamed    bool // Whether the Go type has no name.
+	Unnamed    bool // It says that the Go type has no name.
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
 	// FormatField is the field for whose format option encoding/json refuses a struct.
 	FormatField *reflect.StructField
 
-	// For a struct:
-	Names      Names
-	Required   uint64 // the fields' Required bits
-	Reserved   []int  // Protobuf numbers
-	Renumbered bool   // whether NumberInOrder gave any field its number
+	// Names finds a struct's field by its key.
+	Names    Names
+	Required uint64 // It has the Required bits of all the struct's fields.
+	Reserved []int  // They are the Protobuf numbers that the struct has retired.
 	// Withheld is the exported fields that are tagged json:"-".
 	Withheld []reflect.StructField
 
@@ -107,8 +115,8 @@ type Type struct {
 	Routines [Forms]atomic.Value
 	// Nested is the struct as Protobuf has it, if that differs: a field that has both the embed option and a number stays whole.
 	Nested *Type
-	// Protobuf is that engine's own table for the type.
-	Protobuf atomic.Value
+	// Protobuf is that engine's own table for the type, under each of its two numberings.
+	Protobuf [2]atomic.Value
 
 	// Index is a small number that no other plan has.
 	Index   int
@@ -155,16 +163,28 @@ func (t *Type) Held(r mem.Ref, null bool) (pointer *Type, target mem.Ref, ok, cy
 	}
 	v := t.Dynamic(r)
 	pointer = t.Dialect.Of(v)
-	if pointer.Kind != Pointer || null && pointer.Elem.Kind != Pointer || v == r.Pointer(&t.Type) {
+	if pointer.Kind != Pointer || v == r.Pointer(&t.Type) {
 		return nil, r, false, false
 	}
-	target, ok = mem.Target(v)
-	hops := 0
-	for at := reflect.ValueOf(v); hops < mostHops && (at.Kind() == reflect.Pointer || at.Kind() == reflect.Interface); hops++ {
-		if next := at.Elem(); at.Kind() == reflect.Pointer && next.Kind() == reflect.Interface && next.Elem().Equal(at) {
-			break // it points at itself, which ends the chain
-		}
-		at = at.Elem()
+	if null && pointer.Elem.Kind != Pointer {
+		return nil, r, false, false // Null clears the interface itself.
 	}
-	return pointer, target, ok, hops == mostHops
+	target, ok = mem.Target(v)
+	return pointer, target, ok, isEndless(reflect.ValueOf(v))
+}
+
+// isEndless reports whether following pointers and interfaces from a value never ends.
+func isEndless(at reflect.Value) bool {
+	for range mostHops {
+		if at.Kind() != reflect.Pointer && at.Kind() != reflect.Interface {
+			return false
+		}
+		next := at.Elem()
+		pointsAtInterface := at.Kind() == reflect.Pointer && next.Kind() == reflect.Interface
+		if pointsAtInterface && next.Elem().Equal(at) {
+			return false // An interface that holds a pointer to itself is replaced, which ends the chain.
+		}
+		at = next
+	}
+	return true
 }

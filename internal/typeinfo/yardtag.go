@@ -12,7 +12,7 @@ import (
 
 // A YardTag is what a field's yard tag says.
 type YardTag struct {
-	Number   int // 0 if it has none
+	Number   int // It is 0 if the tag has none.
 	required bool
 	times    TimeFormat
 }
@@ -23,7 +23,8 @@ func ParseYardTag(text string) (tag YardTag, err error) {
 	for i, part := range strings.Split(text, ",") {
 		part = strings.TrimSpace(part)
 		number, notNumber := strconv.Atoi(part)
-		switch format := slices.IndexFunc(formats, func(f TimeFormat) bool { return f.String() == part }); {
+		format := slices.IndexFunc(formats, func(f TimeFormat) bool { return f.String() == part })
+		switch {
 		case part == "":
 		case i == 0 && notNumber == nil && number > 0:
 			tag.Number = number
@@ -53,7 +54,7 @@ func yardTagOf(f reflect.StructField) (YardTag, error) {
 }
 
 func holdsTimes(t reflect.Type) bool {
-	for range 100 { // a type can be its own element
+	for range 100 { // The count is bounded, since a type can be its own element.
 		switch t.Kind() {
 		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 			t = t.Elem()
@@ -79,9 +80,14 @@ func generatedNumber(f reflect.StructField) int {
 		encoding, _, _ := strings.Cut(f.Tag.Get(tag), ",")
 		return encoding == "varint" || encoding == "bytes" || t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64
 	}
-	if t := f.Type; !travelsAlike("protobuf", t) ||
-		t.Kind() == reflect.Map && (!travelsAlike("protobuf_key", t.Key()) || !travelsAlike("protobuf_val", t.Elem())) {
+	t := f.Type
+	if !travelsAlike("protobuf", t) {
 		return 0
+	}
+	if t.Kind() == reflect.Map {
+		if !travelsAlike("protobuf_key", t.Key()) || !travelsAlike("protobuf_val", t.Elem()) {
+			return 0
+		}
 	}
 	number, _ := strconv.Atoi(parts[1])
 	return number

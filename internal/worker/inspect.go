@@ -22,12 +22,16 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 	}
 	var losses lab.Findings
 	err := s.each(job, func(v *T, sample []byte) {
-		if found.Messages++; sample == nil {
+		found.Messages++
+		if sample == nil {
 			found.Bytes += int64(jsonSize(v))
 			if err := refusal(v); err != nil && found.Misfit == 0 {
 				found.Misfit, found.Why = found.Messages, err.Error()
 			}
-		} else if found.Bytes += int64(len(sample)); !isMessage[T]() {
+			return
+		}
+		found.Bytes += int64(len(sample))
+		if !isMessage[T]() {
 			compareWithSample(sample, v, &losses)
 		}
 	})

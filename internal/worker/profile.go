@@ -31,7 +31,8 @@ func profile(subject lab.Subject, r Request) error {
 		return err
 	}
 	err := work()
-	if pprof.StopCPUProfile(); err != nil {
+	pprof.StopCPUProfile()
+	if err != nil {
 		return err
 	}
 	runtime.MemProfileRate = 64 << 10

@@ -15,16 +15,15 @@ import (
 
 	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/lab"
-	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // Main serves the command until it closes standard input.
 func Main[T any](codecs ...[]codec.Codec) {
-	typeinfo.NumberInOrder = true
 	runtime.GOMAXPROCS(1)
 	runtime.MemProfileRate = 0
-	s := server[T]{codecs: slices.Concat(codecs...), out: os.Stdout}
+	s := server[T]{codecs: numberedInOrder(slices.Concat(codecs...)), out: os.Stdout}
 	os.Stdout = os.Stderr
 
 	// Reading apart from the work lets a process whose codec hangs see its input end.
@@ -45,6 +44,17 @@ func Main[T any](codecs ...[]codec.Codec) {
 		}
 		s.send(reply)
 	}
+}
+
+// numberedInOrder replaces yard's Protobuf codec with one that accepts fields that have no number yet.
+func numberedInOrder(codecs []codec.Codec) []codec.Codec {
+	inOrder := pbengine.NewInOrderCodec()
+	for i, c := range codecs {
+		if c.Name() == inOrder.Name() {
+			codecs[i] = inOrder
+		}
+	}
+	return codecs
 }
 
 type server[T any] struct {

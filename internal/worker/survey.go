@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -75,7 +76,6 @@ func SurveyOfSamples(inferred *schema.Schema) Survey {
 
 // SurveyMain is the whole of a program that prints a type's Survey, after Mark.
 func SurveyMain[T any]() {
-	typeinfo.NumberInOrder = true
 	s := SurveyOf(reflect.TypeFor[T]())
 	if isMessage[T]() {
 		message := any(new(T)).(proto.Message).ProtoReflect().Descriptor()
@@ -97,8 +97,9 @@ func SurveyOf(t reflect.Type) Survey {
 	if s.Schema, err = schema.FromGo(t); err != nil {
 		s.Schema, s.SchemaProblem = nil, err.Error()
 	}
-	if s.Proto, err = pbengine.Describe(t, ProtoPackage); err != nil {
-		s.ProtoProblem, s.ReusesNumber = err.Error(), pbengine.ReusesNumber(err)
+	if s.Proto, err = pbengine.Describe(t, ProtoPackage, pbengine.InOrder); err != nil {
+		s.ProtoProblem = err.Error()
+		s.ReusesNumber = pbengine.ReusesNumber(t, pbengine.InOrder)
 	}
 	for method := range reflect.PointerTo(t).Methods() {
 		s.Methods = append(s.Methods, method.Name)
@@ -107,6 +108,7 @@ func SurveyOf(t reflect.Type) Survey {
 	return s
 }
 
+// renumbered reports whether t, or a type inside it, has a field with no Protobuf number.
 func renumbered(t *typeinfo.Type, seen map[*typeinfo.Type]bool) bool {
 	if t == nil || seen[t] {
 		return false
@@ -118,7 +120,7 @@ func renumbered(t *typeinfo.Type, seen map[*typeinfo.Type]bool) bool {
 			return true
 		}
 	}
-	return t.Renumbered || renumbered(t.Elem, seen)
+	return slices.Contains(t.Numbers(), 0) || renumbered(t.Elem, seen)
 }
 
 // FileSet returns a .proto file after all that it imports, as a generator wants them.

@@ -80,7 +80,8 @@ func decodeSample[T any](sample []byte, v *T) error {
 	// Services also write generated messages with encoding/json.
 	plain := json.NewDecoder(bytes.NewReader(sample))
 	plain.DisallowUnknownFields()
-	if proto.Reset(m); plain.Decode(v) == nil {
+	proto.Reset(m)
+	if plain.Decode(v) == nil {
 		return nil
 	}
 	return err

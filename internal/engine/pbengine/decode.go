@@ -21,7 +21,7 @@ type decoder struct {
 	padded []byte
 	slab   *engine.Slab
 	fault.Trail
-	levels int
+	levels int // It is how much deeper messages may nest.
 	// unpacked is set from a tag to its value, if that is one element of a list that could be packed.
 	unpacked bool
 }
@@ -41,7 +41,7 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		}
 		r = r.Deref()
 	}
-	m, err := messageOf(t)
+	m, err := messageOf(t, x.numbering)
 	if err != nil {
 		return err
 	}
@@ -52,37 +52,46 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	d.slab = engine.GetSlab(x.options.OwnMemory)
 	d.padded = d.slab.Padded(data)
 	end := d.fields(m, r, 0, len(data))
-	if d.slab.Release(); end < 0 {
+	d.slab.Release()
+	if end < 0 {
 		return d.Err()
 	}
 	return engine.Validate(pbwire.Format, &x.options, v)
 }
 
+// fields decodes the fields from i to end into the message at r.
 func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 	var (
-		seen   uint64
+		seen   uint64 // It has the bits of the required fields so far.
 		arrays arrayFills
 		f      *field
 	)
 	start := i
 	for {
-		if f, i = d.scalars(m, r, i, end); i >= end {
+		f, i = d.scalars(m, r, i, end)
+		if i >= end {
 			break
 		}
 		if f != nil {
+			// A tag that scalars knows has one byte, or two if the first has its top bit set.
 			i += 1 + int(d.data[i]>>7)
-		} else if f, i = d.lookUp(m, i, end); i < 0 {
-			return i
-		} else if f == nil {
-			continue
+		} else {
+			f, i = d.lookUp(m, i, end)
+			if i < 0 {
+				return i
+			}
+			if f == nil {
+				continue
+			}
 		}
-		switch seen |= f.required; f.op {
+		seen |= f.required
+		switch f.op {
 		case kindString:
 			i = d.string(r.Field(f.offset), i, end)
 		case kindMessage:
 			i = d.nested(f.message, r.Field(f.offset), i, end)
 		case kindShaped:
-			i = d.other(f, r, i, end, &arrays)
+			i = d.shaped(f, r, i, end, &arrays)
 		default:
 			i = d.value(f, r.Field(f.offset), i, end)
 		}
@@ -100,7 +109,7 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 }
 
 // lookUp returns the field for the tag at i and the index of its value. For an
-// unknown field it returns nil and the index after the value.
+// unknown field it returns nil and the index after the value. After an error the index is -1.
 func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
 	number, wireType, next, err := pbwire.ReadTag(d.data[:end], i)
 	if err != nil {
@@ -108,7 +117,7 @@ func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
 	}
 	f := m.find(number)
 	switch {
-	case f != nil && (wireType == f.wire || f.packed && wireType == pbwire.Delimited):
+	case f != nil && f.accepts(wireType):
 		d.unpacked = f.packed && wireType == f.wire
 		return f, next
 	case f != nil:
@@ -134,7 +143,8 @@ func (d *decoder) pastEnd(i int) int { return d.Fail(pbwire.Malformed(i, "a valu
 
 // delimited returns where the length-delimited value at i starts and ends, or -1 twice.
 func (d *decoder) delimited(i, end int) (from, to int) {
-	if from, to = shortLength(d.data, i, end); to <= end {
+	from, to = shortLength(d.data, i, end)
+	if to <= end {
 		return from, to
 	}
 	if from, to = pbwire.ReadLength(d.data[:end], i); from < 0 {
@@ -150,18 +160,23 @@ func shortLength(data []byte, i, end int) (from, to int) {
 		return i, end + 1
 	}
 	first := int(data[i])
-	second := int(data[i+1]) & -(first >> 7)
+	second := int(data[i+1]) & -(first >> 7) // It is zero if the length has one byte.
 	from = i + 1 + first>>7
+	// If the second byte has its top bit set too, the last term makes the end too large.
 	return from, (from + first&0x7F + second<<7) | second>>7*math.MaxInt
 }
 
-func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
+// shaped decodes a field that is not one plain value: a pointer, a list, a map, or a field behind
+// an embedded pointer. r is the place of the message.
+func (d *decoder) shaped(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
 	if f.source == nil || !f.source.Indirect {
 		r = r.Field(f.offset)
-	} else if place, ok := f.source.Reach(r); ok {
-		r = place
 	} else {
-		return d.Fail(fault.At(i, engine.Unreachable(pbwire.Format, f.source)))
+		place, ok := f.source.Reach(r)
+		if !ok {
+			return d.Fail(fault.At(i, engine.Unreachable(pbwire.Format, f.source)))
+		}
+		r = place
 	}
 	switch f.shape {
 	case pointer:
@@ -182,7 +197,8 @@ func (d *decoder) other(f *field, r mem.Ref, i, end int, arrays *arrayFills) int
 
 // value decodes a value of any kind.
 func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
-	switch in := mem.View(d.data); {
+	in := mem.View(d.data)
+	switch {
 	case f.wire == pbwire.Varint:
 		return d.varint(f, r, i, end)
 	case f.wire == pbwire.Fixed64 && i+8 <= end:
@@ -202,9 +218,10 @@ func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
 	if from < 0 {
 		return from
 	}
-	return d.rare(f, r, from, to)
+	return d.contents(f, r, from, to)
 }
 
+// nested decodes a message that starts with its length.
 func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
 	from, to := shortLength(d.data, i, end)
 	if to > end {
@@ -217,7 +234,8 @@ func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
 	}
 	// Most small messages have nothing but scalars.
 	if m.t.Required == 0 {
-		if _, from = d.scalars(m, r, from, to); from == to {
+		_, from = d.scalars(m, r, from, to)
+		if from == to {
 			return to
 		}
 	}
@@ -236,6 +254,7 @@ func (d *decoder) string(r mem.Ref, i, end int) int {
 	return next
 }
 
+// text returns a copy of the string at i and the index after it, or "" and -1.
 func (d *decoder) text(i, end int) (string, int) {
 	from, to := shortLength(d.data, i, end)
 	if to > end {

@@ -12,9 +12,10 @@ import (
 	"github.com/marshalyard/yard/internal/wire/pbwire"
 )
 
-// rare decodes the contents of a length-delimited value that is no string or message.
-func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
-	switch content := d.data[from:to]; f.kind {
+// contents decodes the contents of a length-delimited value that is no string or message.
+func (d *decoder) contents(f *field, r mem.Ref, from, to int) int {
+	content := d.data[from:to]
+	switch f.kind {
 	case kindBytes:
 		r.SetBytes(append([]byte(nil), content...))
 	case kindByteArray:
@@ -37,6 +38,7 @@ func (d *decoder) rare(f *field, r mem.Ref, from, to int) int {
 
 // eachField calls take for the fields of a built-in message whose number is at most
 // last and whose wire type is as wanted, and skips the others.
+// take gets the index of a value, and returns the index after it or -1.
 func (d *decoder) eachField(i, end, last int, wanted func(int) pbwire.WireType, take func(number, i int) int) int {
 	for i >= 0 && i < end {
 		number, wireType, next, err := pbwire.ReadTag(d.data[:end], i)
@@ -54,6 +56,7 @@ func (d *decoder) eachField(i, end, last int, wanted func(int) pbwire.WireType, 
 	return i
 }
 
+// fromJSON decodes the message that encoder.throughJSON writes.
 func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
 	// To Go 1.26 such a type has no methods, and so other bytes, which must not pass for unknown fields.
 	hasOnlyNewMethods := f.t.Methods.HasAny(typeinfo.V2Methods) && !f.t.Methods.HasAny(typeinfo.JSONMethods&^typeinfo.V2Methods)
@@ -82,21 +85,26 @@ func holdsOnlyJSON(message []byte) bool {
 	return message[0] == 1<<3|byte(pbwire.Delimited) && next > 0 && length == uint64(len(message)-next)
 }
 
+// secondsAndNanos decodes a google.protobuf.Timestamp or Duration.
 func (d *decoder) secondsAndNanos(f *field, r mem.Ref, start, end int) int {
-	var parts [3]int64
-	if d.eachField(start, end, 2, func(int) pbwire.WireType { return pbwire.Varint }, func(number, i int) int {
+	var parts [3]int64 // They are indexed by field number.
+	wanted := func(int) pbwire.WireType { return pbwire.Varint }
+	after := d.eachField(start, end, 2, wanted, func(number, i int) int {
 		x, next := pbwire.ReadVarint(d.data[:end], i)
-		if parts[number] = int64(x); next < 0 {
+		if next < 0 {
 			return d.pastEnd(i)
 		}
+		parts[number] = int64(x)
 		return next
-	}) < 0 {
-		return -1
+	})
+	if after < 0 {
+		return after
 	}
 	seconds, nanos := parts[1], parts[2]
 	total := seconds*1e9 + nanos
+	isTimestamp := seconds >= firstSecond && seconds <= lastSecond && nanos >= 0 && nanos < 1e9
 	switch {
-	case f.kind == kindTimestamp && seconds >= firstSecond && seconds <= lastSecond && nanos >= 0 && nanos < 1e9:
+	case f.kind == kindTimestamp && isTimestamp:
 		*r.Time() = time.Unix(seconds, nanos).UTC()
 	case f.kind == kindDuration && total/1e9 == seconds && total%1e9 == nanos:
 		r.SetInteger(8, uint64(total))

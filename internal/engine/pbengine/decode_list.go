@@ -36,6 +36,7 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 	case packed && f.wire == pbwire.Fixed32:
 		return (end - i + 3) / 4
 	case packed:
+		// Each varint ends with the one byte whose top bit is clear.
 		for in := mem.View(d.data); i+8 <= end; i += 8 {
 			n += bits.OnesCount64(^in.Uint64(i) & topBits)
 		}
@@ -52,8 +53,11 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 	for n = 1; i < end; n++ {
 		if _, to := shortLength(d.data, i, end); to <= end {
 			i = to
-		} else if _, i = pbwire.ReadLength(d.data[:end], i); i < 0 {
-			break
+		} else {
+			_, i = pbwire.ReadLength(d.data[:end], i)
+			if i < 0 {
+				break
+			}
 		}
 		if !d.repeats(f, i, end) {
 			break
@@ -66,6 +70,7 @@ func (d *decoder) count(f *field, i, end int, packed bool) (n int) {
 // arrayFills counts the elements that each fixed array of a message has been given.
 type arrayFills map[*field]int
 
+// checkArrays returns end, unless an array has been given only some of its elements.
 func (d *decoder) checkArrays(arrays arrayFills, start, end int) int {
 	for f, n := range arrays {
 		if n != f.holder.Len {
@@ -80,6 +85,7 @@ func (d *decoder) wrongLength(t *typeinfo.Type, i int) int {
 	return d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
 }
 
+// list adds a run of elements to a slice or an array. It counts them first, so that a slice grows once.
 func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int {
 	packed := f.packed && !d.unpacked
 	d.unpacked = false
@@ -91,9 +97,12 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 			return end
 		}
 	}
-	t, count, first := f.holder, d.count(f, i, end, packed), 0
+	t := f.holder
+	count := d.count(f, i, end, packed)
+	first := 0 // It is the index of the first new element.
 	if f.shape == slice {
-		if first = r.Len(); !engine.Addressable(t, first+count) {
+		first = r.Len()
+		if !engine.Addressable(t, first+count) {
 			return d.Fail(fault.At(i, engine.Unaddressable(pbwire.Format, t, first+count)))
 		}
 		d.slab.Resize(t, r, first+count)
@@ -102,12 +111,14 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		if *arrays == nil {
 			*arrays = arrayFills{}
 		}
-		if first = (*arrays)[f]; first+count > t.Len {
+		first = (*arrays)[f]
+		if first+count > t.Len {
 			return d.wrongLength(t, i)
 		}
 		(*arrays)[f] += count
 	}
 
+	// Packed numbers have loops of their own. The last loop takes whatever those leave.
 	k := first
 	switch {
 	case packed && (f.kind == kindInt || f.kind == kindUint):

@@ -38,10 +38,12 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		value = d.slab.Pointee(t.Elem.Elem, value)
 	}
 	var text string
-	end = d.eachField(start, end, 2, func(number int) pbwire.WireType { return m.fields[number-1].wire }, func(number, i int) int {
+	wanted := func(number int) pbwire.WireType { return m.fields[number-1].wire }
+	end = d.eachField(start, end, 2, wanted, func(number, i int) int {
 		switch {
 		case number == 2:
-			if i = d.value(valueField, value, i, end); i < 0 && keyField.kind != kindString {
+			i = d.value(valueField, value, i, end)
+			if i < 0 && keyField.kind != kindString {
 				text = fmt.Sprint(key.Value(&t.Key.Type))
 			}
 			if i < 0 {

@@ -31,8 +31,12 @@ var byteMasks = func() (masks [32][2]uint64) {
 	return masks
 }()
 
-// scalars decodes fields until it meets one that it cannot. It returns that field
-// too, if the tag is as expected.
+// scalars decodes strings, integers, bools and float64s until it meets anything else. It returns
+// the index of the tag that stopped it, and that tag's field if byTag has one. It never fails:
+// what is malformed stops it, and the caller words the error.
+//
+// It reads whole words beyond a value's end, as far as d.padded allows. It also writes
+// beyond a string's end, into the part of the slab that nothing has been given yet.
 func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 	in, byTag := mem.View(d.padded), m.byTag
 	for i < end && i+2 <= len(d.padded) {
@@ -44,9 +48,10 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 			break
 		}
 		f, first := byTag[tag], int(in.At(at))
-		switch op := f.quick; {
+		switch op := f.scalarOp; {
 		case op == kindString:
 			to := at + 1 + first
+			// Here first is the string's length, unless it is too large to be a whole varint.
 			if first > longestInline || to > end || !d.slab.CanCopy(first+simd.Overrun, to, len(d.padded)) {
 				next := d.vectorString(r.Field(f.offset), at, end)
 				if next < 0 {
@@ -65,9 +70,13 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 			}
 			out.Put16(used+k, in.Sixteen(at+1+k))
 			masks := &byteMasks[(first-k)&31]
-			if all |= in.Uint64(at+1+k)&masks[0] | in.Uint64(at+9+k)&masks[1]; all&topBits != 0 &&
-				!simd.CopyText(d.slab.Chunk, used, mem.String(mem.Slice(d.padded, uint64(at+1), uint64(first)))) {
-				return f, i
+			all |= in.Uint64(at+1+k)&masks[0] | in.Uint64(at+9+k)&masks[1]
+			if all&topBits != 0 {
+				// The text is not ASCII, so the kernel copies it again and checks its UTF-8.
+				text := mem.String(mem.Slice(d.padded, uint64(at+1), uint64(first)))
+				if !simd.CopyText(d.slab.Chunk, used, text) {
+					return f, i
+				}
 			}
 			d.slab.Used += first
 			r.Field(f.offset).SetText(mem.String(mem.Slice(d.slab.Chunk, uint64(used), uint64(first))))
@@ -88,7 +97,10 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 		default:
 			low, length := pbwire.ReadEight(in, at)
 			x, next, ok := pbwire.ReadRest(in, at, low, length)
-			if !ok || next > end || f.size < 8 && !engine.Fits(x, f.t.Kind, f.size) {
+			if !ok || next > end {
+				return f, i
+			}
+			if f.size < 8 && !engine.Fits(x, f.t.Kind, f.size) {
 				return f, i
 			}
 			r.Field(f.offset).SetInteger(f.size, x)
@@ -98,12 +110,15 @@ func (d *decoder) scalars(m *message, r mem.Ref, i, end int) (*field, int) {
 	return nil, i
 }
 
-// vectorString decodes a valid string that fits what is left of the slab. For any other it returns -1.
+// vectorString decodes a valid string that fits what is left of the slab. For any other it
+// returns -1, which here is no error: the caller goes on to decoder.text.
 func (d *decoder) vectorString(r mem.Ref, i, end int) int {
 	from, to := shortLength(d.data, i, end)
 	s, length := d.slab, to-from
-	if to > end || s.Used+length+simd.Overrun > len(s.Chunk) ||
-		!simd.CopyText(s.Chunk, s.Used, mem.String(d.data[from:to])) {
+	if to > end || s.Used+length+simd.Overrun > len(s.Chunk) {
+		return -1
+	}
+	if !simd.CopyText(s.Chunk, s.Used, mem.String(d.data[from:to])) {
 		return -1
 	}
 	r.SetText(mem.String(mem.Slice(s.Chunk, uint64(s.Used), uint64(length))))
@@ -111,7 +126,8 @@ func (d *decoder) vectorString(r mem.Ref, i, end int) int {
 	return to
 }
 
-// integers decodes packed integers up to the count-th, and returns how far it got.
+// integers decodes packed integers up to the count-th, and returns the count done and the index reached.
+// It reads ten bytes for each, so it stops that far before the end of data.
 func integers(data []byte, t *typeinfo.Type, array mem.Ref, done, count, i int) (int, int) {
 	in, last, kind, size := mem.View(data), len(data)-pbwire.MaxVarintLen, t.Kind, uint8(t.Size)
 	if size == 8 {
@@ -153,20 +169,27 @@ func (d *decoder) packedIntegers(t *typeinfo.Type, array mem.Ref, done, count, i
 // That saves counting the values and clearing room for them.
 func (d *decoder) fewNumbers(f *field, r mem.Ref, from, to int) bool {
 	size := to - from
-	if f.shape != slice || size == 0 || !r.IsNil() || !f.t.CanCarve() || d.slab.Own || cpu.IsBigEndian {
+	if f.shape != slice || size == 0 || !r.IsNil() {
 		return false
 	}
+	if !f.t.CanCarve() || d.slab.Own || cpu.IsBigEndian {
+		return false
+	}
+	isWideInteger := (f.kind == kindInt || f.kind == kindUint) && f.size >= 4
 	var decoded []byte
 	switch {
 	case f.kind == kindFloat64 && size%8 == 0:
 		decoded = d.data[from:to]
-	case (f.kind == kindInt || f.kind == kindUint) && f.size >= 4 && 8*size <= len(d.slab.Work) && simd.HasVarints():
+	case isWideInteger && 8*size <= len(d.slab.Work) && simd.HasVarints():
 		packed := d.padded[from:]
 		if len(packed) < size+engine.Padding {
 			packed = d.slab.Padded(packed[:size]) // The input itself was too long to be padded.
 		}
 		read, count := simd.Varints(d.slab.Work[:], packed, size)
-		if read < size || f.size == 4 && !narrow(d.slab.Work[:], f.t.Kind, count) {
+		if read < size {
+			return false
+		}
+		if f.size == 4 && !narrow(d.slab.Work[:], f.t.Kind, count) {
 			return false
 		}
 		decoded = d.slab.Work[:count*int(f.size)]

@@ -39,28 +39,43 @@ func CheckPackage(name string) error {
 }
 
 // Describe returns a proto3 file whose first message is that of t.
-func Describe(t reflect.Type, protoPackage string) (string, error) {
-	return DescribeNamed(t, protoPackage, nil)
+func Describe(t reflect.Type, protoPackage string, numbering Numbering) (string, error) {
+	return describe(t, protoPackage, numbering, nil)
 }
 
 // DescribeNamed is Describe for types that were built at run time, and so have no names
 // of their own. Their messages get the given ones, which must be distinct ASCII identifiers.
 func DescribeNamed(t reflect.Type, protoPackage string, given map[reflect.Type]string) (string, error) {
+	return describe(t, protoPackage, AsTagged, given)
+}
+
+// rootOf returns the plan for t without the pointers around it.
+func rootOf(t reflect.Type) *typeinfo.Type {
+	p := typeinfo.For(t)
+	for p.Kind == typeinfo.Pointer {
+		p = p.Elem
+	}
+	return p
+}
+
+func describe(t reflect.Type, protoPackage string, numbering Numbering, given map[reflect.Type]string) (string, error) {
 	if t == nil {
 		return "", fault.New(pbwire.Format, fault.ErrType, "no type to describe", "")
 	}
 	if err := CheckPackage(protoPackage); err != nil {
 		return "", err
 	}
-	p := typeinfo.For(t)
-	for p.Kind == typeinfo.Pointer {
-		p = p.Elem
-	}
-	root, err := messageOf(p)
+	root, err := messageOf(rootOf(t), numbering)
 	if err != nil {
 		return "", err
 	}
-	d := describer{prefix: "." + protoPackage + ".", given: given, names: map[*message]string{}, taken: map[string]bool{}, imports: map[string]bool{}}
+	d := describer{
+		prefix:  "." + protoPackage + ".",
+		given:   given,
+		names:   map[*message]string{},
+		taken:   map[string]bool{},
+		imports: map[string]bool{},
+	}
 	for _, name := range given {
 		d.taken[squeezed(name)] = true
 	}
@@ -79,6 +94,7 @@ func DescribeNamed(t reflect.Type, protoPackage string, given map[reflect.Type]s
 	return head + body.String(), nil
 }
 
+// A describer writes each message once, in the order in which they are first named.
 type describer struct {
 	prefix  string
 	given   map[reflect.Type]string
@@ -96,13 +112,16 @@ var jsonText = new(message)
 func unique(name string, taken map[string]bool) string {
 	for i, candidate := 2, name; ; i, candidate = i+1, name+strconv.Itoa(i) {
 		// A map field has a nested message named after it.
-		if key := squeezed(candidate); !taken[key] && !taken[key+"entry"] && !taken[strings.TrimSuffix(key, "entry")] {
+		key := squeezed(candidate)
+		clashes := taken[key] || taken[key+"entry"] || taken[strings.TrimSuffix(key, "entry")]
+		if !clashes {
 			taken[key] = true
 			return candidate
 		}
 	}
 }
 
+// squeezed returns a name in lower case and without underscores.
 func squeezed(name string) string {
 	return strings.ToLower(strings.ReplaceAll(identifier(name), "_", ""))
 }
@@ -119,7 +138,8 @@ func identifier(text string) string {
 // name returns a message's name, and queues it the first time. hint names a type that has none.
 func (d *describer) name(m *message, hint string) string {
 	if _, ok := d.names[m]; !ok {
-		d.names[m], d.queue = d.newName(m, hint), append(d.queue, m)
+		d.names[m] = d.newName(m, hint)
+		d.queue = append(d.queue, m)
 	}
 	// A full name cannot be hidden by a nearer one.
 	return d.prefix + d.names[m]
@@ -155,9 +175,11 @@ func (d *describer) write(b *strings.Builder, m *message) {
 	for i, name := range names {
 		f, hint, option := &m.fields[i], d.names[m], ""
 		if s := f.source; s != nil {
+			hint += goName(s)
 			// protoc refuses a JSON name that is in brackets, or that another field has by default.
 			owner, owned := owners[strings.ToLower(s.Name)]
-			if hint += goName(s); name != s.Name && (!owned || owner == i) && !strings.HasPrefix(s.Name, "[") {
+			isRefused := owned && owner != i || strings.HasPrefix(s.Name, "[")
+			if name != s.Name && !isRefused {
 				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
 			}
 		}
@@ -168,6 +190,7 @@ func (d *describer) write(b *strings.Builder, m *message) {
 	}
 }
 
+// comment returns the comment that carries the yard options of a field, or "" if it has none.
 func comment(f *field) string {
 	var options string
 	if f.required != 0 {
@@ -185,12 +208,14 @@ func comment(f *field) string {
 	return " // " + OptionsComment + options
 }
 
+// fieldNames returns a distinct name for each field of m.
 func fieldNames(m *message) []string {
 	if m.wrapper {
 		return []string{WrappedField}
 	}
 	taken := map[string]bool{}
 	if len(m.fields) == 1 {
+		// With one of these names, a struct of one field would pass for a wrapper.
 		unique(WrappedField, taken)
 		unique(JSONTextField, taken)
 	}
@@ -222,7 +247,9 @@ func (d *describer) typeName(f *field, hint string) string {
 	switch f.kind {
 	case kindInt, kindUint:
 		name, kind := "int32", f.t.Go.Kind()
-		if f.size == 8 || kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
+		// These are described alike on every processor, whatever their size here.
+		isWordSized := kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr
+		if f.size == 8 || isWordSized {
 			name = "int64"
 		}
 		if f.kind == kindUint {

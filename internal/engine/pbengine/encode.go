@@ -16,13 +16,18 @@ import (
 
 // An Engine is the format with its options.
 type Engine struct {
-	options codec.Options
-	json    jsonengine.Options // for the values that travel as JSON
+	options   codec.Options
+	json      jsonengine.Options // They are for the values that travel as JSON.
+	numbering Numbering
 }
 
 // New returns an engine. The options must have been checked.
-func New(options codec.Options) *Engine { return &Engine{options, jsonengine.Passing(options)} }
+func New(options codec.Options) *Engine {
+	return &Engine{options: options, json: jsonengine.Passing(options)}
+}
 
+// An encoder is the state of one call of Append. Its functions take the length of the output
+// so far as n. They return the new length, or -1 after an error.
 type encoder struct {
 	engine.Output
 	*Engine
@@ -48,18 +53,19 @@ func (x *Engine) Append(dst []byte, v any) ([]byte, error) {
 	return e.Result(dst, n)
 }
 
+// topLevel writes the fields of the outermost message, which has no tag and no length.
 func (e *encoder) topLevel(t *typeinfo.Type, r mem.Ref, n int) int {
 	for t.Kind == typeinfo.Pointer && !r.IsNil() {
 		t, r = t.Elem, r.Deref()
 	}
-	m, err := messageOf(t)
+	m, err := messageOf(t, e.numbering)
 	if err != nil {
 		return e.Fail(err)
 	}
 	return e.call(m.routineOnce(), r, n)
 }
 
-// call encodes the value at r.
+// call runs a routine on the value at r: in the kernel if it can, and otherwise in Go.
 func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	if e.Levels < e.Watched {
 		return e.callDeep(routine, r, n)
@@ -83,6 +89,7 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	}
 }
 
+// callDeep is call for a value that is nested deeply enough to be part of a cycle.
 func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 	return e.ExecuteWatched(e.execute, routine.Ops, r, n, func(via reflect.Type) int {
 		return e.Fail(engine.Cycle(pbwire.Format, via))
@@ -90,6 +97,9 @@ func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 }
 
 // execute is the Go executor. It runs operations on the value at base.
+//
+// Before each operation it reserves program.Slack bytes. That is room for the tag and for any number,
+// so those are written with no check of bounds. A function that writes more reserves its own room.
 func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 	for i := range ops {
 		op := &ops[i]
@@ -160,6 +170,7 @@ func nilError(op *program.Op) *fault.Error {
 	return fault.New(pbwire.Format, fault.ErrUnsupported, "nil", "Protobuf's lists and maps cannot hold a nil message")
 }
 
+// nested writes the fields of a nested message. The caller writes its tag and its length.
 func (e *encoder) nested(op *program.Op, r mem.Ref, n int) int {
 	if e.Levels < int(op.Levels) {
 		return e.tooDeep()
@@ -187,6 +198,7 @@ func (e *encoder) tooDeep() int {
 
 // delimit writes at start the length of what follows it up to end. One byte was left
 // for that, so longer contents move; it costs less than measuring everything first.
+// It returns the new end. It passes on an end of -1, so a call that can fail may be its argument.
 func (e *encoder) delimit(start, end int) int {
 	if end < 0 {
 		return end
@@ -198,7 +210,8 @@ func (e *encoder) delimit(start, end int) int {
 		copy(e.Buffer[start+1+more:], e.Buffer[start+1:end])
 	}
 	for i := range more {
-		e.Buffer[start+i], length = byte(length)|0x80, length>>7
+		e.Buffer[start+i] = byte(length) | 0x80
+		length >>= 7
 	}
 	e.Buffer[start+more] = byte(length)
 	return end + more

@@ -14,8 +14,10 @@ import (
 	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
+// topBits selects the top bit of each byte in a word. Text with none of them set is ASCII.
 const topBits = 0x8080808080808080
 
+// putBool writes one byte, for which the caller must have reserved room.
 func putBool(out mem.Bytes, n int, b bool) int {
 	var c byte
 	if b {
@@ -35,29 +37,38 @@ func (e *encoder) marshalText(t *typeinfo.Type, r mem.Ref, n int) int {
 
 // throughJSON writes a message whose one field is the value's JSON.
 func (e *encoder) throughJSON(t *typeinfo.Type, r mem.Ref, n int) int {
+	// The message's length is at n, the field's tag at n+1, and the text's length at n+2.
 	e.Room(n, 0).Put(n+1, jsonTextTag)
 	appended, err := jsonengine.AppendValue(e.Buffer[:n+3], t, r, &e.json)
 	if err != nil {
 		return e.Fail(engine.Nested(pbwire.Format, err))
 	}
-	return e.delimit(n, e.delimit(n+2, e.Keep(appended)))
+	end := e.delimit(n+2, e.Keep(appended))
+	return e.delimit(n, end)
 }
 
 const jsonTextTag = 1<<3 | byte(pbwire.Delimited)
 
+// ifAllowed returns n, unless f is a NaN or an infinity that the options refuse.
 func (e *encoder) ifAllowed(f float64, n int) int {
-	if f-f != 0 && e.options.NaN == codec.NaNError {
+	isFinite := f-f == 0
+	if !isFinite && e.options.NaN == codec.NaNError {
 		return e.Fail(engine.NotFinite(pbwire.Format, f))
 	}
 	return n
 }
 
+// text writes a string after its length, and refuses one that is not UTF-8.
+// Its copies may write past the string's end, into the room that Reserve adds.
 func (e *encoder) text(s string, n int) int {
 	e.Reserve(n + len(s))
 	out := mem.View(e.Buffer)
-	if len(s) <= 16 && engine.PutShort(out, n+1, s)&topBits == 0 {
-		out.Put(n, byte(len(s)))
-		return n + 1 + len(s)
+	if len(s) <= 16 {
+		allBytes := engine.PutShort(out, n+1, s)
+		if allBytes&topBits == 0 {
+			out.Put(n, byte(len(s)))
+			return n + 1 + len(s)
+		}
 	}
 	n = pbwire.PutVarint(out, n, uint64(len(s)))
 	if !simd.CopyText(e.Buffer, n, s) {
@@ -95,7 +106,8 @@ func (e *encoder) time(t *typeinfo.Type, when time.Time, n int) int {
 	}
 }
 
-// putSecondsAndNanos writes a google.protobuf.Timestamp or Duration.
+// putSecondsAndNanos writes a google.protobuf.Timestamp or Duration, with its length.
+// The caller must have reserved program.Slack bytes after start.
 func putSecondsAndNanos(out mem.Bytes, start int, seconds, nanos int64) int {
 	n := start + 1
 	if seconds != 0 {

@@ -33,7 +33,8 @@ func listenHTTP(_ Link, c *cargo, deliver func(*packet, error)) (string, error) 
 			defer mu.Unlock()
 			var p packet
 			err := server.Read(w, r, &p)
-			if deliver(&p, err); err == nil {
+			deliver(&p, err)
+			if err == nil {
 				w.WriteHeader(http.StatusNoContent)
 			}
 		})))

@@ -40,15 +40,19 @@ func (in *inbox) deliver(p *packet, err error) {
 	case p.number < in.next || p.number >= end:
 		err = errors.New("a message came twice or out of order")
 	default:
-		if in.next, err = p.number+1, p.fault; in.spell.Rate > 0 {
+		in.next, err = p.number+1, p.fault
+		if in.spell.Rate > 0 {
 			in.latency.Add(now.Sub(in.spell.due(p.number)), 1)
 		}
 		if in.next == end {
 			close(in.whole)
 		}
 	}
-	if in.tally.Received, in.tally.At = in.tally.Received+1, now; err != nil {
-		if in.tally.Corrupt++; in.tally.Fault == "" {
+	in.tally.Received++
+	in.tally.At = now
+	if err != nil {
+		in.tally.Corrupt++
+		if in.tally.Fault == "" {
 			in.tally.Fault = err.Error()
 		}
 	}

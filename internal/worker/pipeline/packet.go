@@ -98,7 +98,8 @@ func (c *cargo) Append(dst []byte, v any) (_ []byte, err error) {
 	dst = binary.BigEndian.AppendUint32(dst, uint32(p.number))
 	for i := range c.batch {
 		index, start := c.index(p.number, i), len(dst)+4
-		if dst = append(dst, 0, 0, 0, 0); c.codec == nil {
+		dst = append(dst, 0, 0, 0, 0)
+		if c.codec == nil {
 			dst = append(dst, c.portraits[index]...)
 		} else if dst, err = c.codec.Append(dst, c.values[index]); err != nil {
 			return nil, err
@@ -117,7 +118,8 @@ var errFraming = errors.New("its length is wrong")
 // Unmarshal leaves a fault in the packet, so that its number is not lost.
 func (c *cargo) Unmarshal(data []byte, v any) error {
 	p := v.(*packet)
-	if p.ack = len(data) == 0; p.ack {
+	p.ack = len(data) == 0
+	if p.ack {
 		return nil
 	}
 	if len(data) < 4 {

@@ -53,7 +53,8 @@ func (e *end) answer(r Request) (reply Reply, err error) {
 	case r.Collect > 0:
 		reply = e.inbox.collect(r.Collect)
 	}
-	if reply.CPU = clock.CPU(); e.bytes != nil {
+	reply.CPU = clock.CPU()
+	if e.bytes != nil {
 		reply.Bytes = e.bytes()
 	}
 	return reply, err
@@ -61,7 +62,8 @@ func (e *end) answer(r Request) (reply Reply, err error) {
 
 func (e *end) open(l Link) (address string, err error) {
 	d, ok := drivers[l.Transport]
-	if e.cargo.batch = l.Batch; !ok {
+	e.cargo.batch = l.Batch
+	if !ok {
 		return "", fmt.Errorf("this program was built without %s", l.Transport)
 	}
 	if l.Address == "" {

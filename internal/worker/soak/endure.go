@@ -75,7 +75,8 @@ func (l *Load) Read(r Request) (Reading, error) {
 		l.working.Lock()
 		defer l.working.Unlock()
 	}
-	if runtime.ReadMemStats(&stats); r.Settle {
+	runtime.ReadMemStats(&stats)
+	if r.Settle {
 		before := stats
 		runtime.GC()
 		runtime.GC() // a sync.Pool keeps its contents through one
