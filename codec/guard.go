@@ -76,7 +76,8 @@ func (g *guarded) Unmarshal(data []byte, v any) (err error) {
 	if len(data) > g.limits.Size() {
 		return fault.TooLarge(g.Name(), g.limits.Size())
 	}
-	if err = guard.Scan(g.format, data, g.limits.Depth()); err == nil && g.format == mediatype.MsgPack {
+	err = guard.Scan(g.format, data, g.limits.Depth())
+	if err == nil && g.format == mediatype.MsgPack {
 		err = guard.Extensions(data, v)
 	}
 	if err != nil {

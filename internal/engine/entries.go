@@ -16,7 +16,7 @@ type Entries struct {
 	borrowed     int
 
 	texts     []string // It is nil until KeyTexts has had to make them.
-	usedBytes int      // The length of the scratch's Bytes before that.
+	usedBytes int      // It is the length of the scratch's Bytes before that.
 }
 
 // CopyEntries fills e from the map of type t at r, which must not be nil. The caller gives them back with ReturnEntries.

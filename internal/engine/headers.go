@@ -40,8 +40,11 @@ func (h *headers) isFresh(address uintptr) bool {
 			h.addresses[addressOf(&block[i])] = true
 		}
 	}
+	if h.addresses[address] {
+		return true
+	}
 	last := len(h.inherited) - 1
-	return h.addresses[address] || last >= 0 && address >= addressOf(&h.inherited[0]) && address <= addressOf(&h.inherited[last])
+	return last >= 0 && address >= addressOf(&h.inherited[0]) && address <= addressOf(&h.inherited[last])
 }
 
 func addressOf(header *string) uintptr { return reflect.ValueOf(header).Pointer() }

@@ -13,7 +13,7 @@ import (
 // An Output is what every encoder has. Its functions pass the length of the output
 // along as n, in a register, and return -1 for it after an error.
 type Output struct {
-	Buffer []byte // as long as its capacity
+	Buffer []byte // Its length is its whole capacity, and only its first n bytes are output.
 	fault.Trail
 	// Levels is how much deeper the value may nest. Hops bounds the interfaces on the
 	// way there, since a cycle needs no container.
@@ -32,6 +32,7 @@ func (o *Output) Start(dst []byte, depth int) {
 }
 
 // Room returns a view with space for size bytes and program.Slack after the first n.
+// The slack is what lets a caller store whole words past the end of a value.
 func (o *Output) Room(n, size int) mem.Bytes {
 	o.Reserve(n + size)
 	return mem.View(o.Buffer)

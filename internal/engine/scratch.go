@@ -11,8 +11,8 @@ import (
 // A Scratch lends memory for values that are on their way into or out of a map, so that
 // a map costs no allocation but its own. What is borrowed last must be returned first.
 type Scratch struct {
-	values []valueStack // By the Index of their type.
-	size   int          // The bytes in all of those.
+	values []valueStack // They are indexed by the Index of their type.
+	size   int          // It is the count of bytes in all of those.
 
 	// These are the sizes of the largest map of the present call, and of any call.
 	entries, mostEntries int
@@ -22,11 +22,12 @@ type Scratch struct {
 	Anys   Stack[any]
 	Words  Stack[uint64]
 	Bytes  []byte
-	Margin []byte // The text that starts the lines of indented JSON.
+	Margin []byte // It is the text that starts the lines of indented JSON.
 }
 
 var scratches = sync.Pool{New: func() any { return new(Scratch) }}
 
+// release returns the scratch to the pool, unless it has stayed much larger than recent calls have needed.
 func (s *Scratch) release() {
 	const largestEntry = 16
 	capacity := s.size + cap(s.Bytes) + cap(s.Margin) + largestEntry*(cap(s.Texts.all)+cap(s.Anys.all)+cap(s.Words.all))

@@ -3,6 +3,7 @@ package engine
 import "github.com/marshalyard/yard/internal/base/mem"
 
 // PutShort copies a string of up to 16 bytes to out[n:], and returns its bytes ORed into a word.
+// For a string of one to three bytes it writes four, so out must have room for that.
 func PutShort(out mem.Bytes, n int, s string) uint64 {
 	in, size := mem.ViewString(s), len(s)
 	switch {

@@ -30,7 +30,7 @@ const LongestInSlab = ChunkSize / 3
 // into one chunk. So a value that is kept never holds a chain of other messages.
 type Slab struct {
 	Chunk   []byte
-	Used    int
+	Used    int // It is how many of the chunk's bytes have been given out.
 	headers headers
 	// forMethods is what is left of a chunk for the copies that unmarshalers get. Most are dropped at once,
 	// and among a value's strings they would spread it over many chunks.
@@ -99,6 +99,9 @@ func (s *Slab) takeAligned(n int) []byte {
 	return s.Take(n)
 }
 
+// canCarve reports whether values of type t may be cut from the chunk.
+func (s *Slab) canCarve(t *typeinfo.Type) bool { return t.CanCarve() && !s.Own }
+
 // ForMethod returns a copy of b for a type's own unmarshaler. It has no spare capacity.
 func (s *Slab) ForMethod(b []byte) []byte {
 	n := len(b)
@@ -139,7 +142,8 @@ func (s *Slab) CanCopy(length, end, size int) bool {
 	return end+mem.CopyOverrun <= size && s.Used+length+mem.CopyOverrun <= len(s.Chunk)
 }
 
-// Copy is Text without a call. It may overrun on both sides.
+// Copy is Text without a call. It may read mem.CopyOverrun bytes past the text and write as many
+// past the copy, so CanCopy must have allowed it.
 func (s *Slab) Copy(in mem.Bytes, from, length int) []byte {
 	at := s.Used
 	s.Used += length
@@ -195,7 +199,8 @@ func (s *Slab) Pointee(target *typeinfo.Type, r mem.Ref) mem.Ref {
 		return r.Deref()
 	}
 	var place mem.Ref
-	if target.Kind >= typeinfo.Bool && target.Kind <= typeinfo.Float64 && target.CanCarve() && !s.Own {
+	isNumberOrBool := target.Kind >= typeinfo.Bool && target.Kind <= typeinfo.Float64
+	if isNumberOrBool && s.canCarve(target) {
 		word := s.takeAligned(8)
 		mem.View(word).PutUint64(0, 0)
 		place = mem.At(word)
@@ -256,7 +261,8 @@ func Unaddressable(format string, t *typeinfo.Type, n int) *fault.Error {
 func (s *Slab) Resize(t *typeinfo.Type, r mem.Ref, n int) {
 	size := n * int(t.Elem.Size)
 	small := n <= LongestInSlab && size > 0 && size <= LongestInSlab
-	if small && t.Elem.CanCarve() && r.IsNil() && !s.Own {
+	isNew := r.IsNil()
+	if small && isNew && s.canCarve(t.Elem) {
 		memory := s.takeAligned(size)
 		clear(memory)
 		r.Carve(memory, n)

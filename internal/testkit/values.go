@@ -77,7 +77,9 @@ func (s *Source) fill(v reflect.Value, mayBeZero bool) {
 	// Protobuf's lists cannot hold a nil message.
 	inner := func(v reflect.Value) { s.fill(v, v.Kind() != reflect.Pointer && v.Kind() != reflect.Array) }
 	bits := s.Uint64()
-	if mayBeZero && s.IntN(6) == 0 && v.Kind() != reflect.Struct && v.Kind() != reflect.Array && v.Type() != reflect.TypeFor[json.Number]() && v.Type() != reflect.TypeFor[json.RawMessage]() {
+	hasParts := v.Kind() == reflect.Struct || v.Kind() == reflect.Array
+	isJSONText := v.Type() == reflect.TypeFor[json.Number]() || v.Type() == reflect.TypeFor[json.RawMessage]()
+	if mayBeZero && s.IntN(6) == 0 && !hasParts && !isJSONText {
 		return
 	}
 	switch p := v.Addr().Interface().(type) {

@@ -70,7 +70,8 @@ func sameValues(name string, yard, peer converter, text []byte, isCBOR bool) {
 	got, err := parse(nil, ours)
 	check(err)
 	want, err := dom.ParseMsgPack(nil, theirs)
-	if check(err); got.String() != want.String() {
+	check(err)
+	if got.String() != want.String() {
 		log.Fatalf("%s: yard and fastjson disagree", name)
 	}
 }

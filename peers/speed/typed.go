@@ -39,7 +39,8 @@ func enter[T any](m *match, values []T, p player[T]) {
 		check(err)
 		var back T
 		encoded[i] = bytes.Clone(data)
-		if check(p.decode(encoded[i], &back)); !reflect.DeepEqual(&back, &values[i]) {
+		check(p.decode(encoded[i], &back))
+		if !reflect.DeepEqual(&back, &values[i]) {
 			log.Fatalf("%s changed %s %d", p.name, m.set, i)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -22,8 +21,9 @@ type decoder struct {
 	padded []byte
 	slab   *engine.Slab
 	fault.Trail
-	levels int
-	// credit is how many bytes may still be allocated on the word of declared lengths.
+	levels int // It is how much deeper the value may nest.
+	// credit is how many bytes may still be allocated for lengths that heads have only declared.
+	// It is negative once the whole input has been checked. See afford.
 	credit int
 }
 
@@ -37,11 +37,14 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		return fault.TooLarge(x.format.String(), limit)
 	}
 	var d decoder
-	d.Engine, d.data, d.levels, d.credit = x, data, x.options.Limits.Depth(), 4096+8*min(len(data), 1<<24)
+	d.Engine, d.data = x, data
+	d.levels = x.options.Limits.Depth()
+	d.credit = 4096 + 8*min(len(data), 1<<24)
 	d.slab = engine.GetSlab(x.options.OwnMemory)
 	d.padded = d.slab.Padded(data)
-	end := d.one(t.Elem, r, 0)
-	switch d.slab.Release(); {
+	end := d.value(t.Elem, r, 0)
+	d.slab.Release()
+	switch {
 	case end < 0:
 		return d.Err()
 	case end < len(data):
@@ -50,11 +53,11 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	return engine.Validate(x.format.String(), &x.options, v)
 }
 
-// one decodes any value. It takes the common spellings of strings, slices and structs
-// itself, and leaves the rest to other.
-func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
+// value decodes any value. It takes the common spellings of strings, slices and structs
+// itself, and leaves the rest to anySpelling.
+func (d *decoder) value(t *typeinfo.Type, r mem.Ref, i int) int {
 	if i >= len(d.data) {
-		return d.unusual(t, r, i)
+		return d.anySpelling(t, r, i)
 	}
 	switch c := d.data[i]; t.Kind {
 	case typeinfo.String:
@@ -83,7 +86,7 @@ func (d *decoder) one(t *typeinfo.Type, r mem.Ref, i int) int {
 		}
 	default:
 	}
-	return d.unusual(t, r, i)
+	return d.anySpelling(t, r, i)
 }
 
 // commonText returns a copy of a valid string of up to 255 bytes, and the index after it.
@@ -98,9 +101,11 @@ func (d *decoder) commonText(i int) (string, int) {
 	switch {
 	case length < 0 || to > len(d.data):
 		return "", -1
-	case length <= longestInline && d.slab.CanCopy(length, to, len(d.padded)) && (d.checked == 0 || simd.IsASCII(in, from, length)):
-		return mem.String(d.slab.Copy(in, from, length)), to
-	case d.checked == 0:
+	case length <= longestInline && d.slab.CanCopy(length, to, len(d.padded)):
+		if d.nonASCII == 0 || simd.IsASCII(in, from, length) {
+			return mem.String(d.slab.Copy(in, from, length)), to
+		}
+	case d.nonASCII == 0:
 		return d.slab.Text(d.data[from:to]), to
 	}
 	text, valid := d.slab.CheckedText(d.data[from:to])
@@ -110,9 +115,10 @@ func (d *decoder) commonText(i int) (string, int) {
 	return text, to
 }
 
-func (d *decoder) unusual(t *typeinfo.Type, r mem.Ref, i int) int {
+// anySpelling decodes any value, however its head is spelt.
+func (d *decoder) anySpelling(t *typeinfo.Type, r mem.Ref, i int) int {
 	if t.Kind != typeinfo.Struct {
-		return d.other(t, r, i)
+		return d.byHead(t, r, i)
 	}
 	members, next := d.openStruct(t, r, i)
 	if next < 0 || members == notAMap {
@@ -121,18 +127,19 @@ func (d *decoder) unusual(t *typeinfo.Type, r mem.Ref, i int) int {
 	return d.members(t, r, members, next)
 }
 
-// members decodes a struct's map, whose head ends at i.
+// members decodes a struct's map, whose head ends at i. left is its count of entries, or is untilBreak.
 func (d *decoder) members(t *typeinfo.Type, r mem.Ref, left, i int) int {
-	var seen uint64
+	var seen uint64 // It has the bits of the required fields so far.
 	start, expected := i-1, t.Names.First()
-	for d.levels--; left != 0; left-- {
+	d.levels--
+	for ; left != 0; left-- {
 		var m *typeinfo.Member
 		if left > 0 {
 			m, left, i = d.scalars(t, r, expected, left, i)
 			if left == 0 {
 				break
 			}
-		} else if i < len(d.data) && d.data[i] == 0xFF {
+		} else if i < len(d.data) && d.data[i] == binwire.BreakByte {
 			i++
 			break
 		}
@@ -142,36 +149,28 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, left, i int) int {
 		)
 		if m != nil {
 			f, p, expected = m.Field, r.Field(m.Offset), m.Next
-		} else if f, p, i = d.lookUp(t, r, i); i < 0 {
-			return i
-		} else if f == nil {
-			continue
+		} else {
+			f, p, i = d.lookUp(t, r, i)
+			if i < 0 {
+				return i
+			}
+			if f == nil {
+				continue
+			}
 		}
-		if i = d.one(f.Type, p, i); i < 0 {
+		if i = d.value(f.Type, p, i); i < 0 {
 			return d.Key(f.Name)
 		}
 		seen |= f.Required
 	}
-	if d.levels++; seen != t.Required {
+	d.levels++
+	if seen != t.Required {
 		return d.Fail(fault.At(start, engine.Missing(d.format.String(), t, seen)))
 	}
 	return i
 }
 
-func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) int {
-	k := 0
-	if t.Kind == typeinfo.Int || t.Kind == typeinfo.Uint || t.Kind == typeinfo.Float64 {
-		k, i = d.numbers(t, array, count, i)
-	}
-	for ; k < count; k++ {
-		if i = d.one(t, array.Index(k, t.Size), i); i < 0 {
-			return d.Index(k)
-		}
-	}
-	return i
-}
-
-// What openStruct returns in place of a number of members.
+// openStruct returns one of these in place of a number of members.
 const (
 	untilBreak = -1
 	notAMap    = math.MinInt
@@ -182,7 +181,7 @@ func (d *decoder) openStruct(t *typeinfo.Type, r mem.Ref, i int) (members, next 
 	h, next, err := d.format.Head(d.data, i)
 	switch {
 	case err != nil || h.Kind != binwire.Map:
-		return notAMap, d.other(t, r, i)
+		return notAMap, d.byHead(t, r, i)
 	case d.levels == 0:
 		return 0, d.tooDeep(i)
 	case h.Indefinite:
@@ -194,7 +193,7 @@ func (d *decoder) openStruct(t *typeinfo.Type, r mem.Ref, i int) (members, next 
 }
 
 // lookUp returns the field for the key at i, its place, and the index of its value.
-// For an unknown key it returns nil and the index after the value.
+// For an unknown key it returns nil and the index after the value. After an error the index is -1.
 func (d *decoder) lookUp(t *typeinfo.Type, r mem.Ref, i int) (f *typeinfo.Field, p mem.Ref, next int) {
 	h, next, err := d.format.Head(d.data, i)
 	var name []byte
@@ -230,10 +229,12 @@ func (d *decoder) lookUp(t *typeinfo.Type, r mem.Ref, i int) (f *typeinfo.Field,
 	return nil, p, next
 }
 
+// skip checks the value at i, and returns the index after it.
 func (d *decoder) skip(i int) int {
 	return d.after(d.format.Skip(d.data, i, d.levels, d.options.Limits.Depth()))
 }
 
+// after turns the results of a binwire function into an index, which is -1 if there is an error.
 func (d *decoder) after(next int, err *fault.Error) int {
 	if err != nil {
 		return d.Fail(err)
@@ -251,11 +252,13 @@ func (d *decoder) mismatch(h binwire.Head, target string, i int) int {
 
 // afford reports whether to allocate for count items of size bytes, which only a
 // head has promised. Past the credit, it checks the whole input once; every count is then true.
+// If it returns false, it has recorded the error.
 func (d *decoder) afford(count uint64, size uintptr) bool {
 	if d.credit < 0 {
 		return true
 	}
-	if cost := count * uint64(max(size, 1)); count <= uint64(len(d.data)) && cost <= uint64(d.credit) {
+	cost := count * uint64(max(size, 1))
+	if count <= uint64(len(d.data)) && cost <= uint64(d.credit) {
 		d.credit -= int(cost)
 		return true
 	}
@@ -264,15 +267,22 @@ func (d *decoder) afford(count uint64, size uintptr) bool {
 	return d.after(d.format.Skip(d.data, 0, limit, limit)) >= 0
 }
 
-// other decodes any value, in any spelling, but a map for a struct.
-func (d *decoder) other(t *typeinfo.Type, r mem.Ref, i int) int {
+// byHead reads the head at i and decodes the value by its kind and the type's. It takes any value
+// but a map for a struct, which is openStruct's.
+func (d *decoder) byHead(t *typeinfo.Type, r mem.Ref, i int) int {
 	h, next, err := d.format.Head(d.data, i)
-	switch kind := t.Kind; {
-	case err != nil:
+	if err != nil {
 		return d.Fail(err)
-	case h.Kind <= binwire.NegInt && (kind == typeinfo.Int || kind == typeinfo.Uint) && engine.Holds(kind, uint8(t.Size), h.N^-uint64(h.Kind), -uint64(h.Kind)):
-		r.SetInteger(uint8(t.Size), h.N^-uint64(h.Kind))
-		return next
+	}
+	kind := t.Kind
+	if h.Kind <= binwire.NegInt && (kind == typeinfo.Int || kind == typeinfo.Uint) {
+		negative := -uint64(h.Kind) // It is all ones for a NegInt, whose N is the value with its bits flipped.
+		if engine.Holds(kind, uint8(t.Size), h.N^negative, negative) {
+			r.SetInteger(uint8(t.Size), h.N^negative)
+			return next
+		}
+	}
+	switch {
 	case h.Kind == binwire.Bool && kind == typeinfo.Bool:
 		r.SetBool(h.N == 1)
 		return next
@@ -293,18 +303,19 @@ func (d *decoder) other(t *typeinfo.Type, r mem.Ref, i int) int {
 		t.SetNull(r)
 		return next
 	case kind == typeinfo.Pointer:
-		return d.one(t.Elem, d.slab.Pointee(t.Elem, r), i)
+		return d.value(t.Elem, d.slab.Pointee(t.Elem, r), i)
 	case kind == typeinfo.Time && (h.IsTime() || h.Kind == binwire.Text):
 		*r.Time(), next, err = d.format.Time(d.data, h, next)
 		return d.after(next, err)
-	case h.IsNumber() && (kind >= typeinfo.Int && kind <= typeinfo.Float64 || kind == typeinfo.Number || t.TimeFormat.Counts()):
+	case h.IsNumber() && takesNumbers(t):
 		return d.number(t, r, h, i, next)
 	case h.Kind == binwire.Tag && !h.IsNumber() && h.N != binwire.TagBigFloat:
 		// Other tags say more about a value than a Go type can.
-		if d.levels--; d.levels < 0 {
+		d.levels--
+		if d.levels < 0 {
 			return d.tooDeep(i)
 		}
-		next = d.one(t, r, next)
+		next = d.value(t, r, next)
 		d.levels++
 		return next
 	case kind == typeinfo.Number:
@@ -317,13 +328,28 @@ func (d *decoder) other(t *typeinfo.Type, r mem.Ref, i int) int {
 		return next
 	case h.Kind == binwire.Bytes || h.Kind == binwire.Text && d.format == binwire.MsgPack:
 		// Before 2013, MessagePack had one type for text and bytes.
-		if kind == typeinfo.Bytes || (kind == typeinfo.Array || kind == typeinfo.Slice) && t.Elem.Plain.Kind == typeinfo.Uint && t.Elem.Size == 1 {
+		if takesBytes(t) {
 			return d.bytes(t, r, h, i, next)
 		}
 	}
 	return d.mismatch(h, t.Go.String(), i)
 }
 
+// takesNumbers reports whether a number can be decoded into t.
+func takesNumbers(t *typeinfo.Type) bool {
+	isNumeric := t.Kind >= typeinfo.Int && t.Kind <= typeinfo.Float64
+	return isNumeric || t.Kind == typeinfo.Number || t.TimeFormat.Counts()
+}
+
+// takesBytes reports whether a byte string can be decoded into t.
+func takesBytes(t *typeinfo.Type) bool {
+	if t.Kind == typeinfo.Array || t.Kind == typeinfo.Slice {
+		return t.Elem.Plain.Kind == typeinfo.Uint && t.Elem.Size == 1
+	}
+	return t.Kind == typeinfo.Bytes
+}
+
+// text returns a copy of the string whose head ends at i and the index after it, or "" and -1.
 func (d *decoder) text(h binwire.Head, i int) (string, int) {
 	content, next, err := d.format.Content(d.data, h, i)
 	if err != nil {
@@ -349,103 +375,4 @@ func (d *decoder) bytes(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int
 
 func (d *decoder) wrongLength(t *typeinfo.Type, i int) int {
 	return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrRange, "wrong length for "+t.Go.String(), "a slice takes any length")))
-}
-
-func (d *decoder) list(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
-	if d.levels--; d.levels < 0 {
-		return d.tooDeep(i - 1)
-	}
-	start, count := i-1, int(h.N)
-	switch {
-	case h.Indefinite:
-		i, count = d.untilBreak(t, r, h, i)
-	case t.Kind == typeinfo.Array && h.N == uint64(t.Len):
-		i = d.elements(t.Elem, r, count, i)
-	case t.Kind == typeinfo.Array:
-		count = -1
-	case h.N == 0 && r.IsNil():
-		r.SetEmpty(&t.Type)
-	case !d.afford(h.N, t.Elem.Size):
-		return -1
-	case !engine.Addressable(t, count):
-		return d.Fail(fault.At(start, engine.Unaddressable(d.format.String(), t, count)))
-	default:
-		d.slab.Resize(t, r, count)
-		i = d.elements(t.Elem, r.Elements(), count, i)
-	}
-	if d.levels++; i >= 0 && t.Kind == typeinfo.Array && count != t.Len {
-		return d.wrongLength(t, start)
-	}
-	return i
-}
-
-func (d *decoder) untilBreak(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) (next, count int) {
-	elements := r
-	if t.Kind != typeinfo.Array {
-		r.Resize(&t.Type, &t.Elem.Type, 0)
-	}
-	for ; ; count++ {
-		var more bool
-		if i, more = h.More(d.data, i, count); !more {
-			return i, count
-		}
-		if t.Kind != typeinfo.Array {
-			r.Resize(&t.Type, &t.Elem.Type, count+1)
-			elements = r.Elements()
-		} else if count == t.Len {
-			return i, count + 1
-		}
-		if i = d.one(t.Elem, elements.Index(count, t.Elem.Size), i); i < 0 {
-			return d.Index(count), count
-		}
-	}
-}
-
-// number decodes between kinds of number wherever the value survives. Only a float32
-// is rounded to, as in JSON, since most languages cannot write one.
-func (d *decoder) number(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
-	size, x := uint8(t.Size), math.Float64frombits(h.N)
-	if h.Kind == binwire.Float && t.Kind == typeinfo.Float32 && math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0) {
-		r.SetFloat32(float32(x))
-		return next
-	}
-	var room [32]byte
-	text, next, failure := d.format.AppendNumeral(room[:0], d.data, h, next)
-	if failure != nil {
-		return d.Fail(failure)
-	}
-	if h.Kind == binwire.Float && x == math.Trunc(x) && math.Abs(x) < 1<<64 && t.Kind != typeinfo.Number {
-		text = strconv.AppendFloat(room[:0], x+0, 'f', 0, 64)
-	}
-	var err error
-	switch s := mem.String(text); t.Kind {
-	case typeinfo.Number:
-		if r.SetText(string(text)); h.Kind == binwire.Float && x-x != 0 {
-			err = strconv.ErrRange
-		}
-	case typeinfo.Uint:
-		var n uint64
-		if n, err = strconv.ParseUint(s, 10, 8*int(size)); err == nil {
-			r.SetInteger(size, n)
-		}
-	case typeinfo.Int, typeinfo.Time:
-		var n int64
-		if n, err = strconv.ParseInt(s, 10, 8*min(int(size), 8)); err == nil && t.Kind == typeinfo.Time {
-			*r.Time() = t.TimeFormat.Time(n)
-		} else if err == nil {
-			r.SetInteger(size, uint64(n))
-		}
-	default:
-		if x, err = strconv.ParseFloat(s, 8*int(size)); err == nil && h.Kind <= binwire.NegInt && strconv.FormatFloat(x, 'f', 0, 64) != s {
-			err = strconv.ErrRange
-		} else if err == nil && size == 4 {
-			r.SetFloat32(float32(x))
-		} else if err == nil {
-			r.SetFloat64(x)
-		}
-	}
-	if err != nil {
-		return d.Fail(fault.At(i, engine.DoesNotFit(d.format.String(), string(text), t)))
-	}
-	return next
 }

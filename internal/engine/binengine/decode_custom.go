@@ -10,16 +10,21 @@ import (
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
-// custom gives a method a copy of its bytes, so that one which keeps them cannot alias the input.
+// custom decodes into a type that has methods. It prefers the format's own unmarshaler, then JSON's, then UnmarshalText.
+// A method gets a copy of its bytes, so that one which keeps them cannot alias the input.
 func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
 	own := t.Methods.Has(d.unmarshaler)
-	switch {
-	case !own && t.Methods.HasJSON() && t.Plain.Kind != typeinfo.Interface:
-		return d.throughJSON(t, r, i)
-	case !own && (!t.Methods.Has(typeinfo.UnmarshalText) || h.IsNull() || !t.Methods.Has(typeinfo.MarshalText) && h.Kind != binwire.Text):
-		return d.one(t.Plain, r, i)
-	case !own && h.Kind != binwire.Text:
-		return d.mismatch(h, t.Go.String(), i)
+	if !own {
+		// A type that reads text but does not write it has been written as its plain kind.
+		expectsText := h.Kind == binwire.Text || t.Methods.Has(typeinfo.MarshalText)
+		switch {
+		case t.Methods.HasJSON() && t.Plain.Kind != typeinfo.Interface:
+			return d.throughJSON(t, r, i)
+		case !t.Methods.Has(typeinfo.UnmarshalText) || h.IsNull() || !expectsText:
+			return d.value(t.Plain, r, i)
+		case h.Kind != binwire.Text:
+			return d.mismatch(h, t.Go.String(), i)
+		}
 	}
 	end := d.skip(i)
 	if end < 0 {
@@ -29,15 +34,19 @@ func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int
 		method string
 		err    error
 	)
-	switch receiver, item := t.Receiver(r), d.data[i:end]; {
+	receiver, item := t.Receiver(r), d.data[i:end]
+	switch {
 	case !own:
 		_, start, _ := d.format.Head(item, 0)
 		text, _, _ := d.format.Content(item, h, start)
-		method, err = "UnmarshalText", receiver.(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
+		method = "UnmarshalText"
+		err = receiver.(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
 	case d.format == binwire.CBOR:
-		method, err = "UnmarshalCBOR", d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
+		method = "UnmarshalCBOR"
+		err = d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
 	default:
-		method, err = "UnmarshalMsgpack", d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
+		method = "UnmarshalMsgpack"
+		err = d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
 	}
 	if err != nil {
 		return d.Fail(fault.At(i, engine.MethodFailed(d.format.String(), t.Go, method, err)))
@@ -45,12 +54,13 @@ func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int
 	return end
 }
 
+// throughJSON converts the value at i to JSON, and lets the JSON engine decode that.
 func (d *decoder) throughJSON(t *typeinfo.Type, r mem.Ref, i int) int {
 	end := d.skip(i)
 	if end < 0 {
 		return end
 	}
-	p := passages.Get().(*passage)
+	p := jsonBuffers.Get().(*jsonBuffer)
 	defer p.release()
 	var err error
 	if p.text, err = d.format.AppendJSON(p.text[:0], d.data, i); err == nil {

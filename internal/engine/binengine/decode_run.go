@@ -14,7 +14,7 @@ import (
 // decode or refuse. They call nothing, since a call would spill their registers.
 
 const (
-	// lookahead covers a key that a plan.Member can match, and a head.
+	// lookahead covers a key that a typeinfo.Member can match, and a head.
 	lookahead = 48
 	// longestInline is the length past which a vector kernel's copy repays its call.
 	longestInline = 64
@@ -35,6 +35,9 @@ func (x *Engine) textAt(in mem.Bytes, i int) (from, length int) {
 
 // scalars decodes a struct's entries, of which some are left, until it meets one that it cannot. It expects m first.
 // If it knows that entry's key, it returns the member and the index of the value, and otherwise nil and the index of the key.
+//
+// It reads up to lookahead bytes beyond a key's start, in d.padded. It also writes beyond a string's end,
+// into the part of the slab that nothing has been given yet.
 func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left, i int) (stoppedAt *typeinfo.Member, stillLeft, next int) {
 	in := mem.View(d.padded)
 	for ; left > 0 && i+lookahead <= len(d.padded); left, m = left-1, m.Next {
@@ -61,11 +64,14 @@ func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left,
 		case m.Kind == typeinfo.String:
 			from, length = d.textAt(in, at)
 			i = from + length
-			if length < 0 || i > len(d.data) || !d.slab.CanCopy(length, i, len(d.padded)) || d.checked != 0 && !simd.IsASCII(in, from, length) {
+			if length < 0 || i > len(d.data) || !d.slab.CanCopy(length, i, len(d.padded)) {
+				return m, left, at
+			}
+			if d.nonASCII != 0 && !simd.IsASCII(in, from, length) {
 				return m, left, at
 			}
 			r.Field(m.Offset).SetText(mem.String(d.slab.Copy(in, from, length)))
-		case m.Kind == typeinfo.Bool && c&^1 == d.no:
+		case m.Kind == typeinfo.Bool && c&^1 == d.falseByte:
 			r.Field(m.Offset).SetBool(c&1 == 1)
 			i = at + 1
 		case m.Kind == typeinfo.Float64 && c == d.double && at+9 <= len(d.data):
@@ -73,7 +79,7 @@ func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left,
 			i = at + 9
 		case m.Kind != typeinfo.Int && m.Kind != typeinfo.Uint:
 			return m, left, at
-		case c < 24:
+		case c < 24: // Both formats write these integers as they are.
 			r.Field(m.Offset).SetInteger(m.Size, uint64(c))
 			i = at + 1
 		default:
@@ -89,7 +95,8 @@ func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left,
 	return nil, left, i
 }
 
-// numbers decodes elements that are integers or float64s, and returns how many.
+// numbers decodes elements that are integers or float64s, and returns how many and the index after them.
+// It reads nine bytes for each, so it stops that far before the end of the input.
 func (d *decoder) numbers(t *typeinfo.Type, array mem.Ref, count, i int) (done, next int) {
 	in, last, kind, size := mem.View(d.data), len(d.data)-9, t.Kind, uint8(t.Size)
 	if kind == typeinfo.Float64 {

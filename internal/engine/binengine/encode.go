@@ -1,53 +1,18 @@
-// Package binengine is the CBOR and MessagePack engine for Go values.
 package binengine
 
 import (
 	"reflect"
 
-	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
-	"github.com/marshalyard/yard/internal/engine/jsonengine"
 	"github.com/marshalyard/yard/internal/engine/program"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
-// An Engine is one format with its options.
-type Engine struct {
-	format  binwire.Format
-	form    program.Form
-	options codec.Options
-	json    jsonengine.Options // for the values that pass through JSON
-
-	raw func([]byte) any // makes the format's RawMessage
-
-	integers                                                       *[256]binwire.IntegerForm
-	shortText, longText, shortList, shortMap, double, no, nullByte byte
-	textLimit, mapLimit                                            int
-	// checked has the bits that send a string to have its UTF-8 checked. MessagePack takes any bytes.
-	checked     uint64
-	unmarshaler typeinfo.Methods
-}
-
-// New returns an engine. The options must have been checked.
-func New(f binwire.Format, options codec.Options, raw func([]byte) any) *Engine {
-	x := &Engine{format: f, options: options, json: jsonengine.Passing(options), raw: raw, double: f.Float64(), no: f.False(), nullByte: f.Null()}
-	x.integers, x.longText = f.IntegerForms(), f.LongText()
-	x.shortText, x.textLimit = f.ShortText()
-	x.shortMap, x.mapLimit = f.ShortMap()
-	x.shortList = f.AppendHead(nil, binwire.Array, 0)[0]
-	x.form, x.unmarshaler = program.MsgPack, typeinfo.UnmarshalMsgPack
-	if f == binwire.CBOR {
-		x.form, x.unmarshaler, x.checked = program.CBOR, typeinfo.UnmarshalCBOR, 0x8080808080808080
-		if options.Deterministic {
-			x.form = program.SortedCBOR
-		}
-	}
-	return x
-}
-
+// An encoder is the state of one call of Append. Its functions take the length of the output
+// so far as n. They return the new length, or -1 after an error.
 type encoder struct {
 	engine.Output
 	*Engine
@@ -77,6 +42,7 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 	return n
 }
 
+// callDeep is call for a value that is nested deeply enough to be part of a cycle.
 func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 	if e.Levels < 0 {
 		return e.tooDeep()
@@ -86,6 +52,7 @@ func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 	})
 }
 
+// runKernel runs a routine in assembly, and executes in Go the operations that the kernel hands back.
 func (e *encoder) runKernel(routine *program.Routine, r mem.Ref, n int) int {
 	var s program.State
 	s.Start(routine, r, e.Levels)
@@ -102,6 +69,9 @@ func (e *encoder) runKernel(routine *program.Routine, r mem.Ref, n int) int {
 }
 
 // execute is the Go executor. It runs operations on the value at base.
+//
+// Before each operation it reserves room for the key and program.Slack bytes more. That is enough for any
+// head, so heads are written with no check of bounds. A function that writes more reserves its own room.
 func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 	for i := range ops {
 		op := &ops[i]
@@ -133,7 +103,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			n = e.float(r.Float64(), 64, n)
 		case program.Float32:
 			n = e.float(float64(r.Float32()), 32, n)
-		case program.Head:
+		case program.Head: // The operation's key was all that it had to write.
 		case program.Count:
 			n = e.format.PutHead(out, n, binwire.Map, uint64(op.Routine.Present(r)))
 		case program.Call:
@@ -187,7 +157,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	return n
 }
 
-// dynamic encodes the value in an interface. It takes itself the types that a decoder puts there.
+// dynamic encodes the value in an interface. It has a short cut for the types that a decoder puts there.
 func (e *encoder) dynamic(v any, n int) int {
 	if e.Hops == 0 && v != nil {
 		return e.tooDeep()
@@ -213,7 +183,9 @@ func (e *encoder) typedValue(v any, n int) int {
 		return e.null(n)
 	}
 	e.Hops--
-	if members, ok := v.(map[string]any); ok && !e.options.Deterministic && e.Levels >= e.Watched {
+	members, isAnyMap := v.(map[string]any)
+	mayBeCycle := e.Levels < e.Watched
+	if isAnyMap && !e.options.Deterministic && !mayBeCycle {
 		n = e.anyMap(members, n)
 	} else if t := typeinfo.Of(v); t.Kind != typeinfo.Pointer {
 		place, copied := e.Content(t, v)

@@ -50,23 +50,25 @@ func (e *encoder) custom(op *program.Op, r mem.Ref, n int) int {
 	return e.Fail(engine.MethodFailed(e.format.String(), op.Type.Go, method, err))
 }
 
-// A passage holds a value's JSON on its way to or from a binary format.
-type passage struct {
+// A jsonBuffer holds a value's JSON on its way to or from a binary format.
+type jsonBuffer struct {
 	text  []byte
 	arena arena.Arena
 }
 
-var passages = sync.Pool{New: func() any { return new(passage) }}
+var jsonBuffers = sync.Pool{New: func() any { return new(jsonBuffer) }}
 
-func (p *passage) release() {
+func (p *jsonBuffer) release() {
 	const largestPooled = 1 << 20
-	if p.arena.Reset(); cap(p.text) <= largestPooled {
-		passages.Put(p)
+	p.arena.Reset()
+	if cap(p.text) <= largestPooled {
+		jsonBuffers.Put(p)
 	}
 }
 
+// throughJSON encodes a value as JSON, and writes that converted to the binary format.
 func (e *encoder) throughJSON(t *typeinfo.Type, r mem.Ref, n int) int {
-	p := passages.Get().(*passage)
+	p := jsonBuffers.Get().(*jsonBuffer)
 	defer p.release()
 	var (
 		d   jsonwire.Document

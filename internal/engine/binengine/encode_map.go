@@ -9,6 +9,7 @@ import (
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
+// mapping writes a map. It works on a copy of the entries, since Go gives no address of a value in a map.
 func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	if r.IsNil() {
 		return e.null(n)
@@ -30,14 +31,15 @@ func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	scratch.CopyEntries(&entries, op.Type, r)
 	n = e.head(n, binwire.Map, uint64(entries.Len))
 
-	var ends []uint64 // Where each entry ends, if they are to be sorted.
+	var ends []uint64 // It has where each entry ends, if they are to be sorted.
 	if e.options.Deterministic {
 		ends = scratch.Words.Borrow(entries.Len)
 	}
 	start := n
 	for i := range entries.Len {
 		n = e.key(op, &entries, i, n)
-		switch value := entries.Value(i); {
+		value := entries.Value(i)
+		switch {
 		case n < 0:
 		case op.Type.Elem.Kind == typeinfo.String:
 			n = e.text(value.Text(), n)

@@ -14,7 +14,7 @@ import (
 	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
-// The put functions need binary.HeadRoom bytes of room.
+// The caller of a put function must have reserved binwire.HeadRoom bytes. The other functions reserve their own room.
 
 func (e *encoder) putInt(out mem.Bytes, n int, x int64) int {
 	kind, magnitude := binwire.Integer(x)
@@ -22,7 +22,7 @@ func (e *encoder) putInt(out mem.Bytes, n int, x int64) int {
 }
 
 func (e *encoder) putBool(out mem.Bytes, n int, b bool) int {
-	c := e.no
+	c := e.falseByte
 	if b {
 		c++
 	}
@@ -45,15 +45,20 @@ func (e *encoder) null(n int) int {
 	return n + 1
 }
 
+// text writes a string, and in CBOR refuses one that is not UTF-8.
+// Its copies may write past the string's end, into the room that Reserve adds.
 func (e *encoder) text(s string, n int) int {
 	if uint64(len(s)) > binwire.MaxLength {
 		return e.tooLong()
 	}
 	e.Reserve(n + len(s))
 	out := mem.View(e.Buffer)
-	if len(s) <= 16 && engine.PutShort(out, n+1, s)&e.checked == 0 {
-		out.Put(n, e.shortText+byte(len(s)))
-		return n + 1 + len(s)
+	if len(s) <= 16 {
+		allBytes := engine.PutShort(out, n+1, s)
+		if allBytes&e.nonASCII == 0 {
+			out.Put(n, e.shortText+byte(len(s)))
+			return n + 1 + len(s)
+		}
 	}
 	if len(s) <= math.MaxUint8 {
 		first, size := e.longText, 2
@@ -61,12 +66,12 @@ func (e *encoder) text(s string, n int) int {
 			first, size = e.shortText+byte(len(s)), 1
 		}
 		out.Put(n, first)
-		out.Put(n+1, byte(len(s)))
+		out.Put(n+1, byte(len(s))) // After a head of one byte, the contents overwrite this.
 		n += size
 	} else {
 		n = e.format.PutHead(out, n, binwire.Text, uint64(len(s)))
 	}
-	if e.checked == 0 {
+	if e.nonASCII == 0 {
 		copy(e.Buffer[n:], s)
 	} else if !simd.CopyText(e.Buffer, n, s) {
 		return e.Fail(fault.InvalidUTF8(e.format.String(), fault.ErrUnsupported))
@@ -88,11 +93,13 @@ func (e *encoder) bytes(b []byte, n int) int {
 	return e.Keep(e.format.AppendBytes(e.Buffer[:n], b))
 }
 
+// float writes a float of size bits.
 func (e *encoder) float(f float64, size, n int) int {
+	isFinite := f-f == 0
 	switch {
-	case f-f != 0 && e.options.NaN == codec.NaNNull:
+	case !isFinite && e.options.NaN == codec.NaNNull:
 		return e.null(n)
-	case f-f != 0 && e.options.NaN == codec.NaNError:
+	case !isFinite && e.options.NaN == codec.NaNError:
 		return e.Fail(engine.NotFinite(e.format.String(), f))
 	case e.form == program.SortedCBOR:
 		return e.Keep(binwire.AppendShortestFloat(e.Buffer[:n], f))

@@ -28,6 +28,7 @@ func (e *encoder) structWithRest(op *program.Op, r mem.Ref, n int) int {
 	return e.sortMap(start, n)
 }
 
+// withMap is structWithRest for a Rest that is a map. named is how many named fields are written.
 func (e *encoder) withMap(op *program.Op, r mem.Ref, named int, rest *typeinfo.Type, contents mem.Ref, n int) int {
 	var entries engine.Entries
 	scratch := e.Scratch()
@@ -54,6 +55,7 @@ func (e *encoder) withMap(op *program.Op, r mem.Ref, named int, rest *typeinfo.T
 	return n
 }
 
+// withObject is structWithRest for a Rest that is a RawMessage.
 func (e *encoder) withObject(op *program.Op, r mem.Ref, named int, contents mem.Ref, n int) int {
 	raw := op.Type.Rest.Type
 	if raw.Kind == typeinfo.Pointer {
@@ -120,7 +122,7 @@ func (d *decoder) rest(t *typeinfo.Type, r mem.Ref, name []byte, i int) int {
 		return d.Fail(fault.At(i, engine.Unreachable(d.format.String(), t.Rest)))
 	}
 	if rest.Kind == typeinfo.Map {
-		return engine.UpdateEntry(rest, contents, string(name), func(value mem.Ref) int { return d.one(rest.Elem, value, i) })
+		return engine.UpdateEntry(rest, contents, string(name), func(value mem.Ref) int { return d.value(rest.Elem, value, i) })
 	}
 	end := d.skip(i)
 	if end < 0 {

@@ -21,7 +21,7 @@ type Form uint8
 const (
 	CBOR Form = iota
 	MsgPack
-	SortedCBOR // Deterministic CBOR, which sorts fields and shortens floats.
+	SortedCBOR // It is deterministic CBOR, which sorts fields and shortens floats.
 	JSON
 
 	formatBits Form = 3
@@ -153,7 +153,8 @@ func methodCode(t *typeinfo.Type, form Form) Code {
 // value returns the operation for a value of type t, with no key.
 func (c *compiler) value(t *typeinfo.Type, form Form) Op {
 	op := Op{Source: new(Source)}
-	if t = withoutUnusedMethods(t, form); t.Kind == typeinfo.Pointer {
+	t = withoutUnusedMethods(t, form)
+	if t.Kind == typeinfo.Pointer {
 		op.Flags = Indirect
 		form &^= Unaddressable
 		t = withoutUnusedMethods(t.Elem, form)
@@ -309,7 +310,8 @@ func (c *compiler) field(f *typeinfo.Field, form Form) Op {
 		form &^= Unaddressable
 	}
 	op := c.value(f.Type, form)
-	if f.Quoted && form.isJSON() && (op.Code <= Float32 || op.Code == Number) {
+	isScalar := op.Code <= Float32 || op.Code == Number
+	if f.Quoted && form.isJSON() && isScalar {
 		op.Code, op.Routine = Quoted, c.routine(op.Type, form)
 	}
 	op.Field, op.Offset, op.KeyText = f, f.Offset, key(f, form)

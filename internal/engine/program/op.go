@@ -5,6 +5,12 @@
 // left out, and whether a marshaler is called. A struct, a slice or a map refers to the
 // routine of what it holds, so a recursive type needs nothing special.
 //
+// The routine for struct{ ID string; Items []Item } in JSON has three operations:
+//
+//	String     key `{"ID":`     at offset 0
+//	Slice      key `"Items":`   at offset 16, with the routine of Item
+//	EndObject
+//
 // A routine has two executors, which write the same bytes. Each engine has one in Go,
 // which can run any operation. On amd64 there is also a kernel in assembly. It runs the
 // common operations, and hands any other to the Go executor and then goes on.
@@ -28,35 +34,35 @@ const (
 	Float64
 	Float32
 
-	Call      // Runs another routine on the value.
-	Slice     // Runs another routine on each element.
-	Head      // Writes only its key, which starts a struct.
-	Count     // Writes the head of a map, with the number of fields that are not left out.
-	Array     // Is Slice for an array.
-	End       // Ends a routine, and writes nothing.
-	EndObject // Ends the routine of a struct in JSON, with its closing brace.
-	Null      // Is what the kernel makes of a Nullable operation whose value is nil.
+	Call      // It runs another routine on the value.
+	Slice     // It runs another routine on each element.
+	Head      // It writes only its key, which starts a struct.
+	Count     // It writes the head of a map, with the number of fields that are not left out.
+	Array     // It is Slice for an array.
+	End       // It ends a routine, and writes nothing.
+	EndObject // It ends the routine of a struct in JSON, with its closing brace.
+	Null      // It is what the kernel makes of a Nullable operation whose value is nil.
 )
 
 // Only the Go executors run these.
 const (
 	Bytes Code = Null + 1 + iota
 	ByteArray
-	Floats // Writes a slice or an array of float64 in JSON.
+	Floats // It writes a slice or an array of float64 in JSON.
 	Time
-	EmbeddedTime // Writes a struct whose MarshalJSON is that of the time that it embeds.
+	EmbeddedTime // It writes a struct whose MarshalJSON is that of the time that it embeds.
 	Duration
 	Number
-	Quoted // Runs another routine, and puts the result in a string.
+	Quoted // It runs another routine, and puts the result in a string.
 	Map
 	Interface
-	Marshaler     // Calls the format's own method, such as MarshalJSON or MarshalCBOR.
-	MarshalerTo   // Calls MarshalJSONTo, and runs another routine if that declines.
-	TextMarshaler // Calls AppendText or MarshalText.
+	Marshaler     // It calls the format's own method, such as MarshalJSON or MarshalCBOR.
+	MarshalerTo   // It calls MarshalJSONTo, and runs another routine if that declines.
+	TextMarshaler // It calls AppendText or MarshalText.
 	// Rest writes the members in a struct's Rest. In CBOR and MessagePack, whose head must count
 	// them, it is the struct's only operation, and runs another routine for the named fields.
 	Rest
-	ThroughJSON // Writes in a binary format what JSON makes of the value.
+	ThroughJSON // It writes in a binary format what JSON makes of the value.
 	Unsupported
 )
 
@@ -106,27 +112,27 @@ const KeyRoom = 32
 // An Op writes one field, one element, or a bracket. It holds what is needed for a common
 // value, and leaves the rest in its Source so that a routine takes few cache lines.
 type Op struct {
-	Key    [KeyRoom]byte // The start of the key, padded.
-	Offset mem.Offset    // The place of the value, from that of the routine's.
+	Key    [KeyRoom]byte // It is the start of the key, padded.
+	Offset mem.Offset    // It is the place of the value, inside the routine's value.
 	Code   Code
 	Flags  Flags
 	Omit   Omission // It is 0 for a value that is always written.
 	KeyLen uint8    // It stops at twice KeyRoom, past which the kernel takes no key.
-	Size   uint8    // The bytes in an integer or a float. For an EndObject, it is 1 if some field is always written.
-	Levels uint8    // How much deeper the values of Routine nest than this one.
+	Size   uint8    // It is the count of bytes in an integer or a float. For an EndObject, it is 1 if some field is always written.
+	Levels uint8    // It is how much deeper the values of Routine nest than this one.
 
-	Test  int64  // See Tested. It is an offset from the routine's value, or for one that Ends, that value's size.
-	Mask  uint64 // See Tested.
-	First *Op    // The first operation of Routine, or for one that Ends, of its own.
+	Test  int64  // It is for Tested: an offset from the routine's value, or for one that Ends, that value's size.
+	Mask  uint64 // It is for Tested.
+	First *Op    // It is the first operation of Routine, or for one that Ends, of its own.
 	*Source
 }
 
 // A Source is the part of an Op that is not needed for a common value.
 type Source struct {
 	KeyRest [KeyRoom]byte
-	KeyText string // The whole key.
+	KeyText string // It is the whole key.
 
-	Type  *typeinfo.Type  // That of the value, after any Indirect.
+	Type  *typeinfo.Type  // It is the type of the value, after any Indirect.
 	Field *typeinfo.Field // It is nil unless the value is a field.
 	// Routine encodes the value of a Call or a Quoted, or an element of a slice, an array or a map.
 	Routine *Routine
@@ -134,9 +140,9 @@ type Source struct {
 	KeyRoutine *Routine
 	IsOmitted  func(mem.Ref) bool
 
-	Stride uintptr // The bytes in an element.
-	Length int64   // That of an array. For a Count, it is how many fields are always written.
-	Tests  []Test  // For a Count, one for each other field.
+	Stride uintptr // It is the size of an element.
+	Length int64   // It is the length of an array. For a Count, it is how many fields are always written.
+	Tests  []Test  // For a Count, it has one for each other field.
 
 	// Handed is what the Go executor runs when the kernel stops here: this operation,
 	// and those right after it that the kernel could not run either. It goes on at After.

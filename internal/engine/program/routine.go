@@ -36,7 +36,8 @@ func (r *Routine) Add(op Op) {
 	if copied < len(op.KeyText) {
 		op.Flags |= InGo
 	}
-	if op.Flags&Indirect != 0 || op.Code == Map || op.Code == Interface || op.Code == Bytes {
+	canBeNil := op.Code == Map || op.Code == Interface || op.Code == Bytes
+	if op.Flags&Indirect != 0 || canBeNil {
 		op.Flags |= Nullable
 	}
 	if op.Omit != 0 {

@@ -8,7 +8,7 @@ import (
 // A Kernel is the assembly for one format.
 type Kernel uint8
 
-// The kernels. The first two are numbered as in package binary.
+// The kernels. The first two are numbered as in package binwire.
 const (
 	CBORKernel Kernel = iota
 	MsgPackKernel
@@ -28,15 +28,15 @@ const MaxFrames = 8
 // A State is the kernel's place in a value. It must be on the goroutine's stack, since
 // the kernel stores pointers in it without the collector's write barrier.
 type State struct {
-	Op     *Op     // The next operation, or nil at the end.
-	Base   mem.Ref // The value of that operation's routine.
-	N      int     // The length of the output.
-	Levels int     // How much deeper the value may nest.
+	Op     *Op     // It is the next operation, or nil at the end.
+	Base   mem.Ref // It is the value of that operation's routine.
+	N      int     // It is the length of the output.
+	Levels int     // It is how much deeper the value may nest.
 
 	RawHTML bool
 	Margin  Margin
 
-	Top    int // The bytes of Frames that are in use.
+	Top    int // It is the count of bytes of Frames that are in use.
 	Frames [MaxFrames]Frame
 }
 
@@ -44,8 +44,8 @@ type State struct {
 type Margin struct {
 	// Text is a line feed, the prefix, and more indents than are in use.
 	Text []byte
-	Len  int // How much of Text starts a line here.
-	Step int // The length of one indent.
+	Len  int // It is how much of Text starts a line here.
+	Step int // It is the length of one indent.
 }
 
 // MarginOverrun is how much spare capacity the kernel may read after a Margin's Text.
@@ -54,9 +54,9 @@ const MarginOverrun = 32
 // A Frame is a Call, a Slice or an Array that has not ended.
 type Frame struct {
 	Op   *Op
-	Base mem.Ref // The value of Op's own routine.
-	Left int     // The elements that are not finished.
-	Mark int     // Where the key of a Delimited operation ends.
+	Base mem.Ref // It is the value of Op's own routine.
+	Left int     // It is the count of elements that are not finished.
+	Mark int     // It is where the key of a Delimited operation ends.
 }
 
 // FrameSize is the size of a Frame where there is a kernel.

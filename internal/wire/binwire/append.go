@@ -11,7 +11,7 @@ import (
 const HeadRoom = 9
 
 // PutHead writes at out[n:] the shortest head of an integer, string, array, map or
-// tag, and returns where it ends.
+// tag, and returns where it ends. out must have HeadRoom bytes at n, and all of them may be overwritten.
 func (f Format) PutHead(out mem.Bytes, n int, kind Kind, x uint64) int {
 	if f == CBOR {
 		return PutCBORHead(out, n, kind, x)
@@ -19,25 +19,33 @@ func (f Format) PutHead(out mem.Bytes, n int, kind Kind, x uint64) int {
 	return PutMsgPackHead(out, n, kind, x)
 }
 
-// The first bytes that need no head, for each format.
+// choose returns the spelling that the format has.
+func (f Format) choose(cbor, msgpack byte) byte {
+	// Arithmetic spares the hot loops a branch.
+	return cbor + byte(f)*(msgpack-cbor)
+}
 
-// Null returns null.
-func (f Format) Null() byte { return 0xF6 - byte(f)*(0xF6-0xC0) }
+// Null returns the byte for null.
+func (f Format) Null() byte { return f.choose(0xF6, 0xC0) }
 
-// False returns false. True is one more.
-func (f Format) False() byte { return 0xF4 - byte(f)*(0xF4-0xC2) }
+// False returns the byte for false. True is one more.
+func (f Format) False() byte { return f.choose(0xF4, 0xC2) }
 
-// Float64 returns what comes before eight bytes of float. The byte before it announces four.
-func (f Format) Float64() byte { return 0xFB - byte(f)*(0xFB-0xCB) }
+// Float64 returns the byte that comes before eight bytes of float. The one for four bytes is one less.
+func (f Format) Float64() byte { return f.choose(0xFB, 0xCB) }
 
 // ShortText returns the head of an empty string, and the limit below which a length is added to it.
-func (f Format) ShortText() (first byte, limit int) { return 0x60 + byte(f)*0x40, 24 + int(f)*8 }
+func (f Format) ShortText() (first byte, limit int) {
+	return f.choose(0x60, 0xA0), int(f.choose(24, 32))
+}
 
-// LongText returns what comes before the one-byte length of a string.
-func (f Format) LongText() byte { return 0x78 + byte(f)*(0xD9-0x78) }
+// LongText returns the byte that comes before the one-byte length of a string.
+func (f Format) LongText() byte { return f.choose(0x78, 0xD9) }
 
 // ShortMap is ShortText for maps.
-func (f Format) ShortMap() (first byte, limit int) { return 0xA0 - byte(f)*0x20, 24 - int(f)*8 }
+func (f Format) ShortMap() (first byte, limit int) {
+	return f.choose(0xA0, 0x80), int(f.choose(24, 16))
+}
 
 // AppendHead appends what PutHead writes.
 func (f Format) AppendHead(dst []byte, kind Kind, x uint64) []byte {

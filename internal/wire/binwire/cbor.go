@@ -12,17 +12,23 @@ import (
 
 // CBOR's tags that have a meaning here.
 const (
-	TagTimeText    = 0
-	TagTimeEpoch   = 1
-	TagBignum      = 2
-	TagNegBignum   = 3
-	TagDecimal     = 4
-	TagBigFloat    = 5
-	TagSelfNaming  = 55799 // says only that this is CBOR
-	cborBreak      = 0xFF
-	cborIndefinite = 31
+	TagTimeText   = 0
+	TagTimeEpoch  = 1
+	TagBignum     = 2
+	TagNegBignum  = 3
+	TagDecimal    = 4
+	TagBigFloat   = 5
+	TagSelfNaming = 55799 // It says only that the data is CBOR.
 )
 
+// BreakByte ends a CBOR item of indefinite length.
+const BreakByte = 0xFF
+
+// cborIndefinite is in the low five bits of the byte that starts such an item.
+const cborIndefinite = 31
+
+// cborHead is head for CBOR. The top three bits of the first byte are the major type. The low five
+// are the number itself, or say how many bytes it has.
 func cborHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 	info := data[i] & 31
 	h, next = Head{Kind: Kind(data[i] >> 5), N: uint64(info)}, i+1
@@ -34,7 +40,7 @@ func cborHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 			return h, i, CBOR.Truncated(data)
 		}
 		next += size
-	case data[i] == cborBreak:
+	case data[i] == BreakByte:
 		return Head{Kind: Break}, next, nil
 	case info == cborIndefinite && h.Kind >= Bytes && h.Kind <= Map:
 		h.Indefinite, h.N = true, 0
@@ -44,6 +50,7 @@ func cborHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 	if h.Kind != Float {
 		return h, next, nil
 	}
+	// Major type 7 has the floats and the simple values.
 	switch info {
 	case 20, 21:
 		h.Kind, h.N = Bool, h.N-20
@@ -56,15 +63,18 @@ func cborHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 	case 27:
 	default:
 		// RFC 8949, section 3.3.
-		if h.Kind = Simple; info == 24 && h.N < 32 {
+		h.Kind = Simple
+		if info == 24 && h.N < 32 {
 			return h, i, CBOR.malformed(i, "a simple value below 32 in two bytes")
 		}
 	}
 	return h, next, nil
 }
 
+// widen returns the bits of the float64 that has a float32's value.
 func widen(single uint32) uint64 { return math.Float64bits(float64(math.Float32frombits(single))) }
 
+// fromHalf returns the value of a float of 16 bits.
 func fromHalf(half uint16) float64 {
 	exponent, fraction := int(half>>10&31), float64(half&1023)
 	f := math.Ldexp(fraction+1024, exponent-25)
@@ -88,6 +98,7 @@ var sizeClass = func() (table [128]uint8) {
 }()
 
 // putSized writes a first byte and then the low 1<<class bytes of x, big end first.
+// It always stores HeadRoom bytes.
 func putSized(out mem.Bytes, n int, first, class uint8, x uint64) int {
 	size := 1 << (class & 3)
 	out.Put(n, first)

@@ -42,7 +42,7 @@ func (h Head) More(data []byte, i, done int) (int, bool) {
 	if !h.Indefinite {
 		return i, uint64(done) < h.N
 	}
-	if i < len(data) && data[i] == cborBreak {
+	if i < len(data) && data[i] == BreakByte {
 		return i + 1, false
 	}
 	return i, true
@@ -73,7 +73,8 @@ func (f Format) Skip(data []byte, i, room, limit int) (int, *fault.Error) {
 		if next, more = h.More(data, next, done); !more {
 			break
 		}
-		if next, err = f.Skip(data, next, room-1, limit); err == nil && h.Kind == Map {
+		next, err = f.Skip(data, next, room-1, limit)
+		if err == nil && h.Kind == Map {
 			next, err = f.Skip(data, next, room-1, limit)
 		}
 	}
@@ -97,7 +98,9 @@ func (f Format) skipItems(data []byte, i int, count uint64, room, limit int) (in
 			from := i + int(form.length)
 			if form.kind == Text {
 				length := form.number(in, i)
-				if length < uint64(len(data)-from) && from+int(length)+8 <= len(data) && (f != CBOR || simd.IsASCII(in, from, int(length))) {
+				// IsASCII reads up to eight bytes past the text.
+				isReadable := length < uint64(len(data)-from) && from+int(length)+8 <= len(data)
+				if isReadable && (f != CBOR || simd.IsASCII(in, from, int(length))) {
 					i = from + int(length)
 					continue
 				}

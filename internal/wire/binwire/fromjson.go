@@ -16,6 +16,8 @@ import (
 // AppendTape appends the value at a tape index of a parsed JSON document. The tape
 // has each container's count before its children, as both formats do, so one pass
 // with no stack serves. An error has its offset and path in the document.
+//
+// It may write to dst's spare capacity beyond what it returns.
 func (f Format) AppendTape(dst []byte, d *jsonwire.Document, at int, care Care) ([]byte, *fault.Error) {
 	// slack covers a head and two 16-byte stores.
 	const slack = 48
@@ -41,7 +43,8 @@ func (f Format) AppendTape(dst []byte, d *jsonwire.Document, at int, care Care) 
 				n += 1 + size
 				continue
 			}
-			if n = f.PutHead(out, n, Text, uint64(size)); n+size > len(buffer) {
+			n = f.PutHead(out, n, Text, uint64(size))
+			if n+size > len(buffer) {
 				buffer = grown(buffer, n, size)
 			}
 			n += copy(buffer[n:], d.Text[start:start+size])
@@ -55,6 +58,7 @@ func (f Format) AppendTape(dst []byte, d *jsonwire.Document, at int, care Care) 
 			n++
 			continue
 		case tape.Bool:
+			// The entry's size tells the two words apart, and true is one more than false.
 			out.Put(n, f.False()+byte(len("false")-1-e.Size()))
 			n++
 			continue
@@ -65,15 +69,20 @@ func (f Format) AppendTape(dst []byte, d *jsonwire.Document, at int, care Care) 
 					n = f.PutHead(out, n, Kind(sign), magnitude-uint64(sign))
 					continue
 				}
-			} else if x, _ := d.Float(e); care < Digits && (length-sign <= safeDigits+1 || roundsTo(d, e, x)) {
-				out.Put(n, f.Float64())
-				out.PutUint64(n+1, bits.ReverseBytes64(math.Float64bits(x)))
-				n += 9
-				continue
+			} else if care < Digits {
+				x, _ := d.Float(e)
+				hasFewDigits := length-sign <= safeDigits+1 // The length counts the point.
+				if hasFewDigits || roundsTo(d, e, x) {
+					out.Put(n, f.Float64())
+					out.PutUint64(n+1, bits.ReverseBytes64(math.Float64bits(x)))
+					n += 9
+					continue
+				}
 			}
 		default:
 		}
 
+		// What is left is a string with escapes, or a number that needs more care.
 		var err *fault.Error
 		if e.Tag() == tape.Escaped {
 			dst, err = f.AppendEscaped(buffer[:n], d.Text[e.Offset()+1:tape.Detail(entries[i+1]).End()-1])

@@ -14,7 +14,7 @@ import (
 	"github.com/marshalyard/yard/internal/base/mem"
 )
 
-// A Format is one of the two.
+// A Format is CBOR or MessagePack.
 type Format uint8
 
 // The formats.
@@ -28,21 +28,21 @@ func (f Format) String() string { return [...]string{"cbor", "msgpack"}[f] }
 // A Kind is a type of item. The first seven are CBOR's major types.
 type Kind uint8
 
-// The kinds, and what Head.N holds for each.
+// These are the kinds. Each comment says what Head.N is for that kind.
 const (
-	Uint      Kind = iota // the value
-	NegInt                // -1 minus the value
-	Bytes                 // the length
-	Text                  // the length in bytes
-	Array                 // the number of elements
-	Map                   // the number of entries
-	Tag                   // CBOR's tag number
-	Float                 // the bits of a float64
-	Bool                  // 0 or 1
-	Null                  //
-	Simple                // any other of CBOR's simple values
-	Break                 // ends an item of indefinite length
-	Extension             // the length of MessagePack's extension data
+	Uint      Kind = iota // N is the value.
+	NegInt                // N is -1 minus the value.
+	Bytes                 // N is the length.
+	Text                  // N is the length in bytes.
+	Array                 // N is the number of elements.
+	Map                   // N is the number of entries.
+	Tag                   // N is CBOR's tag number.
+	Float                 // N has the bits of a float64, whatever the size in the input.
+	Bool                  // N is 0 or 1.
+	Null                  // N means nothing.
+	Simple                // N is any other of CBOR's simple values.
+	Break                 // N means nothing. A break ends an item of indefinite length.
+	Extension             // N is the length of MessagePack's extension data.
 )
 
 func (k Kind) String() string {
@@ -58,13 +58,22 @@ const Undefined = 23
 // A Head is the start of an item.
 type Head struct {
 	Kind       Kind
-	Indefinite bool
-	Type       int8 // of an Extension
+	Indefinite bool // It says that the item has no count, and ends with a Break.
+	Type       int8 // It is the type of an Extension.
 	N          uint64
 }
 
 // IsNull reports whether the item is null or undefined.
 func (h Head) IsNull() bool { return h.Kind == Null || h.Kind == Simple && h.N == Undefined }
+
+// IsContainer reports whether the item is an array or a map.
+func (h Head) IsContainer() bool { return h.Kind == Array || h.Kind == Map }
+
+// IsTag reports whether the item is CBOR's tag with that number.
+func (h Head) IsTag(number uint64) bool { return h.Kind == Tag && h.N == number }
+
+// IsBignum reports whether the item is one of CBOR's integers of any size.
+func (h Head) IsBignum() bool { return h.IsTag(TagBignum) || h.IsTag(TagNegBignum) }
 
 // HasContent reports whether N bytes follow the head.
 func (h Head) HasContent() bool { return h.Kind == Bytes || h.Kind == Text || h.Kind == Extension }
@@ -77,7 +86,8 @@ func (f Format) Head(data []byte, i int) (h Head, next int, err *fault.Error) {
 			return Head{Kind: form.kind, N: form.number(in, i)}, i + int(form.length), nil
 		}
 	}
-	if h, next, err = f.head(data, i); h.Kind == Break {
+	h, next, err = f.head(data, i)
+	if h.Kind == Break {
 		return h, i, f.malformed(i, "a break where a value should be")
 	}
 	return h, next, err
@@ -86,9 +96,9 @@ func (f Format) Head(data []byte, i int) (h Head, next int, err *fault.Error) {
 // A headForm says how to read the head that starts with some byte, if that takes only a shift.
 type headForm struct {
 	kind      Kind
-	length    uint8 // With the first byte. It is 0 for a head that needs more care.
-	immediate uint8 // The number, if the first byte holds it.
-	shift     uint8 // The bits after the number, in the word that follows the first byte.
+	length    uint8 // It counts the first byte, and is 0 for a head that needs more care.
+	immediate uint8 // It is the number, if the first byte holds it.
+	shift     uint8 // It is the count of bits after the number, in the word that follows the first byte.
 }
 
 // number returns the N of the head at i, where HeadRoom bytes must be readable.
@@ -119,6 +129,7 @@ var headForms = func() (forms [2][256]headForm) {
 	return forms
 }()
 
+// head is Head without the table. It also returns a Break, which Head refuses.
 func (f Format) head(data []byte, i int) (Head, int, *fault.Error) {
 	switch {
 	case i >= len(data):
@@ -155,7 +166,6 @@ func (f Format) Truncated(data []byte) *fault.Error {
 func (f Format) Trailing(data []byte, end int) *fault.Error {
 	return fault.At(end, fault.New(f.String(), fault.ErrSyntax, fmt.Sprintf("%d bytes after the value", len(data)-end),
 		"a message is one value; read a sequence with a Decoder"))
-
 }
 
 func (f Format) malformed(i int, cause string) *fault.Error {

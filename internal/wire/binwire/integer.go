@@ -9,9 +9,9 @@ import (
 // An IntegerForm says how to read the integer that starts with some byte. With a table
 // of them, integers of mixed sizes and signs cost no mispredicted branch.
 type IntegerForm struct {
-	Length uint8 // with the first byte; 0 if that starts no integer
-	skip   uint8 // 0 if the value is in the first byte
-	shift  uint8 // the bits after the value, in a word that starts with it
+	Length uint8 // It counts the first byte, and is 0 if that starts no integer.
+	skip   uint8 // It is 0 if the value is in the first byte, and otherwise 1.
+	shift  uint8 // It is the count of bits after the value, in a word that starts with it.
 	// The value is masked with keep, which clears a head's type bits, and flipped with flip.
 	// extend is all ones if it is in two's complement.
 	keep, flip, extend int8
@@ -30,7 +30,10 @@ var integerForms = func() (forms [2][256]IntegerForm) {
 			}
 			if format == MsgPack {
 				form.extend = -int8(h.Kind)
-			} else if form.flip = -int8(h.Kind); length == 1 {
+			} else {
+				form.flip = -int8(h.Kind)
+			}
+			if format == CBOR && length == 1 {
 				form.keep = 31
 			}
 			forms[format][c] = form

@@ -25,6 +25,7 @@ var typed = [32]struct {
 	{Text, 1}, {Text, 2}, {Text, 4}, {Array, 2}, {Array, 4}, {Map, 2}, {Map, 4},
 }
 
+// msgpackHead is head for MessagePack.
 func msgpackHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 	c := data[i]
 	switch {
@@ -39,9 +40,12 @@ func msgpackHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 	case c >= 0xE0:
 		return Head{Kind: NegInt, N: uint64(^c)}, i + 1, nil
 	}
-	size, ok := int(typed[c&31].size), false
-	h.Kind, next = typed[c&31].kind, i+1+size
-	if h.N, ok = bigEndian(data, i+1, size); !ok || h.Kind == Extension && next == len(data) {
+	size := int(typed[c&31].size)
+	n, ok := bigEndian(data, i+1, size)
+	h = Head{Kind: typed[c&31].kind, N: n}
+	next = i + 1 + size
+	lacksType := h.Kind == Extension && next == len(data)
+	if !ok || lacksType {
 		return h, i, MsgPack.Truncated(data)
 	}
 	switch h.Kind {
@@ -53,14 +57,17 @@ func msgpackHead(data []byte, i int) (h Head, next int, err *fault.Error) {
 		if size == 4 {
 			h.N = widen(uint32(h.N))
 		}
-	case NegInt: // a signed integer, which need not be negative
+	case NegInt: // It is a signed integer, which need not be negative.
 		if x := int64(h.N<<(64-8*size)) >> (64 - 8*size); x < 0 {
 			h.N = uint64(^x)
 		} else {
 			h.Kind = Uint
 		}
 	case Extension:
-		if h.Type, next = int8(data[next]), next+1; size == 0 {
+		h.Type = int8(data[next])
+		next++
+		if size == 0 {
+			// The first byte gives the length, from 1 to 16.
 			h.N = 1 << (c - 0xD4)
 		}
 	default:

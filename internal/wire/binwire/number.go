@@ -18,9 +18,9 @@ type Care uint8
 
 // The levels of care. CBOR has standard forms for any number; MessagePack has not.
 const (
-	Portable Care = iota // its value, in a form that any reader knows, or else an error
-	Value                // its value, as ExtNumber if need be
-	Digits               // its trailing zeros too, which a decimal type may count
+	Portable Care = iota // Its value is kept in a form that any reader knows, or else it is an error.
+	Value                // Its value is kept, as ExtNumber if need be.
+	Digits               // Its trailing zeros are kept too, since a decimal type may count them.
 )
 
 // safeDigits is the most digits that every normal float64 gives back.
@@ -42,9 +42,11 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
 			return f.AppendInt(dst, n), nil
 		}
-	} else if x, ok := AsFloat(string(text), 64); ok &&
-		(care < Digits || x == 0 && whole[0] == '-' || bytes.Equal(AppendJSONFloat(nil, x), text)) {
-		return f.AppendFloat64(dst, x), nil
+	} else if x, ok := AsFloat(string(text), 64); ok {
+		isMinusZero := x == 0 && whole[0] == '-' // Only a float has it.
+		if care < Digits || isMinusZero || bytes.Equal(AppendJSONFloat(nil, x), text) {
+			return f.AppendFloat64(dst, x), nil
+		}
 	}
 
 	unfit := func(why string) *fault.Error {
@@ -62,7 +64,10 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 	case err != nil || len(text) > maxDigits:
 		return dst, unfit("it is too long; write it as a string")
 	case !integer:
-		dst = f.AppendInt(f.AppendHead(f.AppendHead(dst, Tag, TagDecimal), Array, 2), power-int64(len(fraction)))
+		// A decimal fraction is an array of its exponent and its digits.
+		dst = f.AppendHead(dst, Tag, TagDecimal)
+		dst = f.AppendHead(dst, Array, 2)
+		dst = f.AppendInt(dst, power-int64(len(fraction)))
 	}
 	n, _ := new(big.Int).SetString(whole+fraction, 10)
 	kind := Uint
@@ -93,7 +98,8 @@ func AsFloat(text string, size int) (float64, bool) {
 // AppendJSONFloat appends a finite float as JSON that does not look like an integer.
 func AppendJSONFloat(dst []byte, x float64) []byte {
 	start := len(dst)
-	if dst = jsonwire.AppendFloat(dst, x, 64); bytes.ContainsAny(dst[start:], ".e") {
+	dst = jsonwire.AppendFloat(dst, x, 64)
+	if bytes.ContainsAny(dst[start:], ".e") {
 		return dst
 	}
 	return append(dst, ".0"...)
@@ -101,8 +107,14 @@ func AppendJSONFloat(dst []byte, x float64) []byte {
 
 // IsNumber reports whether AppendNumeral takes the item.
 func (h Head) IsNumber() bool {
-	return h.Kind <= NegInt || h.Kind == Float || h.Kind == Tag && h.N >= TagBignum && h.N <= TagDecimal ||
-		h.Kind == Extension && h.Type == ExtNumber
+	switch h.Kind {
+	case Uint, NegInt, Float:
+		return true
+	case Tag:
+		return h.N >= TagBignum && h.N <= TagDecimal
+	default:
+		return h.Kind == Extension && h.Type == ExtNumber
+	}
 }
 
 // AppendNumeral appends as JSON the number whose head ends at i, and returns the
@@ -141,9 +153,10 @@ func (f Format) badNumber(i int) *fault.Error {
 func (f Format) BigInt(data []byte, h Head, i int) (n *big.Int, next int, err *fault.Error) {
 	n, next = new(big.Int).SetUint64(h.N), i
 	negative := h.Kind == NegInt
-	if h.Kind == Tag && h.N|1 == TagNegBignum {
+	if h.IsBignum() {
 		negative = h.N == TagNegBignum
-		if h, next, err = f.Head(data, i); err == nil && h.Kind != Bytes {
+		h, next, err = f.Head(data, i)
+		if err == nil && h.Kind != Bytes {
 			err = f.badNumber(i)
 		}
 		var content []byte
@@ -163,9 +176,11 @@ func (f Format) BigInt(data []byte, h Head, i int) (n *big.Int, next int, err *f
 	return n, next, err
 }
 
+// appendDecimal appends as JSON the array of an exponent and digits that follows CBOR's tag 4.
 func (f Format) appendDecimal(dst, data []byte, i int) ([]byte, int, *fault.Error) {
 	pair, next, err := f.Head(data, i)
-	if err == nil && (pair.Kind != Array || !pair.Indefinite && pair.N != 2) {
+	isPair := pair.Kind == Array && (pair.Indefinite || pair.N == 2)
+	if err == nil && !isPair {
 		err = f.badNumber(i)
 	}
 	var parts [2]*big.Int

@@ -10,9 +10,9 @@ import (
 // A Splitter finds the end of a value whose bytes arrive in pieces. It reads only heads.
 type Splitter struct {
 	Format
-	next    int
-	pending uint64   // items that containers of definite length still owe
-	outer   []uint64 // pending, outside each open container of indefinite length
+	next    int      // It is the index of the first head that has not been read.
+	pending uint64   // It is how many items the open containers of definite length still owe.
+	outer   []uint64 // It has what was pending outside each open container of indefinite length.
 }
 
 // Split is given ever more of the same data. It returns the value's length, and
@@ -33,12 +33,13 @@ func (s *Splitter) Split(data []byte, limit int) (int, *fault.Error) {
 			return 0, err
 		case h.Kind == Break && (s.pending > 0 || len(s.outer) == 0):
 			return 0, s.malformed(s.next, "a break where a value should be")
-		case (h.HasContent() || h.Kind == Array || h.Kind == Map) && h.N > uint64(limit-min(next, limit)):
+		case (h.HasContent() || h.IsContainer()) && h.N > uint64(limit-min(next, limit)):
 			return 0, fault.At(s.next, fault.TooLarge(s.String(), limit))
 		case h.Indefinite && len(s.outer) == fault.MaxDepth:
 			return 0, fault.At(s.next, fault.TooDeep(s.String(), fault.MaxDepth))
 		}
-		s.next, s.pending = next, max(s.pending, 1)-1
+		s.next = next
+		s.pending = max(s.pending, 1) - 1
 		switch {
 		case h.Kind == Break:
 			s.pending, s.outer = s.outer[len(s.outer)-1], s.outer[:len(s.outer)-1]

@@ -18,6 +18,7 @@ func (f Format) AppendJSON(dst, data []byte, i int) ([]byte, error) {
 	return t.out, t.Err()
 }
 
+// A transcoder's functions take the index of a value and return the index after it, or -1 after an error.
 type transcoder struct {
 	Format
 	fault.Trail
@@ -102,7 +103,7 @@ func (t *transcoder) container(h Head, i int) int {
 	for done := 0; ; done++ {
 		var more bool
 		if i, more = h.More(t.data, i, done); !more {
-			t.out = append(t.out, opener+2)
+			t.out = append(t.out, opener+2) // In ASCII, each closing bracket is two after its opening one.
 			return i
 		}
 		if done > 0 {

@@ -1,6 +1,13 @@
-// Package engine holds what the engines for Go values share. The engines are in the
-// packages below it, and each has the same files: encode.go and decode.go for the
-// common kinds, and the rest by subject.
+// Package engine holds what the engines for Go values share.
+//
+// An engine turns Go values into one format's bytes and back. The three are in the packages below this one:
+// jsonengine, binengine for CBOR and MessagePack, and pbengine for Protobuf. Each has encode.go and decode.go
+// for the common kinds, and further files by subject. They all start from a type's plan in package typeinfo.
+//
+// For encoding, this package has Output, which is the growing buffer with the error's trail and the limit on
+// depth, and Scratch, which lends the memory for copying and sorting a map's entries. For decoding it has Slab,
+// from which strings and small values are cut, and Filler, which adds entries to a map. errors.go has the errors
+// that read the same in every format.
 package engine
 
 import (
@@ -53,12 +60,13 @@ func Count(format string, t *typeinfo.Type, when time.Time) (int64, *fault.Error
 // Fits reports whether x, an int64 or a uint64 as kind says, fits that kind in size bytes.
 func Fits(x uint64, kind typeinfo.Kind, size uint8) bool {
 	if kind == typeinfo.Int {
+		// This leaves the magnitude, shifted by one bit for the sign.
 		x = (x ^ uint64(int64(x)>>63)) << 1
 	}
 	return x>>((8*size-1)&63) <= 1
 }
 
-// Holds is Fits for a format that gives the sign apart: negative has its top bit set if x is below zero.
+// Holds is Fits for a format that gives the sign separately: negative has its top bit set if x is below zero.
 func Holds(kind typeinfo.Kind, size uint8, x, negative uint64) bool {
 	if kind == typeinfo.Int {
 		negative ^= x
