@@ -14,7 +14,7 @@ import (
 // DefaultsSuffix ends the name of a library's row with none of its adapter's options.
 const DefaultsSuffix = "+defaults"
 
-// MsgpDefaults is the row that needs msgp's methods on awkward.Message itself.
+// MsgpDefaults is the row that needs msgp's methods on edgecases.Message itself.
 const MsgpDefaults = "msgp" + DefaultsSuffix
 
 var defaults = map[string]codec.Codec{
