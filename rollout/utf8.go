@@ -8,6 +8,7 @@ import (
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/typeinfo"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // hasInvalidUTF8 reports whether v has a string that would be encoded and is not UTF-8. A lenient
@@ -22,7 +23,7 @@ func hasInvalidUTF8(v any) (found bool) {
 }
 
 // A utf8Search visits the strings of a value. Each method reports whether to go on: the search
-// ends at the first invalid string, and at anything that would stop an encoder.
+// ends at the first invalid string, and at what no encoder would get past. It calls no JSON or CBOR marshaler.
 type utf8Search struct{ found bool }
 
 // maxSearchDepth ends the search of a cyclic value. It counts pointers and interfaces
@@ -56,6 +57,8 @@ func (s *utf8Search) value(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	switch t.Kind {
 	case typeinfo.String:
 		return s.text(r.Text())
+	case typeinfo.Number:
+		return r.Text() == "" || jsonwire.IsNumber(r.Text())
 	case typeinfo.Pointer:
 		return r.IsNil() || s.value(t.Elem, r.Deref(), depth+1)
 	case typeinfo.Interface:

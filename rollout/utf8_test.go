@@ -53,7 +53,7 @@ func TestInvalidUTF8IsFoundWhereAStrictEncoderRefusesIt(t *testing.T) {
 	cycle[0], cycle[1] = cycle, cycle
 	for i, v := range []any{
 		nil, []byte(bad), hidesText{bad}, json.RawMessage(`"` + bad + `"`), record{Skipped: bad, Omitted: alwaysZero{bad}, private: bad},
-		cycle, []any{make(chan int), bad}, []any{panicsText{}, bad},
+		cycle, []any{make(chan int), bad}, []any{json.Number("x"), bad}, []any{panicsText{}, bad},
 	} {
 		if hasInvalidUTF8(v) {
 			t.Errorf("value %d, a %T: got true", i, v)
