@@ -41,7 +41,8 @@ func newCompiler(t *testing.T) *compiler {
 	compiles(t)
 	c := &compiler{files: token.NewFileSet(), paths: map[string]string{}, given: string(testkit.ReadFile(t, "testdata/given.go"))}
 	for name := range strings.FieldsSeq(run(t, root, nil, "go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")) {
-		if !strings.Contains(name, "/internal/") {
+		// A package under compat shares its name with one under codec, so a fragment must import it.
+		if !strings.Contains(name, "/internal/") && !strings.Contains(name, "/compat/") {
 			c.paths[path.Base(name)] = name
 		}
 	}
