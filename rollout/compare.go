@@ -189,7 +189,7 @@ func (x *comparison) findLeaks(got, viaStable any) {
 
 // addMismatch keeps a difference, unless the policy allows it or the comparison has enough.
 func (x *comparison) addMismatch(d fidelity.Difference) {
-	if !d.Kind.Counts(x.allowOffsets) || len(x.mismatches) > maxPaths {
+	if !d.Kind.IsLoss(x.allowOffsets) || len(x.mismatches) > maxPaths {
 		return
 	}
 	m := Mismatch{Path: display.Excerpt(d.Field), What: d.Kind.String()}

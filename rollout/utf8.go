@@ -116,8 +116,8 @@ func (s *utf8Search) key(t *typeinfo.Type, key mem.Ref) bool {
 }
 
 func (s *utf8Search) fields(t *typeinfo.Type, r mem.Ref, depth int) bool {
-	for i := range t.Steps {
-		f := &t.Steps[i]
+	for i := range t.Fields {
+		f := &t.Fields[i]
 		field, ok := findField(f, r)
 		if !ok || f.IsOmitted(field) {
 			continue

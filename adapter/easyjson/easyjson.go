@@ -16,16 +16,16 @@ import (
 const name = "easyjson"
 
 var shared = &adapterutil.Codec{
-	ID: name, Format: mediatype.JSON,
-	Fresh: func(v any) ([]byte, error) {
+	ID: name, MediaType: mediatype.JSON,
+	MarshalFunc: func(v any) ([]byte, error) {
 		m, err := adapterutil.Generated[library.Marshaler](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return library.Marshal(m)
 	},
-	Onto: onto,
-	Decode: func(data []byte, v any) error {
+	AppendFunc: onto,
+	UnmarshalFunc: func(data []byte, v any) error {
 		u, err := adapterutil.Generated[library.Unmarshaler](v, name)
 		if err != nil {
 			return err

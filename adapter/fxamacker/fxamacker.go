@@ -32,12 +32,12 @@ var (
 )
 
 var shared = &adapterutil.Codec{
-	ID: "fxamacker/cbor", Format: mediatype.CBOR,
-	Fresh: encoding.Marshal,
-	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
+	ID: "fxamacker/cbor", MediaType: mediatype.CBOR,
+	MarshalFunc: encoding.Marshal,
+	AppendFunc: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return encoding.MarshalToBuffer(v, b) }
 	}),
-	Decode: decoding.Unmarshal,
+	UnmarshalFunc: decoding.Unmarshal,
 }
 
 // Codec returns the codec named "fxamacker/cbor". Unlike the library's defaults, it keeps

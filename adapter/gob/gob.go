@@ -16,11 +16,11 @@ func init() {
 }
 
 var shared = &adapterutil.Codec{
-	ID: "gob", Format: "application/x-gob",
-	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
+	ID: "gob", MediaType: "application/x-gob",
+	AppendFunc: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return library.NewEncoder(b).Encode(v) }
 	}),
-	Decode: func(data []byte, v any) error {
+	UnmarshalFunc: func(data []byte, v any) error {
 		r := bytes.NewReader(data)
 		if err := library.NewDecoder(r).Decode(v); err != nil {
 			return err

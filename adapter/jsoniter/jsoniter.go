@@ -31,5 +31,5 @@ func with(name string, api library.API) *adapterutil.Codec {
 		api.ReturnStream(stream)
 		return dst, err
 	}
-	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapterutil.Codec{ID: name, MediaType: mediatype.JSON, MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal}
 }

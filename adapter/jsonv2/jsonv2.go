@@ -21,12 +21,12 @@ var options = []json.Options{json.JoinOptions(
 )}
 
 var shared = &adapterutil.Codec{
-	ID: "json/v2", Format: mediatype.JSON,
-	Fresh: func(v any) ([]byte, error) { return json.Marshal(v, options...) },
-	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
+	ID: "json/v2", MediaType: mediatype.JSON,
+	MarshalFunc: func(v any) ([]byte, error) { return json.Marshal(v, options...) },
+	AppendFunc: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		return func(v any) error { return json.MarshalWrite(b, v, options...) }
 	}),
-	Decode: func(data []byte, v any) error { return json.Unmarshal(data, v, options...) },
+	UnmarshalFunc: func(data []byte, v any) error { return json.Unmarshal(data, v, options...) },
 }
 
 // Codec returns the codec named "json/v2". Nil collections, omitempty, durations, byte

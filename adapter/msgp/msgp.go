@@ -13,15 +13,15 @@ import (
 const name = "msgp"
 
 var shared = &adapterutil.Codec{
-	ID: name, Format: mediatype.MsgPack,
-	Onto: func(dst []byte, v any) ([]byte, error) {
+	ID: name, MediaType: mediatype.MsgPack,
+	AppendFunc: func(dst []byte, v any) ([]byte, error) {
 		m, err := adapterutil.Generated[library.Marshaler](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return m.MarshalMsg(dst)
 	},
-	Decode: func(data []byte, v any) error {
+	UnmarshalFunc: func(data []byte, v any) error {
 		u, err := adapterutil.Generated[library.Unmarshaler](v, name)
 		if err != nil {
 			return err

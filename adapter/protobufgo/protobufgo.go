@@ -12,15 +12,15 @@ import (
 const name = "protobuf-go"
 
 var shared = &adapterutil.Codec{
-	ID: name, Format: mediatype.Protobuf,
-	Onto: func(dst []byte, v any) ([]byte, error) {
+	ID: name, MediaType: mediatype.Protobuf,
+	AppendFunc: func(dst []byte, v any) ([]byte, error) {
 		m, err := adapterutil.Generated[proto.Message](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return proto.MarshalOptions{}.MarshalAppend(dst, m)
 	},
-	Decode: func(data []byte, v any) error {
+	UnmarshalFunc: func(data []byte, v any) error {
 		m, err := adapterutil.Generated[proto.Message](v, name)
 		if err != nil {
 			return err

@@ -45,5 +45,5 @@ func with(name string, api library.API, options encoder.Options) *adapterutil.Co
 		tails.Put(tail)
 		return dst, err
 	}
-	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Fresh: api.Marshal, Onto: onto, Decode: api.Unmarshal}
+	return &adapterutil.Codec{ID: name, MediaType: mediatype.JSON, MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 var shared = &adapterutil.Codec{
-	ID: "encoding/json", Format: mediatype.JSON,
-	Fresh: json.Marshal, Onto: adapterutil.Lines(json.NewEncoder), Decode: json.Unmarshal,
+	ID: "encoding/json", MediaType: mediatype.JSON,
+	MarshalFunc: json.Marshal, AppendFunc: adapterutil.Lines(json.NewEncoder), UnmarshalFunc: json.Unmarshal,
 }
 
 // Codec returns the codec named "encoding/json".

@@ -15,14 +15,14 @@ import (
 const name = "vmihailenco/msgpack"
 
 var shared = &adapterutil.Codec{
-	ID: name, Format: mediatype.MsgPack,
-	Onto: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
+	ID: name, MediaType: mediatype.MsgPack,
+	AppendFunc: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
 		encoder := msgpack.NewEncoder(b)
 		encoder.SetCustomStructTag("json")
 		encoder.UseCompactInts(true)
 		return encoder.Encode
 	}),
-	Decode: decode,
+	UnmarshalFunc: decode,
 }
 
 // Codec returns the codec named "vmihailenco/msgpack". It follows json tags, and refuses

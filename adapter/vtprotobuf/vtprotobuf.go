@@ -20,15 +20,15 @@ type message interface {
 }
 
 var shared = &adapterutil.Codec{
-	ID: name, Format: mediatype.Protobuf,
-	Fresh: func(v any) ([]byte, error) {
+	ID: name, MediaType: mediatype.Protobuf,
+	MarshalFunc: func(v any) ([]byte, error) {
 		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return nil, err
 		}
 		return m.MarshalVT()
 	},
-	Onto: func(dst []byte, v any) ([]byte, error) {
+	AppendFunc: func(dst []byte, v any) ([]byte, error) {
 		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return nil, err
@@ -38,7 +38,7 @@ var shared = &adapterutil.Codec{
 		_, err = m.MarshalToSizedBufferVT(dst[start:])
 		return dst, err
 	},
-	Decode: func(data []byte, v any) error {
+	UnmarshalFunc: func(data []byte, v any) error {
 		m, err := adapterutil.Generated[message](v, name)
 		if err != nil {
 			return err

@@ -12,38 +12,38 @@ import (
 
 // A Codec is a codec.Codec made of functions.
 type Codec struct {
-	ID, Format string // The codec's name and its content type.
-	// Fresh is the library's Marshal, and may be nil. Onto appends an encoding to dst, and Decode is its Unmarshal.
-	Fresh  func(v any) ([]byte, error)
-	Onto   func(dst []byte, v any) ([]byte, error)
-	Decode func(data []byte, v any) error
+	ID, MediaType string // They are the codec's name and its content type.
+	// MarshalFunc is the library's Marshal, and may be nil. AppendFunc appends an encoding to dst, and UnmarshalFunc is its Unmarshal.
+	MarshalFunc   func(v any) ([]byte, error)
+	AppendFunc    func(dst []byte, v any) ([]byte, error)
+	UnmarshalFunc func(data []byte, v any) error
 }
 
 // Name returns ID.
 func (c *Codec) Name() string { return c.ID }
 
-// ContentType returns Format.
-func (c *Codec) ContentType() string { return c.Format }
+// ContentType returns MediaType.
+func (c *Codec) ContentType() string { return c.MediaType }
 
-// Marshal calls Fresh, or Onto if there is none.
+// Marshal calls MarshalFunc, or AppendFunc if there is none.
 func (c *Codec) Marshal(v any) ([]byte, error) {
-	if c.Fresh == nil {
+	if c.MarshalFunc == nil {
 		return c.Append(nil, v)
 	}
-	return c.Fresh(v)
+	return c.MarshalFunc(v)
 }
 
-// Append calls Onto, and returns dst as it was on an error.
+// Append calls AppendFunc, and returns dst as it was on an error.
 func (c *Codec) Append(dst []byte, v any) ([]byte, error) {
-	out, err := c.Onto(dst, v)
+	out, err := c.AppendFunc(dst, v)
 	if err != nil {
 		return dst, err
 	}
 	return out, nil
 }
 
-// Unmarshal calls Decode.
-func (c *Codec) Unmarshal(data []byte, v any) error { return c.Decode(data, v) }
+// Unmarshal calls UnmarshalFunc.
+func (c *Codec) Unmarshal(data []byte, v any) error { return c.UnmarshalFunc(data, v) }
 
 // Buffered makes an append function of a library that writes to a buffer. bind is
 // called once for each pooled buffer, and returns what encodes into it.

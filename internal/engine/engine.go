@@ -66,8 +66,8 @@ func Fits(x uint64, kind typeinfo.Kind, size uint8) bool {
 	return x>>((8*size-1)&63) <= 1
 }
 
-// Holds is Fits for a format that gives the sign separately: negative has its top bit set if x is below zero.
-func Holds(kind typeinfo.Kind, size uint8, x, negative uint64) bool {
+// FitsWithSign is Fits for a format that gives the sign separately: negative has its top bit set if x is below zero.
+func FitsWithSign(kind typeinfo.Kind, size uint8, x, negative uint64) bool {
 	if kind == typeinfo.Int {
 		negative ^= x
 		x = (x ^ uint64(int64(x)>>63)) << 1

@@ -29,8 +29,8 @@ const (
 // Lossy reports whether the kind is more than another way to say the same.
 func (k Kind) Lossy() bool { return k >= Offset }
 
-// Counts is Lossy for a user who may have allowed lost offsets.
-func (k Kind) Counts(allowOffsets bool) bool { return k.Lossy() && (k != Offset || !allowOffsets) }
+// IsLoss is Lossy for a user who may have allowed lost offsets.
+func (k Kind) IsLoss(allowOffsets bool) bool { return k.Lossy() && (k != Offset || !allowOffsets) }
 
 // String says what a codec does that causes such a difference.
 func (k Kind) String() string {

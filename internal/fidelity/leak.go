@@ -64,9 +64,9 @@ func (c *comparison) leaks(t *typeinfo.Type, v reflect.Value) {
 				c.leave()
 			}
 		}
-		for i := range t.Steps {
-			if inner, err := v.FieldByIndexErr(t.Steps[i].Declared.Index); err == nil {
-				within(member(t.Steps[i].Name), t.Steps[i].Type, inner)
+		for i := range t.Fields {
+			if inner, err := v.FieldByIndexErr(t.Fields[i].Declared.Index); err == nil {
+				within(member(t.Fields[i].Name), t.Fields[i].Type, inner)
 			}
 		}
 	default:

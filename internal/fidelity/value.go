@@ -119,8 +119,8 @@ func (c *comparison) oneMissing(noWant, noGot bool, want, got reflect.Value) {
 }
 
 func (c *comparison) structs(t *typeinfo.Type, want, got reflect.Value) {
-	for i := range t.Steps {
-		f := &t.Steps[i]
+	for i := range t.Fields {
+		f := &t.Fields[i]
 		w, noWant := want.FieldByIndexErr(f.Declared.Index)
 		g, noGot := got.FieldByIndexErr(f.Declared.Index)
 		// The members of a struct's Rest stand among its own, so that field adds no step.

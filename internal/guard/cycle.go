@@ -92,8 +92,8 @@ func measure(t *typeinfo.Type, known map[*typeinfo.Type]int) int {
 	case typeinfo.Slice, typeinfo.Array, typeinfo.Map:
 		depth = min(measure(plain.Elem, known), unbounded-1) + 1
 	case typeinfo.Struct:
-		for i := range plain.Steps {
-			depth = max(depth, measure(plain.Steps[i].Type, known))
+		for i := range plain.Fields {
+			depth = max(depth, measure(plain.Fields[i].Type, known))
 		}
 		for _, f := range plain.Withheld {
 			depth = max(depth, measure(typeinfo.For(f.Type), known))
@@ -171,8 +171,8 @@ func (w *walk) value(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 func (w *walk) children(t *typeinfo.Type, v reflect.Value, room, steps int) bool {
 	switch kindOf(t) {
 	case typeinfo.Struct:
-		for i := range t.Steps {
-			f := &t.Steps[i]
+		for i := range t.Fields {
+			f := &t.Fields[i]
 			field, err := v.FieldByIndexErr(f.Declared.Index) // It fails behind a nil embedded pointer.
 			mayGoTooDeep := err == nil && depthOf(f.Type) > room && w.follows(f.Declared, false)
 			if mayGoTooDeep && !w.value(f.Type, field, room, steps) {

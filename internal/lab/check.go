@@ -176,7 +176,7 @@ func (c *check) compare(want, got any, ref reference, report func(fidelity.Diffe
 	}
 }
 
-func (c *check) lossy(kind fidelity.Kind) bool { return kind.Counts(c.AllowOffsets) }
+func (c *check) lossy(kind fidelity.Kind) bool { return kind.IsLoss(c.AllowOffsets) }
 
 func (c *check) record(d fidelity.Difference) {
 	c.found.Add(Difference{Path: d.Path, Field: d.Field, What: d.Kind.String(), Lossy: c.lossy(d.Kind), Want: d.Want, Got: d.Got})

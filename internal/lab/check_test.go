@@ -37,7 +37,7 @@ var (
 // altered is encoding/json with a change to what it decodes.
 func altered(name string, change func(*reading)) *adapterutil.Codec {
 	std := stdjson.Codec()
-	return &adapterutil.Codec{ID: name, Format: mediatype.JSON, Onto: std.Append, Decode: func(data []byte, v any) error {
+	return &adapterutil.Codec{ID: name, MediaType: mediatype.JSON, AppendFunc: std.Append, UnmarshalFunc: func(data []byte, v any) error {
 		err := std.Unmarshal(data, v)
 		if r, ok := v.(*reading); ok {
 			change(r)
@@ -91,7 +91,7 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 		User  string
 		Token string `json:"-"`
 	}
-	writesOnly := &adapterutil.Codec{ID: "writes only", Format: "text/x", Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+	writesOnly := &adapterutil.Codec{ID: "writes only", MediaType: "text/x", UnmarshalFunc: json.Unmarshal, AppendFunc: func(dst []byte, v any) ([]byte, error) {
 		l, _ := v.(*login)
 		return stdjson.Codec().Append(dst, map[string]string{"User": l.User, "debug": l.Token})
 	}}
@@ -107,7 +107,7 @@ func TestALeakOfTheTypesOwnFieldRulesACodecOut(t *testing.T) {
 
 func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 	rewriting := func(old, with string) codec.Codec {
-		return &adapterutil.Codec{ID: "rewrites", Format: mediatype.JSON, Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+		return &adapterutil.Codec{ID: "rewrites", MediaType: mediatype.JSON, UnmarshalFunc: json.Unmarshal, AppendFunc: func(dst []byte, v any) ([]byte, error) {
 			data, err := json.Marshal(v)
 			return append(dst, bytes.ReplaceAll(data, []byte(old), []byte(with))...), err
 		}}
@@ -123,7 +123,7 @@ func TestBytesAreComparedWithEncodingJSONs(t *testing.T) {
 
 func TestAppendIsCheckedAsWellAsMarshal(t *testing.T) {
 	c := altered("two-faced", func(*reading) {})
-	c.Fresh, c.Onto = json.Marshal, func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil }
+	c.MarshalFunc, c.AppendFunc = json.Marshal, func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil }
 	if r := Check(c, tame, CheckOptions{}); r.Fidelity != Lossy {
 		t.Errorf("got %+v", r)
 	}
@@ -131,9 +131,9 @@ func TestAppendIsCheckedAsWellAsMarshal(t *testing.T) {
 
 func TestAResultThatSharesItsInputIsNoticed(t *testing.T) {
 	c := &adapterutil.Codec{
-		ID: "borrows", Format: "application/octet-stream",
-		Onto:   func(dst []byte, v any) ([]byte, error) { return append(dst, *v.(*[]byte)...), nil },
-		Decode: func(data []byte, v any) error { *v.(*[]byte) = data; return nil },
+		ID: "borrows", MediaType: "application/octet-stream",
+		AppendFunc:    func(dst []byte, v any) ([]byte, error) { return append(dst, *v.(*[]byte)...), nil },
+		UnmarshalFunc: func(data []byte, v any) error { *v.(*[]byte) = data; return nil },
 	}
 	if r := Check(c, [][]byte{{1}}, CheckOptions{}); !slices.Contains(r.Caveats, sharesInput) {
 		t.Errorf("got %+v", r)
@@ -154,12 +154,12 @@ func TestAFailureNamesItsMessage(t *testing.T) {
 func TestABreachOfTheCodecContractIsAFailure(t *testing.T) {
 	var shared []byte
 	overwrites, reuses, mutates := altered("a", func(*reading) {}), altered("b", func(*reading) {}), altered("c", func(*reading) {})
-	overwrites.Onto = func(dst []byte, v any) ([]byte, error) { return stdjson.Codec().Append(dst[:0], v) }
-	reuses.Fresh = func(v any) (_ []byte, err error) {
+	overwrites.AppendFunc = func(dst []byte, v any) ([]byte, error) { return stdjson.Codec().Append(dst[:0], v) }
+	reuses.MarshalFunc = func(v any) (_ []byte, err error) {
 		shared, err = stdjson.Codec().Append(shared[:0], v)
 		return shared, err
 	}
-	mutates.Fresh = func(v any) ([]byte, error) {
+	mutates.MarshalFunc = func(v any) ([]byte, error) {
 		v.(*reading).Name = ""
 		return json.Marshal(v)
 	}

@@ -15,8 +15,8 @@ import (
 
 func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
 	lossy := &adapterutil.Codec{
-		ID: "lossy", Format: mediatype.JSON, Decode: func([]byte, any) error { return nil },
-		Onto: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
+		ID: "lossy", MediaType: mediatype.JSON, UnmarshalFunc: func([]byte, any) error { return nil },
+		AppendFunc: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
 	}
 	busy := altered("busy", func(r *reading) {
 		for range 100 {
@@ -47,7 +47,7 @@ func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
 
 func TestFreshAndReusedBuffersAreBothMeasuredAndLabelled(t *testing.T) {
 	wasteful := altered("wasteful", func(*reading) {})
-	wasteful.Onto = func(dst []byte, v any) ([]byte, error) {
+	wasteful.AppendFunc = func(dst []byte, v any) ([]byte, error) {
 		data, err := stdjson.Codec().Marshal(v)
 		return append(dst, data...), err
 	}
@@ -91,7 +91,7 @@ func (s *scripted) Prepare() (Work, error) {
 }
 
 func (s *scripted) Time(task string, runs int) (Cost, error) {
-	took := time.Duration(runs*map[string]int{Encode: s.encode, Decode: s.decode}[task]) * time.Microsecond
+	took := time.Duration(runs*map[string]int{Encode: s.encode, UnmarshalFunc: s.decode}[task]) * time.Microsecond
 	cost := Cost{Wall: took, CPU: took}
 	if s.turns++; s.collects && s.turns%5 == 0 {
 		cost = Cost{Wall: 6 * took, CPU: 6 * took, GC: 5 * took}

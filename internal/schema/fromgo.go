@@ -123,8 +123,8 @@ func (r *reader) fields(t *typeinfo.Type, structName string) []Field {
 	var fields []Field
 	names := newFieldNames()
 	numbers := t.NumbersInOrder()
-	for i := range t.Steps {
-		source := &t.Steps[i]
+	for i := range t.Fields {
+		source := &t.Fields[i]
 		f := Field{
 			Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: numbers[i],
 			Quoted: source.Quoted, ExactCase: source.ExactCase, Required: source.Required != 0,

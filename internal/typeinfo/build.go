@@ -230,10 +230,10 @@ func (t *Type) finish() {
 	if t.Kind == Map {
 		t.KeyKind = keyKind(t.Key)
 	}
-	for i := range t.Steps {
-		t.Steps[i].Index = i
-		if t.Steps[i].IsRest {
-			t.Rest = &t.Steps[i]
+	for i := range t.Fields {
+		t.Fields[i].Index = i
+		if t.Fields[i].IsRest {
+			t.Rest = &t.Fields[i]
 		}
 	}
 	if t.Kind == Struct {

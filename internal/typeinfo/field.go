@@ -100,9 +100,9 @@ func (f *Field) Contents(r mem.Ref) (*Type, mem.Ref, bool) {
 // Named returns a struct's fields, but for its Rest.
 func (t *Type) Named() []Field {
 	if t.Rest != nil {
-		return t.Steps[:len(t.Steps)-1]
+		return t.Fields[:len(t.Fields)-1]
 	}
-	return t.Steps
+	return t.Fields
 }
 
 func (t *Type) isEmpty(r mem.Ref) bool {
@@ -157,8 +157,8 @@ func zeroTest(t *Type) func(mem.Ref) bool {
 
 // Missing returns the first required field whose bit is not in seen.
 func (t *Type) Missing(seen uint64) *Field {
-	for i := range t.Steps {
-		if f := &t.Steps[i]; f.Required&^seen != 0 {
+	for i := range t.Fields {
+		if f := &t.Fields[i]; f.Required&^seen != 0 {
 			return f
 		}
 	}

@@ -184,7 +184,7 @@ func (t *Type) Lookup(name string) *Field {
 	n := &t.Names
 	first, last := wordsOf(name)
 	for slot := n.slot(first, last, len(name)); n.slots[slot] != 0; slot = n.after(slot) {
-		f := &t.Steps[n.slots[slot]-1]
+		f := &t.Fields[n.slots[slot]-1]
 		if len(f.Name) != len(name) {
 			continue
 		}

@@ -8,9 +8,9 @@ import (
 
 // Numbers returns the Protobuf number of each field of a struct, or 0 for one that has none.
 func (t *Type) Numbers() []int {
-	numbers := make([]int, len(t.Steps))
-	for i := range t.Steps {
-		numbers[i] = t.Steps[i].Number
+	numbers := make([]int, len(t.Fields))
+	for i := range t.Fields {
+		numbers[i] = t.Fields[i].Number
 	}
 	return numbers
 }

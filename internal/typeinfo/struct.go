@@ -89,7 +89,7 @@ func (b *builder) addField(p *Type, c candidate) {
 		f.omitEmpty, f.omitZero, f.isZero = c.tag.omitEmpty, c.tag.omitZero, zeroTest(f.Type)
 	}
 	f.locate(p.Go, c.Index)
-	p.Steps = append(p.Steps, f)
+	p.Fields = append(p.Fields, f)
 }
 
 // takesStringOption reports whether that option has an effect on a field of type t.

@@ -70,9 +70,9 @@ func (f TimeFormat) Counts() bool { return f == Unix || f == UnixMilli }
 type Type struct {
 	Kind Kind
 	mem.Type
-	// Steps is a struct's fields.
-	Steps []Field
-	// Rest is the last of Steps, if that is a map or a RawMessage that holds the members which no other field has.
+	// Fields is a struct's fields.
+	Fields []Field
+	// Rest is the last of Fields, if that is a map or a RawMessage that holds the members which no other field has.
 	Rest *Field
 
 	Elem *Type // It is set for a pointer, a slice, an array, a map and Bytes.

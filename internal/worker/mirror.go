@@ -63,7 +63,7 @@ func transfer(to, from reflect.Value) {
 }
 
 func transferFields(to, from reflect.Value) {
-	toFields, fromFields := typeinfo.For(to.Type()).Plain.Steps, typeinfo.For(from.Type()).Plain.Steps
+	toFields, fromFields := typeinfo.For(to.Type()).Plain.Fields, typeinfo.For(from.Type()).Plain.Fields
 	for i := range fromFields {
 		source, err := from.FieldByIndexErr(fromFields[i].Declared.Index)
 		if err != nil || toFields[i].Indirect && source.IsZero() {

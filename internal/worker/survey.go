@@ -115,8 +115,8 @@ func renumbered(t *typeinfo.Type, seen map[*typeinfo.Type]bool) bool {
 	}
 	seen[t] = true
 	t = cmp.Or(t.Nested, t)
-	for i := range t.Steps {
-		if renumbered(t.Steps[i].Type, seen) {
+	for i := range t.Fields {
+		if renumbered(t.Fields[i].Type, seen) {
 			return true
 		}
 	}

@@ -104,7 +104,7 @@ func (r *runner) length(n gpr, of string) {
 	})
 }
 
-// varint writes x, which it overwrites, and advances r.at. It is PutVarint of package protobuf.
+// varint writes x, which it overwrites, and advances r.at. It is PutVarint of package pbwire.
 func (r *runner) varint(x gpr) {
 	length := loaded(x)
 	asm.ORQ(u8(1), length)

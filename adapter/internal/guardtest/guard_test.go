@@ -25,10 +25,10 @@ import (
 
 // trusting stands for a library that must not see the input at all.
 func trusting(format string) codec.Codec {
-	return &adapterutil.Codec{ID: "trusting", Format: format, Decode: func([]byte, any) error { return nil }}
+	return &adapterutil.Codec{ID: "trusting", MediaType: format, UnmarshalFunc: func([]byte, any) error { return nil }}
 }
 
-var untypedMsgp = &adapterutil.Codec{ID: "msgp", Format: "application/x-msgpack", Decode: func(data []byte, v any) (err error) {
+var untypedMsgp = &adapterutil.Codec{ID: "msgp", MediaType: "application/x-msgpack", UnmarshalFunc: func(data []byte, v any) (err error) {
 	*v.(*any), _, err = msgp.ReadIntfBytes(data)
 	return err
 }}
@@ -163,8 +163,8 @@ func TestACycleIsAnErrorWhereTheCodecWouldFollowIt(t *testing.T) {
 
 func TestAPanicBecomesAnError(t *testing.T) {
 	g := codec.Guard(&adapterutil.Codec{
-		ID: "fragile", Format: "text/x",
-		Onto: func([]byte, any) ([]byte, error) { panic("boom") }, Decode: func([]byte, any) error { panic("boom") },
+		ID: "fragile", MediaType: "text/x",
+		AppendFunc: func([]byte, any) ([]byte, error) { panic("boom") }, UnmarshalFunc: func([]byte, any) error { panic("boom") },
 	}, codec.Limits{})
 	_, fresh := g.Marshal(1)
 	out, onto := g.Append([]byte("kept"), 1)

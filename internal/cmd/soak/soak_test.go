@@ -16,7 +16,7 @@ import (
 func TestALeakingCodecIsNoticed(t *testing.T) {
 	for _, leak := range []int{0, 256} {
 		var kept [][]byte
-		load := soak.Load{Values: []any{new(strings.Repeat("garbage ", 100))}, Codec: &adapterutil.Codec{Decode: json.Unmarshal, Onto: func(dst []byte, v any) ([]byte, error) {
+		load := soak.Load{Values: []any{new(strings.Repeat("garbage ", 100))}, Codec: &adapterutil.Codec{UnmarshalFunc: json.Unmarshal, AppendFunc: func(dst []byte, v any) ([]byte, error) {
 			if leak > 0 {
 				kept = append(kept, make([]byte, leak))
 			}

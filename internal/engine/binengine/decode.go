@@ -277,7 +277,7 @@ func (d *decoder) byHead(t *typeinfo.Type, r mem.Ref, i int) int {
 	kind := t.Kind
 	if h.Kind <= binwire.NegInt && (kind == typeinfo.Int || kind == typeinfo.Uint) {
 		negative := -uint64(h.Kind) // It is all ones for a NegInt, whose N is the value with its bits flipped.
-		if engine.Holds(kind, uint8(t.Size), h.N^negative, negative) {
+		if engine.FitsWithSign(kind, uint8(t.Size), h.N^negative, negative) {
 			r.SetInteger(uint8(t.Size), h.N^negative)
 			return next
 		}

@@ -86,7 +86,7 @@ func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left,
 			form := &d.integers[c]
 			x, negative := form.Read(in, at)
 			i = at + int(form.Length)
-			if form.Length == 0 || i > len(d.data) || !engine.Holds(m.Kind, m.Size, x, negative) {
+			if form.Length == 0 || i > len(d.data) || !engine.FitsWithSign(m.Kind, m.Size, x, negative) {
 				return m, left, at
 			}
 			r.Field(m.Offset).SetInteger(m.Size, x)
@@ -108,7 +108,7 @@ func (d *decoder) numbers(t *typeinfo.Type, array mem.Ref, count, i int) (done, 
 	for forms := d.integers; done < count && i <= last; done++ {
 		form := &forms[in.At(i)]
 		x, negative := form.Read(in, i)
-		if form.Length == 0 || !engine.Holds(kind, size, x, negative) {
+		if form.Length == 0 || !engine.FitsWithSign(kind, size, x, negative) {
 			break
 		}
 		array.Index(done, uintptr(size)).SetInteger(size, x)

@@ -90,7 +90,7 @@ func (d *decoder) integers(t *typeinfo.Type, array mem.Ref, entries []tape.Entry
 			return k // AnyDigits would read before the start of the text.
 		}
 		x := (decimal.AnyDigits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
-		if !engine.Holds(kind, size, x, -uint64(sign)) {
+		if !engine.FitsWithSign(kind, size, x, -uint64(sign)) {
 			return k
 		}
 		array.Index(k, uintptr(size)).SetInteger(size, x)

@@ -69,7 +69,7 @@ func (d *decoder) fastNumber(t *typeinfo.Type, r mem.Ref, e tape.Entry) bool {
 	}
 	magnitude, sign, ok := d.Integer(e)
 	x := (magnitude ^ -uint64(sign)) + uint64(sign) // This negates without a branch if sign is 1.
-	if !ok || !engine.Holds(t.Kind, uint8(t.Size), x, -uint64(sign)) {
+	if !ok || !engine.FitsWithSign(t.Kind, uint8(t.Size), x, -uint64(sign)) {
 		return false
 	}
 	r.SetInteger(uint8(t.Size), x)

@@ -69,7 +69,7 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 				break // Digits would read before the start of the text.
 			}
 			x := (decimal.Digits(in, e.Offset()+length, length-sign) ^ -uint64(sign)) + uint64(sign)
-			if !engine.Holds(m.Kind, m.Size, x, -uint64(sign)) {
+			if !engine.FitsWithSign(m.Kind, m.Size, x, -uint64(sign)) {
 				break
 			}
 			if m.Pointer {

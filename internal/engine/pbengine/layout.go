@@ -71,7 +71,7 @@ func (c *layout) message(t *typeinfo.Type) *message {
 		m.fields = []field{c.field(t, 1, false)}
 	} else {
 		for i, number := range c.numbering.numbers(t) {
-			m.fields = append(m.fields, c.member(m, &t.Steps[i], number))
+			m.fields = append(m.fields, c.member(m, &t.Fields[i], number))
 		}
 	}
 	slices.SortFunc(m.fields, func(x, y field) int { return x.number - y.number })

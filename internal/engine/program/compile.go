@@ -241,7 +241,7 @@ func (c *compiler) mapping(op *Op, form Form) {
 // members returns a struct's named fields, in the order in which they are written.
 func (c *compiler) members(t *typeinfo.Type, form Form) (members []Member) {
 	for i := range t.Named() {
-		f := &t.Steps[i]
+		f := &t.Fields[i]
 		members = append(members, Member{f, func(to *Routine) { to.Add(c.field(f, form)) }})
 	}
 	if form == SortedCBOR {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAPanicIsACell(t *testing.T) {
-	broken := &adapterutil.Codec{Format: mediatype.JSON, Fresh: func(any) ([]byte, error) { panic("broken") }}
+	broken := &adapterutil.Codec{MediaType: mediatype.JSON, MarshalFunc: func(any) ([]byte, error) { panic("broken") }}
 	if got := Cases()[0].OnCodec(broken); got != (Cell{Panicked, "broken"}) {
 		t.Errorf("got %v", got)
 	}
@@ -17,9 +17,9 @@ func TestAPanicIsACell(t *testing.T) {
 
 func TestACodecThatDecodesNothingKeepsNothing(t *testing.T) {
 	idle := &adapterutil.Codec{
-		Format: mediatype.JSON,
-		Fresh:  func(any) ([]byte, error) { return nil, nil },
-		Decode: func([]byte, any) error { return nil },
+		MediaType:     mediatype.JSON,
+		MarshalFunc:   func(any) ([]byte, error) { return nil, nil },
+		UnmarshalFunc: func([]byte, any) error { return nil },
 	}
 	for _, c := range Cases() {
 		if !c.Lethal && c.Name != "nil-slice" && c.OnCodec(idle).Outcome == Kept {

@@ -31,9 +31,9 @@ func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
 	case t.Kind == typeinfo.Pointer:
 		e.learn(t.Elem, v.Elem(), depth)
 	case t.Kind == typeinfo.Struct:
-		for i := range t.Steps {
-			if field, err := v.FieldByIndexErr(t.Steps[i].Declared.Index); err == nil {
-				e.learn(t.Steps[i].Type, field, depth)
+		for i := range t.Fields {
+			if field, err := v.FieldByIndexErr(t.Fields[i].Declared.Index); err == nil {
+				e.learn(t.Fields[i].Type, field, depth)
 			}
 		}
 	case t.Kind != typeinfo.Interface: // It is a slice, an array or a map.

@@ -140,10 +140,10 @@ func (f *filler) length(t *typeinfo.Type) int {
 }
 
 func (f *filler) fields(t *typeinfo.Type, v reflect.Value) {
-	for i := range t.Steps {
-		if field, ok := Reach(v, t.Steps[i].Declared.Index); ok {
-			f.name = t.Steps[i].Name
-			f.value(t.Steps[i].Type, field)
+	for i := range t.Fields {
+		if field, ok := Reach(v, t.Fields[i].Declared.Index); ok {
+			f.name = t.Fields[i].Name
+			f.value(t.Fields[i].Type, field)
 		}
 	}
 	if f.style != Secrets {

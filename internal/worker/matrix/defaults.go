@@ -19,16 +19,16 @@ const MsgpDefaults = "msgp" + DefaultsSuffix
 
 var defaults = map[string]codec.Codec{
 	"json/v2" + DefaultsSuffix: &adapterutil.Codec{
-		Format: mediatype.JSON,
-		Fresh:  func(v any) ([]byte, error) { return json.Marshal(v) },
-		Decode: func(data []byte, v any) error { return json.Unmarshal(data, v) },
+		MediaType:     mediatype.JSON,
+		MarshalFunc:   func(v any) ([]byte, error) { return json.Marshal(v) },
+		UnmarshalFunc: func(data []byte, v any) error { return json.Unmarshal(data, v) },
 	},
-	"fxamacker/cbor" + DefaultsSuffix:      &adapterutil.Codec{Format: mediatype.CBOR, Fresh: cbor.Marshal, Decode: cbor.Unmarshal},
-	"vmihailenco/msgpack" + DefaultsSuffix: &adapterutil.Codec{Format: mediatype.MsgPack, Fresh: msgpack.Marshal, Decode: msgpack.Unmarshal},
+	"fxamacker/cbor" + DefaultsSuffix:      &adapterutil.Codec{MediaType: mediatype.CBOR, MarshalFunc: cbor.Marshal, UnmarshalFunc: cbor.Unmarshal},
+	"vmihailenco/msgpack" + DefaultsSuffix: &adapterutil.Codec{MediaType: mediatype.MsgPack, MarshalFunc: msgpack.Marshal, UnmarshalFunc: msgpack.Unmarshal},
 	MsgpDefaults: &adapterutil.Codec{
-		Format: mediatype.MsgPack,
-		Fresh:  func(v any) ([]byte, error) { return v.(msgp.Marshaler).MarshalMsg(nil) },
-		Decode: func(data []byte, v any) error {
+		MediaType:   mediatype.MsgPack,
+		MarshalFunc: func(v any) ([]byte, error) { return v.(msgp.Marshaler).MarshalMsg(nil) },
+		UnmarshalFunc: func(data []byte, v any) error {
 			_, err := v.(msgp.Unmarshaler).UnmarshalMsg(data) // the bytes that are left are no error to it
 			return err
 		},

@@ -16,7 +16,7 @@ import (
 )
 
 // Op is the extension's kind of request.
-const Op worker.Op = "trial"
+const Op worker.Op = "matrix"
 
 // The caps on a process. Its stack has Go's usual limit, and the memory leaves room for that.
 const (

@@ -76,7 +76,7 @@ func (c *cargo) expectation(bare codec.Codec, v, own any, allowOffsets bool) []b
 		return back, err == nil && json.Unmarshal(data, back) == nil
 	}
 	fidelity.RoundTrip(v, got, usual, func(d fidelity.Difference) {
-		if d.Kind.Counts(allowOffsets) {
+		if d.Kind.IsLoss(allowOffsets) {
 			portrait = nil
 		}
 	})

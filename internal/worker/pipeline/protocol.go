@@ -11,7 +11,7 @@ import (
 )
 
 // Op is the extension's kind of request.
-const Op worker.Op = "relay"
+const Op worker.Op = "pipeline"
 
 // A Transport is a way to carry messages, and a Pattern one of ZeroMQ's.
 type (

@@ -15,7 +15,7 @@ import (
 )
 
 // Op is the extension's kind of request.
-const Op worker.Op = "endure"
+const Op worker.Op = "soak"
 
 // A Request asks for a Reading. The first also starts the load.
 type Request struct {
