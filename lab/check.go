@@ -11,6 +11,7 @@ type CheckOptions struct {
 	AllowOffsets bool
 	// Reference is the codec in use today; nil means encoding/json. What it loses too is
 	// not held against another codec, and the bytes of one with its format are compared with its own.
+	// A codec is lossy if it writes a field that a tag makes the reference withhold.
 	Reference codec.Codec
 	// Equal, if set, is asked about each pair in which nothing else found a difference.
 	// It is for types whose data encoding/json cannot see. Its arguments are pointers.

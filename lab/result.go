@@ -11,6 +11,9 @@ type (
 	// A Difference is one way in which a codec changed the data: What happened, its Count, whether
 	// it is Lossy, and the first example's Path, Want and Got.
 	Difference = lab.Difference
+	// A Compatibility says whether a codec ReadsBaseline, which is the reference codec's bytes, and whether the
+	// BaselineReads its own. A Result has one if the two share a format, and its Compatible method checks both.
+	Compatibility = lab.Compatibility
 	// A Timing holds medians over a race's rounds: NsPerOp, MBPerSecond, AllocsPerOp, BytesPerOp, and
 	// the Speedup over the baseline. SpeedupOver compares it with another of the same race.
 	Timing = lab.Timing
@@ -47,7 +50,7 @@ type Fidelity = lab.Fidelity
 // The grades, best first.
 const (
 	Exact      = lab.Exact
-	Equivalent = lab.Equivalent // Only spelling or order changed.
+	Equivalent = lab.Equivalent // Only spelling or order changed, or what the reference codec loses too.
 	Lossy      = lab.Lossy
 )
 

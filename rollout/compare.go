@@ -112,7 +112,7 @@ func (x *comparison) compareDecoded(want any, data []byte) {
 		return
 	}
 	fidelity.Values(want, got, x.addMismatch)
-	x.findLeaks(got, want)
+	fidelity.Withholding(want, got, x.addMismatch)
 }
 
 // roundTrip is for two formats. It has the candidate write v and read it back.
@@ -139,9 +139,12 @@ func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, read
 		return
 	}
 	fidelity.RoundTrip(v, got, func() (any, bool) { return viaStable, true }, x.addMismatch)
-	x.findLeaks(got, viaStable)
+	fidelity.Withholding(viaStable, got, x.addMismatch)
 	if len(x.mismatches) == 0 {
 		fidelity.Unmaskings(viaStable, got, x.addMismatch)
+	}
+	if reader == x.trial.stable {
+		x.findUnreadLeaks(v, viaStable, candidateBytes)
 	}
 }
 
@@ -175,16 +178,15 @@ func (x *comparison) compareJSON(v any, stableBytes, candidateBytes []byte) {
 	})
 }
 
-// findLeaks adds a mismatch for each field tagged json:"-" that is set in got. It passes over
-// those that are set in viaStable too, since the type's own unmarshaler sets them.
-func (x *comparison) findLeaks(got, viaStable any) {
-	intended := map[string]bool{}
-	fidelity.Leaks(viaStable, func(d fidelity.Difference) { intended[d.Path] = true })
-	fidelity.Leaks(got, func(d fidelity.Difference) {
-		if !intended[d.Path] {
-			x.addMismatch(d)
-		}
-	})
+// findUnreadLeaks adds a mismatch for each field of v that the stable codec withholds and the candidate has
+// written. The stable codec passes over such a field when it reads, so only the candidate can show it.
+func (x *comparison) findUnreadLeaks(v, viaStable any, candidateBytes []byte) {
+	if !fidelity.HasWithheld(v) {
+		return
+	}
+	if got, ok := x.decode(x.trial.candidate, candidateBytes, v); ok {
+		fidelity.Withholding(viaStable, got, x.addMismatch)
+	}
 }
 
 // addMismatch keeps a difference, unless the policy allows it or the comparison has enough.

@@ -24,6 +24,9 @@ const (
 	Changed               // anything else
 	Leaked                // a field tagged json:"-" that travelled
 	Unmasked              // text that travelled, though its type's marshaler hides it
+	Exposed               // a field that travelled, though a tag makes the reference codec withhold it
+	Unstored              // a field tagged json:"-" that did not travel, though the reference codec carries it
+	Bypassed              // an unexported field that did not travel, though its type has methods that encode it
 )
 
 // Lossy reports whether the kind is more than another way to say the same.
@@ -38,6 +41,8 @@ func (k Kind) String() string {
 		Respelled: "respells values", Emptied: "swaps nil and empty", Rezoned: "renames time zones",
 		Offset: "drops time offsets", Rounded: "cuts digits", Dropped: "drops values", Changed: "changes values",
 		Leaked: `leaks json:"-" fields`, Unmasked: "writes text that a type's own marshaler hides",
+		Exposed: "leaks fields that the codec in use withholds", Unstored: `drops json:"-" fields that the codec in use keeps`,
+		Bypassed: "drops what a type's own methods keep in unexported fields",
 	}[k]
 }
 
@@ -76,6 +81,11 @@ type comparison struct {
 	// findsUnmasked looks inside the types that have marshalers, and masked counts those being looked into.
 	findsUnmasked bool
 	masked        int
+
+	// hiding counts the types being looked into for which HidesFields is true.
+	hiding int
+	// tags has the keys of the struct tags that Withheld looks for.
+	tags []string
 }
 
 type visit struct {

@@ -4,15 +4,55 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
+// OtherTags are the keys of the struct tags that the usual CBOR and MessagePack libraries read.
+var OtherTags = []string{"cbor", "msgpack", "msg"}
+
+var allTags = append([]string{"json"}, OtherTags...)
+
 // Leaks calls report for each field of a decoded value that is tagged json:"-" and
 // is not zero. The last step of its path is the field's Go name.
-func Leaks(got any, report func(Difference)) {
-	if v := reflect.ValueOf(got); v.IsValid() {
-		(&comparison{report: report}).leaks(typeinfo.For(v.Type()), v)
+func Leaks(got any, report func(Difference)) { Withheld(got, allTags[:1], report) }
+
+// Withheld calls report for each field of v that is set, and is tagged "-" under one of the keys.
+// The kind is Leaked for the key json, and Exposed for any other.
+func Withheld(v any, keys []string, report func(Difference)) {
+	if v := reflect.ValueOf(v); v.IsValid() {
+		(&comparison{report: report, tags: keys}).leaks(typeinfo.For(v.Type()), v)
+	}
+}
+
+// HasWithheld reports whether v has a field that is set, and that some library's tag withholds.
+func HasWithheld(v any) (found bool) {
+	Withheld(v, allTags, func(Difference) { found = true })
+	return found
+}
+
+// Withholding compares what two codecs decoded, in the fields that some tag withholds. It reports each that
+// only got has set, as Leaked or Exposed, and each tagged json:"-" that only reference has set, as Unstored.
+func Withholding(reference, got any, report func(Difference)) {
+	var inReference []Difference
+	carried := map[string]bool{}
+	Withheld(reference, allTags, func(d Difference) {
+		inReference = append(inReference, d)
+		carried[d.Path] = true
+	})
+	inGot := map[string]bool{}
+	Withheld(got, allTags, func(d Difference) {
+		inGot[d.Path] = true
+		if !carried[d.Path] {
+			report(d)
+		}
+	})
+	for _, d := range inReference {
+		// Values sees the fields that encoding/json does not withhold.
+		if d.Kind == Leaked && !inGot[d.Path] {
+			report(Difference{Kind: Unstored, Path: d.Path, Field: d.Field, Want: d.Got, Got: Absent})
+		}
 	}
 }
 
@@ -57,18 +97,51 @@ func (c *comparison) leaks(t *typeinfo.Type, v reflect.Value) {
 			within(entry(key), t.Elem, byText[key])
 		}
 	case typeinfo.Struct:
-		for _, f := range t.Withheld {
-			if secret, err := v.FieldByIndexErr(f.Index); err == nil && !secret.IsZero() {
-				c.enter(member(f.Name))
-				c.differ(Leaked, "", show(secret))
-				c.leave()
-			}
-		}
-		for i := range t.Fields {
-			if inner, err := v.FieldByIndexErr(t.Fields[i].Declared.Index); err == nil {
-				within(member(t.Fields[i].Name), t.Fields[i].Type, inner)
-			}
-		}
+		c.leakedFields(t, v)
 	default:
 	}
+}
+
+func (c *comparison) leakedFields(t *typeinfo.Type, v reflect.Value) {
+	for _, f := range t.Withheld {
+		secret, err := v.FieldByIndexErr(f.Index)
+		if err == nil && isSet(secret) && slices.Contains(c.tags, "json") {
+			c.enter(member(f.Name))
+			c.differ(Leaked, "", show(secret))
+			c.leave()
+		}
+	}
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		inner, err := v.FieldByIndexErr(f.Declared.Index)
+		if err != nil {
+			continue
+		}
+		c.enter(member(f.Name))
+		if c.isWithheld(t.Go, f.Declared) && isSet(inner) {
+			c.differ(Exposed, "", show(inner))
+		}
+		c.leaks(f.Type, inner)
+		c.leave()
+	}
+}
+
+// isWithheld reports whether another library's tag withholds a field of t, or a struct through which it is embedded.
+func (c *comparison) isWithheld(t reflect.Type, f *reflect.StructField) bool {
+	for depth := 1; depth < len(f.Index); depth++ {
+		if c.withholds(t.FieldByIndex(f.Index[:depth]).Tag) {
+			return true
+		}
+	}
+	return c.withholds(f.Tag)
+}
+
+func (c *comparison) withholds(tag reflect.StructTag) bool {
+	if !strings.Contains(string(tag), `:"-`) {
+		return false
+	}
+	return slices.ContainsFunc(c.tags, func(key string) bool {
+		name, _, _ := strings.Cut(tag.Get(key), ",")
+		return name == "-" && key != "json"
+	})
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // Values calls report for each difference between two Go values, in what encoding/json
-// can see of them. A type with its own marshaler is compared by its JSON.
+// can see of them. A type with its own marshaler is compared by its JSON. Of a type for which
+// HidesFields is true, it also reports the unexported fields that only want has set.
 func Values(want, got any, report func(Difference)) {
 	(&comparison{report: report}).dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
 }
@@ -119,6 +120,13 @@ func (c *comparison) oneMissing(noWant, noGot bool, want, got reflect.Value) {
 }
 
 func (c *comparison) structs(t *typeinfo.Type, want, got reflect.Value) {
+	if !c.findsUnmasked && HidesFields(typeinfo.For(t.Go)) {
+		c.hiding++
+		defer func() { c.hiding-- }()
+	}
+	if c.hiding > 0 && !IsGenerated(t.Go) {
+		c.unexported(want, got)
+	}
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		w, noWant := want.FieldByIndexErr(f.Declared.Index)
@@ -231,6 +239,8 @@ func marshal(v reflect.Value) ([]byte, error) {
 	copied.Elem().Set(v)
 	return json.Marshal(copied.Interface())
 }
+
+var timeType = reflect.TypeFor[time.Time]()
 
 func timeIn(v reflect.Value) time.Time {
 	t, _ := reflect.TypeAssert[time.Time](v)

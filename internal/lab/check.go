@@ -52,6 +52,7 @@ func (c Checker[T]) Result() Result {
 	r := c.result()
 	if r.Status == OK {
 		c.probe(&r)
+		c.judgeGenerated(&r)
 	}
 	return r
 }
@@ -66,6 +67,7 @@ type check struct {
 	found    Findings
 	match    Match              // the worst so far
 	mismatch string             // the first example of OtherBytes
+	exchange *Compatibility     // nil until the codec's bytes have been compared with the reference's
 	examples randvalue.Examples // values from the messages, for the probes to use
 }
 
@@ -120,15 +122,22 @@ func (c *check) roundTrip(v any) error {
 		return errors.New("encoding: it changed the value that it was given")
 	}
 
-	ref, lost := c.reference(v), false
+	ref := c.reference(v)
 	got, err := out.decode(out.data)
 	if err != nil {
 		return err
 	}
+	var lostPaths []string
 	c.compare(v, got, ref, func(d fidelity.Difference) {
-		lost = lost || c.lossy(d.Kind)
+		if c.lossy(d.Kind) {
+			lostPaths = append(lostPaths, d.Path)
+		}
 		c.record(d)
 	})
+	if c.migrates() {
+		c.recordSharedLosses(v, got, lostPaths)
+	}
+	lost := len(lostPaths) > 0
 	if !lost && !bytes.Equal(appended, out.data) {
 		if got, err = out.decode(appended); err != nil {
 			return during("appending", err)
@@ -139,8 +148,8 @@ func (c *check) roundTrip(v any) error {
 			}
 		})
 	}
-	if c.codec.ContentType() == c.Reference.ContentType() && c.match != OtherBytes {
-		c.compareBytes(out, ref)
+	if c.codec.ContentType() == c.Reference.ContentType() {
+		c.compareBytes(out, ref, lost)
 	}
 	return nil
 }
@@ -151,8 +160,10 @@ type reference struct {
 	value func() (any, bool)   // decodes it again, and returns false if either step fails
 }
 
-func (c *check) reference(v any) reference {
-	r := reference{trip: sync.OnceValues(func() (trip, error) { return startTrip(c.Reference, v) })}
+func (c *check) reference(v any) reference { return newReference(c.Reference, v) }
+
+func newReference(c codec.Codec, v any) reference {
+	r := reference{trip: sync.OnceValues(func() (trip, error) { return startTrip(c, v) })}
 	r.value = sync.OnceValues(func() (got any, ok bool) {
 		out, err := r.trip()
 		if err == nil {
@@ -171,9 +182,25 @@ func (c *check) compare(want, got any, ref reference, report func(fidelity.Diffe
 		same = same && !d.Kind.Lossy()
 		report(d)
 	})
+	if c.migrates() {
+		compareWithheld(got, ref, report)
+	}
 	if same && c.Equal != nil && !c.Equal(want, got) {
 		report(fidelity.Difference{Kind: fidelity.Changed, Want: display.Excerpt(fmt.Sprint(want)), Got: display.Excerpt(fmt.Sprint(got))})
 	}
+}
+
+// compareWithheld reports the fields tagged json:"-" that the reference codec carries and got lacks.
+func compareWithheld(got any, ref reference, report func(fidelity.Difference)) {
+	usual, ok := ref.value()
+	if !ok {
+		return
+	}
+	fidelity.Withholding(usual, got, func(d fidelity.Difference) {
+		if d.Kind == fidelity.Unstored {
+			report(d)
+		}
+	})
 }
 
 func (c *check) lossy(kind fidelity.Kind) bool { return kind.IsLoss(c.AllowOffsets) }
@@ -190,5 +217,8 @@ func (c *check) result() Result {
 		return r
 	}
 	r.Fidelity, r.Differences, r.BytesMatch, r.Mismatch = c.found.Fidelity(), c.found.List(), c.match, c.mismatch
+	if c.exchange != nil {
+		r.Compatibility = new(*c.exchange)
+	}
 	return r
 }

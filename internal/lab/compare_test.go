@@ -91,7 +91,7 @@ func (s *scripted) Prepare() (Work, error) {
 }
 
 func (s *scripted) Time(task string, runs int) (Cost, error) {
-	took := time.Duration(runs*map[string]int{Encode: s.encode, UnmarshalFunc: s.decode}[task]) * time.Microsecond
+	took := time.Duration(runs*map[string]int{Encode: s.encode, Decode: s.decode}[task]) * time.Microsecond
 	cost := Cost{Wall: took, CPU: took}
 	if s.turns++; s.collects && s.turns%5 == 0 {
 		cost = Cost{Wall: 6 * took, CPU: 6 * took, GC: 5 * took}

@@ -11,51 +11,80 @@ import (
 )
 
 // compareBytes finds out whether a peer that still uses the reference codec would notice this one.
-// If their bytes differ, each must read what the other writes, and JSON must have the same values.
-// It lowers c.match accordingly, and keeps the first example in c.mismatch.
-func (c *check) compareBytes(out trip, ref reference) {
+// Each must read what the other writes, and JSON must have the same values. It lowers c.match and
+// c.exchange accordingly. lost says that the codec lost something of the message in its own round trip.
+func (c *check) compareBytes(out trip, ref reference, lost bool) {
 	theirs, err := ref.trip()
 	if err != nil {
 		return
 	}
 	c.match = cmp.Or(c.match, SameBytes)
-	if bytes.Equal(out.data, theirs.data) {
+	if c.exchange == nil {
+		c.exchange = &Compatibility{ReadsBaseline: true, BaselineReads: true}
+	}
+	identical := bytes.Equal(out.data, theirs.data)
+	if identical && !lost {
 		return
 	}
-	c.match = SameMeaning
-	mismatch := func(format string, args ...any) {
-		if c.match != OtherBytes {
-			c.match, c.mismatch = OtherBytes, display.Printable(fmt.Sprintf(format, args...))
+	if !identical && c.match != OtherBytes {
+		c.match = SameMeaning
+		if c.codec.ContentType() == mediatype.JSON {
+			c.noteMismatch(compareJSON(theirs.data, out.data))
 		}
-	}
-	if c.codec.ContentType() == mediatype.JSON {
-		want, _ := fidelity.Tree(theirs.data)
-		got, err := fidelity.Tree(out.data)
-		if err != nil {
-			mismatch("it writes malformed JSON: %v", err)
-		}
-		fidelity.Trees(want, got, func(d fidelity.Difference) {
-			if d.Kind.Lossy() {
-				mismatch("it writes %s, not %s, at %s", d.Got, d.Want, describePath(d.Path))
-			}
-		})
 	}
 	if _, ok := ref.value(); !ok {
 		return
 	}
-	for _, pair := range [][2]trip{{out, theirs}, {theirs, out}} {
-		writer, reader := pair[0], pair[1]
-		got, err := reader.decode(writer.data)
-		if err != nil {
-			mismatch("%s cannot read what %s writes: %v", reader.codec.Name(), writer.codec.Name(), err)
-			continue
+	if c.exchange.BaselineReads {
+		if example := c.misreading(theirs, out, ref); example != "" {
+			c.exchange.failWriting(example)
 		}
-		c.compare(out.original, got, ref, func(d fidelity.Difference) {
-			if c.lossy(d.Kind) {
-				mismatch("%s reads %s, not %s, at %s of what %s writes", reader.codec.Name(), d.Got, d.Want, describePath(d.Path), writer.codec.Name())
-			}
-		})
 	}
+	if c.exchange.ReadsBaseline {
+		if example := c.misreading(out, theirs, ref); example != "" {
+			c.exchange.failReading(example)
+		}
+	}
+	if !identical {
+		c.noteMismatch(cmp.Or(c.exchange.WriteFailure, c.exchange.ReadFailure))
+	}
+}
+
+// noteMismatch keeps the first example of OtherBytes. It ignores an empty one.
+func (c *check) noteMismatch(example string) {
+	if example != "" && c.match != OtherBytes {
+		c.match, c.mismatch = OtherBytes, example
+	}
+}
+
+// compareJSON returns an example of a value in which ours differs from theirs, or "".
+func compareJSON(theirs, ours []byte) (example string) {
+	want, _ := fidelity.Tree(theirs)
+	got, err := fidelity.Tree(ours)
+	if err != nil {
+		return display.Printable(fmt.Sprintf("it writes malformed JSON: %v", err))
+	}
+	fidelity.Trees(want, got, func(d fidelity.Difference) {
+		if d.Kind.Lossy() && example == "" {
+			example = fmt.Sprintf("it writes %s, not %s, at %s", d.Got, d.Want, describePath(d.Path))
+		}
+	})
+	return display.Printable(example)
+}
+
+// misreading returns an example of how one codec fails to read what the other wrote, or "".
+func (c *check) misreading(reader, writer trip, ref reference) (example string) {
+	readerName, writerName := reader.codec.Name(), writer.codec.Name()
+	got, err := reader.decode(writer.data)
+	if err != nil {
+		return display.Printable(fmt.Sprintf("%s cannot read what %s writes: %v", readerName, writerName, err))
+	}
+	c.compare(writer.original, got, ref, func(d fidelity.Difference) {
+		if c.lossy(d.Kind) && example == "" {
+			example = fmt.Sprintf("%s cannot read what %s writes: it gets %s, not %s, at %s", readerName, writerName, d.Got, d.Want, describePath(d.Path))
+		}
+	})
+	return display.Printable(example)
 }
 
 func describePath(path string) string { return cmp.Or(display.Excerpt(path), "the top") }

@@ -65,6 +65,10 @@ func (c *check) probe(r *Result) {
 		c.probeMemory(r)
 		c.probeSecrets(r)
 		c.probeMasks(r)
+		c.probeFormatTags(r)
+		if c.migrates() {
+			c.probeMigration(r)
+		}
 		return nil
 	})
 	if err != nil {
@@ -97,6 +101,9 @@ func (c *check) probeValue(r *Result, known reported, p probe, v any) (usable bo
 		}
 	}
 	onlyBytesDiffer := trial.match == OtherBytes && trial.found.Fidelity() != Lossy
+	if onlyBytesDiffer && c.hasFixedBytes() {
+		r.addIncompatibilities(trial)
+	}
 	if onlyBytesDiffer && r.BytesMatch != OtherBytes {
 		if known.add("", trial.mismatch) {
 			r.addCaveat("writes "+p.subject+" unlike "+c.Reference.Name(), Difference{Got: trial.mismatch})
@@ -176,7 +183,7 @@ func showsMoreSecrets(out, theirs trip) bool {
 	return bytes.Count(out.data, secret) > bytes.Count(theirs.data, secret)
 }
 
-// leaks returns the fields of t that are tagged json:"-" and that the codec writes all the same.
+// leaks returns the fields of t that a tag makes the reference codec withhold, and that the codec writes all the same.
 func (c *check) leaks(t reflect.Type) []Difference {
 	v := c.examples.New(t, randvalue.Secrets, 1)
 	out, err := startTrip(c.codec, v)
@@ -186,7 +193,8 @@ func (c *check) leaks(t reflect.Type) []Difference {
 	// A type's own marshaler may write such a field on purpose.
 	ref := c.reference(v)
 	intended := map[string]bool{}
-	if usual, ok := ref.value(); ok {
+	usual, usable := ref.value()
+	if usable {
 		fidelity.Leaks(usual, func(d fidelity.Difference) { intended[d.Path] = true })
 	}
 	trial := newCheck(c.codec, t, c.CheckOptions)
@@ -195,8 +203,16 @@ func (c *check) leaks(t reflect.Type) []Difference {
 			trial.record(d)
 		}
 	}
-	if got, err := out.decode(out.data); err == nil {
+	got, err := out.decode(out.data)
+	if err == nil {
 		fidelity.Leaks(got, record)
+	}
+	if err == nil && usable {
+		fidelity.Withholding(usual, got, func(d fidelity.Difference) {
+			if d.Kind == fidelity.Exposed {
+				record(d)
+			}
+		})
 	}
 	// The codec may write what it does not read back.
 	theirs, _ := ref.trip()

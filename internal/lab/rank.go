@@ -117,7 +117,8 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 	base := c.mixedTiming(c.Baseline, by.Mix)
 	for _, r := range c.Results {
 		if t := c.mixedTiming(r.Codec, by.Mix); r.Task == Encode && t != nil {
-			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: r.BytesMatch == SameBytes || r.BytesMatch == SameMeaning}
+			bytesMatch := r.BytesMatch == SameBytes || r.BytesMatch == SameMeaning
+			s := Standing{Codec: r.Codec, NsPerOp: t.NsPerOp, DropIn: bytesMatch && r.Compatible()}
 			if base != nil {
 				s.Speedup = new(t.SpeedupOver(base))
 			}

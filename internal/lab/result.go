@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,7 +24,7 @@ type Fidelity string
 // The grades, best first.
 const (
 	Exact      Fidelity = "exact"
-	Equivalent Fidelity = "equivalent" // only spelling or order changed
+	Equivalent Fidelity = "equivalent" // only spelling or order changed, or what the reference loses too
 	Lossy      Fidelity = "lossy"
 )
 
@@ -68,6 +69,39 @@ type Result struct {
 	// BytesMatch is empty if the codec's format is not the reference's. Mismatch is an example of OtherBytes.
 	BytesMatch Match  `json:"bytes_match,omitempty"`
 	Mismatch   string `json:"bytes_mismatch,omitempty"`
+	// Compatibility is nil if the codec's format is not the reference's, or if either codec failed.
+	Compatibility *Compatibility `json:"compatibility,omitempty"`
+}
+
+// A Compatibility says whether a codec and the reference codec, which is the baseline, read each other's bytes.
+// To read them is to get the values that the reference gets from its own.
+type Compatibility struct {
+	ReadsBaseline bool `json:"reads_baseline"`
+	BaselineReads bool `json:"baseline_reads"`
+	// ReadFailure is the first example against ReadsBaseline, and WriteFailure against BaselineReads.
+	ReadFailure  string `json:"read_failure,omitempty"`
+	WriteFailure string `json:"write_failure,omitempty"`
+}
+
+// Failures returns the example for each direction that fails. c may be nil.
+func (c *Compatibility) Failures() []string {
+	if c == nil {
+		return nil
+	}
+	return slices.DeleteFunc([]string{c.ReadFailure, c.WriteFailure}, func(example string) bool { return example == "" })
+}
+
+func (c *Compatibility) failReading(example string) {
+	c.ReadsBaseline, c.ReadFailure = false, cmp.Or(c.ReadFailure, example)
+}
+
+func (c *Compatibility) failWriting(example string) {
+	c.BaselineReads, c.WriteFailure = false, cmp.Or(c.WriteFailure, example)
+}
+
+// Compatible reports false if the codec has the reference's format, and one of them cannot read the other's bytes.
+func (r Result) Compatible() bool {
+	return r.Compatibility == nil || r.Compatibility.ReadsBaseline && r.Compatibility.BaselineReads
 }
 
 // Faithful reports whether the codec ran and lost nothing.

@@ -52,7 +52,8 @@ func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
 }
 
 // custom fills a type that has its own marshalers, with a value that those accept. It tries filling
-// the type's fields, then an example, and then decoding guessed JSON. If all fail, it leaves v zero.
+// the type's fields, then an example, then decoding guessed JSON, and then filling its unexported fields
+// too. If all fail, it leaves v zero.
 func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 	if t.Go.Kind() == reflect.Interface {
 		return
@@ -82,6 +83,13 @@ func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 		}
 	}
 	v.SetZero()
+	fillAll := func() {
+		f.value(t.Plain, v)
+		f.unexported(v)
+	}
+	if t.Plain.Kind != typeinfo.Struct || !roundTrips(v, fillAll) {
+		v.SetZero()
+	}
 }
 
 // roundTrips calls fill, and reports whether v then holds a non-zero value that comes back unchanged

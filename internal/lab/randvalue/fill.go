@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 
+	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
@@ -30,6 +31,7 @@ const (
 	OddText                   // escapes, HTML and characters of every length
 	Secrets                   // Secret in each field that is tagged json:"-"
 	Masked                    // Secret in each value whose own marshaler leaves it out
+	Unexported                // values in the unexported fields that a type's methods may encode
 )
 
 // Secret is the text that the styles Secrets and Masked put into strings that must not travel.
@@ -71,6 +73,11 @@ func (f *filler) value(t *typeinfo.Type, v reflect.Value) {
 	f.values++
 	f.within[t]++
 	defer func() { f.within[t]-- }()
+	if f.style == Unexported && fidelity.HidesFields(t) {
+		f.fields(t.Plain, v)
+		f.unexported(v)
+		return
+	}
 	switch t.Kind {
 	case typeinfo.Struct:
 		f.fields(t, v)
