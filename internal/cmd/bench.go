@@ -32,6 +32,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 		Example: `  yard bench events.ndjson
   yard bench --details events.ndjson
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
+  yard bench --type ./internal/order.Order --baseline vmihailenco/msgpack orders.ndjson
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
   yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
 		RunE: func(c *cobra.Command, args []string) error {
@@ -62,6 +63,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 	}
 	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.BothModes)
+	addBaselineFlag(c, &options)
 	flags := c.Flags()
 	flags.BoolVar(&output.text.Details, "details", false, "also print the times and allocations of each task, for both modes")
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")

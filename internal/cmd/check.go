@@ -22,12 +22,14 @@ func checkCommand(sources fs.FS) *cobra.Command {
 		Short: "Find out what each codec does to your data",
 		Long: `Send every message through every codec, and compare what comes back. Then probe the type with
 values that the messages may lack. The exit status is 1 if a codec in --codecs is lossy or fails,
-or if its output breaks --schema; without --codecs, if any codec's output does.
+if it has the format of --baseline and either cannot read the other's bytes, or if its output
+breaks --schema; without --codecs, if any codec's output breaks --schema.
 
 ` + modesHelp(),
 		Example: `  yard check events.ndjson
   yard check --schema event.schema.json events.ndjson
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
+  yard check --type ./internal/order.Order --baseline fxamacker/cbor --codecs yard/compat-cbor
   yard check --matrix --codecs yard,sonic`,
 		RunE: func(c *cobra.Command, args []string) error {
 			if c.Flags().Changed("schema") && options.Schema == "" {
@@ -38,6 +40,7 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 	}
 	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.TypedMode)
+	addBaselineFlag(c, &options)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
 	addMatrix(c, &options, &output, sources)
 	return c
@@ -46,6 +49,11 @@ or if its output breaks --schema; without --codecs, if any codec's output does.
 func addModeFlag(c *cobra.Command, options *bench.Options, usual report.Mode) {
 	c.Flags().Var(choice(&options.Mode, report.TypedMode, report.DocumentMode, report.BothModes), "mode",
 		"which contenders to run (default "+string(usual)+", or those of --codecs)")
+}
+
+func addBaselineFlag(c *cobra.Command, options *bench.Options) {
+	c.Flags().Var((*baseline)(&options.Baseline), "baseline",
+		"compare with the `codec` that you run today; a library's name means its defaults, and NAME+tuned the options of yard's adapter")
 }
 
 // addCodecFlags adds the flags of every command that runs codecs.

@@ -15,8 +15,10 @@ import (
 
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab"
+	"github.com/marshalyard/yard/internal/worker"
 )
 
 const inputHelp = `Input is a file, several files, a folder, or standard input ("-" or no name). It may be one
@@ -135,4 +137,21 @@ func (a *allowance) Set(text string) error {
 		return errors.New("choose from: offsets")
 	}
 	return nil
+}
+
+// A baseline is the flag --baseline.
+type baseline worker.Baseline
+
+func (b *baseline) String() string { return b.Codec }
+func (b *baseline) Type() string   { return "codec" }
+
+func (b *baseline) choices() []string { return staging.Baselines() }
+
+func (b *baseline) Set(text string) error {
+	if b.Codec != "" {
+		return errors.New("a run has one baseline, and this is the second")
+	}
+	parsed, err := staging.ParseBaseline(text)
+	*b = baseline(parsed)
+	return err
 }

@@ -45,7 +45,7 @@ func (s *server[T]) extend(r Request) (_ json.RawMessage, err error) {
 	}
 	if s.extension == nil {
 		runtime.SetDefaultGOMAXPROCS()
-		session := Session{Codec: s.codec(r.Job.Codec), AllowOffsets: r.Job.AllowOffsets}
+		session := Session{Codec: s.codec(r.Job.Codec, r.Job.Baseline), AllowOffsets: r.Job.AllowOffsets}
 		if err := s.each(r.Job, func(v *T, _ []byte) { session.Values = append(session.Values, v) }); err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package worker
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 )
 
 func (s *server[T]) inspect(job Job) (*Inspection, error) {
-	found := &Inspection{Go: runtime.Version(), Modules: map[string]string{}}
+	found := &Inspection{Go: runtime.Version(), Modules: map[string]string{}, OtherTags: otherTags(reflect.TypeFor[T]())}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range build.Deps {
 			found.Modules[module.Path] = module.Version

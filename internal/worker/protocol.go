@@ -32,7 +32,8 @@ const (
 
 // A Job is a codec and its messages.
 type Job struct {
-	Codec string
+	Codec    string
+	Baseline Baseline
 	// Samples is a file that a Spool wrote. Without it the values come from Workload, or else from Seed alone.
 	Samples      string
 	Workload     string
@@ -76,6 +77,8 @@ type Inspection struct {
 	// Misfit is the number, from 1, of a message that the type cannot take, or 0. Why is the reason.
 	Misfit int
 	Why    string
+	// OtherTags has the keys of other libraries' struct tags that the type has.
+	OtherTags []string
 
 	Go      string
 	Modules map[string]string // their versions

@@ -11,9 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 	"github.com/marshalyard/yard/internal/lab"
@@ -113,45 +110,12 @@ func (s *server[T]) answer(r Request, reply *Reply) (err error) {
 	return err
 }
 
-func (s *server[T]) codec(name string) codec.Codec {
-	if i := slices.IndexFunc(s.codecs, func(c codec.Codec) bool { return c.Name() == name }); i >= 0 {
-		return s.codecs[i]
-	}
-	return nil
-}
-
-func (s *server[T]) check(job Job) (*lab.Result, error) {
-	c := s.codec(job.Codec)
-	if c == nil {
-		return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: "it has no code of its own for this Go release or processor"}, nil
-	}
-	if job.Untyped {
-		trees, err := s.trees(job)
-		if err != nil {
-			return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: err.Error()}, nil
-		}
-		return new(lab.CheckUntyped(c, trees)), nil
-	}
-	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets}
-	if isMessage[T]() {
-		options.Reference = protobufgo.Codec()
-		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }
-		const oneofProbes = 8
-		for seed := range uint64(oneofProbes) {
-			options.Probes = append(options.Probes, seeded[T](seed))
-		}
-	}
-	checker := lab.NewChecker[*T](c, options)
-	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
-	return new(checker.Result()), err
-}
-
 func (s *server[T]) write(job Job, file string) error {
 	spool, err := NewSpool(file)
 	if err != nil {
 		return err
 	}
-	c := s.codec(job.Codec)
+	c := s.codec(job.Codec, job.Baseline)
 	var failed error
 	err = s.each(job, func(v *T, _ []byte) {
 		data, err := c.Marshal(v)
@@ -179,13 +143,13 @@ func (s *server[T]) prepare(job Job) (*lab.Work, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.subject = lab.NewUntypedSubject(s.codec(job.Codec), trees)
+		s.subject = lab.NewUntypedSubject(s.codec(job.Codec, job.Baseline), trees)
 	} else {
 		values, err := s.values(job)
 		if err != nil {
 			return nil, err
 		}
-		s.subject = lab.NewSubject(s.codec(job.Codec), values)
+		s.subject = lab.NewSubject(s.codec(job.Codec, job.Baseline), values)
 	}
 	work, err := s.subject.Prepare()
 	runtime.GC() // so that no turn pays for the loading

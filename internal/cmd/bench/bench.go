@@ -53,14 +53,14 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	return r.report, nil
 }
 
-// Check only checks them. It also reports whether every codec in options.Codecs kept the data
-// and wrote only what the schema allows.
+// Check only checks them. It also reports whether every codec in options.Codecs kept the data,
+// exchanges messages with a named baseline of its format, and wrote only what the schema allows.
 func Check(ctx context.Context, options Options) (_ *report.Report, passed bool, err error) {
 	r := run{Options: options, checkOnly: true}
 	if err := r.run(ctx); err != nil {
 		return nil, false, err
 	}
-	faithful := staging.Passes(r.report, r.Codecs, report.Result.Faithful)
+	faithful := staging.Passes(r.report, r.Codecs, r.passes)
 	conforms := r.schema == nil || r.conforms()
 	return r.report, faithful && conforms, nil
 }
@@ -72,6 +72,9 @@ func (r *run) start() (err error) {
 	}
 	if r.contenders, err = r.choose(); err != nil {
 		return err
+	}
+	if r.migrates() && r.contenders[report.TypedMode] == nil {
+		return errors.New("--baseline is for the typed codecs, and --mode or --codecs leaves them all out")
 	}
 	if r.Schema != "" {
 		if r.contenders[report.TypedMode] == nil {
@@ -121,10 +124,10 @@ func (r *run) choose() (staging.Contenders, error) {
 	case r.Seeded():
 		modes = modes[:1]
 	}
-	chosen, err := staging.Choose(modes, r.Codecs, staging.Names)
+	chosen, err := staging.Choose(modes, r.Codecs, r.Names)
 	if r.checkOnly && r.Mode == "" && chosen[report.TypedMode] != nil {
 		// Unless they are asked for by name, a check is not about the document libraries.
-		if _, err := staging.Choose(modes[:1], r.Codecs, staging.Names); err == nil {
+		if _, err := staging.Choose(modes[:1], r.Codecs, r.Names); err == nil {
 			delete(chosen, report.DocumentMode)
 		}
 	}

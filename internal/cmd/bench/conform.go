@@ -40,7 +40,7 @@ func (r *run) validateOutputs(ctx context.Context, s staging.Setup, file string)
 			samples.Invalid, samples.Messages, staging.Locate(r.report.Input.Summary, first.Message), first.Place(), first.What))
 	} else if baseline := r.report.Results[0].Schema; err == nil && baseline != nil && baseline.Invalid > 0 {
 		r.report.Warnings = append(r.report.Warnings,
-			"The samples satisfy the schema, and encoding/json's output does not. So the cause is in the Go type: see what the samples lose by becoming it.")
+			"The samples satisfy the schema, and "+r.report.Baseline+"'s output does not. So the cause is in the Go type: see what the samples lose by becoming it.")
 	}
 	return err
 }

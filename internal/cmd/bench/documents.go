@@ -17,7 +17,7 @@ var documentModules = []string{
 }
 
 func (r *run) documents(ctx context.Context, messages [][]byte) error {
-	options := docbench.Options{Codecs: r.contenders.WithBaseline(report.DocumentMode, docbench.Baseline), Time: r.timeFor(report.DocumentMode), Progress: r.Progress}
+	options := docbench.Options{Codecs: r.staging.WithBaseline(report.DocumentMode, docbench.Baseline), Time: r.timeFor(report.DocumentMode), Progress: r.Progress}
 	if r.checkOnly {
 		options.Time = 1
 	}

@@ -17,7 +17,7 @@ func (r *run) recommend(c *lab.Comparison, t *harness.Target) *report.Recommenda
 	best := &report.Recommendation{SameFormat: c.SameFormat, AnyFormat: c.AnyFormat}
 	for _, name := range slices.Compact([]string{c.SameFormat, c.AnyFormat}) {
 		if name != "" {
-			best.Advice = append(best.Advice, r.advise(c, t, harness.Lookup(name)))
+			best.Advice = append(best.Advice, r.advise(c, t, name))
 		}
 	}
 	return best
@@ -36,8 +36,8 @@ func offsetWarnings(c *lab.Comparison) []string {
 	return nil
 }
 
-func (r *run) advise(c *lab.Comparison, t *harness.Target, contender harness.Contender) report.Advice {
-	name := contender.Name
+func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.Advice {
+	contender := harness.Lookup(name)
 	standing, encode, decode := c.Standing(name), c.Result(name, lab.Encode), c.Result(name, lab.Decode)
 	a := report.Advice{Codec: name, Ties: standing.Ties}
 	if name == c.SameFormat {
@@ -52,13 +52,14 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, contender harness.Con
 		a.Caveats = append(a.Caveats, d.What)
 	}
 	a.Caveats = append(a.Caveats, encode.Caveats...)
+	a.Caveats = append(a.Caveats, r.migrationCaveats(encode, c.Result(c.Baseline, lab.Encode))...)
 	if needsMessages(contender, t) && !strings.HasSuffix(name, worker.ConvertSuffix) {
 		a.Caveats = append(a.Caveats, "the gain needs the generated types throughout, and "+name+worker.ConvertSuffix+" shows it without")
 	}
 	a.Caveats = slices.Compact(slices.Sorted(slices.Values(a.Caveats)))
 	switch {
 	case name == c.Baseline:
-	case name == "yard/json" && standing.DropIn:
+	case name == "yard/json" && standing.DropIn && c.Baseline == harness.Standard:
 		a.Code = dropInCode
 	default:
 		a.Code = code(contender, t)
@@ -81,10 +82,12 @@ func needsMessages(c harness.Contender, t *harness.Target) bool {
 // code returns what to paste to get the configuration that was measured.
 func code(c harness.Contender, t *harness.Target) string {
 	lines, receiver := []string{fmt.Sprintf("import %q", c.Import())}, c.Expression()
-	if strings.HasPrefix(c.Package, "codec/") {
+	if c.IsYards() {
 		receiver = path.Base(c.Package)
 	}
 	switch {
+	case strings.HasPrefix(c.Package, "compat/"):
+		lines = append(lines, "// It has the bytes of the library that it replaces, with that library's defaults.")
 	case c.Name == "yard/protobuf" && t.Source != nil:
 		lines = append(lines, "// Each field needs a number. yard schema prints types that have them.")
 	case c.Name == "yard/protobuf" && t.Renumbered:

@@ -22,7 +22,7 @@ var typedTasks = [][2]string{
 
 // typed runs the typed mode. It returns the messages for the document mode, since the input can be read only once.
 func (r *run) typed(ctx context.Context) ([][]byte, error) {
-	h, err := harness.Open(ctx, harness.Options{Sources: r.Sources, Timeout: r.Timeout, Progress: r.Building})
+	h, err := harness.Open(ctx, harness.Options{Sources: r.Sources, Timeout: r.Timeout, Progress: r.Building, Imports: r.Imports()})
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,9 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 		}
 	}
 	checks := r.staging.CheckAll(ctx, s.Program, jobs)
+	if err := r.judgeBaseline(checks[0]); err != nil {
+		return nil, err
+	}
 	if r.checkOnly {
 		r.report.Add(report.TypedMode, checks)
 		if r.schema != nil {

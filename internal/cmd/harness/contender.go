@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/worker"
 )
@@ -66,8 +67,26 @@ func Names() []string {
 	return names
 }
 
-// Lookup returns the contender with one of those names.
-func Lookup(name string) Contender { return contenders[slices.Index(Names(), name)] }
+// Lookup returns the contender with one of those names, which may end in worker.TunedSuffix.
+func Lookup(name string) Contender {
+	return contenders[slices.Index(Names(), strings.TrimSuffix(name, worker.TunedSuffix))]
+}
+
+// IsYards reports whether the contender is one of yard's own codecs, and not an adapter.
+func (c Contender) IsYards() bool { return !strings.HasPrefix(c.Package, "adapter/") }
+
+// NeedsMirror reports whether the contender runs on code that is generated for a copy of the type.
+func (c Contender) NeedsMirror(t *Target) bool {
+	switch c.Generator {
+	case easyjsonTool:
+		return !slices.Contains(t.Methods, "UnmarshalEasyJSON")
+	case msgpTool:
+		return !slices.Contains(t.Methods, "UnmarshalMsg")
+	case protoTool, vtTool:
+		return !t.IsMessage()
+	}
+	return false
+}
 
 // Import returns the import path of the contender's package.
 func (c Contender) Import() string { return yardModule + "/" + c.Package }
@@ -85,7 +104,10 @@ type unit struct {
 // codecsName is a unit's list. No type from a schema can have the name.
 const codecsName = exportPrefix + "Codecs"
 
-func (u *unit) folder() string { return path.Base(u.members[0].Package) }
+// folder returns the unit's folder. Its name tells compat/cbor from codec/cbor.
+func (u *unit) folder() string {
+	return path.Base(strings.Replace(u.members[0].Package, "compat/", "compat", 1))
+}
 
 // add puts a file into the unit's package. Its source starts after the package clause.
 func (u *unit) add(name, format string, args ...any) {
@@ -105,14 +127,14 @@ func (s skip) Error() string { return string(s) }
 // generate writes the unit's files.
 func (h *Harness) generate(ctx context.Context, t *Target, u *unit) error {
 	c := u.members[0]
-	switch has := func(method string) bool { return slices.Contains(t.Methods, method) }; {
-	case c.Generator == easyjsonTool && !has("UnmarshalEasyJSON"):
+	switch mirrored := c.NeedsMirror(t); {
+	case mirrored && c.Generator == easyjsonTool:
 		return h.generateEasyJSON(ctx, t, u)
-	case c.Generator == msgpTool && !has("UnmarshalMsg"):
+	case mirrored && c.Generator == msgpTool:
 		return h.generateMsgp(t, u)
-	case (c.Generator == protoTool || c.Generator == vtTool) && !t.IsMessage():
+	case mirrored:
 		return generateProtobuf(ctx, t, u)
-	case c.Generator == vtTool && !has("UnmarshalVT"):
+	case c.Generator == vtTool && !slices.Contains(t.Methods, "UnmarshalVT"):
 		if err := h.addVTMethods(ctx, t); err != nil {
 			return err
 		}

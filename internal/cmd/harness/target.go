@@ -91,7 +91,7 @@ func (h *Harness) Inferred(s *schema.Schema) (_ *Target, err error) {
 // IsMessage reports whether the type is a generated Protobuf message.
 func (t *Target) IsMessage() bool { return t.Descriptors != nil }
 
-// Baseline returns the contender that stands for what the user has today.
+// Baseline returns the contender that stands for what the user has today, unless the user names another.
 func (t *Target) Baseline() string {
 	if t.IsMessage() {
 		return ProtobufGo

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
@@ -43,7 +42,7 @@ func (r row) packages() []string {
 		return documentPackages[r.name]
 	}
 	switch c := harness.Lookup(r.contender()); {
-	case strings.HasPrefix(c.Package, "codec/"):
+	case c.IsYards():
 		return []string{c.Import()}
 	case c.Module == "":
 		return nil

@@ -32,7 +32,7 @@ type row struct {
 }
 
 // contender returns the name without what marks the default options.
-func (r row) contender() string { return strings.TrimSuffix(r.name, matrix.DefaultsSuffix) }
+func (r row) contender() string { return strings.TrimSuffix(r.name, worker.DefaultsSuffix) }
 
 // Run fills in the matrix.
 func Run(ctx context.Context, o Options) (*report.Matrix, error) {
@@ -80,7 +80,7 @@ func names(mode report.Mode) (all []string) {
 	for _, name := range staging.Names(mode) {
 		all = append(all, name)
 		if mode == report.TypedMode && matrix.HasDefaults(name) {
-			all = append(all, name+matrix.DefaultsSuffix)
+			all = append(all, name+worker.DefaultsSuffix)
 		}
 	}
 	return all

@@ -3,9 +3,9 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
-	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -22,15 +22,11 @@ func (r *Report) answers() []answer {
 	case r.Mode == SoakMode:
 		return []answer{r.soakAnswer()}
 	case rec == nil:
-		return append([]answer{r.verdict()}, r.schemaAnswers()...)
+		return slices.Concat(r.migrationAnswers(), []answer{r.verdict()}, r.schemaAnswers())
 	}
 	var answers []answer
 	if r.Typed != nil {
-		format := "JSON"
-		if r.typed(r.Baseline, lab.Encode).ContentType == mediatype.Protobuf {
-			format = "Protobuf"
-		}
-		answers = append(answers, r.advise("To keep "+format, rec.SameFormat))
+		answers = append(answers, r.advise("To keep "+r.baselineFormat(), rec.SameFormat))
 		if rec.AnyFormat == rec.SameFormat && rec.AnyFormat != "" {
 			answers = append(answers, answer{Headline: "If both ends can change: no other format that keeps your data is better."})
 		} else {

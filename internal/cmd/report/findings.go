@@ -14,6 +14,7 @@ import (
 type finding struct {
 	Name, Grade string
 	Lines       []string
+	Bad         bool // whether it rules the codecs out
 }
 
 // checks returns one result for each codec whose fidelity is reported apart from its speed.
@@ -47,10 +48,15 @@ func (r *Report) findings(limit int) []finding {
 	}
 	for _, check := range r.checks() {
 		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, limit)}
+		f.Bad = check.Fidelity == lab.Lossy || check.Status == lab.Failed
 		if check.Status != lab.OK {
 			f.Grade, f.Lines = string(check.Status), []string{display.Printable(check.Error)}
 		}
-		if check.Mismatch != "" && check.Fidelity != lab.Lossy {
+		if r.migrates() && !check.Compatible() {
+			f.Bad = true
+			f.Grade += ", and cannot exchange messages with the baseline"
+			f.Lines = append(f.Lines, check.Compatibility.Failures()...)
+		} else if check.Mismatch != "" && check.Fidelity != lab.Lossy {
 			f.Lines = append(f.Lines, "no drop-in: "+display.Printable(check.Mismatch))
 		}
 		f.Lines = append(f.Lines, r.violations(check.Codec)...)

@@ -44,6 +44,7 @@ type Report struct {
 	Versions       map[string]string `json:"versions,omitempty"` // of the libraries, by module
 	Tasks          []Task            `json:"tasks,omitempty"`
 	Baseline       string            `json:"baseline"`
+	Configuration  *Configuration    `json:"baseline_configuration,omitempty"` // nil unless the user named the baseline
 	Typed          *Typed            `json:"typed,omitempty"`
 	Results        []Result          `json:"results"`
 }

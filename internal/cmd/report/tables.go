@@ -36,7 +36,7 @@ func (t *table) add(cells ...string) {
 	t.Rows = append(t.Rows, append(cells, make([]string, len(t.Columns)-len(cells))...))
 }
 
-// overview returns the table that has a row for every codec, if there is one.
+// overview returns the table that has a row for every codec, if there is one, and any about a migration.
 func (r *Report) overview() []table {
 	switch {
 	case r.Mode == PipelineMode:
@@ -48,9 +48,9 @@ func (r *Report) overview() []table {
 		for _, check := range r.checks() {
 			t.add(check.Codec, grade(check), string(check.BytesMatch))
 		}
-		return []table{t}
+		return append([]table{t}, r.migrationTables()...)
 	case r.Typed != nil:
-		return []table{r.ranking()}
+		return append([]table{r.ranking()}, r.migrationTables()...)
 	}
 	return nil
 }

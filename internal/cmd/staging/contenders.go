@@ -9,6 +9,7 @@ import (
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/lab/docbench"
+	"github.com/marshalyard/yard/internal/worker"
 )
 
 // Contenders are the names that were asked for in each mode that runs. The baseline runs in any case.
@@ -42,7 +43,7 @@ func Choose(modes []report.Mode, words []string, names func(report.Mode) []strin
 		}
 		for _, other := range []report.Mode{report.TypedMode, report.DocumentMode} {
 			if !found && len(matches(names(other), word)) > 0 {
-				return nil, fmt.Errorf("the codec %q needs --mode %s", word, other)
+				return nil, wrongMode{word, other}
 			}
 		}
 		if !found {
@@ -52,10 +53,22 @@ func Choose(modes []report.Mode, words []string, names func(report.Mode) []strin
 	return chosen, nil
 }
 
+// A wrongMode is the error for a word of --codecs that names only contenders of a mode that does not run.
+type wrongMode struct {
+	word string
+	mode report.Mode
+}
+
+func (e wrongMode) Error() string { return fmt.Sprintf("the codec %q needs --mode %s", e.word, e.mode) }
+
 // matches returns the names that are the word, with or without a part after a plus
-// sign. Only if there are none does it return those that contain it.
+// sign. Only if there are none does it return those that contain it. The baseline's adapter must be
+// asked for with its suffix, since its library's name means the baseline.
 func matches(names []string, word string) []string {
 	word = strings.ToLower(strings.TrimSpace(word))
+	if !strings.HasSuffix(word, worker.TunedSuffix) {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasSuffix(name, worker.TunedSuffix) })
+	}
 	exact := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name != word && !strings.HasPrefix(name, word+"+") })
 	if len(exact) > 0 || word == "" {
 		return exact
@@ -67,8 +80,9 @@ func matches(names []string, word string) []string {
 func (c Contenders) Has(mode report.Mode, name string) bool { return slices.Contains(c[mode], name) }
 
 // WithBaseline returns a mode's contenders in their usual order, after the baseline.
-func (c Contenders) WithBaseline(mode report.Mode, baseline string) []string {
-	return append([]string{baseline}, slices.DeleteFunc(Names(mode), func(name string) bool { return name == baseline || !c.Has(mode, name) })...)
+func (r *Run) WithBaseline(mode report.Mode, baseline string) []string {
+	others := slices.DeleteFunc(r.Names(mode), func(name string) bool { return name == baseline || !r.Contenders.Has(mode, name) })
+	return append([]string{baseline}, others...)
 }
 
 func (c Contenders) mode() report.Mode {
@@ -84,7 +98,7 @@ func (c Contenders) mode() report.Mode {
 func Passes(r *report.Report, words []string, good func(report.Result) bool) bool {
 	for _, word := range words {
 		named := slices.DeleteFunc(slices.Clone(r.Results), func(result report.Result) bool {
-			return result.Status == lab.Skipped || !slices.Contains(matches(Names(result.Mode), word), result.Codec)
+			return result.Status == lab.Skipped || !slices.Contains(matches(append(Names(result.Mode), result.Codec), word), result.Codec)
 		})
 		if len(named) == 0 || slices.ContainsFunc(named, func(result report.Result) bool { return !good(result) }) {
 			return false

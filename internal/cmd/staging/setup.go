@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,9 @@ func (r *Run) SetUp(ctx context.Context, h *harness.Harness) (s Setup, err error
 			return s, err
 		}
 	}
-	s.Codecs = r.Contenders.WithBaseline(report.TypedMode, s.Target.Baseline())
+	baseline := cmp.Or(r.Baseline, worker.Baseline{Codec: s.Target.Baseline()})
+	s.All.Baseline, s.Measured.Baseline = baseline, baseline
+	s.Codecs = r.WithBaseline(report.TypedMode, baseline.Codec)
 	if s.Program, err = h.Build(ctx, s.Target, s.Codecs); err != nil {
 		return s, err
 	}
@@ -115,7 +118,12 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
 			Locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
 	}
-	out.Baseline, out.Machine.Go = t.Baseline(), found.Go
+	out.Baseline, out.Machine.Go = s.Codecs[0], found.Go
+	if r.Baseline.Codec != "" {
+		out.Configuration = describeBaseline(r.Baseline, t)
+	} else {
+		out.Notes = append(out.Notes, tagNotes(t.Name, found.OtherTags)...)
+	}
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
 	if t.IsMessage() {
 		out.Typed.Proto = "" // it has its own

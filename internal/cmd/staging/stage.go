@@ -3,6 +3,9 @@ package staging
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
@@ -33,6 +36,10 @@ func WithStage(ctx context.Context, options Options, mode report.Mode, build har
 		return nil, err
 	}
 	contenders, err := Choose([]report.Mode{report.TypedMode}, options.Codecs, Names)
+	if wrong, ok := errors.AsType[wrongMode](err); ok {
+		return nil, fmt.Errorf("%q is a document library, and yard %s runs only codecs for a Go type: choose from %s",
+			wrong.word, mode, strings.Join(Names(report.TypedMode), ", "))
+	}
 	if err != nil {
 		return nil, err
 	}

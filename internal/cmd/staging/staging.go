@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/worker"
 )
 
 // A Host is what a run needs from the command.
@@ -32,6 +33,8 @@ type Options struct {
 	Host
 	Codecs       []string // names or parts of names; none means all
 	AllowOffsets bool
+	// Baseline is the zero value unless the user named one.
+	Baseline worker.Baseline
 }
 
 // A Run stages the contenders for one command, and records what it learns in the report.

@@ -62,7 +62,7 @@ func answer(s worker.Session, r Request, c edgecases.Case) Reply {
 		return Reply{Cell: watch(func() edgecases.Cell { return c.OnLibrary(library) }, CPUCap)}
 	}
 	codec := s.Codec
-	if plain, ok := defaults[r.Codec]; ok {
+	if plain := withDefaults(r.Codec); plain != nil {
 		codec = plain
 	}
 	if codec == nil {

@@ -1,0 +1,60 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/marshalyard/yard/adapter/protobufgo"
+	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/lab"
+)
+
+const noCode = "it has no code of its own for this Go release or processor"
+
+func (s *server[T]) check(job Job) (*lab.Result, error) {
+	c := s.codec(job.Codec, job.Baseline)
+	if c == nil {
+		return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: noCode}, nil
+	}
+	if job.Untyped {
+		trees, err := s.trees(job)
+		if err != nil {
+			return &lab.Result{Codec: job.Codec, Status: lab.Skipped, Error: err.Error()}, nil
+		}
+		return new(lab.CheckUntyped(c, trees)), nil
+	}
+	baseline := s.codec(job.Baseline.Codec, job.Baseline)
+	if baseline == nil {
+		return nil, fmt.Errorf("the baseline, %s, cannot run: %s", job.Baseline.Codec, noCode)
+	}
+	r, err := s.checkAgainst(job, c, baseline)
+
+	// Whatever the user runs today, protobuf-go says what a generated message's bytes are.
+	authority := protobufgo.Codec()
+	needsAuthority := isMessage[T]() && c.ContentType() == mediatype.Protobuf && baseline.Name() != authority.Name()
+	if err != nil || !needsAuthority || !r.Faithful() {
+		return &r, err
+	}
+	strict, err := s.checkAgainst(job, c, authority)
+	if strict.Fidelity == lab.Lossy {
+		r.Fidelity, r.Differences = lab.Lossy, slices.Concat(strict.Differences, r.Differences)
+	}
+	return &r, err
+}
+
+func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec) (lab.Result, error) {
+	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets, Reference: reference}
+	if isMessage[T]() {
+		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }
+		const oneofProbes = 8
+		for seed := range uint64(oneofProbes) {
+			options.Probes = append(options.Probes, seeded[T](seed))
+		}
+	}
+	checker := lab.NewChecker[*T](c, options)
+	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
+	return checker.Result(), err
+}
