@@ -13,3 +13,9 @@ options=paths=source_relative,Mshapes.proto=$package,Mservice.proto=$package
 	--plugin=protoc-gen-vt="$(go tool -n protoc-gen-go-vtproto)" --vt_out="$options,features=marshal+unmarshal+size:pb" \
 	--plugin=protoc-gen-grpc="$(go tool -n protoc-gen-go-grpc)" --grpc_out="$options:pb" \
 	shapes.proto service.proto
+
+options=paths=source_relative,apilevelMkinds/opaque.proto=API_OPAQUE
+for file in pb/kinds/*.proto; do
+	options=$options,M${file#pb/}=$package/kinds
+done
+"$PYTHON" -m grpc_tools.protoc -I pb --plugin=protoc-gen-go="$(go tool -n protoc-gen-go)" --go_out="$options:pb" pb/kinds/*.proto

@@ -3,7 +3,9 @@ package protobuf_test
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -64,6 +66,47 @@ func TestClashingNamesAreDescribedApart(t *testing.T) {
 	if m.Fields().Len() != 6 || m.Fields().ByNumber(4).JSONName() != "名" || !m.ReservedRanges().Has(7) {
 		t.Errorf("got %v", m)
 	}
+}
+
+func TestEveryKeyIsRecordedWhateverItResembles(t *testing.T) {
+	keys := []string{"b", "B", "B2", "b_2", "userId", "user_id", "UserID", "user__id", "_b", "[b]", "[b"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 60 {
+		random.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+		var fields []reflect.StructField
+		for i, key := range keys[:5] {
+			tag := reflect.StructTag(fmt.Sprintf(`json:%q yard:"%d"`, key, i+1))
+			fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", i), Type: reflect.TypeFor[int](), Tag: tag})
+		}
+		described := compile(t, reflect.StructOf(fields)).Fields()
+		for i, key := range keys[:5] {
+			f := described.Get(i)
+			isOwnName := string(f.Name()) == key && described.ByJSONName(key) == nil
+			if f.JSONName() != key && !isOwnName && key != "[b]" {
+				t.Fatalf("among %q, %q became %s with the JSON name %q", keys[:5], key, f.Name(), f.JSONName())
+			}
+		}
+	}
+}
+
+func TestANegativeInt32MayComeInFiveBytes(t *testing.T) {
+	type target struct {
+		One   int32   `yard:"1"`
+		List  []int32 `yard:"2"`
+		Small int8    `yard:"3"`
+		Wide  int64   `yard:"4"`
+	}
+	testkit.EachKernel(t, func(t *testing.T) {
+		var got target
+		data, _ := hex.DecodeString("08ffffffff0f" + "120b01feffffff0f8080808008" + "18fdffffff0f" + "20ffffffff0f")
+		want := target{-1, []int32{1, -2, math.MinInt32}, -3, math.MaxUint32}
+		if err := protobuf.Unmarshal(data, &got); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %v, %v", got, err)
+		}
+		if err := protobuf.Unmarshal([]byte("\x18\x80\x80\x80\x80\x08"), &got); !errors.Is(err, codec.ErrRange) {
+			t.Errorf("too little for an int8 gave %v", err)
+		}
+	})
 }
 
 func TestABadNumberIsAnErrorThatNamesTheField(t *testing.T) {
@@ -171,7 +214,7 @@ func TestAPackedValueThatDoesNotFitIsAnErrorWithItsIndex(t *testing.T) {
 		for _, c := range []struct {
 			value  int64
 			target any
-		}{{math.MaxInt32 + 1, new([]int32)}, {math.MinInt32 - 1, new([]int32)}, {math.MaxUint32 + 1, new([]uint32)}, {-1, new([]uint32)}} {
+		}{{math.MaxUint32 + 1, new([]int32)}, {math.MinInt32 - 1, new([]int32)}, {math.MaxUint32 + 1, new([]uint32)}, {-1, new([]uint32)}} {
 			data := protowire.AppendBytes([]byte{0x0a}, append(protowire.AppendVarint([]byte{1}, uint64(c.value)), 2))
 			for range 3 { // the first may find no slab
 				failure, ok := errors.AsType[*codec.Error](protobuf.Unmarshal(data, c.target))

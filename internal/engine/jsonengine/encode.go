@@ -3,6 +3,7 @@ package jsonengine
 import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/decimal"
+	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/engine"
@@ -23,6 +24,8 @@ type Options struct {
 	// The rest serve the other formats, which pass some values through JSON.
 	Strict     bool // Strict refuses invalid UTF-8, and uses a pointer's marshalers for any value.
 	ExactInAny bool // ExactInAny decodes an integer that a float64 would round as an int64, uint64 or Number.
+	// RefuseDynamic, if set, may return an error for the type of a value in an interface, which is then not encoded.
+	RefuseDynamic func(*typeinfo.Type) *fault.Error
 }
 
 // Passing returns the options for values that pass through JSON inside another format.
@@ -317,6 +320,11 @@ func (e *encoder) dynamic(v any, n int) int {
 func (e *encoder) typedValue(v any, n int) int {
 	if v == nil {
 		return e.null(n)
+	}
+	if refuse := e.options.RefuseDynamic; refuse != nil {
+		if err := refuse(e.options.Dialect.Of(v)); err != nil {
+			return e.fail(err, nil)
+		}
 	}
 	e.Hops--
 	if members, ok := v.(map[string]any); ok && e.Levels >= e.Watched {

@@ -50,15 +50,25 @@ func (b *routineBuilder) message(m *message) *program.Routine {
 	}
 	embedded := r.AddMembers(members)
 	b.unlinked = append(b.unlinked, embedded...)
+	for _, g := range m.generated {
+		addHiddenFields(r, m, g)
+	}
 	return r
 }
 
 func (b *routineBuilder) addField(r *program.Routine, f *field) {
+	if f.nilIsAbsent && f.required != 0 {
+		isSet := func(r mem.Ref) bool { return !r.IsNil() }
+		r.Add(program.Op{Code: program.Unsupported, Offset: f.offset, Omit: program.IfAsked, Source: &program.Source{Field: f.source, IsOmitted: isSet}})
+	}
 	var op program.Op
 	switch f.shape {
 	case single:
 		op = b.value(f, f.tagText())
-		if !f.always {
+		switch {
+		case f.nilIsAbsent:
+			op.Omit = program.IfNil
+		case !f.always:
 			op.Omit, op.IsOmitted = f.omission(), f.isZero
 		}
 	case pointer:
@@ -117,10 +127,14 @@ func (b *routineBuilder) element(t *typeinfo.Type, f *field, tag string) *progra
 func (b *routineBuilder) list(f *field, code program.Code) program.Op {
 	t := f.holder
 	op := program.Op{Code: code, Source: &program.Source{Type: t, Stride: t.Elem.Size, Length: int64(t.Len)}}
-	if f.packed {
+	switch {
+	case f.writesUnpacked:
+		tag := binary.AppendUvarint(nil, uint64(f.number)<<3|uint64(f.wire))
+		op.Routine = b.element(t.Elem, f, string(tag))
+	case f.packed:
 		op.Flags, op.KeyText = program.Delimited, f.tagText()+lengthByte
 		op.Routine = b.element(t.Elem, f, "")
-	} else {
+	default:
 		op.Routine = b.element(t.Elem, f, f.tagText())
 	}
 	return op

@@ -3,6 +3,7 @@ package pbengine
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 
 	"github.com/marshalyard/yard/internal/base/fault"
@@ -16,6 +17,7 @@ import (
 // return the index after the value, or -1 after an error.
 type decoder struct {
 	*Engine
+	root *message // It is the top-level message.
 	data []byte
 	// padded starts with the same bytes as data, and may have more that can be read ahead.
 	padded []byte
@@ -45,10 +47,18 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	if err != nil {
 		return err
 	}
+	if t.Kind == typeinfo.Interface && !r.IsNil() {
+		if err := refuseInInterface(typeinfo.Of(t.Dynamic(r))); err != nil {
+			return err
+		}
+	}
 	// Zeros are not on the wire, so what the target held would pass for the message's.
 	r.Clear(&t.Type)
+	if m.generated != nil {
+		m.restoreState(r)
+	}
 	var d decoder
-	d.Engine, d.data, d.levels = x, data, x.options.Limits.Depth()
+	d.Engine, d.root, d.data, d.levels = x, m, data, x.options.Limits.Depth()
 	d.slab = engine.GetSlab(x.options.OwnMemory)
 	d.padded = d.slab.Padded(data)
 	end := d.fields(m, r, 0, len(data))
@@ -76,7 +86,7 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 			// A tag that scalars knows has one byte, or two if the first has its top bit set.
 			i += 1 + int(d.data[i]>>7)
 		} else {
-			f, i = d.lookUp(m, i, end)
+			f, i = d.lookUp(m, r, i, end)
 			if i < 0 {
 				return i
 			}
@@ -99,8 +109,8 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 			return f.within(&d.Trail)
 		}
 	}
-	if seen != m.t.Required {
-		return d.Fail(fault.At(start, engine.Missing(pbwire.Format, m.t, seen)))
+	if seen != m.required {
+		return d.Fail(fault.At(start, m.missing(seen)))
 	}
 	if arrays != nil {
 		return d.checkArrays(arrays, start, end)
@@ -110,7 +120,7 @@ func (d *decoder) fields(m *message, r mem.Ref, i, end int) int {
 
 // lookUp returns the field for the tag at i and the index of its value. For an
 // unknown field it returns nil and the index after the value. After an error the index is -1.
-func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
+func (d *decoder) lookUp(m *message, r mem.Ref, i, end int) (*field, int) {
 	number, wireType, next, err := pbwire.ReadTag(d.data[:end], i)
 	if err != nil {
 		return nil, d.Fail(err)
@@ -128,7 +138,11 @@ func (d *decoder) lookUp(m *message, i, end int) (*field, int) {
 	case d.options.DisallowUnknownFields:
 		return nil, d.Fail(fault.At(i, engine.Unknown(pbwire.Format, strconv.Itoa(number))))
 	}
-	return nil, d.skip(next, end, number, wireType)
+	after := d.skip(next, end, number, wireType)
+	if after >= 0 && m.generated != nil {
+		after = d.keepUnknown(m, r, i, next, after)
+	}
+	return nil, after
 }
 
 func (d *decoder) skip(i, end, number int, wireType pbwire.WireType) int {
@@ -233,7 +247,7 @@ func (d *decoder) nested(m *message, r mem.Ref, i, end int) int {
 		return d.Fail(fault.At(i, fault.TooDeep(pbwire.Format, d.options.Limits.Depth())))
 	}
 	// Most small messages have nothing but scalars.
-	if m.t.Required == 0 {
+	if m.required == 0 {
 		_, from = d.scalars(m, r, from, to)
 		if from == to {
 			return to
@@ -264,7 +278,7 @@ func (d *decoder) text(i, end int) (string, int) {
 	}
 	text, valid := d.slab.CheckedText(d.data[from:to])
 	if !valid {
-		return "", d.Fail(fault.At(from, fault.InvalidUTF8(pbwire.Format, fault.ErrSyntax)))
+		return "", d.Fail(fault.At(from, d.root.invalidUTF8(fault.ErrSyntax)))
 	}
 	return text, to
 }
@@ -280,10 +294,19 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 		*r.Time() = f.t.TimeFormat.Time(int64(x))
 	case engine.Fits(x, f.t.Kind, f.size):
 		r.SetInteger(f.size, x)
+	case x>>32 == 0 && isInt32(f.t) && engine.Fits(uint64(int32(x)), f.t.Kind, f.size):
+		// Some encoders write a negative int32 as its 32 bits, and not extended to 64.
+		r.SetInteger(f.size, uint64(int32(x)))
 	case f.kind == kindInt:
 		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatInt(int64(x), 10), f.t)))
 	default:
 		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatUint(x, 10), f.t)))
 	}
 	return next
+}
+
+// isInt32 reports whether t travels as Protobuf's int32. An int travels as an int64 on every processor.
+func isInt32(t *typeinfo.Type) bool {
+	kind := t.Go.Kind()
+	return kind == reflect.Int8 || kind == reflect.Int16 || kind == reflect.Int32
 }

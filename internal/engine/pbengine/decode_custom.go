@@ -1,6 +1,7 @@
 package pbengine
 
 import (
+	"bytes"
 	"encoding"
 	"fmt"
 	"time"
@@ -17,7 +18,14 @@ func (d *decoder) contents(f *field, r mem.Ref, from, to int) int {
 	content := d.data[from:to]
 	switch f.kind {
 	case kindBytes:
-		r.SetBytes(append([]byte(nil), content...))
+		switch {
+		case len(content) > 0:
+			r.SetBytes(bytes.Clone(content))
+		case f.nilIsAbsent:
+			r.SetBytes([]byte{})
+		default:
+			r.SetBytes(nil)
+		}
 	case kindByteArray:
 		if len(content) != f.t.Len && len(content) > 0 {
 			return d.wrongLength(f.t, from)

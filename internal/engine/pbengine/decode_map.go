@@ -38,10 +38,12 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		value = d.slab.Pointee(t.Elem.Elem, value)
 	}
 	var text string
+	hasValue := false
 	wanted := func(number int) pbwire.WireType { return m.fields[number-1].wire }
 	end = d.eachField(start, end, 2, wanted, func(number, i int) int {
 		switch {
 		case number == 2:
+			hasValue = true
 			i = d.value(valueField, value, i, end)
 			if i < 0 && keyField.kind != kindString {
 				text = fmt.Sprint(key.Value(&t.Key.Type))
@@ -56,6 +58,11 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		text, i = d.text(i, end)
 		return i
 	})
+	inner := valueField.message
+	needsValue := inner != nil && inner.generated != nil && inner.required != 0
+	if end >= 0 && needsValue && !hasValue {
+		return d.Fail(fault.At(start, inner.missing(0)))
+	}
 	if end >= 0 && keyField.kind == kindString {
 		if err := t.SetKey(key, text); err != nil {
 			return d.Fail(fault.At(start, engine.BadKey(pbwire.Format, t, text, err)))

@@ -168,19 +168,15 @@ func (d *describer) write(b *strings.Builder, m *message) {
 		fmt.Fprintf(b, "  string %s = 1;\n", JSONTextField)
 		return
 	}
-	names, owners := fieldNames(m), map[string]int{}
-	for i, name := range names {
-		owners[squeezed(name)] = i
-	}
-	for i, name := range names {
+	keys := keysOf(m)
+	for i, name := range fieldNames(m, keys) {
 		f, hint, option := &m.fields[i], d.names[m], ""
 		if s := f.source; s != nil {
 			hint += goName(s)
-			// protoc refuses a JSON name that is in brackets, or that another field has by default.
-			owner, owned := owners[strings.ToLower(s.Name)]
-			isRefused := owned && owner != i || strings.HasPrefix(s.Name, "[")
-			if name != s.Name && !isRefused {
-				option = fmt.Sprintf(" [json_name = \"%s\"]", s.Name)
+			// Without the option the JSON name is the name in camel case, which protoc refuses if it is another field's.
+			defaultClashes := CamelCase(name) != s.Name && keys[CamelCase(name)]
+			if (name != s.Name || defaultClashes) && canBeJSONName(s.Name) {
+				option = fmt.Sprintf(" [json_name = \"%s\"]", escapes.Replace(s.Name))
 			}
 		}
 		fmt.Fprintf(b, "  %s %s = %d%s;%s\n", d.declaration(f, hint), name, f.number, option, comment(f))
@@ -208,8 +204,38 @@ func comment(f *field) string {
 	return " // " + OptionsComment + options
 }
 
-// fieldNames returns a distinct name for each field of m.
-func fieldNames(m *message) []string {
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// keysOf returns the set of the JSON keys of m's fields.
+func keysOf(m *message) map[string]bool {
+	keys := map[string]bool{}
+	for i := range m.fields {
+		if source := m.fields[i].source; source != nil {
+			keys[source.Name] = true
+		}
+	}
+	return keys
+}
+
+// canBeJSONName reports whether protoc accepts a key as a json_name. It keeps brackets for extensions.
+func canBeJSONName(key string) bool {
+	isInBrackets := strings.HasPrefix(key, "[") && strings.HasSuffix(key, "]")
+	return !isInBrackets && !strings.Contains(key, "\x00")
+}
+
+// CamelCase returns the json_name that a field has by default.
+func CamelCase(name string) string {
+	words := strings.Split(name, "_")
+	for i, word := range words[1:] {
+		if word != "" {
+			words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return strings.Join(words, "")
+}
+
+// fieldNames returns a distinct name for each field of m, whose keys are given.
+func fieldNames(m *message, keys map[string]bool) []string {
 	if m.wrapper {
 		return []string{WrappedField}
 	}
@@ -222,7 +248,12 @@ func fieldNames(m *message) []string {
 	names := make([]string, len(m.fields))
 	for i := range m.fields {
 		s := m.fields[i].source
-		names[i] = unique(cmp.Or(identifier(s.Name), goName(s), "field"), taken)
+		wanted := cmp.Or(identifier(s.Name), goName(s), "field")
+		names[i] = unique(wanted, taken)
+		// A field with no json_name must leave the other fields their keys.
+		for !canBeJSONName(s.Name) && keys[CamelCase(names[i])] {
+			names[i] = unique(wanted, taken)
+		}
 	}
 	return names
 }

@@ -10,13 +10,17 @@
 // which says whether it is one value, a pointer, a list or a map. The table is kept with the plan.
 // Describe prints the same table as a .proto file, so the file and the bytes cannot disagree.
 //
+// A generated message has its bytes fixed by its .proto file. generated.go follows its struct tags, and refuses one
+// that it cannot follow. generated_values.go has its unknown fields and the checks that need a value.
+//
 // # Encoding
 //
 // compile.go turns a message into a routine of package program, which is a flat list of operations such
 // as "write this tag, then the string at that offset". encoder.call runs a routine. On a processor that
 // has it, an assembly kernel runs the common operations and hands each of the others to encoder.execute.
 // Elsewhere execute runs them all. A nested message's length is not known until it is written, so one
-// byte is left for it, and delimit moves the contents in the few cases that need more.
+// byte is left for it, and delimit moves the contents in the few cases that need more. In a deep value
+// one pass moves them for all levels.
 //
 // The encoder's functions take n, the length of the output so far, and return the new length.
 //

@@ -23,7 +23,9 @@ type Engine struct {
 
 // New returns an engine. The options must have been checked.
 func New(options codec.Options) *Engine {
-	return &Engine{options: options, json: jsonengine.Passing(options)}
+	x := &Engine{options: options, json: jsonengine.Passing(options)}
+	x.json.RefuseDynamic = refuseInInterface
+	return x
 }
 
 // An encoder is the state of one call of Append. Its functions take the length of the output
@@ -31,6 +33,11 @@ func New(options codec.Options) *Engine {
 type encoder struct {
 	engine.Output
 	*Engine
+	root *message // It is the top-level message.
+
+	isDeep      bool // It is set inside callDeep.
+	longLengths []longLength
+	moved       int // It counts the bytes that were moved to make room for lengths, so that a test can bound them.
 }
 
 // Append appends the encoding of v to dst.
@@ -62,6 +69,7 @@ func (e *encoder) topLevel(t *typeinfo.Type, r mem.Ref, n int) int {
 	if err != nil {
 		return e.Fail(err)
 	}
+	e.root = m
 	return e.call(m.routineOnce(), r, n)
 }
 
@@ -91,9 +99,16 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 
 // callDeep is call for a value that is nested deeply enough to be part of a cycle.
 func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
-	return e.ExecuteWatched(e.execute, routine.Ops, r, n, func(via reflect.Type) int {
+	isOutermost := !e.isDeep
+	e.isDeep = true
+	n = e.ExecuteWatched(e.execute, routine.Ops, r, n, func(via reflect.Type) int {
 		return e.Fail(engine.Cycle(pbwire.Format, via))
 	})
+	if isOutermost {
+		e.isDeep = false
+		n = e.insertLengths(n)
+	}
+	return n
 }
 
 // execute is the Go executor. It runs operations on the value at base.
@@ -149,6 +164,10 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			n = e.mapping(op, r, n)
 		case program.TextMarshaler:
 			n = e.marshalText(op.Type, r, n)
+		case program.Rest:
+			n = e.unknownFields(r.Bytes(), n)
+		case program.Unsupported:
+			n = e.Fail(refusal(op))
 		default:
 			n = e.throughJSON(op.Type, r, n)
 		}
@@ -194,25 +213,4 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 
 func (e *encoder) tooDeep() int {
 	return e.Fail(engine.TooDeepToEncode(pbwire.Format, e.options.Limits.Depth()))
-}
-
-// delimit writes at start the length of what follows it up to end. One byte was left
-// for that, so longer contents move; it costs less than measuring everything first.
-// It returns the new end. It passes on an end of -1, so a call that can fail may be its argument.
-func (e *encoder) delimit(start, end int) int {
-	if end < 0 {
-		return end
-	}
-	length := end - start - 1
-	more := pbwire.VarintLen(uint64(length)) - 1
-	if more > 0 {
-		e.Room(end, 0)
-		copy(e.Buffer[start+1+more:], e.Buffer[start+1:end])
-	}
-	for i := range more {
-		e.Buffer[start+i] = byte(length) | 0x80
-		length >>= 7
-	}
-	e.Buffer[start+more] = byte(length)
-	return end + more
 }

@@ -72,7 +72,7 @@ func (e *encoder) text(s string, n int) int {
 	}
 	n = pbwire.PutVarint(out, n, uint64(len(s)))
 	if !simd.CopyText(e.Buffer, n, s) {
-		return e.Fail(fault.InvalidUTF8(pbwire.Format, fault.ErrUnsupported))
+		return e.Fail(e.root.invalidUTF8(fault.ErrUnsupported))
 	}
 	return n + len(s)
 }

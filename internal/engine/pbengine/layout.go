@@ -22,10 +22,14 @@ func messageOf(t *typeinfo.Type, numbering Numbering) (*message, *fault.Error) {
 		return m, nil
 	}
 	c := newLayout(numbering)
+	if t.Kind == typeinfo.Custom && t.Methods.HasAny(typeinfo.JSONMethods) && hasMessageMethods(t.Go) {
+		c.refuseGenerated(t.Go, hasOwnMarshalers)
+	}
 	m := c.message(t)
 	if c.err != nil {
 		return nil, c.err
 	}
+	m.hasProto2Text = c.hasProto2Text
 	t.Protobuf[numbering].Store(m)
 	return m, nil
 }
@@ -39,6 +43,8 @@ type layout struct {
 	err          *fault.Error // It is the first reason to refuse the type.
 	namesField   bool         // It says that err already names the field at fault.
 	reusesNumber bool         // It says that err is about a number which is reserved or another field's.
+
+	hasProto2Text bool // It says that a generated message that is not proto3 has strings.
 }
 
 func newLayout(numbering Numbering) *layout {
@@ -65,18 +71,29 @@ func (c *layout) message(t *typeinfo.Type) *message {
 	if m, ok := c.messages[t]; ok {
 		return m
 	}
-	m := &message{t: t, wrapper: t.Kind != typeinfo.Struct}
+	m := &message{t: t, wrapper: t.Kind != typeinfo.Struct, required: t.Required}
 	c.messages[t] = m
 	if m.wrapper {
 		m.fields = []field{c.field(t, 1, false)}
 	} else {
-		for i, number := range c.numbering.numbers(t) {
-			m.fields = append(m.fields, c.member(m, &t.Fields[i], number))
-		}
+		c.addMembers(m)
 	}
 	slices.SortFunc(m.fields, func(x, y field) int { return x.number - y.number })
 	m.indexTags()
 	return m
+}
+
+// addMembers gives a struct's message its fields.
+func (c *layout) addMembers(m *message) {
+	c.findGenerated(m, m.t.Go, nil, map[reflect.Type]bool{})
+	for i, number := range c.numbering.numbers(m.t) {
+		source := &m.t.Fields[i]
+		if g := m.owner(source); g != nil {
+			m.fields = append(m.fields, c.generatedMember(m, g, source))
+		} else {
+			m.fields = append(m.fields, c.member(m, source, number))
+		}
+	}
 }
 
 // indexTags prepares the sorted fields for decoder.scalars.
@@ -123,7 +140,7 @@ func (c *layout) checkNumber(m *message, name string, number int) {
 	switch {
 	case number == 0:
 		problem = "has no number"
-		hint = `give it a tag such as yard:"1", or leave it out with json:"-"`
+		hint = `give it a tag such as yard:"1", or leave it out with json:"-"; if the type is not yours, copy its data to a struct that is`
 	case !pbwire.Usable(number):
 		problem = fmt.Sprint("has the number ", number)
 		hint = "Protobuf has 1 to 536870911, with 19000 to 19999 reserved"
@@ -228,6 +245,7 @@ var durationType = reflect.TypeFor[time.Duration]()
 // value chooses the kind and the wire type for a field whose values have type t.
 func (c *layout) value(f *field, t *typeinfo.Type) {
 	t = bare(t)
+	c.checkOwnForm(t)
 	f.t, f.size, f.wire = t, uint8(t.Size), pbwire.Delimited
 	switch kind := t.Kind; {
 	case t.Go == durationType:

@@ -52,6 +52,11 @@ type message struct {
 	fields  []field  // They are sorted by number.
 	byTag   []*field // It is indexed by the small tags, with the wire type that the encoder writes.
 	routine atomic.Pointer[program.Routine]
+
+	required  uint64       // It has the bits of all the required fields.
+	generated []*generated // It is empty for a plain struct that embeds no generated message.
+	// hasProto2Text says that protobuf-go may accept a string in it that is not UTF-8. It is set only at the top level.
+	hasProto2Text bool
 }
 
 // A field is one numbered member of a message. What the decoder's inner loop reads comes first.
@@ -72,7 +77,11 @@ type field struct {
 	indirect bool // It says that each element is a pointer to the value.
 	wire     pbwire.WireType
 	number   int
-	required uint64 // It is the field's bit in its struct's Required, or 0.
+	required uint64 // It is the field's bit in its message's required, or 0.
+
+	// These are set only in a generated message.
+	writesUnpacked bool // It says that a list which may come packed is written with a tag for each number.
+	nilIsAbsent    bool // It says that empty bytes are a value, and only nil ones are left out.
 
 	holder  *typeinfo.Type  // It is the field's own type, such as []*Item.
 	t       *typeinfo.Type  // It is the type of each value, such as Item.
