@@ -117,8 +117,11 @@ func (p *binaryParser) extension(h binwire.Head, i, room int, key bool) (e tape.
 	item, token := p.data[i:next], []byte("<"+h.Describe()+">")
 	if key {
 		token = fmt.Appendf(nil, "<a key that is %s: %.32x>", h.Describe(), item)
-	} else if text, err := p.AppendJSON(nil, item, 0); err == nil {
-		token = text
+	} else if h.IsTime() {
+		_, afterHead, _ := p.Head(item, 0)
+		if text, _, err := p.AppendTimeJSON(nil, item, h, afterHead); err == nil {
+			token = text
+		}
 	}
 	e, err := p.d.ownScalar(tape.OwnExtension, token, append([]byte{byte(p.Format)}, item...))
 	return e, p.finish(i, next, nil, err)

@@ -53,11 +53,11 @@ func refit(m reflect.Value) {
 }
 
 // Fitted returns a map that was made with some room, or a copy of it if that is mostly empty.
-func Fitted(m map[string]any, room int) map[string]any {
+func Fitted[Key comparable](m map[Key]any, room int) map[Key]any {
 	if room <= FewEntries || !isMostlyEmpty(len(m), room) {
 		return m
 	}
-	fitted := make(map[string]any, len(m))
+	fitted := make(map[Key]any, len(m))
 	maps.Copy(fitted, m)
 	return fitted
 }

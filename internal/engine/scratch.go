@@ -21,6 +21,7 @@ type Scratch struct {
 	Texts  Stack[string]
 	Anys   Stack[any]
 	Words  Stack[uint64]
+	Keys   Stack[byte] // It has the encoded keys of the maps that are being sorted.
 	Bytes  []byte
 	Margin []byte // It is the text that starts the lines of indented JSON.
 }
@@ -30,7 +31,7 @@ var scratches = sync.Pool{New: func() any { return new(Scratch) }}
 // release returns the scratch to the pool, unless it has stayed much larger than recent calls have needed.
 func (s *Scratch) release() {
 	const largestEntry = 16
-	capacity := s.size + cap(s.Bytes) + cap(s.Margin) + largestEntry*(cap(s.Texts.all)+cap(s.Anys.all)+cap(s.Words.all))
+	capacity := s.size + cap(s.Bytes) + cap(s.Keys.all) + cap(s.Margin) + largestEntry*(cap(s.Texts.all)+cap(s.Anys.all)+cap(s.Words.all))
 	// What a call needs goes with its largest map.
 	s.mostEntries = max(s.mostEntries, s.entries)
 	needed := 0

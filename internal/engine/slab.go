@@ -179,7 +179,7 @@ func (s *Slab) AnyText(text string) any {
 var NoElements any = []any{}
 
 // AnyNumber returns x in an interface.
-func AnyNumber[T float64 | int64](s *Slab, x T) any {
+func AnyNumber[T float64 | int64 | uint64](s *Slab, x T) any {
 	if s.Own {
 		return x
 	}

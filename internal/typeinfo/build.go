@@ -10,17 +10,6 @@ import (
 	"github.com/marshalyard/yard/internal/base/mem"
 )
 
-// A Dialect is a set of rules for what a type means.
-type Dialect uint8
-
-// The dialects.
-const (
-	Yard     Dialect = iota // These are encoding/json's rules, and the yard tag's.
-	Standard                // These are encoding/json's alone.
-
-	dialects = iota
-)
-
 // recent finds a plan in two loads. A sync.Map alone costs a small message a fifth of its time.
 var recent [dialects][recentSlots]atomic.Pointer[Type]
 
@@ -98,6 +87,11 @@ func (b *builder) add(t reflect.Type) *Type {
 		id:                mem.TypeID(reflect.Zero(t).Interface()),
 	}
 	p.Plain = p
+	p.ReadsBinary = t != timeType && allMethodsOf(reflect.PointerTo(t)).Has(UnmarshalBinary)
+	if b.dialect.IsForeign() {
+		p.HasPointerMethods = holdsInPlace(t, addsMethodsByPointer)
+		p.hasValueIsZero = t.Implements(reflect.TypeFor[zeroer]())
+	}
 	planCount++
 	b.fresh = append(b.fresh, p)
 	return p
@@ -111,6 +105,10 @@ func (b *builder) build(t reflect.Type, times TimeFormat) *Type {
 	}
 	p := b.add(t)
 	built[key] = p
+	if b.dialect.IsForeign() {
+		b.buildForeign(p)
+		return p
+	}
 	switch t.Kind() {
 	case reflect.Pointer: // Its methods are found on its element.
 	case reflect.Interface:
@@ -155,12 +153,12 @@ func (b *builder) fillCustom(p *Type, times TimeFormat) {
 func (b *builder) fill(p *Type, times TimeFormat) {
 	t := p.Go
 	switch kind := t.Kind(); {
-	case t == numberType:
+	case t == numberType && !b.dialect.IsForeign():
 		p.Kind = Number
 	case kind >= reflect.Int && kind <= reflect.Int64:
-		p.Kind = Int
+		p.Kind, p.HasFullWidth = Int, b.dialect.hasFullWidth(t)
 	case kind >= reflect.Uint && kind <= reflect.Uintptr:
-		p.Kind = Uint
+		p.Kind, p.HasFullWidth = Uint, b.dialect.hasFullWidth(t)
 	case kind == reflect.Struct:
 		b.fillStruct(p)
 	default:
@@ -188,7 +186,8 @@ func (b *builder) fill(p *Type, times TimeFormat) {
 
 // IsByte reports whether a run of this type is written as bytes.
 func (t *Type) IsByte() bool {
-	return t.Go.Kind() == reflect.Uint8 && !t.Methods.HasAny(JSONMarshalers)
+	isWrittenAsNumber := t.Dialect.IsForeign() || !t.Methods.HasAny(JSONMarshalers)
+	return t.Go.Kind() == reflect.Uint8 && isWrittenAsNumber
 }
 
 // holdsInPlace reports whether t, or a field or an element that lies inside it, has a property.
@@ -212,7 +211,7 @@ func encodesByPointer(t reflect.Type) bool {
 }
 
 func decodesItself(t reflect.Type) bool {
-	return t != timeType && methodsOf(reflect.PointerTo(t))&^marshalers != 0
+	return t != timeType && allMethodsOf(reflect.PointerTo(t))&^marshalers != 0
 }
 
 func pointsOnlyAtPointers(t reflect.Type) bool {
@@ -235,6 +234,9 @@ func (t *Type) finish() {
 		if t.Fields[i].IsRest {
 			t.Rest = &t.Fields[i]
 		}
+	}
+	if t.Dialect.IsForeign() {
+		t.finishForeign()
 	}
 	if t.Kind == Struct {
 		t.indexFields()

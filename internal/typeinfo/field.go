@@ -23,6 +23,12 @@ type Field struct {
 	// ExactCase is whether a key that differs from Name in case is another key.
 	ExactCase bool
 
+	// IsIntKey is whether the key is the integer IntKey, and not Name.
+	IsIntKey bool
+	IntKey   int64
+	// isShadowed is whether the field is written, but its name fills another when it is read.
+	isShadowed bool
+
 	Index  int
 	Name   string
 	GoPath []string // It has the Go names of the embedded structs, and then its own.
@@ -34,6 +40,11 @@ type Field struct {
 
 	omitEmpty, omitZero bool
 	isZero              func(mem.Ref) bool
+
+	// In a foreign dialect taggedOmitEmpty is what the tag says. omitEmpty is then set if encoding/json's test will do,
+	// and isEmpty if the library has its own.
+	taggedOmitEmpty bool
+	isEmpty         func(mem.Ref) bool
 }
 
 // A Hop is an embedded pointer on the way to a field.
@@ -51,8 +62,21 @@ func (f *Field) SharesHop(other *Field, i int) bool {
 
 // IsOmitted reports whether the field's tag says to leave out the value at r.
 func (f *Field) IsOmitted(r mem.Ref) bool {
-	return f.omitEmpty && f.Type.Plain.isEmpty(r) || f.omitZero && f.isZero(r)
+	return f.isLeftOutAsEmpty(r) || f.omitZero && f.isZero(r)
 }
+
+func (f *Field) isLeftOutAsEmpty(r mem.Ref) bool {
+	if f.isEmpty != nil {
+		return f.isEmpty(r)
+	}
+	return f.omitEmpty && f.Type.Plain.isEmpty(r)
+}
+
+// NeedsAsking reports whether only a call of IsOmitted can tell if the field is left out.
+func (f *Field) NeedsAsking() bool { return f.isEmpty != nil || f.omitZero && f.Type.HasIsZero() }
+
+// isReadByName reports whether a key with the field's name fills it.
+func (f *Field) isReadByName() bool { return !f.IsIntKey && !f.isShadowed }
 
 // Reach returns the field of the struct at r, and makes the embedded structs that are
 // missing on the way. It returns false if one is of an unexported type.
@@ -80,14 +104,10 @@ func (f *Field) Unsettable() reflect.Type {
 // Contents returns the map or the RawMessage that a field with IsRest has in the struct at r,
 // with its type. It returns false if a pointer on the way is nil.
 func (f *Field) Contents(r mem.Ref) (*Type, mem.Ref, bool) {
-	for i := range f.Via {
-		r = r.Field(f.Via[i].Offset)
-		if r.IsNil() {
-			return nil, r, false
-		}
-		r = r.Deref()
+	r, ok := f.in(r)
+	if !ok {
+		return nil, r, false
 	}
-	r = r.Field(f.Offset)
 	if f.Type.Kind != Pointer {
 		return f.Type.Plain, r, true
 	}

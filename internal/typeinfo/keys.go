@@ -27,9 +27,13 @@ type Member struct {
 	// Kind is that of Type, or Unsupported for a field that is behind an embedded pointer.
 	Kind    Kind
 	Size    uint8
+	Index   uint8 // It is the field's Index, as far as that is below TrackedFields.
 	Quoted  bool
 	Pointer bool // It says that the field is a pointer to a scalar or a struct.
 }
+
+// TrackedFields is how many fields a Member's Index can tell apart.
+const TrackedFields = 256
 
 // LongestInWords is the length of the longest name that a Member's words cover.
 const LongestInWords = 32
@@ -45,7 +49,10 @@ func newMember(f *Field) Member {
 		var none mem.Offset
 		m.Kind, m.Pointer, m.Offset = Unsupported, false, none
 	}
-	if n := len(f.Name); n <= LongestInWords {
+	m.Index = uint8(f.Index)
+	// The decoder for fxamacker/cbor must know by Index which fields it has filled.
+	isUntracked := f.Index >= TrackedFields && f.Type.Dialect == Fxamacker
+	if n := len(f.Name); n <= LongestInWords && f.isReadByName() && !isUntracked {
 		m.NameLen = int8(n)
 		var padded, filled [LongestInWords]byte
 		for i := range n {
@@ -149,6 +156,9 @@ func (n *Names) fill(fields []Field, multiplier uint64) (displaced int) {
 	n.multiplier = multiplier
 	clear(n.slots)
 	for i := range fields {
+		if !fields[i].isReadByName() {
+			continue
+		}
 		first, last := wordsOf(fields[i].Name)
 		slot := n.slot(first, last, len(fields[i].Name))
 		if n.slots[slot] != 0 {
@@ -212,11 +222,11 @@ func (t *Type) Lookup(name string) *Field {
 // The first field wins, but from Go 1.27 one that is less deeply embedded comes before it.
 func (f *Field) matchesBetter(key string, other *Field) bool {
 	switch {
-	case f.ExactCase || !strings.EqualFold(f.Name, key):
+	case f.ExactCase || f.IsIntKey || !strings.EqualFold(f.Name, key):
 		return false
 	case other == nil:
 		return true
-	case release.V2 && len(f.GoPath) != len(other.GoPath):
+	case release.V2 && !f.Type.Dialect.IsForeign() && len(f.GoPath) != len(other.GoPath):
 		return len(f.GoPath) < len(other.GoPath)
 	}
 	return f.Index < other.Index

@@ -14,6 +14,8 @@ import (
 // keyKind ignores a string kind's own MarshalText, as encoding/json does.
 func keyKind(key *Type) Kind {
 	switch {
+	case key.Dialect.IsForeign() && key.Kind != String:
+		return Unsupported // Those libraries write a key as they would any value.
 	case key.Go.Kind() == reflect.String:
 		return String
 	case key.ValueMethods.HasAny(TextMarshalers) || key.Kind == Pointer && key.Elem.Methods.HasAny(TextMarshalers):

@@ -33,6 +33,8 @@ type survey struct {
 	rest     *candidate            // It takes the members that no winner has.
 	blanks   []reflect.StructField // Their tags may reserve numbers.
 	withheld []reflect.StructField // They are exported, and tagged json:"-".
+	// embedded has the structs whose fields count as the outer one's, as far as they can be set as a whole.
+	embedded []reflect.StructField
 	// refused has the fields whose tags make the struct unusable, whether they win or not.
 	refused []candidate
 	// embedsNumbered is whether nestsNumbered would make a difference.
@@ -96,6 +98,9 @@ func (s *survey) place(c candidate, found *level) {
 	switch {
 	case embeds && isStruct:
 		s.expand(inner, c.Index, found)
+		if c.IsExported() || c.Type == inner {
+			s.embedded = append(s.embedded, c.StructField)
+		}
 	case embeds && canHoldRest(inner):
 		found.rests = append(found.rests, c)
 	case release.V2 && !c.IsExported() && needsMethods(inner, c.tag):

@@ -28,6 +28,11 @@ const (
 	MarshalJSONTo
 	UnmarshalJSONFrom
 	AppendText
+
+	// A plan has these two only in a foreign dialect.
+
+	MarshalBinary
+	UnmarshalBinary
 )
 
 // Groups of methods.
@@ -41,7 +46,7 @@ const (
 	// V2Methods are those that Go 1.27 has added.
 	V2Methods = MarshalJSONTo | UnmarshalJSONFrom | AppendText
 
-	marshalers = JSONMarshalers | MarshalCBOR | MarshalMsgPack
+	marshalers = JSONMarshalers | MarshalCBOR | MarshalMsgPack | MarshalBinary
 )
 
 // Has reports whether m has all of some methods.
@@ -49,6 +54,19 @@ func (m Methods) Has(some Methods) bool { return m&some == some }
 
 // HasAny reports whether m has at least one of some methods.
 func (m Methods) HasAny(some Methods) bool { return m&some != 0 }
+
+// HasMarshaler reports whether m has any method that encodes.
+func (m Methods) HasMarshaler() bool { return m.HasAny(marshalers) }
+
+// first returns the first of some methods that m has, or 0.
+func (m Methods) first(preferred ...Methods) Methods {
+	for _, method := range preferred {
+		if m.Has(method) {
+			return method
+		}
+	}
+	return 0
+}
 
 // HasJSON reports whether m has a method that writes or reads JSON itself. Such a type passes through JSON both
 // ways in the binary formats, so that the method that it has sees the same text as under encoding/json.
@@ -104,6 +122,18 @@ var interfaces = func() map[Methods]reflect.Type {
 	}
 	return all
 }()
+
+// allMethodsOf is methodsOf with the binary marshalers, which encoding/json ignores.
+func allMethodsOf(t reflect.Type) Methods {
+	m := methodsOf(t)
+	if t.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) {
+		m |= MarshalBinary
+	}
+	if t.Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]()) {
+		m |= UnmarshalBinary
+	}
+	return m
+}
 
 func methodsOf(t reflect.Type) (m Methods) {
 	if t == numberType || t == reflect.PointerTo(numberType) {

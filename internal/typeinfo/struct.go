@@ -11,6 +11,18 @@ import (
 )
 
 func (b *builder) fillStruct(p *Type) {
+	switch {
+	case b.dialect == Fxamacker:
+		b.fillFxamackerStruct(p)
+	case b.dialect.IsVmihailenco():
+		b.fillVmihailencoStruct(p)
+	default:
+		b.fillJSONStruct(p)
+	}
+}
+
+// fillJSONStruct finds a struct's fields by the rules of encoding/json.
+func (b *builder) fillJSONStruct(p *Type) {
 	s := survey{ignoresYardTags: b.dialect != Yard}
 	b.fillFields(p, &s)
 	if s.embedsNumbered && b.dialect == Yard {
@@ -35,6 +47,7 @@ func (b *builder) fillFields(p *Type, s *survey) {
 	if b.dialect != Yard {
 		return
 	}
+	b.addTagAliases(p, s.embedded)
 	for _, f := range s.blanks {
 		reserved, err := ParseReserved(f.Name, f.Tag)
 		if err != nil {

@@ -99,6 +99,8 @@ type Type struct {
 	Older      *Type
 	TimeFormat TimeFormat
 	Unnamed    bool // It says that the Go type has no name.
+	// ReadsBinary is whether a pointer to the type has UnmarshalBinary, which any dialect may need for a byte string.
+	ReadsBinary bool
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
 	// FormatField is the field for whose format option encoding/json refuses a struct.
@@ -110,6 +112,20 @@ type Type struct {
 	Reserved []int  // They are the Protobuf numbers that the struct has retired.
 	// Withheld is the exported fields that are tagged json:"-".
 	Withheld []reflect.StructField
+
+	aliases [2]map[string]*Field // There is a map for CBOR and one for MessagePack. See Alias.
+
+	// Only a foreign dialect sets the fields in this group.
+	Builtin Builtin
+	// HasFullWidth is whether an integer is written in all of its bytes, however small it is.
+	HasFullWidth bool
+	// IsTuple is whether a struct travels as an array of its fields, with no keys.
+	IsTuple bool
+	// WritesAllFields is whether a field behind a nil embedded pointer is written as null, and not left out.
+	WritesAllFields bool
+	// ByIntKey has the fields whose keys are integers.
+	ByIntKey       map[int64]*Field
+	hasValueIsZero bool
 
 	// Routines holds what package program has compiled for the type.
 	Routines [Forms]atomic.Value

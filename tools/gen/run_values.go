@@ -162,6 +162,11 @@ func (r *runner) integer(name string) {
 		return
 	}
 
+	if r.dialect == inMsgPack {
+		asm.CMPB(r.field("Prefix"), u8(0))
+		asm.JNE(to(name + "_full"))
+		r.rare.add(name+"_full", func() { r.fullWidth(x) })
+	}
 	asm.CMPQ(x, u8([...]int{inCBOR: 23, inMsgPack: 0x7F, inProtobuf: 0x7F}[r.dialect]))
 	asm.JA(to(name + "_large"))
 	asm.MOVB(x.As8(), at(r.at, 0))
@@ -203,6 +208,18 @@ func (r *runner) integer(name string) {
 		asm.MOVB(x.As8(), at(r.at, 0))
 		r.advance(1)
 	})
+}
+
+// fullWidth writes the operation's Prefix and then x in all of its Size, and goes on to the next operation. It overwrites x.
+func (r *runner) fullWidth(x gpr) {
+	size, shift := loadedByte(r.field("Size")), asm.GP64()
+	asm.MOVB(loadedByte(r.field("Prefix")).As8(), at(r.at, 0))
+	asm.IMUL3Q(i32(-8), size, shift)
+	asm.SHLXQ(shift, x, x)
+	asm.BSWAPQ(x)
+	asm.MOVQ(x, at(r.at, 1))
+	asm.LEAQ(indexed(at(r.at, 1), size, 1), r.at)
+	r.advance(0)
 }
 
 // digits writes x in decimal, as PutUint of package decimal does, and advances r.at. It overwrites x.

@@ -60,10 +60,10 @@ func CopyOver(dst []byte, at int, in Bytes, from, n int) []byte {
 func Within(string, []byte) bool { return false }
 
 // In returns a pointer to a number.
-func In[T float64 | int64]([]byte) *T { return new(T) }
+func In[T float64 | int64 | uint64]([]byte) *T { return new(T) }
 
 // Box returns *p in an interface.
-func Box[T string | float64 | int64](p *T) any { return *p }
+func Box[T string | float64 | int64 | uint64](p *T) any { return *p }
 
 // String returns b as a string.
 func String(b []byte) string { return string(b) }

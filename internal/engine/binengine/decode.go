@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -29,7 +30,7 @@ type decoder struct {
 
 // Unmarshal decodes data into what v points at.
 func (x *Engine) Unmarshal(data []byte, v any) error {
-	t, r := engine.Target(v)
+	t, r := engine.TargetIn(x.dialect, v)
 	if t == nil {
 		return engine.BadTarget(x.format.String(), v)
 	}
@@ -66,11 +67,11 @@ func (d *decoder) value(t *typeinfo.Type, r mem.Ref, i int) int {
 			return next
 		}
 	case typeinfo.Struct:
-		if members := int(c - d.shortMap); members < d.mapLimit && d.levels > 0 {
-			return d.members(t, r, members, i+1)
+		if members := int(c - d.shortMap); members < d.shortCountLimit && d.levels > 0 {
+			return d.members(t, r, members, i, i+1)
 		}
 	case typeinfo.Slice, typeinfo.Array:
-		if count := c - d.shortList; int(count) < d.mapLimit {
+		if count := c - d.shortList; int(count) < d.shortCountLimit {
 			return d.list(t, r, binwire.Head{Kind: binwire.Array, N: uint64(count)}, i+1)
 		}
 	case typeinfo.Pointer:
@@ -124,109 +125,7 @@ func (d *decoder) anySpelling(t *typeinfo.Type, r mem.Ref, i int) int {
 	if next < 0 || members == notAMap {
 		return next
 	}
-	return d.members(t, r, members, next)
-}
-
-// members decodes a struct's map, whose head ends at i. left is its count of entries, or is untilBreak.
-func (d *decoder) members(t *typeinfo.Type, r mem.Ref, left, i int) int {
-	var seen uint64 // It has the bits of the required fields so far.
-	start, expected := i-1, t.Names.First()
-	d.levels--
-	for ; left != 0; left-- {
-		var m *typeinfo.Member
-		if left > 0 {
-			m, left, i = d.scalars(t, r, expected, left, i)
-			if left == 0 {
-				break
-			}
-		} else if i < len(d.data) && d.data[i] == binwire.BreakByte {
-			i++
-			break
-		}
-		var (
-			f *typeinfo.Field
-			p mem.Ref
-		)
-		if m != nil {
-			f, p, expected = m.Field, r.Field(m.Offset), m.Next
-		} else {
-			f, p, i = d.lookUp(t, r, i)
-			if i < 0 {
-				return i
-			}
-			if f == nil {
-				continue
-			}
-		}
-		if i = d.value(f.Type, p, i); i < 0 {
-			return d.Key(f.Name)
-		}
-		seen |= f.Required
-	}
-	d.levels++
-	if seen != t.Required {
-		return d.Fail(fault.At(start, engine.Missing(d.format.String(), t, seen)))
-	}
-	return i
-}
-
-// openStruct returns one of these in place of a number of members.
-const (
-	untilBreak = -1
-	notAMap    = math.MinInt
-)
-
-// openStruct reads the head of a struct's map. It decodes anything else whole.
-func (d *decoder) openStruct(t *typeinfo.Type, r mem.Ref, i int) (members, next int) {
-	h, next, err := d.format.Head(d.data, i)
-	switch {
-	case err != nil || h.Kind != binwire.Map:
-		return notAMap, d.byHead(t, r, i)
-	case d.levels == 0:
-		return 0, d.tooDeep(i)
-	case h.Indefinite:
-		return untilBreak, next
-	case h.N > uint64(len(d.data)):
-		return 0, d.Fail(d.format.Truncated(d.data))
-	}
-	return int(h.N), next
-}
-
-// lookUp returns the field for the key at i, its place, and the index of its value.
-// For an unknown key it returns nil and the index after the value. After an error the index is -1.
-func (d *decoder) lookUp(t *typeinfo.Type, r mem.Ref, i int) (f *typeinfo.Field, p mem.Ref, next int) {
-	h, next, err := d.format.Head(d.data, i)
-	var name []byte
-	switch {
-	case err != nil:
-	case h.Kind == binwire.Text || h.Kind == binwire.Bytes:
-		name, next, err = d.format.Content(d.data, h, next)
-	case h.Kind <= binwire.NegInt:
-		name, next, err = d.format.AppendNumeral(nil, d.data, h, next)
-	default:
-		return nil, p, d.mismatch(h, "a field's name", i)
-	}
-	if err != nil {
-		return nil, p, d.Fail(err)
-	}
-	if f = t.Lookup(mem.String(name)); f != nil {
-		if p, ok := f.Reach(r); ok {
-			return f, p, next
-		}
-		return nil, p, d.Fail(fault.At(i, engine.Unreachable(d.format.String(), f)))
-	}
-	switch {
-	case t.Rest != nil:
-		next = d.rest(t, r, name, next)
-	case d.options.DisallowUnknownFields:
-		next = d.Fail(fault.At(i, engine.Unknown(d.format.String(), string(name))))
-	default:
-		next = d.skip(next)
-	}
-	if next < 0 {
-		d.Key(string(name))
-	}
-	return nil, p, next
+	return d.members(t, r, members, i, next)
 }
 
 // skip checks the value at i, and returns the index after it.
@@ -275,10 +174,9 @@ func (d *decoder) byHead(t *typeinfo.Type, r mem.Ref, i int) int {
 		return d.Fail(err)
 	}
 	kind := t.Kind
-	if h.Kind <= binwire.NegInt && (kind == typeinfo.Int || kind == typeinfo.Uint) {
-		negative := -uint64(h.Kind) // It is all ones for a NegInt, whose N is the value with its bits flipped.
-		if engine.FitsWithSign(kind, uint8(t.Size), h.N^negative, negative) {
-			r.SetInteger(uint8(t.Size), h.N^negative)
+	if h.IsInteger() {
+		isSet := setInteger(t, r, h)
+		if isSet {
 			return next
 		}
 	}
@@ -293,46 +191,98 @@ func (d *decoder) byHead(t *typeinfo.Type, r mem.Ref, i int) int {
 		return d.list(t, r, h, next)
 	case h.Kind == binwire.Map && kind == typeinfo.Map:
 		return d.mapping(t, r, h, next)
-	case kind == typeinfo.Custom:
-		return d.custom(t, r, h, i)
-	case kind == typeinfo.Interface:
-		return d.dynamic(t, r, h, i)
+	case h.IsTag(binwire.TagSelfNaming):
+		return d.insideTag(t, r, i, next)
 	case kind == typeinfo.Unsupported:
 		return d.Fail(fault.At(i, engine.BadType(d.format.String(), t)))
+	case kind == typeinfo.Pointer && !h.IsNull():
+		return d.value(t.Elem, d.slab.Pointee(t.Elem, r), i)
+	case d.dialect == typeinfo.Fxamacker:
+		return d.asFxamacker(t, r, h, i, next)
+	case d.dialect.IsVmihailenco():
+		return d.asVmihailenco(t, r, h, i, next)
+	}
+	return d.asYard(t, r, h, i, next)
+}
+
+// setInteger stores the integer in a head, and reports whether t is an integer that can hold it.
+func setInteger(t *typeinfo.Type, r mem.Ref, h binwire.Head) bool {
+	if t.Kind != typeinfo.Int && t.Kind != typeinfo.Uint {
+		return false
+	}
+	negative := -uint64(h.Kind) // It is all ones for a NegInt, whose N is the value with its bits flipped.
+	fits := engine.FitsWithSign(t.Kind, uint8(t.Size), h.N^negative, negative)
+	if fits {
+		r.SetInteger(uint8(t.Size), h.N^negative)
+	}
+	return fits
+}
+
+// asYard is the part of byHead that is yard's own. It converts wherever the value survives.
+// The value starts at i, and its head ends at next.
+func (d *decoder) asYard(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	kind := t.Kind
+	// Before 2013, MessagePack had one type for text and bytes.
+	mayBeBytes := h.Kind == binwire.Bytes || h.Kind == binwire.Text && d.format == binwire.MsgPack
+	switch {
+	case kind == typeinfo.Custom:
+		return d.custom(t, r, h, i, next)
+	case kind == typeinfo.Interface:
+		return d.dynamic(t, r, h, i)
 	case h.IsNull():
 		t.SetNull(r)
 		return next
-	case kind == typeinfo.Pointer:
-		return d.value(t.Elem, d.slab.Pointee(t.Elem, r), i)
-	case kind == typeinfo.Time && (h.IsTime() || h.Kind == binwire.Text):
-		*r.Time(), next, err = d.format.Time(d.data, h, next)
+	case kind == typeinfo.Time && h.CanBeTime():
+		when, next, err := d.format.Time(d.data, h, next)
+		*r.Time() = when
 		return d.after(next, err)
 	case h.IsNumber() && takesNumbers(t):
 		return d.number(t, r, h, i, next)
-	case h.Kind == binwire.Tag && !h.IsNumber() && h.N != binwire.TagBigFloat:
-		// Other tags say more about a value than a Go type can.
-		d.levels--
-		if d.levels < 0 {
-			return d.tooDeep(i)
-		}
-		next = d.value(t, r, next)
-		d.levels++
+	case h.IsTag(binwire.TagUUID) && kind == typeinfo.String:
+		text, next := d.uuidText(next)
+		r.SetText(text)
 		return next
+	case h.Kind == binwire.Tag && !h.IsNumber():
+		return d.ignoringTag(t, r, h, i, next)
 	case kind == typeinfo.Number:
 		return d.throughJSON(t, r, i)
 	case h.Kind == binwire.Array && (kind == typeinfo.Bytes || kind == typeinfo.Array):
 		return d.list(t, r, h, next)
 	case h.Kind == binwire.Text && kind == typeinfo.String:
-		text, next := d.text(h, next)
-		r.SetText(text)
+		return d.string(r, h, next)
+	case mayBeBytes && takesBytes(t):
+		return d.bytes(t, r, h, i, next)
+	case h.Kind == binwire.Bytes && t.ReadsBinary:
+		return d.unmarshalBinary(t, r, h, i, next)
+	case h.Kind == binwire.Bytes && kind == typeinfo.String:
+		text, next := d.bytesAsText(t, h, i, next)
+		r.SetText(d.slab.Text(text))
 		return next
-	case h.Kind == binwire.Bytes || h.Kind == binwire.Text && d.format == binwire.MsgPack:
-		// Before 2013, MessagePack had one type for text and bytes.
-		if takesBytes(t) {
-			return d.bytes(t, r, h, i, next)
-		}
 	}
 	return d.mismatch(h, t.Go.String(), i)
+}
+
+// string decodes the contents of a string, whose head ends at i.
+func (d *decoder) string(r mem.Ref, h binwire.Head, i int) int {
+	text, next := d.text(h, i)
+	r.SetText(text)
+	return next
+}
+
+// content returns the bytes after a head that ends at i and the index after them, or nil and -1. They may be part of the input.
+func (d *decoder) content(h binwire.Head, i int) ([]byte, int) {
+	content, next, err := d.format.Content(d.data, h, i)
+	return content, d.after(next, err)
+}
+
+// bytesAsText is content for a byte string that stands for text, as some encoders send it. It must be UTF-8.
+func (d *decoder) bytesAsText(t *typeinfo.Type, h binwire.Head, i, next int) ([]byte, int) {
+	content, next := d.content(h, next)
+	if next >= 0 && !utf8.Valid(content) {
+		cause := "cannot decode a byte string that is not UTF-8 into " + t.Go.String()
+		return nil, d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, cause, "keep binary data in a []byte")))
+	}
+	return content, next
 }
 
 // takesNumbers reports whether a number can be decoded into t.
@@ -365,6 +315,8 @@ func (d *decoder) bytes(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int
 		return d.Fail(err)
 	case t.Kind != typeinfo.Array:
 		r.SetBytes(bytes.Clone(content))
+	case len(content) != t.Len && d.dialect.IsForeign():
+		return d.unevenBytes(t, r, content, i, next)
 	case len(content) != t.Len:
 		return d.wrongLength(t, i)
 	default:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -44,10 +45,14 @@ func (d *decoder) anything(i int) (v any, next int) {
 	var content []byte
 	switch {
 	case err != nil:
+	case d.dialect == typeinfo.Fxamacker:
+		return d.fxamackerAny(h, i, next)
+	case d.dialect.IsVmihailenco():
+		return d.vmihailencoAny(h, i, next)
 	case h.IsNull():
 	case h.Kind == binwire.Bool:
 		v = h.N == 1
-	case h.Kind <= binwire.NegInt && h.N <= math.MaxInt64:
+	case h.IsInteger() && h.N <= math.MaxInt64:
 		v = engine.AnyNumber(d.slab, int64(h.N)^-int64(h.Kind))
 	case h.Kind == binwire.Uint:
 		v = h.N
@@ -66,12 +71,7 @@ func (d *decoder) anything(i int) (v any, next int) {
 		content, next, err = d.format.AppendNumeral(nil, d.data, h, next)
 		v = std.Number(content)
 	case h.IsContainer() || h.IsTag(binwire.TagSelfNaming):
-		d.levels--
-		if d.levels < 0 {
-			return nil, d.tooDeep(i)
-		}
-		v, next = d.anyContainer(h, next)
-		d.levels++
+		return d.anyNested(h, i, next)
 	default:
 		next = d.skip(i)
 		if next >= 0 {
@@ -79,6 +79,17 @@ func (d *decoder) anything(i int) (v any, next int) {
 		}
 	}
 	return v, d.after(next, err)
+}
+
+// anyNested is anyContainer, one level deeper. The value starts at i, and its head ends at next.
+func (d *decoder) anyNested(h binwire.Head, i, next int) (any, int) {
+	d.levels--
+	if d.levels < 0 {
+		return nil, d.tooDeep(i)
+	}
+	v, next := d.anyContainer(h, next)
+	d.levels++
+	return v, next
 }
 
 // anyContainer is anything for an array, a map, or the value inside a tag. The head ends at i.
@@ -89,6 +100,8 @@ func (d *decoder) anyContainer(h binwire.Head, i int) (any, int) {
 		return d.anything(i)
 	case !d.afford(h.N, entrySize):
 		return nil, -1
+	case h.Kind == binwire.Map && d.dialect == typeinfo.Fxamacker:
+		return d.fxamackerMap(h, i)
 	case h.Kind == binwire.Map:
 		return d.anyMap(h, i)
 	case h.N == 0 && !h.Indefinite:
@@ -154,12 +167,22 @@ func (d *decoder) anyMap(h binwire.Head, i int) (any, int) {
 	return byAny, i
 }
 
-// anyKey is anything for a value that must be fit for a map's key.
+// anyKey is anything for a value that must be fit for a map's key. Text that is sent as bytes becomes a string.
 func (d *decoder) anyKey(i int) (any, int) {
 	key, next := d.anything(i)
-	if next >= 0 && key != nil && !reflect.TypeOf(key).Comparable() {
-		head, _, _ := d.format.Head(d.data, i)
-		return nil, d.badKey(head, i)
+	if next < 0 {
+		return nil, next
+	}
+	if b, ok := key.([]byte); ok && (d.dialect.IsVmihailenco() || utf8.Valid(b)) {
+		key = string(b)
+	}
+	_, isText := key.(string)
+	h, _, _ := d.format.Head(d.data, i)
+	switch {
+	case !isText && d.dialect.IsVmihailenco():
+		return nil, d.mismatch(h, "the key of a map[string]any", i)
+	case key != nil && !reflect.TypeOf(key).Comparable():
+		return nil, d.badKey(h, i)
 	}
 	return key, next
 }

@@ -2,6 +2,9 @@ package binengine
 
 import (
 	"encoding"
+	"math/big"
+	"reflect"
+	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -10,48 +13,134 @@ import (
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
 
+// A type's own method gets a copy of its bytes, so that one which keeps them cannot alias the input.
+// The functions here take the index of a value as i, and the index at which its head ends as next.
+
+var bigIntType = reflect.TypeFor[big.Int]()
+
 // custom decodes into a type that has methods. It prefers the format's own unmarshaler, then JSON's, then UnmarshalText.
-// A method gets a copy of its bytes, so that one which keeps them cannot alias the input.
-func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
-	own := t.Methods.Has(d.unmarshaler)
-	if !own {
-		// A type that reads text but does not write it has been written as its plain kind.
-		expectsText := h.Kind == binwire.Text || t.Methods.Has(typeinfo.MarshalText)
-		switch {
-		case t.Methods.HasJSON() && t.Plain.Kind != typeinfo.Interface:
-			return d.throughJSON(t, r, i)
-		case !t.Methods.Has(typeinfo.UnmarshalText) || h.IsNull() || !expectsText:
-			return d.value(t.Plain, r, i)
-		case h.Kind != binwire.Text:
-			return d.mismatch(h, t.Go.String(), i)
-		}
-	}
-	end := d.skip(i)
-	if end < 0 {
-		return end
-	}
-	var (
-		method string
-		err    error
-	)
-	receiver, item := t.Receiver(r), d.data[i:end]
+// A byte string, which JSON and text lack, may go to UnmarshalBinary.
+func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	readsJSON := t.Methods.HasJSON() && t.Plain.Kind != typeinfo.Interface
+	readsText := t.Methods.Has(typeinfo.UnmarshalText)
+	// A type that reads text but does not write it has been written as its plain kind.
+	expectsText := readsText && t.Methods.Has(typeinfo.MarshalText)
+	// Such a type takes a byte string as its own bytes, with no method for them.
+	isOwnBytes := readsJSON && t.Plain.Kind == typeinfo.Bytes || !readsJSON && !expectsText && takesBytes(t.Plain)
 	switch {
-	case !own:
-		_, start, _ := d.format.Head(item, 0)
-		text, _, _ := d.format.Content(item, h, start)
-		method = "UnmarshalText"
-		err = receiver.(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
-	case d.format == binwire.CBOR:
-		method = "UnmarshalCBOR"
-		err = d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
-	default:
-		method = "UnmarshalMsgpack"
-		err = d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
+	case t.Methods.Has(d.unmarshaler):
+		return d.ownUnmarshaler(t, r, i)
+	case t.Go == bigIntType && (h.IsInteger() || h.IsBignum()):
+		return d.bigInt(t, r, h, next) // Its decimal digits would take more than linear time.
+	case h.Kind == binwire.Bytes && (t.ReadsBinary || readsText) && !isOwnBytes:
+		return d.fromBytes(t, r, h, i, next)
+	case readsJSON:
+		return d.throughJSON(t, r, i)
+	case !readsText || h.IsNull():
+		return d.value(t.Plain, r, i)
+	case h.Kind == binwire.Text:
+		return d.unmarshalText(t, r, h, i, next)
+	case h.Kind == binwire.Tag && (expectsText || !h.IsNumber() && !h.IsTime()):
+		return d.taggedText(t, r, h, i, next)
+	case !expectsText:
+		return d.value(t.Plain, r, i)
 	}
+	return d.mismatch(h, t.Go.String(), i)
+}
+
+// called returns end, unless one of t's methods has failed on the value at i.
+func (d *decoder) called(t *typeinfo.Type, method string, err error, i, end int) int {
 	if err != nil {
 		return d.Fail(fault.At(i, engine.MethodFailed(d.format.String(), t.Go, method, err)))
 	}
 	return end
+}
+
+// ownUnmarshaler gives the whole value to UnmarshalCBOR or UnmarshalMsgpack.
+func (d *decoder) ownUnmarshaler(t *typeinfo.Type, r mem.Ref, i int) int {
+	end := d.skip(i)
+	if end < 0 {
+		return end
+	}
+	receiver, item := t.Receiver(r), d.data[i:end]
+	if d.format == binwire.CBOR {
+		err := d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
+		return d.called(t, "UnmarshalCBOR", err, i, end)
+	}
+	err := d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
+	return d.called(t, "UnmarshalMsgpack", err, i, end)
+}
+
+func (d *decoder) unmarshalText(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	text, end := d.content(h, next)
+	return d.giveText(t, r, text, i, end)
+}
+
+// giveText calls UnmarshalText and returns end. It passes on an end of -1.
+func (d *decoder) giveText(t *typeinfo.Type, r mem.Ref, text []byte, i, end int) int {
+	if end < 0 {
+		return end
+	}
+	err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
+	return d.called(t, "UnmarshalText", err, i, end)
+}
+
+func (d *decoder) unmarshalBinary(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	data, end := d.content(h, next)
+	if end < 0 {
+		return end
+	}
+	err := d.slab.Lend(t.Receiver(r).(encoding.BinaryUnmarshaler).UnmarshalBinary, data, d.data)
+	return d.called(t, "UnmarshalBinary", err, i, end)
+}
+
+// taggedText decodes a tagged value into a type that reads text. A UUID and a number are given as their usual text.
+func (d *decoder) taggedText(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	switch {
+	case h.IsTag(binwire.TagUUID):
+		text, end := d.uuidText(next)
+		return d.giveText(t, r, []byte(text), i, end)
+	case h.IsNumber():
+		text, end, err := d.format.AppendNumeral(nil, d.data, h, next)
+		return d.giveText(t, r, text, i, d.after(end, err))
+	}
+	return d.ignoringTag(t, r, h, i, next)
+}
+
+// fromBytes decodes a byte string into a type that has UnmarshalBinary or UnmarshalText. Libraries send either form as bytes.
+// So where both methods take the bytes, they must agree.
+func (d *decoder) fromBytes(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
+	if !t.ReadsBinary {
+		text, end := d.bytesAsText(t, h, i, next)
+		return d.giveText(t, r, text, i, end)
+	}
+	content, end := d.content(h, next)
+	if end < 0 || !t.Methods.Has(typeinfo.UnmarshalText) || !utf8.Valid(content) {
+		return d.unmarshalBinary(t, r, h, i, next)
+	}
+	asText := reflect.New(t.Go)
+	if asText.Interface().(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(content)) != nil {
+		return d.unmarshalBinary(t, r, h, i, next)
+	}
+	asBinary := reflect.New(t.Go)
+	isBinaryToo := asBinary.Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary(d.slab.ForMethod(content)) == nil
+	if isBinaryToo && !reflect.DeepEqual(asText.Interface(), asBinary.Interface()) {
+		cause := "a byte string that is both the text and the binary form of a " + t.Go.String()
+		hint := "the two give different values; send text as a string, or use the compat package of the library that wrote it"
+		return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, cause, hint)))
+	}
+	r.Value(&t.Type).Set(asText.Elem())
+	return end
+}
+
+// bigInt decodes an integer or a bignum, whose head ends at i, into a big.Int.
+func (d *decoder) bigInt(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
+	n, next, err := d.format.BigInt(d.data, h, i)
+	if err != nil {
+		return d.Fail(err)
+	}
+	*t.Receiver(r).(*big.Int) = *n
+	return next
 }
 
 // throughJSON converts the value at i to JSON, and lets the JSON engine decode that.
@@ -62,11 +151,11 @@ func (d *decoder) throughJSON(t *typeinfo.Type, r mem.Ref, i int) int {
 	}
 	p := jsonBuffers.Get().(*jsonBuffer)
 	defer p.release()
-	var err error
-	if p.text, err = d.format.AppendJSON(p.text[:0], d.data, i); err == nil {
-		err = d.json.Unmarshal(p.text, r.Pointer(&t.Type))
+	p.text, end = d.appendJSON(p.text[:0], t, i)
+	if end < 0 {
+		return end
 	}
-	if err != nil {
+	if err := d.json.Unmarshal(p.text, r.Pointer(&t.Type)); err != nil {
 		return d.Fail(fault.At(i, engine.Nested(d.format.String(), err)))
 	}
 	return end

@@ -16,6 +16,8 @@ func (d *decoder) list(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
 	}
 	start, count := i-1, int(h.N)
 	switch {
+	case t.Kind == typeinfo.Array && d.dialect.IsForeign() && (h.Indefinite || h.N != uint64(t.Len)):
+		i, count = d.unevenArray(t, r, h, i), t.Len
 	case h.Indefinite:
 		i, count = d.untilBreak(t, r, h, i)
 	case t.Kind == typeinfo.Array && h.N == uint64(t.Len):

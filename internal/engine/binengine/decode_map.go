@@ -2,6 +2,7 @@ package binengine
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -9,6 +10,8 @@ import (
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
+
+var stringType = reflect.TypeFor[string]()
 
 // mapping decodes a map whose head ends at i into a Go map.
 func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
@@ -18,6 +21,9 @@ func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) in
 	}
 	if !d.afford(h.N, 2*(t.Key.Size+t.Elem.Size)) {
 		return -1
+	}
+	if d.dialect.IsVmihailenco() && t.Elem.IsAny() && t.Key.Go == stringType {
+		t.SetNull(r) // That library replaces a map[string]any, and adds to any other map.
 	}
 	var filler engine.Filler
 	d.slab.StartFilling(&filler, t, r, int(h.N))
@@ -55,6 +61,12 @@ func (d *decoder) key(t *typeinfo.Type, key mem.Ref, i int) int {
 	switch {
 	case err != nil:
 		return d.Fail(err)
+	case d.dialect == typeinfo.Fxamacker && t.Key.IsAny():
+		var value any
+		value, next = d.fxamackerKey(i)
+		key.SetAny(value)
+	case d.dialect.IsForeign():
+		next = d.value(t.Key, key, i)
 	case h.Kind == binwire.Text && t.ReadsKeys():
 		text, next := d.text(h, next)
 		if next < 0 {
@@ -66,13 +78,16 @@ func (d *decoder) key(t *typeinfo.Type, key mem.Ref, i int) int {
 		return next
 	case h.IsNull() && t.Key.Plain.Kind != typeinfo.Interface && t.Key.Kind != typeinfo.Pointer:
 		return d.mismatch(h, "a key of type "+t.Key.Go.String(), i)
-	case t.KeyKind == typeinfo.Unsupported:
+	case h.Kind == binwire.Bytes && t.Key.IsAny():
+		var value any
+		value, next = d.anyKey(i)
+		key.SetAny(value)
+	case t.KeyKind == typeinfo.Unsupported || t.KeyKind == typeinfo.Custom && (h.Kind == binwire.Bytes || h.Kind == binwire.Tag):
 		next = d.value(t.Key, key, i)
 	default:
 		next = d.value(t.Key.Plain, key, i)
 	}
-	isInteger := t.KeyKind == typeinfo.Int || t.KeyKind == typeinfo.Uint
-	if next >= 0 && !isInteger && !key.Value(&t.Key.Type).Comparable() {
+	if next >= 0 && !isScalar(t.Key.Plain) && !key.Value(&t.Key.Type).Comparable() {
 		return d.badKey(h, i)
 	}
 	return next

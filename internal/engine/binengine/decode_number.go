@@ -1,8 +1,11 @@
 package binengine
 
 import (
+	"cmp"
 	"math"
+	"math/big"
 	"strconv"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -26,14 +29,38 @@ func (d *decoder) number(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next in
 	if err != nil {
 		return d.Fail(err)
 	}
-	isWhole := isFloat && x == math.Trunc(x) && math.Abs(x) < 1<<64
-	if isWhole && t.Kind != typeinfo.Number {
-		text = strconv.AppendFloat(room[:0], x+0, 'f', 0, 64) // Adding zero turns -0 into 0.
+	wantsInteger := t.Kind == typeinfo.Int || t.Kind == typeinfo.Uint || t.Kind == typeinfo.Time
+	if wantsInteger && !h.IsInteger() {
+		text = wholeDigits(text, h)
 	}
 	if !setNumber(t, r, h, text) {
 		return d.Fail(fault.At(i, engine.DoesNotFit(d.format.String(), string(text), t)))
 	}
 	return next
+}
+
+// wholeDigits returns a number's text without a point or an exponent, if it is a whole number of
+// up to about 64 bits. It returns any other as it is. h is the number's head.
+func wholeDigits(text []byte, h binwire.Head) []byte {
+	if h.Kind == binwire.Float {
+		x := math.Float64frombits(h.N)
+		if x != math.Trunc(x) || math.Abs(x) >= 1<<64 {
+			return text
+		}
+		return strconv.AppendFloat(text[:0], x+0, 'f', 0, 64) // Adding zero turns -0 into 0.
+	}
+	// The bounds keep a small input from asking for a huge power of ten.
+	const longestText, largestExponent = 400, 400
+	_, exponent, _ := strings.Cut(strings.ToLower(string(text)), "e")
+	power, err := strconv.Atoi(cmp.Or(exponent, "0"))
+	if len(text) > longestText || err != nil || power > largestExponent || power < -largestExponent {
+		return text
+	}
+	exact, ok := new(big.Rat).SetString(string(text))
+	if !ok || !exact.IsInt() || exact.Num().BitLen() > 64 {
+		return text
+	}
+	return exact.Num().Append(text[:0], 10)
 }
 
 func overflowsFloat32(x float64) bool { return math.IsInf(float64(float32(x)), 0) != math.IsInf(x, 0) }
@@ -65,7 +92,7 @@ func setNumber(t *typeinfo.Type, r mem.Ref, h binwire.Head, text []byte) bool {
 		}
 		return err == nil
 	default:
-		return setFloat(r, size, mem.String(text), h.Kind <= binwire.NegInt)
+		return setFloat(r, size, mem.String(text), h.IsInteger() || h.IsBignum())
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // The functions here take what is common and stop at anything else, for the caller to
-// decode or refuse. They call nothing, since a call would spill their registers.
+// decode or refuse. They call only what is inlined, since a call would spill their registers.
 
 const (
 	// lookahead covers a key that a typeinfo.Member can match, and a head.
@@ -33,12 +33,14 @@ func (x *Engine) textAt(in mem.Bytes, i int) (from, length int) {
 	return i, -1
 }
 
-// scalars decodes a struct's entries, of which some are left, until it meets one that it cannot. It expects m first.
+// scalars decodes a struct's entries until it meets one that it cannot. left is how many entries remain, and m is the member that it expects first.
 // If it knows that entry's key, it returns the member and the index of the value, and otherwise nil and the index of the key.
+//
+// If filled is not nil, it adds to it each member that it decodes or returns, and stops at one that is there already.
 //
 // It reads up to lookahead bytes beyond a key's start, in d.padded. It also writes beyond a string's end,
 // into the part of the slab that nothing has been given yet.
-func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left, i int) (stoppedAt *typeinfo.Member, stillLeft, next int) {
+func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left, i int, filled *firstFields) (stoppedAt *typeinfo.Member, stillLeft, next int) {
 	in := mem.View(d.padded)
 	for ; left > 0 && i+lookahead <= len(d.padded); left, m = left-1, m.Next {
 		from, length := d.textAt(in, i)
@@ -55,6 +57,12 @@ func (d *decoder) scalars(t *typeinfo.Type, r mem.Ref, m *typeinfo.Member, left,
 		at := from + length
 		if !m.EndsAt(in, at) || m.Kind == typeinfo.Unsupported || at >= len(d.data) {
 			break
+		}
+		if filled != nil {
+			isFirst := fieldSet(filled[:]).add(int(m.Index))
+			if !isFirst {
+				break
+			}
 		}
 		if m.Pointer || m.Required {
 			return m, left, at

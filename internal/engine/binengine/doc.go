@@ -17,13 +17,20 @@
 //
 // # Decoding
 //
-// The decoder walks the input and the type's plan from package typeinfo together, in three tiers.
-// decoder.scalars takes a struct's plain fields in one tight loop. decoder.value takes the short spellings
-// of strings, lists and structs. decoder.byHead reads a whole head, and handles every other pairing of a
-// value and a type, errors included. A faster tier never fails: it passes on what it does not recognise.
+// The decoder walks the input and the type's plan from package typeinfo together. decoder.value is the entry,
+// and takes the short spellings of strings, lists and structs itself. For a struct it calls decoder.members.
+// That lets decoder.scalars take as many plain fields as it can in one tight loop, decodes the field that
+// stopped it, and repeats. A key that scalars does not recognise goes to decoder.lookUp. Every other pairing
+// of a value and a type goes to decoder.byHead, which also words the errors.
 // Strings and small lists are cut from an engine.Slab, so that most need no allocation.
 //
 // The decoder's functions take i, the index of a value, and return the index after it.
+//
+// # Dialects
+//
+// compat/cbor and compat/msgpack run on this engine too. A type's plan in their dialect has the other library's
+// fields, keys and methods, so the routines and the fast loops need to know nothing more. What is left is
+// in the files named after those libraries: times, null, the types inside an interface, and which conversions are allowed.
 //
 // # Errors
 //

@@ -94,9 +94,17 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 		case program.String:
 			n = e.text(r.Text(), n)
 		case program.Int:
-			n = e.putInt(out, n, r.Int(op.Size))
+			if op.Prefix != 0 {
+				n = binwire.PutFullWidth(out, n, op.Prefix, op.Size, uint64(r.Int(op.Size)))
+			} else {
+				n = e.putInt(out, n, r.Int(op.Size))
+			}
 		case program.Uint:
-			n = e.format.PutHead(out, n, binwire.Uint, r.Uint(op.Size))
+			if op.Prefix != 0 {
+				n = binwire.PutFullWidth(out, n, op.Prefix, op.Size, r.Uint(op.Size))
+			} else {
+				n = e.format.PutHead(out, n, binwire.Uint, r.Uint(op.Size))
+			}
 		case program.Bool:
 			n = e.putBool(out, n, r.Bool())
 		case program.Float64:
@@ -172,7 +180,9 @@ func (e *encoder) dynamic(v any, n int) int {
 	case int:
 		return e.putInt(e.Room(n, 0), n, int64(v))
 	case int64:
-		return e.putInt(e.Room(n, 0), n, v)
+		if !e.dialect.IsVmihailenco() {
+			return e.putInt(e.Room(n, 0), n, v)
+		}
 	}
 	return e.typedValue(v, n)
 }
@@ -187,7 +197,7 @@ func (e *encoder) typedValue(v any, n int) int {
 	mayBeCycle := e.Levels < e.Watched
 	if isAnyMap && !e.options.Deterministic && !mayBeCycle {
 		n = e.anyMap(members, n)
-	} else if t := typeinfo.Of(v); t.Kind != typeinfo.Pointer {
+	} else if t := e.dialect.Of(v); t.Kind != typeinfo.Pointer {
 		place, copied := e.Content(t, v)
 		n = e.call(program.For(t, e.form), place, n)
 		if copied {

@@ -17,37 +17,44 @@ import (
 
 // custom encodes a value through one of its methods, or a json.Number.
 func (e *encoder) custom(op *program.Op, r mem.Ref, n int) int {
-	var (
-		data   []byte
-		err    error
-		method string
-	)
-	switch receiver := op.Type.Receiver(r); {
+	if e.dialect.IsForeign() {
+		return e.foreignCustom(op, r, n)
+	}
+	receiver := op.Type.Receiver(r)
+	switch {
 	case receiver == nil:
 		return e.null(n)
 	case op.Code == program.ThroughJSON:
 		return e.throughJSON(op.Type, r, n)
-	case op.Code == program.TextMarshaler:
-		method = op.Methods.TextMethod()
-		data, err = e.Text(op.Methods, receiver)
-		if err == nil {
-			return e.text(mem.String(data), n)
-		}
-	case e.format == binwire.CBOR:
-		method = "MarshalCBOR"
-		data, err = receiver.(typeinfo.CBORMarshaler).MarshalCBOR()
-	default:
-		method = "MarshalMsgpack"
-		data, err = receiver.(typeinfo.MsgPackMarshaler).MarshalMsgpack()
+	case op.Code == program.Marshaler:
+		return e.ownMarshaler(op.Type, receiver, n)
 	}
-	if err == nil {
-		malformed := e.format.Check(data)
-		if malformed == nil {
-			return e.Keep(append(e.Buffer[:n], data...))
-		}
-		err = malformed
+	text, err := e.Text(op.Methods, receiver)
+	if err != nil {
+		return e.Fail(engine.MethodFailed(e.format.String(), op.Type.Go, op.Methods.TextMethod(), err))
 	}
-	return e.Fail(engine.MethodFailed(e.format.String(), op.Type.Go, method, err))
+	return e.text(mem.String(text), n)
+}
+
+// ownMarshaler writes what the receiver's MarshalCBOR or MarshalMsgpack gives.
+func (e *encoder) ownMarshaler(t *typeinfo.Type, receiver any, n int) int {
+	if e.format == binwire.CBOR {
+		data, err := receiver.(typeinfo.CBORMarshaler).MarshalCBOR()
+		return e.encoded(t, "MarshalCBOR", data, err, n)
+	}
+	data, err := receiver.(typeinfo.MsgPackMarshaler).MarshalMsgpack()
+	return e.encoded(t, "MarshalMsgpack", data, err, n)
+}
+
+// encoded writes what a method has returned, which must be exactly one value.
+func (e *encoder) encoded(t *typeinfo.Type, method string, data []byte, err error, n int) int {
+	if err != nil {
+		return e.Fail(engine.MethodFailed(e.format.String(), t.Go, method, err))
+	}
+	if malformed := e.format.Check(data); malformed != nil {
+		return e.Fail(engine.MethodFailed(e.format.String(), t.Go, method, malformed))
+	}
+	return e.Keep(append(e.Buffer[:n], data...))
 }
 
 // A jsonBuffer holds a value's JSON on its way to or from a binary format.
@@ -74,7 +81,8 @@ func (e *encoder) throughJSON(t *typeinfo.Type, r mem.Ref, n int) int {
 		d   jsonwire.Document
 		err error
 	)
-	if p.text, err = jsonengine.AppendValue(p.text[:0], t, r, &e.json); err == nil {
+	p.text, err = jsonengine.AppendValue(p.text[:0], t, r, &e.json)
+	if err == nil {
 		err = d.Parse(arena.Of[tape.Entry](&p.arena), p.text)
 	}
 	if err != nil {

@@ -31,13 +31,22 @@ func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 	scratch.CopyEntries(&entries, op.Type, r)
 	n = e.head(n, binwire.Map, uint64(entries.Len))
 
-	var ends []uint64 // It has where each entry ends, if they are to be sorted.
 	if e.options.Deterministic {
-		ends = scratch.Words.Borrow(entries.Len)
+		n = e.sortedEntries(op, &entries, n)
+	} else {
+		n = e.entries(op, &entries, n)
 	}
-	start := n
+	if n < 0 {
+		return n
+	}
+	scratch.ReturnEntries(&entries)
+	e.Levels++
+	return n
+}
+
+func (e *encoder) entries(op *program.Op, entries *engine.Entries, n int) int {
 	for i := range entries.Len {
-		n = e.key(op, &entries, i, n)
+		n = e.key(op, entries, i, n)
 		value := entries.Value(i)
 		switch {
 		case n < 0:
@@ -49,17 +58,59 @@ func (e *encoder) mapping(op *program.Op, r mem.Ref, n int) int {
 		if n < 0 {
 			return e.Key(entries.Describe(i))
 		}
-		if e.options.Deterministic {
-			ends[i] = uint64(n - start)
-		}
 	}
-	if e.options.Deterministic {
-		e.sortEntries(e.Buffer[start:n], ends)
-		scratch.Words.Return(ends)
-	}
-	scratch.ReturnEntries(&entries)
-	e.Levels++
 	return n
+}
+
+// sortedEntries writes a map's entries in the order of their encoded keys. It sorts the keys
+// before it writes any value, so that a value is not moved once for each map around it.
+func (e *encoder) sortedEntries(op *program.Op, entries *engine.Entries, start int) int {
+	scratch := e.Scratch()
+	ends := scratch.Words.Borrow(entries.Len)
+	n := start
+	for i := range ends {
+		n = e.key(op, entries, i, n)
+		if n < 0 {
+			return e.Key(entries.Describe(i))
+		}
+		ends[i] = uint64(n - start)
+	}
+	encodedKeys := scratch.Keys.Borrow(n - start)
+	copy(encodedKeys, e.Buffer[start:n])
+	keys := borrowPieces(scratch, encodedKeys, ends)
+	order := scratch.SortedOrder(keys)
+
+	n = start
+	hasTies := false
+	for k, i := range order {
+		hasTies = hasTies || k > 0 && keys[i] == keys[order[k-1]]
+		n = e.Keep(append(e.Buffer[:n], keys[i]...))
+		n = e.call(op.Routine, entries.Value(int(i)), n)
+		if n < 0 {
+			return e.Key(entries.Describe(int(i)))
+		}
+		ends[k] = uint64(n - start)
+	}
+	if hasTies {
+		// Keys such as two NaNs encode alike, and then only the values can give an order.
+		e.sortEntries(e.Buffer[start:n], ends)
+	}
+	scratch.Words.Return(order)
+	scratch.Texts.Return(keys)
+	scratch.Keys.Return(encodedKeys)
+	scratch.Words.Return(ends)
+	return n
+}
+
+// borrowPieces cuts data at the given ends. The caller gives the result back to the scratch's Texts.
+func borrowPieces(scratch *engine.Scratch, data []byte, ends []uint64) []string {
+	pieces := scratch.Texts.Borrow(len(ends))
+	start := uint64(0)
+	for i, end := range ends {
+		pieces[i] = mem.String(data[start:end])
+		start = end
+	}
+	return pieces
 }
 
 func (e *encoder) key(op *program.Op, entries *engine.Entries, i, n int) int {
@@ -84,10 +135,7 @@ func (e *encoder) sortEntries(encoded []byte, ends []uint64) {
 	}
 	scratch := e.Scratch()
 	scratch.Bytes = append(scratch.Bytes[:0], encoded...)
-	texts, start := scratch.Texts.Borrow(len(ends)), uint64(0)
-	for i, end := range ends {
-		texts[i], start = mem.String(scratch.Bytes[start:end]), end
-	}
+	texts := borrowPieces(scratch, scratch.Bytes, ends)
 	order := scratch.SortedOrder(texts)
 	for _, i := range order {
 		encoded = encoded[copy(encoded, texts[i]):]

@@ -101,7 +101,7 @@ func (e *encoder) float(f float64, size, n int) int {
 		return e.null(n)
 	case !isFinite && e.options.NaN == codec.NaNError:
 		return e.Fail(engine.NotFinite(e.format.String(), f))
-	case e.form == program.SortedCBOR:
+	case e.form == program.SortedCBOR || !isFinite && e.dialect == typeinfo.Fxamacker:
 		return e.Keep(binwire.AppendShortestFloat(e.Buffer[:n], f))
 	case size == 32:
 		return e.Keep(e.format.AppendFloat32(e.Buffer[:n], float32(f)))
@@ -110,6 +110,9 @@ func (e *encoder) float(f float64, size, n int) int {
 }
 
 func (e *encoder) time(t *typeinfo.Type, r mem.Ref, n int) int {
+	if e.dialect == typeinfo.Fxamacker {
+		return e.fxamackerTime(r, n)
+	}
 	if !t.TimeFormat.Counts() {
 		return e.KeepOrFail(e.format.AppendTime(e.Buffer[:n], *r.Time(), t.TimeFormat == typeinfo.RFC3339))
 	}

@@ -15,19 +15,23 @@ type Engine struct {
 	options codec.Options
 	json    jsonengine.Options // They are for the values that pass through JSON.
 
-	raw func([]byte) any // It makes the format's RawMessage.
+	// dialect says whose rules apply: yard's own, or those of the library that a compat package replaces.
+	dialect typeinfo.Dialect
+
+	raw       func([]byte) any // It makes the format's RawMessage, in yard's dialect.
+	cborTypes CBORTypes        // They are set for fxamacker/cbor's dialect.
 
 	// The hot loops read the format's first bytes from here, so that they need not branch on the format.
-	integers  *[256]binwire.IntegerForm
-	shortText byte // It starts an empty string. A length below textLimit is added to it.
-	longText  byte // It starts a string whose length is in the next byte.
-	shortList byte // It starts an empty array. A count below mapLimit is added to it.
-	shortMap  byte // It starts an empty map. A count below mapLimit is added to it.
-	double    byte // It starts a float64.
-	falseByte byte // True is one more.
-	nullByte  byte
-	textLimit int
-	mapLimit  int
+	integers        *[256]binwire.IntegerForm
+	shortText       byte // It starts an empty string. A length below textLimit is added to it.
+	longText        byte // It starts a string whose length is in the next byte.
+	shortList       byte // It starts an empty array. A count below shortCountLimit is added to it.
+	shortMap        byte // It starts an empty map. A count below shortCountLimit is added to it.
+	double          byte // It starts a float64.
+	falseByte       byte // True is one more.
+	nullByte        byte
+	textLimit       int
+	shortCountLimit int
 
 	// nonASCII has the bits of a word that send a string to have its UTF-8 checked.
 	// It is zero for MessagePack, which takes any bytes.
@@ -51,7 +55,7 @@ func New(f binwire.Format, options codec.Options, raw func([]byte) any) *Engine 
 		nullByte:  f.Null(),
 	}
 	x.shortText, x.textLimit = f.ShortText()
-	x.shortMap, x.mapLimit = f.ShortMap()
+	x.shortMap, x.shortCountLimit = f.ShortMap()
 	if f == binwire.MsgPack {
 		x.form, x.unmarshaler = program.MsgPack, typeinfo.UnmarshalMsgPack
 		return x

@@ -128,9 +128,9 @@ func (d *decoder) rest(t *typeinfo.Type, r mem.Ref, name []byte, i int) int {
 	if end < 0 {
 		return end
 	}
-	value, err := d.format.AppendJSON(nil, d.data, i)
-	if err != nil {
-		return d.Fail(fault.At(i, engine.Nested(d.format.String(), err)))
+	value, end := d.appendJSON(nil, nil, i)
+	if end < 0 {
+		return end
 	}
 	if !engine.AddMember(contents, jsonwire.AppendQuoted(nil, name), value) {
 		return d.Fail(fault.At(i, engine.NotAnObject(d.format.String(), t)))

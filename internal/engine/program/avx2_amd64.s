@@ -218,7 +218,7 @@ list:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), R11
-	MOVBLZX 45(R8), R12
+	MOVBLZX 46(R8), R12
 	SUBQ    R12, R11
 	JS      stop
 	CMPQ    BX, $+255
@@ -252,7 +252,7 @@ Call:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), BX
-	MOVBLZX 45(R8), R11
+	MOVBLZX 46(R8), R11
 	SUBQ    R11, BX
 	JS      stop
 	MOVQ    $+1, DI
@@ -316,7 +316,7 @@ pop:
 	MOVQ    56(CX)(R10*1), R8
 	MOVQ    64(CX)(R10*1), R9
 	SUBQ    $0x20, R10
-	MOVBLZX 45(R8), DX
+	MOVBLZX 46(R8), DX
 	ADDQ    DX, 24(CX)
 	LEAQ    (SI), DI
 	JMP     next
@@ -655,6 +655,8 @@ Int:
 	MOVQ (DX), BX
 
 Int_loaded:
+	CMPB 45(R8), $0x00
+	JNE  Int_full
 	CMPQ BX, $0x7f
 	JA   Int_large
 	MOVB BL, (SI)
@@ -694,6 +696,8 @@ Uint:
 	MOVQ (DX), BX
 
 Uint_loaded:
+	CMPB 45(R8), $0x00
+	JNE  Uint_full
 	CMPQ BX, $0x7f
 	JA   Uint_large
 	MOVB BL, (SI)
@@ -751,7 +755,7 @@ list:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), R11
-	MOVBLZX 45(R8), R12
+	MOVBLZX 46(R8), R12
 	SUBQ    R12, R11
 	JS      stop
 	CMPQ    BX, $+16
@@ -781,7 +785,7 @@ Call:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), BX
-	MOVBLZX 45(R8), R11
+	MOVBLZX 46(R8), R11
 	SUBQ    R11, BX
 	JS      stop
 	MOVQ    $+1, DI
@@ -841,7 +845,7 @@ pop:
 	MOVQ    56(CX)(R10*1), R8
 	MOVQ    64(CX)(R10*1), R9
 	SUBQ    $0x20, R10
-	MOVBLZX 45(R8), DX
+	MOVBLZX 46(R8), DX
 	ADDQ    DX, 24(CX)
 	LEAQ    (SI), DI
 	JMP     next
@@ -953,6 +957,18 @@ Int_narrow:
 	MOVLQSX (DX), BX
 	JMP     Int_loaded
 
+Int_full:
+	MOVBLZX 44(R8), DX
+	MOVBLZX 45(R8), DI
+	MOVB    DI, (SI)
+	IMUL3Q  $-8, DX, DI
+	SHLXQ   DI, BX, BX
+	BSWAPQ  BX
+	MOVQ    BX, 1(SI)
+	LEAQ    1(SI)(DX*1), SI
+	LEAQ    (SI), DI
+	JMP     next
+
 small_negative:
 	MOVB BL, (SI)
 	LEAQ 1(SI), DI
@@ -966,6 +982,18 @@ Uint_narrow:
 	JE      Uint_loaded
 	MOVLQZX (DX), BX
 	JMP     Uint_loaded
+
+Uint_full:
+	MOVBLZX 44(R8), DX
+	MOVBLZX 45(R8), DI
+	MOVB    DI, (SI)
+	IMUL3Q  $-8, DX, DI
+	SHLXQ   DI, BX, BX
+	BSWAPQ  BX
+	MOVQ    BX, 1(SI)
+	LEAQ    1(SI)(DX*1), SI
+	LEAQ    (SI), DI
+	JMP     next
 
 list_long:
 	MOVQ    BX, R12
@@ -1248,7 +1276,7 @@ list:
 	CMPQ    R8, $+256
 	JAE     stop
 	MOVQ    24(CX), R11
-	MOVBLZX 45(SI), R12
+	MOVBLZX 46(SI), R12
 	SUBQ    R12, R11
 	JS      stop
 	MOVL    $0x002c5d5b, (BX)
@@ -1273,7 +1301,7 @@ Call:
 	CMPQ    R8, $+256
 	JAE     stop
 	MOVQ    24(CX), R9
-	MOVBLZX 45(SI), R11
+	MOVBLZX 46(SI), R11
 	SUBQ    R11, R9
 	JS      stop
 	MOVQ    $+1, R10
@@ -1333,7 +1361,7 @@ pop:
 closed:
 	MOVQ    64(CX)(R8*1), DI
 	SUBQ    $0x20, R8
-	MOVBLZX 45(SI), DX
+	MOVBLZX 46(SI), DX
 	ADDQ    DX, 24(CX)
 	LEAQ    (BX), R10
 	JMP     next
@@ -2283,7 +2311,7 @@ list:
 	CMPQ    R8, $+256
 	JAE     stop
 	MOVQ    24(CX), R11
-	MOVBLZX 45(SI), R12
+	MOVBLZX 46(SI), R12
 	SUBQ    R12, R11
 	JS      stop
 	MOVL    $0x002c5d5b, (BX)
@@ -2320,7 +2348,7 @@ Call:
 	CMPQ    R8, $+256
 	JAE     stop
 	MOVQ    24(CX), R9
-	MOVBLZX 45(SI), R11
+	MOVBLZX 46(SI), R11
 	SUBQ    R11, R9
 	JS      stop
 	MOVQ    $+1, R10
@@ -2416,7 +2444,7 @@ list_end_margin:
 closed:
 	MOVQ    64(CX)(R8*1), DI
 	SUBQ    $0x20, R8
-	MOVBLZX 45(SI), DX
+	MOVBLZX 46(SI), DX
 	ADDQ    DX, 24(CX)
 	LEAQ    (BX), R10
 	JMP     next
@@ -3330,7 +3358,7 @@ list:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), R11
-	MOVBLZX 45(R8), R12
+	MOVBLZX 46(R8), R12
 	SUBQ    R12, R11
 	JS      stop
 	MOVQ    R11, 24(CX)
@@ -3351,7 +3379,7 @@ Call:
 	CMPQ    R10, $+256
 	JAE     stop
 	MOVQ    24(CX), BX
-	MOVBLZX 45(R8), R11
+	MOVBLZX 46(R8), R11
 	SUBQ    R11, BX
 	JS      stop
 	MOVQ    $+1, DI
@@ -3404,7 +3432,7 @@ pop:
 closed:
 	MOVQ    64(CX)(R10*1), R9
 	SUBQ    $0x20, R10
-	MOVBLZX 45(R8), DX
+	MOVBLZX 46(R8), DX
 	ADDQ    DX, 24(CX)
 	LEAQ    (SI), DI
 	JMP     next

@@ -132,6 +132,8 @@ func methodCode(t *typeinfo.Type, form Form) Code {
 		own = typeinfo.MarshalMsgPack
 	}
 	switch {
+	case t.Dialect.IsForeign() && (t.Builtin != 0 || t.Methods.HasMarshaler()):
+		return Marshaler
 	case goesByContents(t) && form.isJSON():
 		return Interface
 	case goesByContents(t) && !methods.Has(own):
@@ -164,6 +166,9 @@ func (c *compiler) value(t *typeinfo.Type, form Form) Op {
 		op.Code = code
 		if form == SortedCBOR && (code == Float64 || code == Float32) {
 			op.Flags |= InGo
+		}
+		if t.HasFullWidth {
+			op.Prefix = binwire.FullWidthPrefix(code == Int, op.Size)
 		}
 		return op
 	}
@@ -242,7 +247,15 @@ func (c *compiler) mapping(op *Op, form Form) {
 func (c *compiler) members(t *typeinfo.Type, form Form) (members []Member) {
 	for i := range t.Named() {
 		f := &t.Fields[i]
-		members = append(members, Member{f, func(to *Routine) { to.Add(c.field(f, form)) }})
+		keyText := key(f, form)
+		if t.IsTuple {
+			keyText = ""
+		}
+		m := Member{Field: f, AddTo: func(to *Routine) { to.Add(c.field(t, f, keyText, form)) }}
+		if t.WritesAllFields {
+			m.IfNil = keyText + string([]byte{form.binaryFormat().Null()})
+		}
+		members = append(members, m)
 	}
 	if form == SortedCBOR {
 		slices.SortFunc(members, func(x, y Member) int { return strings.Compare(key(x.Field, form), key(y.Field, form)) })
@@ -263,9 +276,13 @@ func (c *compiler) addStruct(r *Routine, t *typeinfo.Type, form Form) {
 	optional := slices.ContainsFunc(members, func(m Member) bool { return isOptional(m.Field) })
 	head := "{"
 	if !form.isJSON() {
-		head = string(form.binaryFormat().AppendHead(nil, binwire.Map, uint64(len(members))))
+		kind := binwire.Map
+		if t.IsTuple {
+			kind = binwire.Array
+		}
+		head = string(form.binaryFormat().AppendHead(nil, kind, uint64(len(members))))
 	}
-	counts := optional && !form.isJSON()
+	counts := optional && !form.isJSON() && !t.WritesAllFields
 	switch {
 	case counts:
 		r.Add(Op{Code: Count, Source: &Source{Routine: r}})
@@ -305,7 +322,8 @@ func (op *Op) collectTests(fields []Op) {
 	}
 }
 
-func (c *compiler) field(f *typeinfo.Field, form Form) Op {
+// field returns the operation for a field of the struct t.
+func (c *compiler) field(t *typeinfo.Type, f *typeinfo.Field, keyText string, form Form) Op {
 	if f.Indirect {
 		form &^= Unaddressable
 	}
@@ -314,8 +332,10 @@ func (c *compiler) field(f *typeinfo.Field, form Form) Op {
 	if f.Quoted && form.isJSON() && isScalar {
 		op.Code, op.Routine = Quoted, c.routine(op.Type, form)
 	}
-	op.Field, op.Offset, op.KeyText = f, f.Offset, key(f, form)
-	op.Omit, op.IsOmitted = omission(f), f.IsOmitted
+	op.Field, op.Offset, op.KeyText = f, f.Offset, keyText
+	if !t.IsTuple {
+		op.Omit, op.IsOmitted = omission(f), f.IsOmitted
+	}
 	if form&Indented != 0 {
 		op.Flags |= NewLine
 	}
@@ -323,6 +343,9 @@ func (c *compiler) field(f *typeinfo.Field, form Form) Op {
 }
 
 func key(f *typeinfo.Field, form Form) string {
+	if f.IsIntKey {
+		return string(form.binaryFormat().AppendInt(nil, f.IntKey))
+	}
 	if !form.isJSON() {
 		return string(form.binaryFormat().AppendText(nil, f.Name))
 	}
@@ -337,10 +360,10 @@ func key(f *typeinfo.Field, form Form) string {
 func omission(f *typeinfo.Field) Omission {
 	empty, zero := f.Omits()
 	switch {
+	case f.NeedsAsking():
+		return IfAsked
 	case !empty && !zero:
 		return 0
-	case zero && f.Type.HasIsZero():
-		return IfAsked
 	}
 	switch f.Type.Plain.Kind {
 	case typeinfo.Pointer, typeinfo.Interface:

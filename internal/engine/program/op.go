@@ -119,7 +119,9 @@ type Op struct {
 	Omit   Omission // It is 0 for a value that is always written.
 	KeyLen uint8    // It stops at twice KeyRoom, past which the kernel takes no key.
 	Size   uint8    // It is the count of bytes in an integer or a float. For an EndObject, it is 1 if some field is always written.
-	Levels uint8    // It is how much deeper the values of Routine nest than this one.
+	// Prefix is MessagePack's first byte for an integer that is written in all of its Size. It is otherwise 0.
+	Prefix uint8
+	Levels uint8 // It is how much deeper the values of Routine nest than this one.
 
 	Test  int64  // It is for Tested: an offset from the routine's value, or for one that Ends, that value's size.
 	Mask  uint64 // It is for Tested.

@@ -2,6 +2,7 @@ package program
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/typeinfo"
@@ -142,6 +143,8 @@ var scalarCodes = map[typeinfo.Kind]Code{
 type Member struct {
 	Field *typeinfo.Field
 	AddTo func(*Routine)
+	// IfNil is written in the field's place if an embedded pointer on the way to it is nil.
+	IfNil string
 }
 
 // AddMembers adds a struct's fields in the order given. Those behind an embedded pointer go in
@@ -166,9 +169,23 @@ func (r *Routine) addMembers(members []Member, hops int) (embedded []*Routine) {
 		embedded = append(embedded, inner)
 		embedded = append(embedded, inner.addMembers(members[:together], hops+1)...)
 		r.Add(Op{Code: Call, Offset: hop.Offset, Flags: Indirect, Omit: IfNil, Source: &Source{Routine: inner}})
+		r.addIfNil(hop.Offset, members[:together])
 		members = members[together:]
 	}
 	return embedded
+}
+
+// addIfNil adds an operation that writes the members' IfNil, if the embedded pointer at offset is nil.
+func (r *Routine) addIfNil(offset mem.Offset, members []Member) {
+	var text strings.Builder
+	for _, m := range members {
+		text.WriteString(m.IfNil)
+	}
+	if text.Len() == 0 {
+		return
+	}
+	isSet := func(pointer mem.Ref) bool { return !pointer.IsNil() }
+	r.Add(Op{Code: Head, Offset: offset, Omit: IfAsked, Source: &Source{KeyText: text.String(), IsOmitted: isSet}})
 }
 
 // Present returns how many fields of the struct at base are written. The routine is one of CBOR or MessagePack.

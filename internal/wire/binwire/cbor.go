@@ -10,17 +10,6 @@ import (
 	"github.com/marshalyard/yard/internal/base/mem"
 )
 
-// CBOR's tags that have a meaning here.
-const (
-	TagTimeText   = 0
-	TagTimeEpoch  = 1
-	TagBignum     = 2
-	TagNegBignum  = 3
-	TagDecimal    = 4
-	TagBigFloat   = 5
-	TagSelfNaming = 55799 // It says only that the data is CBOR.
-)
-
 // BreakByte ends a CBOR item of indefinite length.
 const BreakByte = 0xFF
 

@@ -8,53 +8,78 @@ import (
 
 // AppendDeterministic appends what AppendTape wrote as CBOR, with its maps sorted and
 // its floats shortened as RFC 8949, section 4.2.1, demands.
+//
+// It first finds where each container ends. It can then sort a map by its keys alone, and write each value once.
 func AppendDeterministic(dst, data []byte) []byte {
-	dst, _ = appendDeterministic(dst, data, 0)
-	return dst
+	s := sorter{data: data, ends: map[int]int{}}
+	s.end(0)
+	return s.append(dst, 0)
 }
 
-func appendDeterministic(dst, data []byte, i int) ([]byte, int) {
-	h, next, _ := CBOR.Head(data, i)
+type sorter struct {
+	data []byte
+	ends map[int]int // It has the end of each container, by its start.
+}
+
+// end returns where the value at i ends.
+func (s *sorter) end(i int) int {
+	h, next, _ := CBOR.Head(s.data, i)
 	switch {
-	case h.Kind == Float:
-		return AppendShortestFloat(dst, math.Float64frombits(h.N)), next
 	case h.HasContent():
-		next += int(h.N)
+		return next + int(h.N)
+	case h.Kind == Tag:
+		return s.end(next)
+	case !h.IsContainer():
+		return next
 	}
-	dst = append(dst, data[i:next]...)
-	switch h.Kind {
-	case Tag:
-		return appendDeterministic(dst, data, next)
-	case Array:
-		for range h.N {
-			dst, next = appendDeterministic(dst, data, next)
-		}
-	case Map:
-		ends := append(make([]int, 0, h.N+1), len(dst))
-		for range h.N {
-			dst, next = appendDeterministic(dst, data, next)
-			dst, next = appendDeterministic(dst, data, next)
-			ends = append(ends, len(dst))
-		}
-		SortEntries(dst, ends)
-	default:
+	if end, ok := s.ends[i]; ok {
+		return end
 	}
-	return dst, next
+	for range h.items() {
+		next = s.end(next)
+	}
+	s.ends[i] = next
+	return next
 }
 
-// SortEntries sorts the map entries that lie between successive bounds by their
-// bytes. No encoded key is the start of another, so that sorts them by key.
-func SortEntries(data []byte, bounds []int) {
-	if len(bounds) <= 2 {
-		return
+// append appends the value at i.
+func (s *sorter) append(dst []byte, i int) []byte {
+	h, next, _ := CBOR.Head(s.data, i)
+	switch h.Kind {
+	case Float:
+		return AppendShortestFloat(dst, math.Float64frombits(h.N))
+	case Tag:
+		return s.append(append(dst, s.data[i:next]...), next)
+	case Map:
+		return s.appendEntries(append(dst, s.data[i:next]...), next, h.N)
+	case Array:
+		dst = append(dst, s.data[i:next]...)
+		for range h.N {
+			dst = s.append(dst, next)
+			next = s.end(next)
+		}
+		return dst
+	default:
+		return append(dst, s.data[i:s.end(i)]...)
 	}
-	start := bounds[0]
-	unsorted, entries := bytes.Clone(data[start:bounds[len(bounds)-1]]), make([][]byte, len(bounds)-1)
-	for i := range entries {
-		entries[i] = unsorted[bounds[i]-start : bounds[i+1]-start]
+}
+
+// appendEntries appends the count entries that start at i, in the order of their keys, which are all strings.
+func (s *sorter) appendEntries(dst []byte, i int, count uint64) []byte {
+	type entry struct {
+		key   []byte
+		value int
 	}
-	slices.SortFunc(entries, bytes.Compare)
-	for _, entry := range entries {
-		start += copy(data[start:], entry)
+	entries := make([]entry, count)
+	for k := range entries {
+		value := s.end(i)
+		entries[k] = entry{s.data[i:value], value}
+		i = s.end(value)
 	}
+	// JSON may repeat a key, and then the order says which value counts.
+	slices.SortStableFunc(entries, func(x, y entry) int { return bytes.Compare(x.key, y.key) })
+	for _, e := range entries {
+		dst = s.append(append(dst, e.key...), e.value)
+	}
+	return dst
 }

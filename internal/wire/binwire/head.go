@@ -66,6 +66,9 @@ type Head struct {
 // IsNull reports whether the item is null or undefined.
 func (h Head) IsNull() bool { return h.Kind == Null || h.Kind == Simple && h.N == Undefined }
 
+// IsInteger reports whether the head holds the whole of an integer.
+func (h Head) IsInteger() bool { return h.Kind == Uint || h.Kind == NegInt }
+
 // IsContainer reports whether the item is an array or a map.
 func (h Head) IsContainer() bool { return h.Kind == Array || h.Kind == Map }
 

@@ -12,6 +12,9 @@ const (
 	ExtTimestamp = -1
 	// ExtNumber is yard's own: the JSON text of a number that no integer or float holds.
 	ExtNumber = 'N'
+	// ExtMsgpTime and ExtFluentdTime are those programs' times. Others use the numbers too, so they count only for a time.Time.
+	ExtMsgpTime    = 5
+	ExtFluentdTime = 0
 )
 
 // typed describes the first bytes from 0xC0 to 0xDF: the kind, and the size of the number that follows.
@@ -101,6 +104,20 @@ func PutMsgPackHead(out mem.Bytes, n int, kind Kind, x uint64) int {
 	}
 	class := max(sizeClass[bits.Len64(x)&127], form.leastClass)
 	return putSized(out, n, form.long+class, class, x)
+}
+
+// FullWidthPrefix returns the first byte of an integer that is written in size bytes.
+func FullWidthPrefix(signed bool, size uint8) byte {
+	class := byte(bits.TrailingZeros8(size))
+	if signed {
+		return 0xD0 + class
+	}
+	return 0xCC + class
+}
+
+// PutFullWidth writes such a prefix and then the low size bytes of x. It needs HeadRoom bytes at n.
+func PutFullWidth(out mem.Bytes, n int, prefix, size uint8, x uint64) int {
+	return putSized(out, n, prefix, uint8(bits.TrailingZeros8(size)), x)
 }
 
 // AppendExtension appends a MessagePack extension value.

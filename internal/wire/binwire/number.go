@@ -70,15 +70,7 @@ func (f Format) AppendNumber(dst, text []byte, care Care) ([]byte, *fault.Error)
 		dst = f.AppendInt(dst, power-int64(len(fraction)))
 	}
 	n, _ := new(big.Int).SetString(whole+fraction, 10)
-	kind := Uint
-	if n.Sign() < 0 {
-		kind = NegInt
-		n.Not(n)
-	}
-	if n.IsUint64() {
-		return f.AppendHead(dst, kind, n.Uint64()), nil
-	}
-	return f.AppendBytes(f.AppendHead(dst, Tag, TagBignum+uint64(kind)), n.Bytes()), nil
+	return AppendBigInt(dst, n), nil
 }
 
 // AsFloat returns the float of a size in bits that a number stands for: one whose
@@ -138,7 +130,7 @@ func (f Format) AppendNumeral(dst, data []byte, h Head, i int) ([]byte, int, *fa
 	case h.Kind == Tag && h.N == TagDecimal:
 		return f.appendDecimal(dst, data, i)
 	}
-	n, next, err := f.BigInt(data, h, i)
+	n, next, err := f.printableInt(data, h, i)
 	if err != nil {
 		return dst, i, err
 	}
@@ -147,6 +139,28 @@ func (f Format) AppendNumeral(dst, data []byte, h Head, i int) ([]byte, int, *fa
 
 func (f Format) badNumber(i int) *fault.Error {
 	return fault.At(i-1, fault.New(f.String(), fault.ErrKind, "malformed number", "what is marked as a number is not one"))
+}
+
+// printableInt is BigInt for a number that will be turned into decimal digits.
+func (f Format) printableInt(data []byte, h Head, i int) (*big.Int, int, *fault.Error) {
+	n, next, err := f.BigInt(data, h, i)
+	if err == nil && n.BitLen() > 8*(maxDigits/2) {
+		err = fault.At(i-1, fault.New(f.String(), fault.ErrRange, "a bignum of more than 100,000 digits", "that is the limit"))
+	}
+	return n, next, err
+}
+
+// AppendBigInt appends an integer of any size as CBOR, in a head alone if one can hold it.
+func AppendBigInt(dst []byte, n *big.Int) []byte {
+	kind := Uint
+	if n.Sign() < 0 {
+		kind, n = NegInt, new(big.Int).Not(n)
+	}
+	if n.IsUint64() {
+		return CBOR.AppendHead(dst, kind, n.Uint64())
+	}
+	dst = CBOR.AppendHead(dst, Tag, TagBignum+uint64(kind))
+	return CBOR.AppendBytes(dst, n.Bytes())
 }
 
 // BigInt reads an integer or a bignum whose head ends at i.
@@ -162,9 +176,6 @@ func (f Format) BigInt(data []byte, h Head, i int) (n *big.Int, next int, err *f
 		var content []byte
 		if err == nil {
 			content, next, err = f.Content(data, h, next)
-		}
-		if len(content) > maxDigits/2 {
-			err = fault.At(i-1, fault.New(f.String(), fault.ErrRange, "a bignum of more than 100,000 digits", "that is the limit"))
 		}
 		n.SetBytes(content)
 	} else if h.Kind > NegInt {
@@ -187,7 +198,7 @@ func (f Format) appendDecimal(dst, data []byte, i int) ([]byte, int, *fault.Erro
 	for k := 0; k < len(parts) && err == nil; k++ {
 		var h Head
 		if h, next, err = f.Head(data, next); err == nil {
-			parts[k], next, err = f.BigInt(data, h, next)
+			parts[k], next, err = f.printableInt(data, h, next)
 		}
 	}
 	if err != nil {
@@ -201,7 +212,10 @@ func (f Format) appendDecimal(dst, data []byte, i int) ([]byte, int, *fault.Erro
 		dst = append(dst, '-')
 	}
 	digits, places := parts[1].Abs(parts[1]).String(), -parts[0].Int64()
-	if places <= 0 || places > int64(len(digits))+20 {
+	if places == 0 {
+		return append(dst, digits...), next, nil
+	}
+	if places < 0 || places > int64(len(digits))+20 {
 		return strconv.AppendInt(append(append(dst, digits...), 'e'), -places, 10), next, nil
 	}
 	digits = strings.Repeat("0", max(int(places)+1-len(digits), 0)) + digits

@@ -4,54 +4,31 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
-// AppendJSON appends as JSON the value at data[i], which Skip has checked. As for a
-// Go value, bytes become base64, times RFC 3339 and integer keys strings. An error
-// has its offset in data, and its path from that value.
-func (f Format) AppendJSON(dst, data []byte, i int) ([]byte, error) {
-	t := transcoder{Format: f, data: data, out: dst}
-	t.value(i)
-	return t.out, t.Err()
-}
-
-// A transcoder's functions take the index of a value and return the index after it, or -1 after an error.
-type transcoder struct {
-	Format
-	fault.Trail
-	data, out []byte
-}
-
-func (t *transcoder) value(i int) int {
-	h, next, err := t.Head(t.data, i)
-	switch x := math.Float64frombits(h.N); {
-	case err != nil:
-	case h.Kind == Float && x-x != 0:
-		err = fault.At(i, NotInJSON(fmt.Sprint(x)))
-	case h.IsNumber():
-		t.out, next, err = t.AppendNumeral(t.out, t.data, h, next)
-	case h.IsTime():
-		next, err = t.time(h, next)
-	case h.Kind == Tag && h.N == TagSelfNaming:
-		return t.value(next)
-	case h.Kind == Null:
-		t.out = append(t.out, "null"...)
-	case h.Kind == Bool:
-		t.out = fmt.Append(t.out, h.N == 1)
+// AppendScalarJSON appends as JSON an item that is no container, and returns the index after it. The item starts at i,
+// and its head ends at next. As for a Go value, bytes become base64 and a time becomes RFC 3339.
+func (f Format) AppendScalarJSON(dst, data []byte, h Head, i, next int) ([]byte, int, *fault.Error) {
+	x := math.Float64frombits(h.N)
+	switch {
 	case h.Kind == Text || h.Kind == Bytes:
-		next, err = t.content(h, next)
-	case h.Kind == Array || h.Kind == Map:
-		return t.container(h, next)
-	default:
-		err = fault.At(i, NotInJSON(h.Describe()))
+		return f.appendStringJSON(dst, data, h, next)
+	case h.Kind == Float && x-x != 0:
+		return dst, i, fault.At(i, NotInJSON(fmt.Sprint(x)))
+	case h.IsNumber():
+		return f.AppendNumeral(dst, data, h, next)
+	case h.IsTime():
+		return f.AppendTimeJSON(dst, data, h, next)
+	case h.IsNull():
+		return append(dst, "null"...), next, nil
+	case h.Kind == Bool:
+		return strconv.AppendBool(dst, h.N == 1), next, nil
 	}
-	if err != nil {
-		return t.Fail(err)
-	}
-	return next
+	return dst, i, fault.At(i, NotInJSON(h.Describe()))
 }
 
 // NotInJSON returns the error for converting a value that JSON lacks.
@@ -76,67 +53,27 @@ func (h Head) Describe() string {
 	return h.Kind.String()
 }
 
-func (t *transcoder) time(h Head, i int) (int, *fault.Error) {
-	when, next, err := t.Time(t.data, h, i)
-	if err == nil {
-		t.out, err = AppendRFC3339(append(t.out, '"'), when, jsonwire.Format)
-		t.out = append(t.out, '"')
+// AppendTimeJSON appends as a JSON string an item that CanBeTime, whose head ends at i.
+func (f Format) AppendTimeJSON(dst, data []byte, h Head, i int) ([]byte, int, *fault.Error) {
+	when, next, err := f.Time(data, h, i)
+	if err != nil {
+		return dst, i, err
 	}
-	return next, err
+	dst, err = AppendRFC3339(append(dst, '"'), when, jsonwire.Format)
+	return append(dst, '"'), next, err
 }
 
-func (t *transcoder) content(h Head, i int) (int, *fault.Error) {
-	content, next, err := t.Content(t.data, h, i)
+func (f Format) appendStringJSON(dst, data []byte, h Head, i int) ([]byte, int, *fault.Error) {
+	content, next, err := f.Content(data, h, i)
+	if err != nil {
+		return dst, i, err
+	}
 	if h.Kind == Bytes {
-		t.out = append(base64.StdEncoding.AppendEncode(append(t.out, '"'), content), '"')
-	} else if _, valid := jsonwire.QuotedLen(content); valid {
-		t.out = jsonwire.AppendQuoted(t.out, content)
-	} else {
-		err = fault.At(i, fault.InvalidUTF8(jsonwire.Format, fault.ErrUnsupported))
+		dst = base64.StdEncoding.AppendEncode(append(dst, '"'), content)
+		return append(dst, '"'), next, nil
 	}
-	return next, err
-}
-
-func (t *transcoder) container(h Head, i int) int {
-	opener := "[{"[h.Kind-Array]
-	t.out = append(t.out, opener)
-	for done := 0; ; done++ {
-		var more bool
-		if i, more = h.More(t.data, i, done); !more {
-			t.out = append(t.out, opener+2) // In ASCII, each closing bracket is two after its opening one.
-			return i
-		}
-		if done > 0 {
-			t.out = append(t.out, ',')
-		}
-		if h.Kind == Array {
-			if i = t.value(i); i < 0 {
-				return t.Index(done)
-			}
-			continue
-		}
-		start := len(t.out)
-		if i = t.key(i); i < 0 {
-			return i
-		}
-		end := len(t.out)
-		t.out = append(t.out, ':')
-		if i = t.value(i); i < 0 {
-			return t.Key(string(jsonwire.AppendUnescaped(nil, t.out[start+1:end-1])))
-		}
+	if _, valid := jsonwire.QuotedLen(content); !valid {
+		return dst, i, fault.At(i, fault.InvalidUTF8(jsonwire.Format, fault.ErrUnsupported))
 	}
-}
-
-func (t *transcoder) key(i int) int {
-	switch h, _, _ := t.Head(t.data, i); h.Kind {
-	case Text:
-		return t.value(i)
-	case Uint, NegInt:
-		t.out = append(t.out, '"')
-		i = t.value(i)
-		t.out = append(t.out, '"')
-		return i
-	default:
-		return t.Fail(fault.At(i, NotInJSON("a key that is "+h.Describe())))
-	}
+	return jsonwire.AppendQuoted(dst, content), next, nil
 }
