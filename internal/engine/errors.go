@@ -1,9 +1,11 @@
 package engine
 
 import (
+	std "encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
@@ -28,7 +30,32 @@ func BadType(format string, t *typeinfo.Type) *fault.Error {
 
 // MethodFailed returns the error for a type's own method that has failed.
 func MethodFailed(format string, t reflect.Type, method string, err error) *fault.Error {
-	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), display.Quotation(err.Error()))
+	return fault.New(format, err, fmt.Sprintf("%s of %v failed", method, t), display.Quotation(shortened(err).Error()))
+}
+
+// shortened returns err without the middle of a long chain of MarshalerErrors, which nested marshalers make.
+// Each link copies the text of all below it, so the whole text costs the square of the chain's length.
+func shortened(err error) error {
+	const keptAtEachEnd = 10 // So many links have more text than a quotation shows of one end.
+	var chain []*std.MarshalerError
+	for cause := err; ; {
+		link, ok := cause.(*std.MarshalerError) //nolint:errorlint // Another wrapper has a text of its own.
+		if !ok || link == nil {
+			break
+		}
+		chain = append(chain, link)
+		cause = link.Err
+	}
+	if len(chain) <= 2*keptAtEachEnd {
+		return err
+	}
+	short := chain[len(chain)-keptAtEachEnd]
+	for _, link := range slices.Backward(chain[:keptAtEachEnd]) {
+		copied := *link
+		copied.Err = short
+		short = &copied
+	}
+	return short
 }
 
 // KeyFailed returns the error for a map's key that has no text.
