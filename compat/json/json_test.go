@@ -196,8 +196,10 @@ func TestCyclesAndDeepValuesAreTreatedAlike(t *testing.T) {
 	for _, v := range []any{pointer, slice, entries, mixed, deep, []any{Picky{}, pointer}} {
 		encodesAlike(t, v, true, "", "")
 	}
-	if _, err := json.Marshal([]any{Picky{}, boxed}); !strings.HasPrefix(described(err), "*json.UnsupportedValueError") {
-		t.Errorf("an interface that holds its own address gives %v", err)
+	for _, v := range []any{boxed, []any{Picky{}, boxed}} {
+		if _, err := json.Marshal(v); !strings.HasPrefix(described(err), "*json.UnsupportedValueError") {
+			t.Errorf("an interface that holds its own address gives %v", err)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing/iotest"
 
 	"github.com/marshalyard/yard/compat/json"
+	"github.com/marshalyard/yard/internal/base/release"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -122,4 +123,90 @@ func TestTextThatAnUnmarshalerKeepsIsNotOverwrittenByAnotherStream(t *testing.T)
 	if err != nil || string(first) != `"first"` {
 		t.Errorf("got %s, %v", first, err)
 	}
+}
+
+func TestAMistakeFarIntoAValueIsReportedWithoutWaitingForTheRest(t *testing.T) {
+	for _, length := range []int{1000, 200_000} {
+		for _, start := range []string{`{"a":"` + strings.Repeat("a", length) + `",`, "[" + strings.Repeat(`{"a":[1]},`, length/10)} {
+			from := io.MultiReader(strings.NewReader(start), strings.NewReader("x"), waitingReader{t})
+			err := json.NewDecoder(from).Decode(new(any))
+			if want := std.NewDecoder(strings.NewReader(start + "x")).Decode(new(any)); described(err) != described(want) {
+				t.Errorf("%.20s: got %v, want %v", start, err, want)
+			}
+		}
+	}
+}
+
+func TestDroppedWhiteSpaceCountsInAnErrorsOffset(t *testing.T) {
+	space := strings.Repeat(" ", 200_000)
+	text := space + `"x"` + space + "?"
+	outcome := func(d decoder) string { return described(d.Decode(new(int))) + described(d.Decode(new(int))) }
+	got, want := outcome(json.NewDecoder(strings.NewReader(text))), outcome(std.NewDecoder(strings.NewReader(text)))
+	if got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
+// A script is a reader that gives one of its results for each read.
+type script []result
+
+type result struct {
+	text string
+	err  error
+}
+
+func (s *script) Read(p []byte) (int, error) {
+	if len(*s) == 0 {
+		return 0, io.EOF
+	}
+	next := (*s)[0]
+	*s = (*s)[1:]
+	return copy(p, next.text), next.err
+}
+
+func TestAReadersErrorsAndIdleReadsAreTreatedAlike(t *testing.T) {
+	for i, results := range []script{
+		{{`{"a":1}`, errBroken}, {` 2 `, nil}},
+		{{`{"a":`, errBroken}, {`1} 2 `, nil}},
+		{{`12`, errBroken}, {`3 `, nil}},
+		{{`1 `, io.EOF}, {`2 `, nil}},
+		append(make(script, 300), result{`[1] `, nil}),
+	} {
+		for _, calls := range []string{"DDD", "TTTTTT", "MDMDMD"} {
+			outcome := func(d decoder) (log string) {
+				for _, call := range calls {
+					var got any
+					var err error
+					switch call {
+					case 'D':
+						err = d.Decode(&got)
+					case 'T':
+						got, err = d.Token()
+					default:
+						got = d.More()
+					}
+					log += fmt.Sprintln(got, described(err))
+				}
+				return log
+			}
+			if got, want := outcome(json.NewDecoder(new(results))), outcome(std.NewDecoder(new(results))); got != want {
+				t.Errorf("script %d, %s: got\n%swant\n%s", i, calls, got, want)
+			}
+		}
+	}
+}
+
+func TestAnErrorThatComesWithAScalarIsNotLost(t *testing.T) {
+	if release.V2 {
+		t.Skip("Go 1.27 ignores an error that comes with bytes")
+	}
+	d := json.NewDecoder(&script{{`"a"`, errBroken}})
+	if err := errors.Join(d.Decode(new(any)), d.Decode(new(any))); !errors.Is(err, errBroken) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAZeroDecoderTakesSettings(*testing.T) {
+	new(json.Decoder).UseNumber()
+	new(json.Decoder).DisallowUnknownFields()
 }

@@ -36,6 +36,7 @@ func (o *Output) ExecuteWatched(execute Executor, ops []program.Op, base mem.Ref
 		case via == nil:
 			n = execute(ops[i:i+1], base, n)
 		case o.onPath[here]:
+			o.OnCycle = referenceValue(op, base)
 			onCycle(via)
 			return op.Within(&o.Trail)
 		default:
@@ -75,6 +76,18 @@ func reference(op *program.Op, base mem.Ref) (via reflect.Type, address uintptr)
 	default:
 		return nil, 0
 	}
+}
+
+// referenceValue returns a copy of the reference that an operation follows.
+func referenceValue(op *program.Op, base mem.Ref) reflect.Value {
+	t, place := op.Type, base.Field(op.Offset)
+	switch {
+	case op.Code == program.Rest:
+		t, place, _ = t.Rest.Contents(place)
+	case op.Flags&program.Indirect != 0:
+		return reflect.ValueOf(place.Deref().Pointer(&t.Type))
+	}
+	return reflect.ValueOf(place.Value(&t.Type).Interface())
 }
 
 // Cycle returns the error for a value that holds itself.

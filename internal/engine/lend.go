@@ -23,6 +23,15 @@ var lent sync.Map
 // at each level of nesting, so copying them adds up to little.
 func IsMostOf(part, input []byte) bool { return len(part) >= Large && len(part) > len(input)/2 }
 
+// IsCopiedEnough reports whether input is a copy that a running method has, and that Lend would not copy again.
+func IsCopiedEnough(input []byte) bool {
+	if len(input) < Large {
+		return false
+	}
+	copies, ok := lent.Load(&input[0])
+	return ok && copies.(int) >= mostCopies
+}
+
 // Lend calls an unmarshaler with a copy of a part of the input.
 func (s *Slab) Lend(unmarshal func([]byte) error, part, input []byte) error {
 	if !IsMostOf(part, input) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/marshalyard/yard/internal/base/buffers"
@@ -21,6 +22,8 @@ type Output struct {
 	// Watched is the value of Levels below which the engine must use ExecuteWatched.
 	Watched int
 	onPath  map[visit]bool
+	// OnCycle is the pointer, map or slice at which ExecuteWatched has found a cycle.
+	OnCycle reflect.Value
 
 	scratch *Scratch // It is nil until it is needed.
 }

@@ -98,6 +98,7 @@ func (r Ref) Point(to Ref)     { r.v.Set(to.v.Addr()) }
 func (r Ref) Elements() Ref    { return r }
 func (r Ref) Address() uintptr { return r.v.UnsafeAddr() }
 func (r Ref) Len() int         { return r.v.Len() }
+func (r Ref) Cap() int         { return r.v.Cap() }
 
 func (r Ref) Resize(slice, _ *Type, n int) {
 	if r.v.IsNil() {

@@ -210,6 +210,9 @@ func (r Ref) Elements() Ref { return Ref{(*sliceHeader)(r.p).data} }
 // Len returns the length of a slice or a string.
 func (r Ref) Len() int { return len(*(*string)(r.p)) }
 
+// Cap returns the capacity of a slice.
+func (r Ref) Cap() int { return (*sliceHeader)(r.p).cap }
+
 // HasZeroBits reports whether every bit of a number or a bool is zero.
 func (r Ref) HasZeroBits(size uint8) bool { return r.Uint(size) == 0 }
 

@@ -15,3 +15,14 @@ type Settings struct {
 	UseNumber             bool
 	DisallowUnknownFields bool
 }
+
+// An Outcome says what an UnmarshalJSONFrom has done with its value.
+type Outcome uint8
+
+// The outcomes. Only Passed and Strayed come with an error.
+const (
+	Passed            Outcome = iota // The Reader is just past the value.
+	Strayed                          // The Reader is somewhere else, and must be started again.
+	Declined                         // The method leaves the value to the type's other ways, and the Reader is still before it.
+	DeclinedAndPassed                // The same, but the Reader is past the value, which is a scalar.
+)

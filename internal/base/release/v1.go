@@ -7,7 +7,8 @@ import (
 	"reflect"
 )
 
-// The declarations here are documented in v2.go. No type has json/v2's methods in this build, so nothing calls them.
+// The declarations here are documented in v2.go and reader.go.
+// No type has json/v2's methods in this build, so nothing calls them.
 
 const V2 = false
 
@@ -15,7 +16,19 @@ var MarshalerTo, UnmarshalerFrom reflect.Type
 
 func MarshalTo(any, Settings) (text []byte, declined bool, err error) { return nil, true, nil }
 
-func UnmarshalFrom(any, []byte, Settings) (declined bool, err error) { return true, nil }
+type Reader struct{}
+
+func (*Reader) Start([]byte, Settings) {}
+
+func (*Reader) Stop() {}
+
+func (*Reader) FindValue() bool { return false }
+
+func (*Reader) Enter() bool { return false }
+
+func (*Reader) Skip() bool { return false }
+
+func (*Reader) Call(any, bool) (Outcome, error) { return Declined, nil }
 
 func StopsDecoding(error) bool { return true }
 

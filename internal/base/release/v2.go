@@ -3,7 +3,6 @@
 package release
 
 import (
-	"bytes"
 	"encoding/json"
 	"encoding/json/jsontext"
 	jsonv2 "encoding/json/v2"
@@ -19,12 +18,11 @@ var (
 	UnmarshalerFrom = reflect.TypeFor[jsonv2.UnmarshalerFrom]()
 )
 
-// A host stands in for one value before json/v2, since only that package can make the coders that its methods take.
+// A host stands in for one value before json/v2, since only that package can make the encoder that MarshalJSONTo takes.
 // When the value's method returns errors.ErrUnsupported, json/v2 goes on to the host's older method, which records that.
 type host struct {
 	receiver any
 	declined bool
-	err      error
 }
 
 func (h *host) MarshalJSONTo(e *jsontext.Encoder) error {
@@ -34,16 +32,6 @@ func (h *host) MarshalJSONTo(e *jsontext.Encoder) error {
 func (h *host) MarshalJSON() ([]byte, error) {
 	h.declined = true
 	return []byte("null"), nil
-}
-
-func (h *host) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	h.err = h.receiver.(jsonv2.UnmarshalerFrom).UnmarshalJSONFrom(d)
-	return h.err
-}
-
-func (h *host) UnmarshalJSON([]byte) error {
-	h.declined = true
-	return nil
 }
 
 // A quotedHost passes the string option on to the method.
@@ -66,37 +54,6 @@ func MarshalTo(receiver any, s Settings) (text []byte, declined bool, err error)
 		text = text[len(quotedStart) : len(text)-len(quotedEnd)]
 	}
 	return text, quoted.V.declined, err
-}
-
-// UnmarshalFrom has the receiver's UnmarshalJSONFrom read text, which is one valid value, or reports
-// that the method has declined. The offset and the path in an error count from the start of text.
-func UnmarshalFrom(receiver any, text []byte, s Settings) (declined bool, err error) {
-	quoted := &quotedHost{host{receiver: receiver}}
-	var target any = &quoted.V
-	if s.Quoted {
-		target, text = quoted, bytes.Join([][]byte{[]byte(quotedStart), text, []byte(quotedEnd)}, nil)
-	}
-	if s.UseNumber || s.DisallowUnknownFields {
-		err = decoderOf(text, s).Decode(target)
-	} else {
-		err = json.Unmarshal(text, target)
-	}
-	if err != nil && quoted.V.err != nil {
-		err = quoted.V.err // The caller wants it as the method gave it.
-	}
-	return quoted.V.declined, err
-}
-
-// decoderOf exists because json/v2 exports no option for UseNumber.
-func decoderOf(text []byte, s Settings) *json.Decoder {
-	d := json.NewDecoder(bytes.NewReader(text))
-	if s.UseNumber {
-		d.UseNumber()
-	}
-	if s.DisallowUnknownFields {
-		d.DisallowUnknownFields()
-	}
-	return d
 }
 
 // StopsDecoding reports whether encoding/json leaves the rest of its input unread after this error from an unmarshaler.

@@ -27,6 +27,8 @@ type decoder struct {
 	options *Options
 	badUTF8 bool // It says whether the input has invalid UTF-8, which strings must replace.
 
+	follower follower
+
 	failure  *failure
 	failures int // It also counts those after the first.
 
@@ -54,6 +56,7 @@ func (options *Options) Unmarshal(data []byte, v any) error {
 	d.takeTapeMemory()
 	err := d.run(v)
 	d.releaseTapeMemory()
+	d.follower.stop()
 	d.slab.Trim()
 	d.Document, d.input, d.options, d.failure, d.badUTF8 = jsonwire.Document{}, nil, nil, nil, false
 	pool.Put(d)

@@ -64,16 +64,6 @@ func (d *decoder) callText(t *typeinfo.Type, r mem.Ref, i int, text string) int 
 	return d.skip(i)
 }
 
-func (d *decoder) callFrom(t *typeinfo.Type, r mem.Ref, i int, quoted bool) (next int, declined bool) {
-	settings := release.Settings{Quoted: quoted, UseNumber: d.options.UseNumber, DisallowUnknownFields: d.options.DisallowUnknownFields}
-	declined, err := release.UnmarshalFrom(t.Receiver(r), d.textForMethod(d.raw(i)), settings)
-	if err == nil {
-		return d.skip(i), declined
-	}
-	d.placeNested(err, i, quoted)
-	return d.methodFailed(t, "UnmarshalJSONFrom", err, i), false
-}
-
 // textForMethod returns the bytes to hand to an unmarshaler. Unless the options share the input,
 // they are a copy, so that a method which keeps them does not alias the input.
 func (d *decoder) textForMethod(text []byte) []byte {

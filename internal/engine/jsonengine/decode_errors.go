@@ -5,6 +5,7 @@ import (
 	std "encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -234,7 +235,7 @@ func (d *decoder) methodFailed(t *typeinfo.Type, method string, err error, i int
 	if !isFirst && next != stopped {
 		return next
 	}
-	d.failure = &failure{at: i, standard: standardOf(method, err), fromMethod: true}
+	d.failure = &failure{at: i, standard: d.standardOf(method, err), fromMethod: true}
 	// In the other dialect nobody reads yard's own error, and the cause's text can be as long as the value is deep.
 	if d.options.Dialect != typeinfo.Standard {
 		d.failure.err = engine.MethodFailed(jsonwire.Format, t.Go, method, err)
@@ -243,7 +244,7 @@ func (d *decoder) methodFailed(t *typeinfo.Type, method string, err error, i int
 }
 
 // standardOf returns what encoding/json makes of an unmarshaler's error. Go 1.27 rewords a few.
-func standardOf(method string, err error) error {
+func (d *decoder) standardOf(method string, err error) error {
 	if !release.V2 {
 		return err
 	}
@@ -254,6 +255,9 @@ func standardOf(method string, err error) error {
 	standard := std.Unmarshal([]byte("0"), &failingTarget{err})
 	if mismatch, ok := standard.(*std.UnmarshalTypeError); ok && mismatch.Struct == "failingTarget" { //nolint:errorlint // See typeError.
 		mismatch.Struct = ""
+	}
+	if cutShort, ok := standard.(*std.SyntaxError); ok && err == io.EOF { //nolint:errorlint // Only the bare error is reworded.
+		cutShort.Offset = int64(len(d.input))
 	}
 	return standard
 }

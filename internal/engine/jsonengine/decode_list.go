@@ -1,6 +1,8 @@
 package jsonengine
 
 import (
+	"reflect"
+
 	"github.com/marshalyard/yard/internal/base/decimal"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/release"
@@ -20,25 +22,46 @@ func (d *decoder) slice(t *typeinfo.Type, r mem.Ref, i int) int {
 	case !engine.Addressable(t, count):
 		d.note(i, engine.Unaddressable(jsonwire.Format, t, count))
 	default:
-		oldLength := r.Len()
-		d.slab.Resize(t, r, count)
-		last, ok := d.elements(t.Elem, r.Elements(), count, i+tape.ContainerLen)
-		if ok {
-			break
+		if !d.fill(t, r, count, i+tape.ContainerLen) {
+			return stopped
 		}
-		// encoding/json lengthens a slice as it goes, and Go 1.26 shortens it only at the end.
-		if release.V2 {
-			oldLength = 0
-		}
-		r.Resize(&t.Type, &t.Elem.Type, max(oldLength, last+1))
-		return stopped
 	}
 	return i + d.Tape[i].Size()
 }
 
+// fill decodes count elements from a tape index into a slice. It reports false if one of them stops the decoding.
+func (d *decoder) fill(t *typeinfo.Type, r mem.Ref, count, i int) bool {
+	oldLength, room := r.Len(), r.Cap()
+	done := 0
+	if 0 < room && room < count {
+		// encoding/json fills the old array before it makes a larger one, and another slice may share that.
+		r.Resize(&t.Type, &t.Elem.Type, room)
+		done, i = d.elements(t.Elem, r.Elements(), 0, room, i)
+	}
+	if i != stopped {
+		d.slab.Resize(t, r, count)
+		done, i = d.elements(t.Elem, r.Elements(), done, count, i)
+	}
+	if i != stopped {
+		return true
+	}
+
+	// encoding/json lengthens a slice as it goes, and Go 1.26 shortens it only at the end.
+	if release.V2 {
+		oldLength = 0
+	}
+	r.Resize(&t.Type, &t.Elem.Type, max(oldLength, done))
+	if hasGrown := r.Cap() > room; hasGrown {
+		// The target must not keep the memory of elements that were never decoded.
+		slice := r.Value(&t.Type)
+		slice.Set(reflect.AppendSlice(reflect.Zero(t.Go), slice))
+	}
+	return false
+}
+
 func (d *decoder) array(t *typeinfo.Type, r mem.Ref, i int) int {
 	count := min(d.count(i), t.Len)
-	if _, ok := d.elements(t.Elem, r, count, i+tape.ContainerLen); !ok {
+	if _, next := d.elements(t.Elem, r, 0, count, i+tape.ContainerLen); next == stopped {
 		return stopped
 	}
 	for k := count; k < t.Len; k++ {
@@ -47,19 +70,19 @@ func (d *decoder) array(t *typeinfo.Type, r mem.Ref, i int) int {
 	return d.skip(i)
 }
 
-// elements decodes count values from a tape index into an array. If one of them stops the decoding,
-// it returns that one's index in the array, and false.
-func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) (last int, ok bool) {
+// elements decodes values from a tape index into an array, from its element first up to count. It returns the array's
+// index and the tape's index after the last value that it has tried. The latter is stopped if that one stops the decoding.
+func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, first, count, i int) (end, next int) {
 	done := 0
 	switch t.Kind {
 	case typeinfo.Int, typeinfo.Uint:
-		done = d.integers(t, array, d.Tape[i:i+count])
+		done = d.integers(t, array, first, d.Tape[i:i+count-first])
 	case typeinfo.Float64:
-		done = d.floats(array, d.Tape[i:i+count])
+		done = d.floats(array, first, d.Tape[i:i+count-first])
 	default:
 	}
 	i += done
-	for k := done; k < count; k++ {
+	for k := first + done; k < count; k++ {
 		r, e := array.Index(k, t.Size), d.Tape[i]
 		switch {
 		case t.Kind == typeinfo.Struct && e.Tag() == tape.Object:
@@ -71,15 +94,15 @@ func (d *decoder) elements(t *typeinfo.Type, array mem.Ref, count, i int) (last 
 			i = d.value(t, r, i)
 		}
 		if i == stopped {
-			return k, false
+			return k + 1, stopped
 		}
 	}
-	return count, true
+	return count, i
 }
 
-// integers decodes entries up to the first that is not a short integer which fits t, and returns
-// how many it has decoded.
-func (d *decoder) integers(t *typeinfo.Type, array mem.Ref, entries []tape.Entry) int {
+// integers decodes entries into the array from its element first. It stops at one that is not a short integer
+// which fits t, and returns how many it has decoded.
+func (d *decoder) integers(t *typeinfo.Type, array mem.Ref, first int, entries []tape.Entry) int {
 	in, kind, size := mem.View(d.Text), t.Kind, uint8(t.Size)
 	for k, e := range entries {
 		length, fraction, sign := e.Shape()
@@ -93,13 +116,13 @@ func (d *decoder) integers(t *typeinfo.Type, array mem.Ref, entries []tape.Entry
 		if !engine.FitsWithSign(kind, size, x, -uint64(sign)) {
 			return k
 		}
-		array.Index(k, uintptr(size)).SetInteger(size, x)
+		array.Index(first+k, uintptr(size)).SetInteger(size, x)
 	}
 	return len(entries)
 }
 
 // floats is integers for float64.
-func (d *decoder) floats(array mem.Ref, entries []tape.Entry) int {
+func (d *decoder) floats(array mem.Ref, first int, entries []tape.Entry) int {
 	for k, e := range entries {
 		if !isNumber(e) {
 			return k
@@ -108,7 +131,7 @@ func (d *decoder) floats(array mem.Ref, entries []tape.Entry) int {
 		if !ok {
 			return k
 		}
-		array.Index(k, 8).SetFloat64(x)
+		array.Index(first+k, 8).SetFloat64(x)
 	}
 	return len(entries)
 }

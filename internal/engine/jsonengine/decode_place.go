@@ -87,27 +87,6 @@ func (d *decoder) blameOuter(t *typeinfo.Type, i int) {
 	}
 }
 
-// placeNested completes an error that an UnmarshalJSONFrom has got from json/v2, whose decoder had only the value at i.
-func (d *decoder) placeNested(err error, i int, quoted bool) {
-	mismatch, ok := typeError(err)
-	if !ok || mismatch.Offset == 0 || d.failure != nil {
-		return
-	}
-	if quoted {
-		mismatch.Offset -= int64(len(memberStart))
-		mismatch.Field = strings.TrimPrefix(strings.TrimPrefix(mismatch.Field, "V"), ".")
-	}
-	mismatch.Offset += d.start(i)
-	path := dotted(d.pointerTo(i))
-	switch {
-	case path == "":
-	case mismatch.Field != "":
-		mismatch.Field = path + "." + mismatch.Field
-	case mismatch.Type != nil:
-		mismatch.Struct, mismatch.Field = mismatch.Type.Name(), path
-	}
-}
-
 // dotted returns a JSON Pointer as Go 1.27 has it in an UnmarshalTypeError.
 func dotted(pointer string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(pointer, "/"), "/", ".")
@@ -121,6 +100,9 @@ func (d *decoder) finalError(root *typeinfo.Type) error {
 		f.addPath(root, path)
 	} else {
 		f.addFields(d.options.Dialect)
+	}
+	if mismatch, ok := typeError(f.standard); ok && !f.fromMethod && mismatch.Offset > 0 {
+		mismatch.Offset += d.options.SpaceBefore
 	}
 	if d.options.Dialect == typeinfo.Standard && f.standard != nil {
 		return f.standard

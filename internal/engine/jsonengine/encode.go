@@ -18,6 +18,8 @@ type Options struct {
 	Dialect typeinfo.Dialect
 	// SharesInput gives an unmarshaler a part of the input in place of a copy.
 	SharesInput bool
+	// SpaceBefore is how much white space a stream has dropped before the input. It counts in an UnmarshalTypeError's offset.
+	SpaceBefore int64
 
 	RawHTML   bool // RawHTML leaves <, > and & unescaped.
 	UseNumber bool
@@ -42,9 +44,11 @@ type encoder struct {
 	// form is for a value that has an address, and formOfCopies for one in a map or an interface.
 	form, formOfCopies program.Form
 	margin             program.Margin // Its Text is nil unless the output is indented.
+	prefixLength       int            // It is how much of each margin is the prefix.
 
 	first         int   // It is where the value's output starts.
 	calledMethods bool  // It is whether any method of the user's may have run.
+	isEndless     bool  // It is whether the failure may be a cycle of only pointers and interfaces.
 	standard      error // After a failure, it is encoding/json's error for the same.
 	badKeyAt      int64 // If the failure is a key that is no string, it is that key's offset.
 }
@@ -109,7 +113,7 @@ func (e *encoder) call(routine *program.Routine, r mem.Ref, n int) int {
 
 func (e *encoder) callDeep(routine *program.Routine, r mem.Ref, n int) int {
 	if e.Levels < 0 {
-		return e.tooDeep()
+		return e.tooDeep(n, "{")
 	}
 	return e.ExecuteWatched(e.execute, routine.Ops, r, n, e.cycle)
 }
@@ -249,7 +253,7 @@ func (e *encoder) list(op *program.Op, r mem.Ref, n int) int {
 	}
 	array, length := op.Elements(r)
 	if op.IsTooDeep(length, e.Levels) {
-		return e.tooDeep()
+		return e.tooDeep(n, "[{")
 	}
 	if length == 0 {
 		mem.View(e.Buffer).PutUint32(n, '['|']'<<8|','<<16)
@@ -296,8 +300,8 @@ func (e *encoder) close(n int, bracket byte) int {
 // dynamic encodes the value in an interface. It has fast paths for the commonest scalars.
 func (e *encoder) dynamic(v any, n int) int {
 	if e.Hops == 0 && v != nil {
-		if !e.options.hasNoDepthLimit() {
-			return e.tooDeep()
+		if e.options.Dialect != typeinfo.Standard {
+			return e.tooDeep(n, "")
 		}
 		// A chain of interfaces can be a cycle that takes no level, so watch all that follows.
 		e.Hops, e.Watched = unlimited, unlimited+1

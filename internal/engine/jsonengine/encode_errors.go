@@ -13,7 +13,6 @@ import (
 	"github.com/marshalyard/yard/internal/engine"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
-	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // Each failure has two errors: yard's own, and the one that encoding/json would return. Only that package can word some
@@ -30,7 +29,9 @@ func (e *encoder) errorOfDialect(err error, v any) error {
 	if e.options.Dialect != typeinfo.Standard {
 		return err
 	}
-	if !e.calledMethods {
+	// Go 1.27 looks for a cycle only below many containers, so one with no container would overflow its stack.
+	wouldCrash := release.V2 && e.isEndless
+	if !e.calledMethods && !wouldCrash {
 		asked := std.NewEncoder(io.Discard)
 		asked.SetEscapeHTML(!e.options.RawHTML)
 		if standard := asked.Encode(v); standard != nil {
@@ -52,6 +53,7 @@ func askMarshal(v any) error {
 }
 
 func (e *encoder) unsupported(t *typeinfo.Type) int {
+	e.isEndless = t.Go.Kind() == reflect.Pointer // Only a pointer type that points at itself is unsupported.
 	if t.FormatField == nil {
 		return e.fail(engine.BadType(jsonwire.Format, t), &std.UnsupportedTypeError{Type: t.Go})
 	}
@@ -67,13 +69,38 @@ func withFormatField(t *typeinfo.Type) any {
 	return reflect.New(reflect.StructOf([]reflect.StructField{f})).Interface()
 }
 
-func (e *encoder) tooDeep() int {
+// tooDeep is for a value that would start at n with the brackets, one of which passes the limit.
+func (e *encoder) tooDeep(n int, brackets string) int {
 	err := engine.TooDeepToEncode(jsonwire.Format, e.options.Limits.Depth())
-	return e.fail(err, &std.UnsupportedValueError{Str: "encountered a cycle, or nesting past the limit"})
+	if e.options.Dialect != typeinfo.Standard {
+		return e.fail(err, &std.UnsupportedValueError{Str: "encountered a cycle, or nesting past the limit"})
+	}
+	// encoding/json refuses the output as it would refuse such input.
+	return e.fail(err, std.Unmarshal(append(e.compactOutput(n), brackets...), new(std.RawMessage)))
 }
 
 func (e *encoder) cycle(via reflect.Type) int {
-	return e.fail(engine.Cycle(jsonwire.Format, via), &std.UnsupportedValueError{Str: "encountered a cycle via " + via.String()})
+	standard := &std.UnsupportedValueError{Str: "encountered a cycle via " + via.String()}
+	if !release.V2 { // Go 1.27 gives no value.
+		standard.Value = e.OnCycle
+	}
+	e.isEndless = leadsOnlyToPointers(e.OnCycle)
+	return e.fail(engine.Cycle(jsonwire.Format, via), standard)
+}
+
+// leadsOnlyToPointers reports whether following pointers and interfaces from v never reaches another kind of value.
+func leadsOnlyToPointers(v reflect.Value) bool {
+	seen := map[uintptr]bool{}
+	for ; v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface; v = v.Elem() {
+		if v.Kind() == reflect.Interface {
+			continue
+		}
+		if seen[v.Pointer()] {
+			return true
+		}
+		seen[v.Pointer()] = true
+	}
+	return false
 }
 
 // These stand in for a marshaler, so that encoding/json sets the private name of the method in a MarshalerError.
@@ -119,7 +146,7 @@ func (e *encoder) malformedOutput(t *typeinfo.Type, output []byte, err error, n 
 
 // compactLength returns the offset that Go 1.27 gives the place n, which is counted before any indenting.
 func (e *encoder) compactLength(n int) int64 {
-	return int64(len(simd.AppendMinified(nil, e.Buffer[e.first:n])))
+	return int64(len(e.compactOutput(n)))
 }
 
 // marshalerFailed gives the user's type to the MarshalerError that encoding/json has returned for a stand-in.

@@ -2,8 +2,10 @@ package jsonengine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/engine/program"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // AppendIndented is Append with the layout of encoding/json's Indent.
@@ -14,6 +16,7 @@ func (options *Options) AppendIndented(dst []byte, v any, prefix, indent string)
 	text := append(e.Scratch().Margin[:0], '\n')
 	text = append(append(text, prefix...), indent...)
 	e.margin = program.Margin{Text: text, Len: len(text) - len(indent), Step: len(indent)}
+	e.prefixLength = len(prefix)
 
 	end := e.typedValue(v, len(dst)) - 1
 	e.Scratch().Margin = e.margin.Text
@@ -52,4 +55,41 @@ func (e *encoder) newLine(n int) int {
 	}
 	e.Reserve(n + e.margin.Len)
 	return n + copy(e.Buffer[n:], e.margin.Text[:e.margin.Len])
+}
+
+// compactOutput returns the output up to n as it would be without indenting. It goes by
+// the margins' lengths, since a prefix or an indent need not be white space.
+func (e *encoder) compactOutput(n int) []byte {
+	text := e.Buffer[e.first:n]
+	if !e.indents() {
+		return slices.Clip(text)
+	}
+	var compact []byte
+	depth := 0
+	for i := 0; i < len(text); {
+		c, length := text[i], 1
+		switch c {
+		case '"':
+			s := jsonwire.Splitter{}
+			s.Advance(text[i:])
+			length = s.End
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case ' ':
+			i++
+			continue
+		case '\n':
+			levels := depth
+			if startsChild := strings.IndexByte("[{,", compact[len(compact)-1]) >= 0; !startsChild {
+				levels-- // The line has a closing bracket.
+			}
+			i += len("\n") + e.prefixLength + levels*e.margin.Step
+			continue
+		}
+		compact = append(compact, text[i:i+length]...)
+		i += length
+	}
+	return compact
 }

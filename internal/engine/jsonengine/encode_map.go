@@ -20,7 +20,7 @@ func (e *encoder) mapping(t *typeinfo.Type, r mem.Ref, n int) int {
 		}
 	}
 	if e.Levels == 0 {
-		return e.tooDeep()
+		return e.tooDeep(n, "{")
 	}
 	n = e.entries(t, r, e.open(n, '{'))
 	if n < 0 {
@@ -65,7 +65,7 @@ func (e *encoder) entries(t *typeinfo.Type, r mem.Ref, n int) int {
 // fewTexts is mapping for a small map of strings.
 func (e *encoder) fewTexts(members map[string]string, n int) int {
 	if e.Levels == 0 {
-		return e.tooDeep()
+		return e.tooDeep(n, "{")
 	}
 	var (
 		keyRoom, valueRoom [engine.FewEntries]string
@@ -106,7 +106,7 @@ func (e *encoder) anyMap(members map[string]any, n int) int {
 	case members == nil:
 		return e.null(n)
 	case e.Levels == 0:
-		return e.tooDeep()
+		return e.tooDeep(n, "{")
 	case len(members) <= engine.FewEntries:
 		var (
 			keys   [engine.FewEntries]string

@@ -42,11 +42,14 @@ type Decoder struct {
 
 // NewDecoder returns a Decoder that reads from r. It does not change the options.
 func NewDecoder(r io.Reader, options *jsonengine.Options) Decoder {
-	return Decoder{buffer: stream.Buffer{From: r}, options: options}
+	return Decoder{buffer: stream.Buffer{From: r, Standard: options.Dialect == typeinfo.Standard}, options: options}
 }
 
 // OwnOptions returns the decoder's options, in a copy that the caller may change.
 func (d *Decoder) OwnOptions() *jsonengine.Options {
+	if d.options == nil { // encoding/json lets a zero Decoder take its settings.
+		d.options = new(jsonengine.Options)
+	}
 	d.options = new(*d.options)
 	return d.options
 }
@@ -103,6 +106,14 @@ func (d *Decoder) readError() error {
 	return err
 }
 
+// forgetReadError is called when the bytes that came with a reader's error were enough.
+// encoding/json then drops the error, and a later call asks the reader again.
+func (d *Decoder) forgetReadError() {
+	if d.isStandard() {
+		d.buffer.Err = nil
+	}
+}
+
 // consume moves past n bytes, to another place in the grammar.
 func (d *Decoder) consume(n int, to place) {
 	d.buffer.Consume(n)
@@ -128,6 +139,7 @@ func (d *Decoder) peek(separators bool) (lookahead, bool) {
 		if !found {
 			return next, false
 		}
+		d.forgetReadError()
 		next.first = d.buffer.Unread()[next.at]
 		after, separates := next.place.after(next.first)
 		if separates && separators {
@@ -201,12 +213,19 @@ func (d *Decoder) decodeV1(v any) error {
 	if !d.place.takesValue() {
 		return d.unexpected(lookahead{place: d.place}, true, askDecode)
 	}
+	before := d.buffer.Offset
 	at, found := d.find(0)
 	if !found {
 		d.err = d.readError()
 		return d.err
 	}
-	return d.value(v, d.options, lookahead{at: at, place: d.place}, askDecode, true)
+	options := d.options
+	if dropped := d.buffer.Offset - before; dropped > 0 {
+		d.decoded += dropped
+		options = new(*options)
+		options.SpaceBefore = dropped
+	}
+	return d.value(v, options, lookahead{at: at, place: d.place}, askDecode, true)
 }
 
 // value decodes the next value and moves past it, unless it is malformed or cannot be read.
@@ -216,7 +235,11 @@ func (d *Decoder) value(v any, options *jsonengine.Options, next lookahead, q qu
 	if release.V2 {
 		start = next.at
 	}
-	end, err := stream.Value(&d.buffer, next.at, options.Limits.Size(), scalarEnd)
+	levels := fault.MaxDepth
+	if release.V2 && d.isStandard() {
+		levels -= len(d.outer) // Go 1.27 counts the containers that Token has entered.
+	}
+	end, err := stream.Value(&d.buffer, next.at, options.Limits.Size(), levels, scalarEnd)
 	if err == nil {
 		text := d.buffer.Unread()[start:end]
 		err = options.Unmarshal(text, v)
@@ -237,6 +260,12 @@ func (d *Decoder) value(v any, options *jsonengine.Options, next lookahead, q qu
 func (d *Decoder) pass(next lookahead, start, end int, err error) error {
 	if err != nil && !d.isStandard() {
 		d.locate(err, start)
+	}
+	// Go 1.26 needs the byte after a scalar. If the reader has failed there, it reports that, so the error must not be lost.
+	unread := d.buffer.Unread()
+	isContainer := unread[next.at] == '[' || unread[next.at] == '{'
+	if isContainer || end < len(unread) || d.buffer.Ended() {
+		d.forgetReadError()
 	}
 	d.decoded += int64(end)
 	d.consume(end, next.place.afterValue())

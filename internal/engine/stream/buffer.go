@@ -14,8 +14,10 @@ package stream
 import (
 	"bytes"
 	"io"
+	"os"
 
 	"github.com/marshalyard/yard/internal/base/buffers"
+	"github.com/marshalyard/yard/internal/base/release"
 )
 
 // A Buffer is a window on a reader that grows to hold one record. It borrows its memory,
@@ -24,6 +26,11 @@ type Buffer struct {
 	From   io.Reader
 	Offset int64 // Offset is where in the stream the unread bytes start.
 	Err    error // Err is what the reader last returned.
+	// Standard makes it read as encoding/json does: it asks an idle reader for ever,
+	// and from Go 1.27 ignores an error that comes with bytes.
+	Standard bool
+
+	isFile, hasAskedIfFile bool
 
 	unread []byte         // Its spare capacity takes the next read.
 	memory *buffers.Input // It may be nil if nothing but a line's end is unread.
@@ -48,11 +55,14 @@ func (b *Buffer) More() bool {
 		b.makeRoom()
 	}
 	room := b.unread[len(b.unread):cap(b.unread)]
-	for range idleReads {
+	for idle := 0; idle < idleReads || b.Standard; idle++ {
 		n, err := b.From.Read(room)
 		b.unread, b.Err = b.unread[:len(b.unread)+n], err
 		if err != nil && !b.Ended() {
 			b.KeepFromPool() // A reader that has timed out may still be writing to it.
+		}
+		if n > 0 && b.Standard && release.V2 {
+			b.Err = nil
 		}
 		if n > 0 {
 			return true
@@ -66,10 +76,19 @@ func (b *Buffer) More() bool {
 	return false
 }
 
-// mayWait reports whether the next read could block. One from memory, such as a bytes.Reader, cannot.
+// mayWait reports whether the next read could block. One from a regular file, or from memory such as a bytes.Reader, cannot.
 func (b *Buffer) mayWait() bool {
-	inMemory, ok := b.From.(interface{ Len() int })
-	return b.Err == nil && (!ok || inMemory.Len() == 0)
+	if b.Err != nil {
+		return false
+	}
+	if inMemory, ok := b.From.(interface{ Len() int }); ok {
+		return inMemory.Len() == 0
+	}
+	if file, ok := b.From.(*os.File); ok && !b.hasAskedIfFile {
+		info, err := file.Stat()
+		b.isFile, b.hasAskedIfFile = err == nil && info.Mode().IsRegular(), true
+	}
+	return !b.isFile
 }
 
 // makeRoom moves the unread bytes to the start of memory that is more than twice as long as they

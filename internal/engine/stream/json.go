@@ -117,7 +117,7 @@ func (f *Elements) Next(b *Buffer, limit int) (n int, lost bool, err error) {
 		return unexpected(jsonwire.WantValue)
 	}
 
-	n, err = Value(b, 0, limit, elementEnd)
+	n, err = Value(b, 0, limit, fault.MaxDepth, elementEnd)
 	if err != nil {
 		return 0, true, err
 	}

@@ -19,7 +19,7 @@ type spoiler struct {
 }
 
 func (s *spoiler) Read(p []byte) (int, error) {
-	const packet, spoilt = 1460, 2 * longestChecked
+	const packet, spoilt = 1460, 2 * longStart
 	if s.given == len(s.record) {
 		return 0, io.EOF
 	}

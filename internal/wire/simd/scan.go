@@ -67,14 +67,3 @@ func (s *Scanner) Validate(data []byte) bool {
 	}
 	return false
 }
-
-// ValidUpTo returns about how much of data is the start of valid JSON, if its nesting is ordinary.
-// data must be Bracketed, but need not be whole.
-func ValidUpTo(data []byte) int {
-	var stack [4 * ShallowStack]tape.Entry
-	b := tape.Builder{Tape: stack[:]}
-	if scanPlain[checking](data, &b) == tape.Done {
-		return len(data)
-	}
-	return b.Pos
-}
