@@ -28,7 +28,7 @@ func Guard(c Codec, limits Limits) Codec {
 		limits.MaxSize = 0
 	}
 	if g, ok := c.(*guarded); ok {
-		c, limits = g.Codec, Limits{min(g.limits.Depth(), limits.Depth()), min(g.limits.Size(), limits.Size())}
+		c, limits = g.Codec, Limits{MaxDepth: min(g.limits.Depth(), limits.Depth()), MaxSize: min(g.limits.Size(), limits.Size())}
 	}
 	g := &guarded{Codec: c, limits: limits, format: mediatype.Format(c.ContentType())}
 	g.walker = guard.Walker{

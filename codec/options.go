@@ -49,6 +49,10 @@ const (
 type Limits struct {
 	MaxDepth int // levels of nesting, up to MaxDepth
 	MaxSize  int // bytes, up to MaxSize
+	// MaxMemory is how many bytes one decode may allocate for its result, as closely as they can be
+	// estimated. The default is 512 MiB, and 128 bytes more for each byte of the input.
+	// Only yard's own codecs can count their memory, so Guard ignores it.
+	MaxMemory int
 }
 
 // Depth returns the limit on nesting.
@@ -67,6 +71,16 @@ func (l Limits) Size() int {
 	return l.MaxSize
 }
 
+// Memory returns the limit on the bytes that decoding an input of the given size may allocate.
+func (l Limits) Memory(inputSize int) int64 {
+	if l.MaxMemory == 0 {
+		// The densest input, such as nested maps of one entry, takes about this much for each byte in an any.
+		const base, perByte = 512 << 20, 128
+		return base + perByte*int64(inputSize)
+	}
+	return int64(l.MaxMemory)
+}
+
 // Check returns an error if a field is out of its range.
 func (o Options) Check() error {
 	switch l := o.Limits; {
@@ -76,6 +90,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("codec: MaxDepth is %d: use 1 to %d, or 0 for the default", l.MaxDepth, MaxDepth)
 	case l.MaxSize < 0 || l.MaxSize > MaxSize:
 		return fmt.Errorf("codec: MaxSize is %d: use 1 to %d, or 0 for the default", l.MaxSize, MaxSize)
+	case l.MaxMemory < 0:
+		return fmt.Errorf("codec: MaxMemory is %d: use a number of bytes, or 0 for the default", l.MaxMemory)
 	}
 	return nil
 }

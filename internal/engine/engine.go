@@ -6,8 +6,8 @@
 //
 // For encoding, this package has Output, which is the growing buffer with the error's trail and the limit on
 // depth, and Scratch, which lends the memory for copying and sorting a map's entries. For decoding it has Slab,
-// from which strings and small values are cut, and Filler, which adds entries to a map. errors.go has the errors
-// that read the same in every format.
+// from which strings and small values are cut, Budget, which counts the memory, and Filler, which adds entries to
+// a map. errors.go has the errors that read the same in every format.
 package engine
 
 import (

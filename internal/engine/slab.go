@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/bits"
@@ -29,9 +30,12 @@ const LongestInSlab = ChunkSize / 3
 // A chunk holds no pointers: only the bytes of strings, and numbers. A block of headers points only
 // into one chunk. So a value that is kept never holds a chain of other messages.
 type Slab struct {
-	Chunk   []byte
-	Used    int // It is how many of the chunk's bytes have been given out.
-	headers headers
+	Chunk []byte
+	Used  int // It is how many of the chunk's bytes have been given out.
+	Budget
+	// uncounted is the index in the chunk from which the bytes that are given out have not been spent from the budget.
+	uncounted int
+	headers   headers
 	// forMethods is what is left of a chunk for the copies that unmarshalers get. Most are dropped at once,
 	// and among a value's strings they would spread it over many chunks.
 	forMethods []byte
@@ -70,19 +74,29 @@ func (s *Slab) Release() {
 // Trim ends a decode. It drops the slab's scratch if one input has made it large.
 func (s *Slab) Trim() {
 	s.headers.endDecode()
+	s.Budget, s.uncounted = Budget{}, s.Used
 	const mostScratchBytes = 4 << 20
 	if s.scratch.size > mostScratchBytes {
 		s.scratch = Scratch{}
 	}
 }
 
-// Take returns n bytes with arbitrary contents. n must be positive.
+// CanTake reports whether the budget allows a Take of n bytes. If it does not, the decode will fail.
+func (s *Slab) CanTake(n int) bool {
+	fits := s.spent+uint64(n) <= s.limit || s.limit == 0
+	return fits || s.Spend(uint64(n))
+}
+
+// Take returns n bytes with arbitrary contents. n must be positive. It spends from the budget
+// but cannot refuse, so a caller that takes more than a few bytes asks CanTake first.
 func (s *Slab) Take(n int) []byte {
 	if s.Used+n >= len(s.Chunk) {
 		if n > LongestInSlab || s.Own {
+			s.spent += uint64(n)
 			return mem.Dirty(n)
 		}
-		s.Chunk, s.Used, s.headers.free = mem.Dirty(ChunkSize), 0, nil
+		s.spent += uint64(max(s.Used-s.uncounted, 0))
+		s.Chunk, s.Used, s.uncounted, s.headers.free = mem.Dirty(ChunkSize), 0, 0, nil
 	}
 	s.Used += n
 	return s.Chunk[s.Used-n : s.Used : s.Used]
@@ -117,9 +131,17 @@ func (s *Slab) ForMethod(b []byte) []byte {
 	return copied
 }
 
-// Text returns a copy of b.
+// Bytes returns a copy of b in memory of its own, or nil if the budget refuses it.
+func (s *Slab) Bytes(b []byte) []byte {
+	if !s.Spend(uint64(len(b))) {
+		return nil
+	}
+	return bytes.Clone(b)
+}
+
+// Text returns a copy of b, or "" if the budget refuses it.
 func (s *Slab) Text(b []byte) string {
-	if len(b) == 0 {
+	if len(b) == 0 || !s.CanTake(len(b)) {
 		return ""
 	}
 	copied := s.Take(len(b))
@@ -152,6 +174,7 @@ func (s *Slab) Copy(in mem.Bytes, from, length int) []byte {
 
 // PointerTo returns a pointer to a new variable that holds text.
 func (s *Slab) PointerTo(text string) *string {
+	s.spent += textHeaderSize
 	// A header in the block would tie any other memory to the chunk's lifetime.
 	if !mem.Within(text, s.Chunk) {
 		own := new(string)
@@ -181,6 +204,7 @@ var NoElements any = []any{}
 // AnyNumber returns x in an interface.
 func AnyNumber[T float64 | int64 | uint64](s *Slab, x T) any {
 	if s.Own {
+		s.spent += 8
 		return x
 	}
 	place := mem.In[T](s.takeAligned(8))
@@ -264,6 +288,7 @@ func (s *Slab) Resize(t *typeinfo.Type, r mem.Ref, n int) {
 	isNew := r.IsNil()
 	if small && isNew && s.canCarve(t.Elem) {
 		memory := s.takeAligned(size)
+		s.uncounted += size // SpendOnSlice has counted it.
 		clear(memory)
 		r.Carve(memory, n)
 		return

@@ -42,10 +42,14 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	d.levels = x.options.Limits.Depth()
 	d.credit = 4096 + 8*min(len(data), 1<<24)
 	d.slab = engine.GetSlab(x.options.OwnMemory)
+	d.slab.Budget = engine.NewBudget(x.options.Limits.Memory(len(data)))
 	d.padded = d.slab.Padded(data)
 	end := d.value(t.Elem, r, 0)
+	budget := d.slab.Budget
 	d.slab.Release()
 	switch {
+	case budget.IsOverspent():
+		return budget.Verdict(x.format.String(), d.Err())
 	case end < 0:
 		return d.Err()
 	case end < len(data):
@@ -141,6 +145,10 @@ func (d *decoder) after(next int, err *fault.Error) int {
 	return next
 }
 
+func (d *decoder) overspent(i int) int {
+	return d.Fail(fault.At(i, d.slab.Refusal(d.format.String())))
+}
+
 func (d *decoder) tooDeep(i int) int {
 	return d.Fail(fault.At(i, fault.TooDeep(d.format.String(), d.options.Limits.Depth())))
 }
@@ -196,6 +204,9 @@ func (d *decoder) byHead(t *typeinfo.Type, r mem.Ref, i int) int {
 	case kind == typeinfo.Unsupported:
 		return d.Fail(fault.At(i, engine.BadType(d.format.String(), t)))
 	case kind == typeinfo.Pointer && !h.IsNull():
+		if !d.slab.SpendOnPointee(t.Elem, r) {
+			return d.overspent(i)
+		}
 		return d.value(t.Elem, d.slab.Pointee(t.Elem, r), i)
 	case d.dialect == typeinfo.Fxamacker:
 		return d.asFxamacker(t, r, h, i, next)
@@ -305,6 +316,9 @@ func (d *decoder) text(h binwire.Head, i int) (string, int) {
 	if err != nil {
 		return "", d.Fail(err)
 	}
+	if !d.slab.CanTake(len(content)) {
+		return "", d.overspent(i)
+	}
 	return d.slab.Text(content), next
 }
 
@@ -313,6 +327,8 @@ func (d *decoder) bytes(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int
 	switch {
 	case err != nil:
 		return d.Fail(err)
+	case t.Kind != typeinfo.Array && !d.slab.Spend(uint64(len(content))):
+		return d.overspent(i)
 	case t.Kind != typeinfo.Array:
 		r.SetBytes(bytes.Clone(content))
 	case len(content) != t.Len && d.dialect.IsForeign():

@@ -1,7 +1,6 @@
 package binengine
 
 import (
-	"bytes"
 	std "encoding/json"
 	"fmt"
 	"math"
@@ -62,7 +61,7 @@ func (d *decoder) anything(i int) (v any, next int) {
 		return d.text(h, next)
 	case h.Kind == binwire.Bytes:
 		content, next, err = d.format.Content(d.data, h, next)
-		v = bytes.Clone(content)
+		v = d.slab.Bytes(content)
 	case h.IsTime():
 		v, next, err = d.format.Time(d.data, h, next)
 	case h.Kind == binwire.NegInt || h.IsBignum():
@@ -75,7 +74,7 @@ func (d *decoder) anything(i int) (v any, next int) {
 	default:
 		next = d.skip(i)
 		if next >= 0 {
-			v = d.raw(bytes.Clone(d.data[i:next]))
+			v = d.raw(d.slab.Bytes(d.data[i:next]))
 		}
 	}
 	return v, d.after(next, err)
@@ -106,12 +105,17 @@ func (d *decoder) anyContainer(h binwire.Head, i int) (any, int) {
 		return d.anyMap(h, i)
 	case h.N == 0 && !h.Indefinite:
 		return engine.NoElements, i
+	case !d.slab.SpendOnAnyList(int(h.N)):
+		return nil, d.overspent(i - 1)
 	}
 	elements := make([]any, 0, h.N)
 	for {
 		var more bool
 		if i, more = h.More(d.data, i, len(elements)); !more {
 			return elements, i
+		}
+		if h.Indefinite && !d.slab.SpendOnAnyElement() {
+			return nil, d.overspent(i)
 		}
 		var element any
 		if element, i = d.anything(i); i < 0 {
@@ -123,6 +127,9 @@ func (d *decoder) anyContainer(h binwire.Head, i int) (any, int) {
 
 // anyMap returns a map[string]any, or a map[any]any if some key is not a string.
 func (d *decoder) anyMap(h binwire.Head, i int) (any, int) {
+	if !d.slab.SpendOnAnyMap(int(h.N), true) {
+		return nil, d.overspent(i - 1)
+	}
 	var (
 		room   = engine.MapRoom(int(h.N))
 		byText = make(map[string]any, room)
@@ -132,6 +139,9 @@ func (d *decoder) anyMap(h binwire.Head, i int) (any, int) {
 		var more bool
 		if i, more = h.More(d.data, i, done); !more {
 			break
+		}
+		if h.Indefinite && !d.slab.SpendOnAnyMap(1, done == 0) {
+			return nil, d.overspent(i)
 		}
 		text, next := d.commonText(i)
 		isText := next >= 0

@@ -155,7 +155,7 @@ func (d *decoder) throughJSON(t *typeinfo.Type, r mem.Ref, i int) int {
 	if end < 0 {
 		return end
 	}
-	if err := d.json.Unmarshal(p.text, r.Pointer(&t.Type)); err != nil {
+	if err := d.json.UnmarshalWithin(&d.slab.Budget, p.text, r.Pointer(&t.Type)); err != nil {
 		return d.Fail(fault.At(i, engine.Nested(d.format.String(), err)))
 	}
 	return end

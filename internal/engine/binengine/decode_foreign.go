@@ -1,7 +1,6 @@
 package binengine
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
@@ -59,6 +58,9 @@ func (d *decoder) tuple(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int
 			break
 		}
 		f := &t.Fields[done]
+		if !d.slab.SpendOnEmbedded(f, r) {
+			return d.overspent(next)
+		}
 		place, ok := f.Reach(r)
 		if !ok {
 			return d.Fail(fault.At(next, engine.Unreachable(d.format.String(), f)))
@@ -121,5 +123,5 @@ func isByteRun(t *typeinfo.Type) bool {
 // anyBytes returns a copy of a byte string in an interface.
 func (d *decoder) anyBytes(h binwire.Head, next int) (any, int) {
 	content, end := d.content(h, next)
-	return bytes.Clone(content), end
+	return d.slab.Bytes(content), end
 }

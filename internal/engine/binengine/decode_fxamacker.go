@@ -167,6 +167,9 @@ func (d *decoder) fxamackerAny(h binwire.Head, i, next int) (any, int) {
 
 // fxamackerMap returns the entries that start at i as a map[any]any.
 func (d *decoder) fxamackerMap(h binwire.Head, i int) (any, int) {
+	if !d.slab.SpendOnAnyMap(int(h.N), true) {
+		return nil, d.overspent(i - 1)
+	}
 	room := engine.MapRoom(int(h.N))
 	entries := make(map[any]any, room)
 	for done := 0; ; done++ {
@@ -174,6 +177,9 @@ func (d *decoder) fxamackerMap(h binwire.Head, i int) (any, int) {
 		i, more = h.More(d.data, i, done)
 		if !more {
 			return engine.Fitted(entries, room), i
+		}
+		if h.Indefinite && !d.slab.SpendOnAnyMap(1, done == 0) {
+			return nil, d.overspent(i)
 		}
 		var key, value any
 		key, i = d.fxamackerKey(i)

@@ -30,6 +30,8 @@ func (d *decoder) list(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
 		return -1
 	case !engine.Addressable(t, count):
 		return d.Fail(fault.At(start, engine.Unaddressable(d.format.String(), t, count)))
+	case !d.slab.SpendOnSlice(t, r, count):
+		return d.overspent(start)
 	default:
 		d.slab.Resize(t, r, count)
 		i = d.elements(t.Elem, r.Elements(), count, i)
@@ -53,6 +55,9 @@ func (d *decoder) untilBreak(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int)
 			return i, count
 		}
 		if t.Kind != typeinfo.Array {
+			if !d.slab.SpendOnSlice(t, r, count+1) {
+				return d.overspent(i), count
+			}
 			r.Resize(&t.Type, &t.Elem.Type, count+1)
 			elements = r.Elements()
 		} else if count == t.Len {

@@ -25,6 +25,9 @@ func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) in
 	if d.dialect.IsVmihailenco() && t.Elem.IsAny() && t.Key.Go == stringType {
 		t.SetNull(r) // That library replaces a map[string]any, and adds to any other map.
 	}
+	if !d.slab.SpendOnMap(t, int(h.N), r.IsNil()) {
+		return d.overspent(i - 1)
+	}
 	var filler engine.Filler
 	d.slab.StartFilling(&filler, t, r, int(h.N))
 	i = d.entries(t, &filler, h, i)
@@ -38,6 +41,9 @@ func (d *decoder) entries(t *typeinfo.Type, filler *engine.Filler, h binwire.Hea
 		var more bool
 		if i, more = h.More(d.data, i, done); !more {
 			return i
+		}
+		if h.Indefinite && !d.slab.SpendOnMap(t, 1, done == 0) {
+			return d.overspent(i)
 		}
 		if i = d.key(t, filler.Key, i); i < 0 {
 			return i

@@ -120,6 +120,9 @@ func (d *decoder) lookUp(t *typeinfo.Type, r mem.Ref, i int, filled fieldSet) (f
 		}
 	}
 	if f != nil {
+		if !d.slab.SpendOnEmbedded(f, r) {
+			return nil, mem.Ref{}, d.overspent(i)
+		}
 		p, ok := f.Reach(r)
 		if !ok {
 			return nil, p, d.Fail(fault.At(i, engine.Unreachable(d.format.String(), f)))

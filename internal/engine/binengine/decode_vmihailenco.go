@@ -1,7 +1,6 @@
 package binengine
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"reflect"
@@ -72,7 +71,7 @@ func (d *decoder) vmihailencoCustom(t *typeinfo.Type, r mem.Ref, h binwire.Head,
 		return next
 	case t.Builtin == typeinfo.RawItem:
 		end := d.skip(i)
-		r.SetBytes(bytes.Clone(d.data[i:max(i, end)]))
+		r.SetBytes(d.slab.Bytes(d.data[i:max(i, end)]))
 		return end
 	case t.Methods.Has(typeinfo.UnmarshalMsgPack):
 		return d.ownUnmarshaler(t, r, i)

@@ -117,6 +117,9 @@ func (e *encoder) sortMap(start, end int) int {
 
 // rest decodes the value at i into the Rest of the struct at r.
 func (d *decoder) rest(t *typeinfo.Type, r mem.Ref, name []byte, i int) int {
+	if !d.slab.SpendOnRest(t, r) {
+		return d.overspent(i)
+	}
 	rest, contents, ok := d.slab.ReachRest(t, r)
 	if !ok {
 		return d.Fail(fault.At(i, engine.Unreachable(d.format.String(), t.Rest)))

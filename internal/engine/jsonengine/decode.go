@@ -2,6 +2,7 @@ package jsonengine
 
 import (
 	std "encoding/json"
+	"errors"
 	"math"
 	"reflect"
 	"sync"
@@ -47,6 +48,15 @@ var (
 
 // Unmarshal decodes data into what v points at.
 func (options *Options) Unmarshal(data []byte, v any) error {
+	var budget engine.Budget // compat/json has no limit, as encoding/json has none.
+	if options.Dialect != typeinfo.Standard {
+		budget = engine.NewBudget(options.Limits.Memory(len(data)))
+	}
+	return options.UnmarshalWithin(&budget, data, v)
+}
+
+// UnmarshalWithin is Unmarshal with the caller's budget, from which it spends.
+func (options *Options) UnmarshalWithin(budget *engine.Budget, data []byte, v any) error {
 	pool := &sharingDecoders
 	if options.OwnMemory {
 		pool = &owningDecoders
@@ -54,14 +64,16 @@ func (options *Options) Unmarshal(data []byte, v any) error {
 	d := pool.Get().(*decoder)
 	d.options, d.input = options, data
 	d.takeTapeMemory()
+	d.slab.Budget = *budget
 	err := d.run(v)
+	*budget = d.slab.Budget
 	d.releaseTapeMemory()
 	d.follower.stop()
 	d.slab.Trim()
 	d.Document, d.input, d.options, d.failure, d.badUTF8 = jsonwire.Document{}, nil, nil, nil, false
 	pool.Put(d)
-	if err != nil {
-		return err
+	if err != nil || budget.IsOverspent() {
+		return budget.Verdict(jsonwire.Format, err)
 	}
 	return engine.Validate(jsonwire.Format, &options.Options, v)
 }
@@ -115,6 +127,14 @@ func (d *decoder) withinDepth(limit int) bool {
 	return true
 }
 
+// overspent records that the budget has refused the value at i, unless it has refused an earlier one.
+func (d *decoder) overspent(i int) int {
+	if d.failure != nil && errors.Is(d.failure.err, fault.ErrTooLarge) {
+		return stopped
+	}
+	return d.stop(i, d.slab.Refusal(jsonwire.Format), nil)
+}
+
 // skip returns the tape index after the value at i.
 func (d *decoder) skip(i int) int {
 	if e := d.Tape[i]; e.Wide() {
@@ -156,6 +176,8 @@ func (d *decoder) value(t *typeinfo.Type, r mem.Ref, i int) int {
 		t.SetNull(r)
 	case kind == typeinfo.Pointer && t.Elem.Kind == typeinfo.String && isString(e):
 		d.slab.SetTextThrough(t.Elem, r, d.text(i))
+	case kind == typeinfo.Pointer && !d.slab.SpendOnPointee(t.Elem, r):
+		return d.overspent(i)
 	case kind == typeinfo.Pointer:
 		next := d.pointee(t, d.slab.Pointee(t.Elem, r), i)
 		d.blameOuter(t, i)

@@ -21,6 +21,8 @@ func (d *decoder) slice(t *typeinfo.Type, r mem.Ref, i int) int {
 		r.SetEmpty(&t.Type) // An empty array keeps none of the old elements.
 	case !engine.Addressable(t, count):
 		d.note(i, engine.Unaddressable(jsonwire.Format, t, count))
+	case !d.slab.SpendOnSlice(t, r, count):
+		return d.overspent(i)
 	default:
 		if !d.fill(t, r, count, i+tape.ContainerLen) {
 			return stopped

@@ -21,6 +21,9 @@ func (d *decoder) mapping(t *typeinfo.Type, r mem.Ref, at int) int {
 		*members = d.anyMembers(*members, at)
 		return end
 	}
+	if !d.slab.SpendOnMap(t, d.count(at), r.IsNil()) {
+		return d.overspent(at)
+	}
 	var filler engine.Filler
 	d.slab.StartFilling(&filler, t, r, d.count(at))
 	for i < end {
@@ -142,6 +145,10 @@ func (d *decoder) anything(i int) any {
 		if d.count(i) == 0 {
 			return engine.NoElements
 		}
+		if !d.slab.SpendOnAnyList(d.count(i)) {
+			d.overspent(i)
+			return nil
+		}
 		elements := make([]any, d.count(i))
 		for k, at := 0, i+tape.ContainerLen; k < len(elements); k, at = k+1, d.skip(at) {
 			elements[k] = d.anything(at)
@@ -156,6 +163,10 @@ func (d *decoder) anything(i int) any {
 
 // anyMembers adds the members of the object at i to a map, which it makes if it is nil.
 func (d *decoder) anyMembers(members map[string]any, i int) map[string]any {
+	if !d.slab.SpendOnAnyMap(d.count(i), members == nil) {
+		d.overspent(i)
+		return members
+	}
 	room := 0
 	if members == nil {
 		room = engine.MapRoom(d.count(i))

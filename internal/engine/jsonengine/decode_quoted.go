@@ -61,6 +61,9 @@ func (d *decoder) quotedV1(field *typeinfo.Type, r mem.Ref, i int) int {
 		t.SetNull(r)
 		return d.skip(i)
 	case t.Kind == typeinfo.Pointer:
+		if !d.slab.SpendOnPointee(t.Elem, r) {
+			return d.overspent(i)
+		}
 		t, r = t.Elem, d.slab.Pointee(t.Elem, r)
 	}
 
@@ -105,6 +108,9 @@ func (d *decoder) quotedV2(t *typeinfo.Type, r mem.Ref, i int) int {
 		return d.value(t, r, i)
 	case t.Kind == typeinfo.Pointer:
 		failures := d.failures
+		if !d.slab.SpendOnPointee(t.Elem, r) {
+			return d.overspent(i)
+		}
 		next := d.quotedV2(t.Elem, d.slab.Pointee(t.Elem, r), i)
 		if d.failures == failures && string(d.raw(i)) == `"null"` {
 			t.SetNull(r)

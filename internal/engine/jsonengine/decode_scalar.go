@@ -36,7 +36,12 @@ func (d *decoder) text(i int) string {
 func (d *decoder) unescaped(i int) string {
 	raw := d.raw(i)
 	raw = raw[1 : len(raw)-1]
+	if !d.slab.CanTake(len(raw)) {
+		d.overspent(i)
+		return ""
+	}
 	if d.badUTF8 {
+		d.slab.Spend(uint64(len(raw)))
 		return string(jsonwire.AppendUnescaped(nil, jsonwire.AppendRepaired(nil, raw)))
 	}
 	room := d.slab.Take(len(raw))
@@ -88,6 +93,10 @@ func (d *decoder) string(t *typeinfo.Type, r mem.Ref, i int) {
 }
 
 func (d *decoder) base64(t *typeinfo.Type, r mem.Ref, i int) {
+	if !d.slab.Spend(uint64(base64.StdEncoding.DecodedLen(len(d.raw(i))))) {
+		d.overspent(i)
+		return
+	}
 	room := []byte{}
 	if release.V2 && d.options.Dialect == typeinfo.Standard && !r.IsNil() {
 		room = r.Bytes()[:0] // Go 1.27 writes over the old bytes. codec/json has never done so.

@@ -102,6 +102,9 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 				break
 			}
 			if m.Pointer {
+				if !d.slab.SpendOnPointee(m.Type, p) {
+					break
+				}
 				p = d.slab.Pointee(m.Type, p)
 			}
 			i = d.members(m.Type, p, i)
@@ -136,6 +139,9 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 
 // field decodes any field of the struct at r, also one that lies behind an embedded pointer or has the string option.
 func (d *decoder) field(t *typeinfo.Type, f *typeinfo.Field, r mem.Ref, i int) int {
+	if !d.slab.SpendOnEmbedded(f, r) {
+		return d.overspent(i)
+	}
 	place, ok := f.Reach(r)
 	switch {
 	case !ok:

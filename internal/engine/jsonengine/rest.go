@@ -44,6 +44,9 @@ type embedsRaw struct {
 // rest decodes the member whose key is at a tape index into the Rest of the struct at r.
 func (d *decoder) rest(t *typeinfo.Type, r mem.Ref, key int) int {
 	value := d.skip(key)
+	if !d.slab.SpendOnRest(t, r) {
+		return d.overspent(value)
+	}
 	rest, contents, ok := d.slab.ReachRest(t, r)
 	switch {
 	case !ok:

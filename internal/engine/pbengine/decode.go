@@ -60,11 +60,13 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 	var d decoder
 	d.Engine, d.root, d.data, d.levels = x, m, data, x.options.Limits.Depth()
 	d.slab = engine.GetSlab(x.options.OwnMemory)
+	d.slab.Budget = engine.NewBudget(x.options.Limits.Memory(len(data)))
 	d.padded = d.slab.Padded(data)
 	end := d.fields(m, r, 0, len(data))
+	budget := d.slab.Budget
 	d.slab.Release()
-	if end < 0 {
-		return d.Err()
+	if end < 0 || budget.IsOverspent() {
+		return budget.Verdict(pbwire.Format, d.Err())
 	}
 	return engine.Validate(pbwire.Format, &x.options, v)
 }
@@ -153,6 +155,8 @@ func (d *decoder) skip(i, end, number int, wireType pbwire.WireType) int {
 	return next
 }
 
+func (d *decoder) overspent(i int) int { return d.Fail(fault.At(i, d.slab.Refusal(pbwire.Format))) }
+
 func (d *decoder) pastEnd(i int) int { return d.Fail(pbwire.Malformed(i, "a value runs past its end")) }
 
 // delimited returns where the length-delimited value at i starts and ends, or -1 twice.
@@ -186,6 +190,9 @@ func (d *decoder) shaped(f *field, r mem.Ref, i, end int, arrays *arrayFills) in
 	if f.source == nil || !f.source.Indirect {
 		r = r.Field(f.offset)
 	} else {
+		if !d.slab.SpendOnEmbedded(f.source, r) {
+			return d.overspent(i)
+		}
 		place, ok := f.source.Reach(r)
 		if !ok {
 			return d.Fail(fault.At(i, engine.Unreachable(pbwire.Format, f.source)))
@@ -198,6 +205,9 @@ func (d *decoder) shaped(f *field, r mem.Ref, i, end int, arrays *arrayFills) in
 			text, next := d.text(i, end)
 			d.slab.SetTextThrough(f.holder.Elem, r, text)
 			return next
+		}
+		if !d.slab.SpendOnPointee(f.holder.Elem, r) {
+			return d.overspent(i)
 		}
 		r = d.slab.Pointee(f.holder.Elem, r)
 	case slice, array:
@@ -279,6 +289,9 @@ func (d *decoder) text(i, end int) (string, int) {
 	text, valid := d.slab.CheckedText(d.data[from:to])
 	if !valid {
 		return "", d.Fail(fault.At(from, d.root.invalidUTF8(fault.ErrSyntax)))
+	}
+	if d.slab.IsOverspent() {
+		return "", d.overspent(i)
 	}
 	return text, to
 }

@@ -19,6 +19,8 @@ func (d *decoder) contents(f *field, r mem.Ref, from, to int) int {
 	switch f.kind {
 	case kindBytes:
 		switch {
+		case !d.slab.Spend(uint64(len(content))):
+			return d.overspent(from)
 		case len(content) > 0:
 			r.SetBytes(bytes.Clone(content))
 		case f.nilIsAbsent:
@@ -77,7 +79,7 @@ func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
 		if from < 0 {
 			return from
 		}
-		if err := d.json.Unmarshal(d.data[from:to], r.Pointer(&f.t.Type)); err != nil {
+		if err := d.json.UnmarshalWithin(&d.slab.Budget, d.data[from:to], r.Pointer(&f.t.Type)); err != nil {
 			return d.Fail(fault.At(from, engine.Nested(pbwire.Format, err)))
 		}
 		return to

@@ -105,6 +105,9 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 		if !engine.Addressable(t, first+count) {
 			return d.Fail(fault.At(i, engine.Unaddressable(pbwire.Format, t, first+count)))
 		}
+		if !d.slab.SpendOnSlice(t, r, first+count) {
+			return d.overspent(i)
+		}
 		d.slab.Resize(t, r, first+count)
 		r = r.Elements()
 	} else {
@@ -134,6 +137,10 @@ func (d *decoder) list(f *field, r mem.Ref, i, end int, arrays *arrayFills) int 
 			i += int(f.tagLen)
 		}
 		if f.indirect {
+			if !d.slab.SpendOnPointee(t.Elem.Elem, p) {
+				d.overspent(i)
+				return d.Index(k)
+			}
 			p = d.slab.Pointee(t.Elem.Elem, p)
 		}
 		switch f.kind {

@@ -12,6 +12,9 @@ import (
 // mapping decodes a run of a map's entries.
 func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
 	count := d.count(f, i, end, false)
+	if !d.slab.SpendOnMap(f.holder, count, r.IsNil()) {
+		return d.overspent(i)
+	}
 	var filler engine.Filler
 	d.slab.StartFilling(&filler, f.holder, r, count)
 	defer d.slab.EndFilling(&filler)
@@ -35,6 +38,9 @@ func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
 func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 	t, keyField, valueField := m.t, &m.fields[0], &m.fields[1]
 	if valueField.indirect {
+		if !d.slab.SpendOnPointee(t.Elem.Elem, value) {
+			return d.overspent(start)
+		}
 		value = d.slab.Pointee(t.Elem.Elem, value)
 	}
 	var text string

@@ -94,6 +94,9 @@ func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
 			cause := fmt.Sprintf("the unknown field %d of the generated message %v %s", tag>>3, g.t, problem)
 			return d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrUnknownField, cause, useProtobufGo)))
 		}
+		if !d.slab.Spend(uint64(to - i)) {
+			return d.overspent(i)
+		}
 		place := r.Field(mem.OffsetOf(g.t, g.unknown.Index))
 		fields := append(binary.AppendUvarint(place.Bytes(), tag), d.data[from:to]...)
 		if g.unknown.IsExported() {
