@@ -16,22 +16,25 @@ const session = shop + "/cache.Session"
 // oneLine undoes the wrapping of a report's text.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// Every run links the same program, so only the first compiles.
 func TestAMigrationIsJudgedByTheBaselinesBytes(t *testing.T) {
 	t.Parallel()
 	compiles(t)
 	const sample = `{"user_id":7,"r":"eu"}`
-	common := []string{"--type", session, "--baseline", "vmihailenco/msgpack", "--codecs", "yard/msgpack", "-"}
+	common := []string{"--type", session, "--baseline", "vmihailenco/msgpack", "--codecs", "yard/msgpack,yard/compat-msgpack", "-"}
 
 	status, stdout, stderr := yard(t, sample, append([]string{"check"}, common...)...)
 	for _, want := range []string{
 		"The baseline is vmihailenco/msgpack, with the library's own defaults.",
-		"yard/msgpack no no",
+		"yard/msgpack no no yard/compat-msgpack yes yes",
 		"yard/msgpack cannot read what vmihailenco/msgpack writes: it gets 0, not 7, at /user_id",
 	} {
 		if status != 1 || !strings.Contains(oneLine(stdout), want) {
 			t.Errorf("status %d, and no %q in:\n%s%s", status, want, stdout, stderr)
 		}
+	}
+
+	if o := typed(t, sample, "check", "--type", session, "--baseline", "fxamacker/cbor", "--codecs", "yard/compat-cbor", "-"); o.status != 0 {
+		t.Errorf("status %d for %+v", o.status, o.codecs)
 	}
 
 	// The baseline writes the longer keys here, so by size yard/msgpack wins however noisy the machine is.

@@ -33,8 +33,10 @@ func HidesFields(t *typeinfo.Type) bool {
 	hides, known := hiding.Load(t.Go)
 	if !known {
 		pointer := reflect.PointerTo(t.Go)
-		_, encodesMsgPack := pointer.MethodByName("EncodeMsgpack") // Its argument has a type of that library's.
-		hasMethods := encodesMsgPack || slices.ContainsFunc(ownEncodings, pointer.Implements)
+		// These two are found by name, since their arguments have the types of other libraries.
+		_, encodesMsgPack := pointer.MethodByName("EncodeMsgpack")
+		_, encodesJSON := pointer.MethodByName("MarshalJSONTo")
+		hasMethods := encodesMsgPack || encodesJSON || slices.ContainsFunc(ownEncodings, pointer.Implements)
 		hides = hasMethods && !IsGenerated(t.Go) // A message's unexported fields are its runtime's own.
 		hiding.Store(t.Go, hides)
 	}

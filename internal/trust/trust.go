@@ -7,6 +7,7 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/engine/binengine"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
@@ -14,7 +15,7 @@ import (
 // It goes by the type, since a wrapper around such a codec has its methods and its name.
 func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
 	switch c.(type) {
-	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *pbengine.InOrderCodec:
+	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *binengine.Codec, *pbengine.InOrderCodec:
 		if limits == (codec.Limits{}) {
 			return c
 		}

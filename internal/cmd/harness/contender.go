@@ -48,6 +48,8 @@ var contenders = []Contender{
 	{"yard/cbor", "codec/cbor", "Default", "", ""},
 	{"yard/msgpack", "codec/msgpack", "Default", "", ""},
 	{"yard/protobuf", "codec/protobuf", "Default", "", ""},
+	{"yard/compat-cbor", "compat/cbor", "Codec", "", ""},
+	{"yard/compat-msgpack", "compat/msgpack", "Codec", "", ""},
 }
 
 const (
