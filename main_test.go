@@ -28,7 +28,7 @@ func output(t *testing.T, c *exec.Cmd) string {
 }
 
 func TestTheEnginesImportNoThirdPartyPackageButXSys(t *testing.T) {
-	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "./arena", "./dom", "./codec/...", "./compat/json", "./rollout")
+	list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "./arena", "./dom", "./codec/...", "./compat/json", "./compat/cbor", "./compat/msgpack", "./rollout")
 	modules := slices.Compact(slices.Sorted(strings.FieldsSeq(output(t, list))))
 	for _, module := range modules {
 		if module != "github.com/marshalyard/yard" && module != "golang.org/x/sys" {
