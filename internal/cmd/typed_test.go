@@ -123,7 +123,7 @@ func TestATypeInAnotherModulesInternalPackage(t *testing.T) {
 	before := snapshot(t, shop)
 	o := typed(t, "", "bench", "--type", shop+"/internal/order.Order", shop+"/orders.ndjson")
 	o.ranAllBut(t)
-	if o.lossy() != "gob jsoniter/fastest" || o.codecs["gob"].Differences[0].Path != "/Card" {
+	if o.lossy() != "gob jsoniter/fastest yard/compat-cbor yard/compat-msgpack" || o.codecs["gob"].Differences[0].Path != "/Card" {
 		t.Errorf("lossy: %s", o.lossy())
 	}
 	if losses := o.Typed.Losses; len(losses) != 1 || losses[0].Path != "/coupon" || !strings.Contains(strings.Join(o.Notes, ""), "numbered in order") {
@@ -137,7 +137,7 @@ func TestATypeInAnotherModulesInternalPackage(t *testing.T) {
 func TestGeneratorsCopeWithEveryKindOfField(t *testing.T) {
 	t.Parallel()
 	o := typed(t, "", "check", "--type", shop+"/internal/order.Everything")
-	if o.ranAllBut(t, "gob"); o.lossy() != "vmihailenco/msgpack" || !o.Input.Seeded || o.status != 0 {
+	if o.ranAllBut(t, "gob"); o.lossy() != "vmihailenco/msgpack yard/compat-cbor yard/compat-msgpack" || !o.Input.Seeded || o.status != 0 {
 		t.Errorf("status %d; lossy: %s", o.status, o.lossy())
 	}
 }

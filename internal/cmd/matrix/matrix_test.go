@@ -139,6 +139,7 @@ func TestYardChangesOnlyWhatItDocumentsAndSurvivesEverything(t *testing.T) {
 	}
 	for codec, want := range map[string]string{
 		"yard/json": "in-any lone utf8-out utf8-in", "yard/cbor": "", "yard/msgpack": "offset", "yard/protobuf": "empty-slice empty-map offset", "yard/dom": "lone",
+		"yard/compat-cbor": "nanoseconds offset json-method text-method", "yard/compat-msgpack": "offset json-dash json-method",
 	} {
 		if got := strings.Join(changes[codec], " "); got != want {
 			t.Errorf("%s changes data in %q, want %q", codec, got, want)
@@ -150,6 +151,7 @@ func TestYardChangesOnlyWhatItDocumentsAndSurvivesEverything(t *testing.T) {
 			"type-offset=yes type-path=yes syntax-offset=yes syntax-path=yes",
 		"yard/cbor yard/msgpack yard/protobuf": "huge-list=error huge-bytes=error nan=kept",
 		"yard/cbor yard/msgpack":               "headers=error deep-any=error",
+		"yard/compat-cbor yard/compat-msgpack": "over-int8=error over-int32=error trailing=error 600-deep=kept cycle=error huge-list=error headers=error",
 	})
 	expect(t, report.DocumentMode, map[string]string{
 		"yard/dom":      "2^53+1=kept pair=kept utf8-in=error deep-any=error deep-skip=error syntax-path=yes",
