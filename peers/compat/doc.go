@@ -1,0 +1,2 @@
+// Package compat has only tests. They compare compat/cbor and compat/msgpack with the libraries that they replace.
+package compat
