@@ -107,7 +107,11 @@ func (t *Type) finishForeign() {
 		f := &t.Fields[i]
 		if f.omitZero {
 			f.isZero = zeroTest(f.Type)
-			f.omitZero = !f.Type.Plain.IsTuple || f.Type.Methods.Has(MarshalCBOR) // A tuple never counts as zero.
+		}
+		if f.omitZero && f.Type.Plain.IsTuple && !f.Type.Methods.Has(MarshalCBOR) {
+			// To fxamacker/cbor a tuple is zero only if it has no fields.
+			f.omitZero = len(f.Type.Plain.Fields) == 0
+			f.isZero = func(mem.Ref) bool { return true }
 		}
 		if !f.taggedOmitEmpty {
 			continue

@@ -15,7 +15,9 @@ import (
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
+	compatcbor "github.com/marshalyard/yard/compat/cbor"
 	compat "github.com/marshalyard/yard/compat/json"
+	compatmsgpack "github.com/marshalyard/yard/compat/msgpack"
 )
 
 // A library is one way to encode and to decode.
@@ -74,6 +76,25 @@ var msgpackCalls = []library{
 	{"yard", msgpack.Marshal, msgpack.Unmarshal},
 	{"vmihailenco", vmihailenco.Marshal, vmihailenco.Unmarshal},
 	{"vmihailenco with tags", marshalWithTags, unmarshalWithTags},
+}
+
+// These race compat/cbor and compat/msgpack against the libraries that they replace, and against yard's own codecs.
+var (
+	compatCBOR    = library{"compat", compatcbor.Marshal, compatcbor.Unmarshal}
+	compatMsgpack = library{"compat", compatmsgpack.Marshal, compatmsgpack.Unmarshal}
+
+	cborOriginal    = []library{compatCBOR, {"fxamacker", fxamacker.Marshal, fxamacker.Unmarshal}}
+	msgpackOriginal = []library{compatMsgpack, msgpackCalls[1]}
+	cborOwn         = []library{compatCBOR, cborCalls[0]}
+	msgpackOwn      = []library{compatMsgpack, msgpackCalls[0]}
+	// With these two settings the bytes are nearly those of codec/msgpack.
+	msgpackOwnWithTags = []library{compatMsgpackWithTags(), msgpackCalls[0]}
+)
+
+func compatMsgpackWithTags() library {
+	c, err := compatmsgpack.New(compatmsgpack.Options{CustomStructTag: "json", UseCompactInts: true})
+	check(err)
+	return library{"compat", c.Marshal, c.Unmarshal}
 }
 
 // These race yard's streams against its own calls.

@@ -57,4 +57,25 @@ var tables = []table{
 			{"Compat Decoder", compatStreams, decodeJSON},
 		},
 	},
+	{
+		title: "compat/cbor and compat/msgpack: times as fast as the libraries that they replace.",
+		calls: []call{
+			{"fxamacker encode", cborOriginal, encodeAsOriginal(cborOriginal[1])},
+			{"fxamacker decode", cborOriginal, decodeAsOriginal(cborOriginal[1])},
+			{"vmihailenco encode", msgpackOriginal, encodeAsOriginal(msgpackOriginal[1])},
+			{"vmihailenco decode", msgpackOriginal, decodeAsOriginal(msgpackOriginal[1])},
+		},
+	},
+	{
+		title:              "compat/cbor and compat/msgpack: times as fast as codec/cbor and codec/msgpack.",
+		withoutJSONMethods: true,
+		calls: []call{
+			{"Own CBOR encode", cborOwn, encodeOwnBytes},
+			{"Own CBOR decode", cborOwn, decodeOwnBytes},
+			{"Own MessagePack encode", msgpackOwn, encodeOwnBytes},
+			{"Own MessagePack decode", msgpackOwn, decodeOwnBytes},
+			{"Own tagged encode", msgpackOwnWithTags, encodeOwnBytes},
+			{"Own tagged decode", msgpackOwnWithTags, decodeOwnBytes},
+		},
+	},
 }

@@ -109,12 +109,7 @@ func encodeBinary(s *sample, l library) (work, verify func(int) error) {
 
 // decodeBinary has each library read its own bytes. The value must then have the JSON that it had before.
 func decodeBinary(s *sample, l library) (work, verify func(int) error) {
-	encoded := make([][]byte, len(s.values))
-	for i, v := range s.values {
-		data, err := l.marshal(v)
-		check(err)
-		encoded[i] = bytes.Clone(data)
-	}
+	encoded := encodeAll(s, l)
 	work = func(i int) error { return l.unmarshal(encoded[i], s.New()) }
 	verify = func(i int) error {
 		got := s.New()
@@ -124,6 +119,61 @@ func decodeBinary(s *sample, l library) (work, verify func(int) error) {
 		return difference(standardJSON(got), standardJSON(s.values[i]))
 	}
 	return work, verify
+}
+
+// decodeAsOriginal has each library read the bytes of the original, which may lose data. The value must be the one that the original reads.
+func decodeAsOriginal(original library) task {
+	return func(s *sample, l library) (work, verify func(int) error) {
+		encoded := encodeAll(s, original)
+		work = func(i int) error { return l.unmarshal(encoded[i], s.New()) }
+		verify = func(i int) error { return readAlike(s, l, encoded[i], original, encoded[i]) }
+		return work, verify
+	}
+}
+
+// encodeAsOriginal requires that the original reads the same value from each library's bytes as from its own.
+func encodeAsOriginal(original library) task {
+	return func(s *sample, l library) (work, verify func(int) error) {
+		ours, theirs := encodeAll(s, l), encodeAll(s, original)
+		work, _ = encodeBinary(s, l)
+		verify = func(i int) error { return readAlike(s, original, ours[i], original, theirs[i]) }
+		return work, verify
+	}
+}
+
+// decodeOwnBytes is decodeBinary for a codec whose values may have no JSON, as with a map[any]any. The other tables check those values.
+func decodeOwnBytes(s *sample, l library) (work, verify func(int) error) {
+	work, _ = decodeBinary(s, l)
+	return work, work
+}
+
+// encodeOwnBytes is the same for encodeBinary.
+func encodeOwnBytes(s *sample, l library) (work, verify func(int) error) {
+	work, _ = encodeBinary(s, l)
+	_, verify = decodeOwnBytes(s, l)
+	return work, verify
+}
+
+func encodeAll(s *sample, l library) [][]byte {
+	encoded := make([][]byte, len(s.values))
+	for i, v := range s.values {
+		data, err := l.marshal(v)
+		check(err)
+		encoded[i] = bytes.Clone(data)
+	}
+	return encoded
+}
+
+// readAlike returns an error unless two libraries read equal values, each from its own data.
+func readAlike(s *sample, first library, firstData []byte, second library, secondData []byte) error {
+	got, want := s.New(), s.New()
+	if err := errors.Join(first.unmarshal(firstData, got), second.unmarshal(secondData, want)); err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(got, want) {
+		return errors.New("it gives another value than the original does")
+	}
+	return nil
 }
 
 func standardJSON(v any) []byte {

@@ -95,7 +95,7 @@ func (d *decoder) appendBytes(out []byte, guide *typeinfo.Type, h binwire.Head, 
 	switch {
 	case guide.Kind == typeinfo.Bytes || guide.Kind == typeinfo.Interface:
 	case readsJSON && guide.Plain.Kind == typeinfo.Bytes:
-	case guide.ReadsBinary:
+	case guide.ReadsBinary || readsJSON && readsText:
 		return d.appendDecoded(out, guide, i)
 	case guide.Plain.Kind == typeinfo.String || readsText:
 		text, end := d.bytesAsText(guide, h, i, next)
