@@ -63,6 +63,7 @@ git-and-curl:
 
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
+	cd peers && go test -short -tags nounsafe ./compat
 
 .bin/promtool:
 	tools/promtool.sh $@
@@ -149,4 +150,5 @@ fuzz:
 	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
 	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
+	cd peers && go test ./compat -run '^$$' -fuzz FuzzDecoding $(FUZZFLAGS)
 	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format $(FUZZFLAGS) || exit; done

@@ -71,7 +71,6 @@ func TestAnEmbeddedRawValueKeepsTheOtherMembers(t *testing.T) {
 
 func TestADocumentFillsAndTakesWhatGo127Adds(t *testing.T) {
 	a := arena.New()
-	defer a.Release()
 	var got testkit.Invoice
 	must(0, must(dom.ParseJSON(a, must(std.Marshal(testkit.SampleInvoice)))).Decode(&got))
 	if !reflect.DeepEqual(got, testkit.SampleInvoice) {

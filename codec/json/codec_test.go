@@ -169,9 +169,9 @@ type awkward struct {
 	*B
 	viaD
 	viaE
-	Dash     int `json:"-,"` //nolint:staticcheck // The odd tag is the test.
+	Dash     int `json:"-,"`
 	Skipped  int `json:"-"`
-	BadName  int `json:"a\\b"` //nolint:staticcheck // The same.
+	BadName  int `json:"a\\b"`
 	Unnamed  struct{ time.Time }
 	Pointed  pointed
 	Method   byPointer

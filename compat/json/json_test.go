@@ -164,7 +164,7 @@ func TestYardTagsAreIgnored(t *testing.T) {
 
 func TestTheFormatOptionMeansWhatTheReleaseSays(t *testing.T) {
 	type formatted struct {
-		Data []byte `json:",format:hex"` //nolint:staticcheck // Go 1.27 refuses it, and Go 1.26 ignores it.
+		Data []byte `json:",format:hex"`
 	}
 	encodesAlike(t, []any{Picky{}, formatted{[]byte{1}}}, true, "", "")
 	for _, text := range []string{`{}`, `null`, `1`} {

@@ -111,15 +111,15 @@ type (
 	outer struct {
 		Inner
 		NAME  int
-		Extra *Inner `json:",embed"`            //nolint:staticcheck // Go 1.27 has these options.
-		Exact bool   `json:"exact,case:strict"` //nolint:staticcheck // The same.
+		Extra *Inner `json:",embed"`
+		Exact bool   `json:"exact,case:strict"`
 	}
 	withRestMap struct {
 		ID   int
-		Rest map[string]int16 `json:",embed"` //nolint:staticcheck // See outer.
+		Rest map[string]int16 `json:",embed"`
 	}
 	withRestRaw struct {
-		Rest *std.RawMessage `json:",embed"` //nolint:staticcheck // See outer.
+		Rest *std.RawMessage `json:",embed"`
 		ID   int             `json:",omitempty"`
 	}
 	namedPointer *Picky

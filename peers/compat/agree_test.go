@@ -126,7 +126,10 @@ func difference(ours, theirs string) string {
 }
 
 func TestRandomTypesAgreeInBothDirections(t *testing.T) {
-	const cases = 800
+	cases := 800
+	if testing.Short() {
+		cases = 200
+	}
 	for _, p := range pairs {
 		t.Run(p.name, func(t *testing.T) {
 			written, read := 0, 0

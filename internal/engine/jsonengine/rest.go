@@ -38,7 +38,7 @@ func (e *encoder) rest(t *typeinfo.Type, r mem.Ref, n int) int {
 
 // An embedsRaw lets encoding/json word what is wrong with such a field.
 type embedsRaw struct {
-	Rest std.RawMessage `json:",embed"` //nolint:staticcheck // Go 1.27 has this option.
+	Rest std.RawMessage `json:",embed"`
 }
 
 // rest decodes the member whose key is at a tape index into the Rest of the struct at r.
