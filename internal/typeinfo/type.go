@@ -131,8 +131,8 @@ type Type struct {
 	Routines [Forms]atomic.Value
 	// Nested is the struct as Protobuf has it, if that differs: a field that has both the embed option and a number stays whole.
 	Nested *Type
-	// Protobuf is that engine's own table for the type, under each of its two numberings.
-	Protobuf [2]atomic.Value
+	// Protobuf is that engine's own table for the type, under each of its numberings.
+	Protobuf [3]atomic.Value
 
 	// Index is a small number that no other plan has.
 	Index   int

@@ -3,7 +3,6 @@ package convert
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -21,21 +20,10 @@ func loadMessage(name, message string) (protoreflect.MessageDescriptor, error) {
 
 // keyOf returns a field's name in a document: its json_name if the file sets one, and else its own.
 func keyOf(f protoreflect.FieldDescriptor) string {
-	if name := string(f.Name()); f.JSONName() == camelCase(name) {
+	if name := string(f.Name()); f.JSONName() == pbengine.CamelCase(name) {
 		return name
 	}
 	return f.JSONName()
-}
-
-// camelCase returns the json_name that a field has by default.
-func camelCase(name string) string {
-	words := strings.Split(name, "_")
-	for i, word := range words[1:] {
-		if word != "" {
-			words[i+1] = strings.ToUpper(word[:1]) + word[1:]
-		}
-	}
-	return strings.Join(words, "")
 }
 
 // onlyField returns the field that a message stands for, if it is one of Protobuf's

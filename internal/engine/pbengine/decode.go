@@ -44,6 +44,9 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		r = r.Deref()
 	}
 	m, err := messageOf(t, x.numbering)
+	if err != nil && x.numbering == AsTagged {
+		return x.unmarshalStored(data, v, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -129,6 +132,8 @@ func (d *decoder) lookUp(m *message, r mem.Ref, i, end int) (*field, int) {
 	}
 	f := m.find(number)
 	switch {
+	case f != nil && wireType == pbwire.Delimited && d.holdsStoredEnum(f, next, end):
+		return f.asJSON, next
 	case f != nil && f.accepts(wireType):
 		d.unpacked = f.packed && wireType == f.wire
 		return f, next

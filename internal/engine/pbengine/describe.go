@@ -174,7 +174,7 @@ func (d *describer) write(b *strings.Builder, m *message) {
 		if s := f.source; s != nil {
 			hint += goName(s)
 			// Without the option the JSON name is the name in camel case, which protoc refuses if it is another field's.
-			defaultClashes := camelCase(name) != s.Name && keys[camelCase(name)]
+			defaultClashes := CamelCase(name) != s.Name && keys[CamelCase(name)]
 			if (name != s.Name || defaultClashes) && canBeJSONName(s.Name) {
 				option = fmt.Sprintf(" [json_name = \"%s\"]", escapes.Replace(s.Name))
 			}
@@ -223,8 +223,8 @@ func canBeJSONName(key string) bool {
 	return !isInBrackets && !strings.Contains(key, "\x00")
 }
 
-// camelCase returns the json_name that a field has by default.
-func camelCase(name string) string {
+// CamelCase returns the json_name that a field has by default.
+func CamelCase(name string) string {
 	words := strings.Split(name, "_")
 	for i, word := range words[1:] {
 		if word != "" {
@@ -251,7 +251,7 @@ func fieldNames(m *message, keys map[string]bool) []string {
 		wanted := cmp.Or(identifier(s.Name), goName(s), "field")
 		names[i] = unique(wanted, taken)
 		// A field with no json_name must leave the other fields their keys.
-		for !canBeJSONName(s.Name) && keys[camelCase(names[i])] {
+		for !canBeJSONName(s.Name) && keys[CamelCase(names[i])] {
 			names[i] = unique(wanted, taken)
 		}
 	}

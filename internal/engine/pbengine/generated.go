@@ -220,6 +220,7 @@ func (c *layout) generatedMember(m *message, g *generated, source *typeinfo.Fiel
 	}
 
 	f := c.member(m, source, tag.number())
+	asJSON := f
 	var problem string
 	if f.shape == mapping {
 		problem = followMap(&f, source)
@@ -244,6 +245,10 @@ func (c *layout) generatedMember(m *message, g *generated, source *typeinfo.Fiel
 			refuse("and more than 64 required fields")
 		}
 		m.required |= f.required
+	}
+	if asJSON.kind == kindJSON && f.kind == kindInt {
+		asJSON.required = f.required
+		f.asJSON = &asJSON
 	}
 	c.hasProto2Text = c.hasProto2Text || !tag.has("proto3") && (f.kind == kindString || f.shape == mapping)
 	f.finish()

@@ -22,7 +22,8 @@ func messageOf(t *typeinfo.Type, numbering Numbering) (*message, *fault.Error) {
 		return m, nil
 	}
 	c := newLayout(numbering)
-	if t.Kind == typeinfo.Custom && t.Methods.HasAny(typeinfo.JSONMethods) && hasMessageMethods(t.Go) {
+	hasOwnForm := t.Kind == typeinfo.Custom && t.Methods.HasAny(typeinfo.JSONMethods)
+	if hasOwnForm && hasMessageMethods(t.Go) && !c.readsStored(t) {
 		c.refuseGenerated(t.Go, hasOwnMarshalers)
 	}
 	m := c.message(t)
@@ -245,7 +246,9 @@ var durationType = reflect.TypeFor[time.Duration]()
 // value chooses the kind and the wire type for a field whose values have type t.
 func (c *layout) value(f *field, t *typeinfo.Type) {
 	t = bare(t)
-	c.checkOwnForm(t)
+	if !c.readsStored(t) {
+		c.checkOwnForm(t)
+	}
 	f.t, f.size, f.wire = t, uint8(t.Size), pbwire.Delimited
 	switch kind := t.Kind; {
 	case t.Go == durationType:

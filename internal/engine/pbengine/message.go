@@ -86,6 +86,7 @@ type field struct {
 	holder  *typeinfo.Type  // It is the field's own type, such as []*Item.
 	t       *typeinfo.Type  // It is the type of each value, such as Item.
 	message *message        // It describes a value of kindMessage.
+	asJSON  *field          // It reads a proto2 enum that has been stored as its JSON.
 	entry   *message        // It describes a map's key and value, both at offset zero.
 	source  *typeinfo.Field // It is nil in a wrapper.
 }

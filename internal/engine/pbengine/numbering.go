@@ -18,6 +18,8 @@ const (
 	// InOrder gives it the next free number. It is for a program that only measures or
 	// describes a type, since adding a field would change the numbers of the others.
 	InOrder
+	// asStored is AsTagged, but lets the types of structpb be read from their JSON. See stored.go.
+	asStored
 )
 
 // numbers returns the number of each field of a struct, or 0 for one that has none.
