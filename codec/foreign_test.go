@@ -5,9 +5,13 @@ import (
 	"encoding/hex"
 	stdjson "encoding/json"
 	"errors"
+	"fmt"
 	"math/big"
+	"net"
 	"net/netip"
+	"net/url"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -111,6 +115,13 @@ func TestOtherLibrariesCBORIsRead(t *testing.T) {
 	reads(t, c, "d825 50"+uuidHex, [16]byte(fromHex(t, uuidHex)))
 	reads(t, c, "a2 6178 d81e820103 6156 01", plainHolder[int]{1}) // An unknown key may have any value.
 
+	reads(t, c, "c482 21 1961a8", word{"250.00"})
+	reads(t, c, "a1 4131 01", map[int]int{1: 1})
+
+	refuses[float64](t, c, "c249 010000000000000001")
+	refuses[float64](t, c, "1b0020000000000001")
+	refuses[float32](t, c, "1a01000001")
+	refuses[struct{ *url.URL }](t, c, "41 61")
 	refuses[int](t, c, "d819 00")
 	refuses[int](t, c, "d81d 00")
 	refuses[int](t, c, "d90fa0 05")
@@ -124,6 +135,9 @@ func TestOtherLibrariesCBORIsRead(t *testing.T) {
 
 	if err := c.Unmarshal(fromHex(t, "c249 010000000000000001"), new(float64)); !errors.Is(err, codec.ErrRange) {
 		t.Errorf("a bignum that a float rounds gave %v", err)
+	}
+	if values, errs := readIn[net.IP](t, c, "44 0a000001"); errs != [2]error{} || fmt.Sprint(values) != "[10.0.0.1 10.0.0.1]" {
+		t.Errorf("an address as its own bytes gave %v, %v", values, errs)
 	}
 	var raw cbor.RawMessage
 	if err := c.Unmarshal(fromHex(t, "d9d9f7 01"), &raw); err != nil || !bytes.Equal(raw, []byte{1}) {
@@ -187,6 +201,72 @@ func TestAKeyInAnotherLibrarysTagFillsItsField(t *testing.T) {
 	}
 	if data, _ := cbor.Marshal(claims{}); !bytes.Contains(data, []byte("issuer")) {
 		t.Errorf("the JSON name is not written: %x", data)
+	}
+}
+
+// cents counts the decimals in its JSON.
+type cents int64
+
+func (c cents) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, "%d.%02d", c/100, c%100), nil }
+
+func (c *cents) UnmarshalJSON(text []byte) error {
+	n, err := strconv.ParseInt(strings.Replace(string(text), ".", "", 1), 10, 64)
+	*c = cents(n)
+	return err
+}
+
+// A basket's JSON has a shape of its own, whose keys are also those of its tags.
+type (
+	basket struct {
+		Price int      `json:"price"`
+		Count int      `json:"count" msgpack:"n"`
+		Tags  []string `json:"tags" msgpack:"t"`
+	}
+	basketJSON struct {
+		Price cents    `json:"price"`
+		Count int      `json:"count"`
+		N     int      `json:"n"`
+		T     []string `json:"t"`
+	}
+)
+
+func (b basket) MarshalJSON() ([]byte, error) {
+	return stdjson.Marshal(basketJSON{cents(b.Price), b.Count, 99, b.Tags})
+}
+
+func (b *basket) UnmarshalJSON(text []byte) error {
+	var wire basketJSON
+	err := stdjson.Unmarshal(text, &wire)
+	*b = basket{int(wire.Price), wire.Count, wire.T}
+	return err
+}
+
+func TestATypeWithItsOwnJSONGetsBackWhatItWrote(t *testing.T) {
+	type both struct {
+		Price  cents
+		Basket basket
+	}
+	want := both{1200, basket{300, 3, []string{"a"}}}
+	for _, c := range []codec.Codec{cbor.Default(), msgpack.Default()} {
+		var got both
+		data, err := c.Marshal(want)
+		if err := errors.Join(err, c.Unmarshal(data, &got)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gave %+v, %v", c.Name(), got, err)
+		}
+	}
+	var foreign basket
+	if err := msgpack.Unmarshal(fromHex(t, "82 a16e03 a17491a161"), &foreign); err != nil || foreign.Count != 3 || len(foreign.Tags) != 1 {
+		t.Errorf("the keys of its tags gave %+v, %v", foreign, err)
+	}
+}
+
+func TestAnAliasComesBeforeANameInAnotherCase(t *testing.T) {
+	var got struct {
+		ID int `json:"id" msgpack:"i"`
+		I  int `json:"I" msgpack:"x"`
+	}
+	if err := msgpack.Unmarshal(fromHex(t, "82 a16901 a17802"), &got); err != nil || got.ID != 1 || got.I != 2 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

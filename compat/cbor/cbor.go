@@ -38,8 +38,13 @@ func Marshal(v any) ([]byte, error) { return shared.Marshal(v) }
 func Append(dst []byte, v any) ([]byte, error) { return shared.Append(dst, v) }
 
 // Unmarshal decodes data, which must be exactly one value, into what v points at.
-// Nothing in the result shares memory with data.
-func Unmarshal(data []byte, v any) error { return shared.Unmarshal(data, v) }
+// Nothing in the result shares memory with data. If data is empty it returns io.EOF, as the library does.
+func Unmarshal(data []byte, v any) error {
+	if len(data) == 0 {
+		return io.EOF
+	}
+	return shared.Unmarshal(data, v)
+}
 
 // UnmarshalFirst is Unmarshal for the first value in data. It returns the bytes after that, or nil with an error.
 func UnmarshalFirst(data []byte, v any) (rest []byte, err error) {

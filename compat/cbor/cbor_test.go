@@ -89,6 +89,7 @@ func TestHostileInputIsAnError(t *testing.T) {
 		strings.Repeat("\xd8\x63", 1<<20):      codec.ErrTooDeep,
 		"\xa1" + strings.Repeat("\xc6", 1<<20): codec.ErrTooDeep,
 		"\x9b\x00\x00\x10\x00\x00\x00\x00\x00": codec.ErrSyntax,
+		"":                                     io.EOF,
 		"\xa1\x80\x01":                         codec.ErrKind,
 		"\x01\x02":                             codec.ErrSyntax,
 	} {

@@ -15,6 +15,7 @@ package msgpack
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/marshalyard/yard/codec"
 	own "github.com/marshalyard/yard/codec/msgpack"
@@ -73,5 +74,10 @@ func Marshal(v any) ([]byte, error) { return shared.Marshal(v) }
 func Append(dst []byte, v any) ([]byte, error) { return shared.Append(dst, v) }
 
 // Unmarshal decodes data, which must be exactly one value, into what v points at.
-// Nothing in the result shares memory with data.
-func Unmarshal(data []byte, v any) error { return shared.Unmarshal(data, v) }
+// Nothing in the result shares memory with data. If data is empty it returns io.EOF, as the library does.
+func Unmarshal(data []byte, v any) error {
+	if len(data) == 0 {
+		return io.EOF
+	}
+	return shared.Unmarshal(data, v)
+}

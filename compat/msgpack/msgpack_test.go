@@ -107,6 +107,7 @@ func TestWhatTheLibraryWouldWrapOrDieOfIsAnError(t *testing.T) {
 		{"\xcd\x01\x2c", new(int8), codec.ErrRange},
 		{"\xff", new(uint64), codec.ErrRange},
 		{"\xcf\xff\xff\xff\xff\xff\xff\xff\xff", new(int64), codec.ErrRange},
+		{"", new(int), io.EOF},
 		{"\x01\x02", new(int), codec.ErrSyntax},
 		{"\xdd\xff\xff\xff\xff", new([]Session), codec.ErrSyntax},
 		{"\xdf\xff\xff\xff\xff", new(any), codec.ErrSyntax},

@@ -2,6 +2,7 @@ package typeinfo
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,18 @@ import (
 
 // Alias returns the field that a key fills if it is no field's name, or nil.
 func (t *Type) Alias(format binwire.Format, key string) *Field { return t.aliases[format&1][key] }
+
+// HasAliases reports whether a struct has any alias.
+func (t *Type) HasAliases(format binwire.Format) bool { return len(t.aliases[format&1]) > 0 }
+
+// isRenamed reports whether other libraries' tags give a field a key, and none of them its own name.
+func isRenamed(f *Field) bool {
+	var keys []string
+	for _, tag := range aliasTags[binwire.CBOR] {
+		keys = append(keys, keysInTag(f.Declared.Tag, tag)...)
+	}
+	return len(keys) > 0 && !slices.Contains(keys, f.Name)
+}
 
 // addAlias lets a key fill a field, unless it fills another already.
 func (t *Type) addAlias(format binwire.Format, key string, f Field) {
@@ -30,6 +43,9 @@ var aliasTags = [...][]string{binwire.CBOR: {"cbor", "msgpack", "msg"}, binwire.
 // addTagAliases gives the struct p an alias for each name in the other libraries' tags. embedded has
 // the structs that JSON flattens, which those libraries nest if their tags name them.
 func (b *builder) addTagAliases(p *Type, embedded []reflect.StructField) {
+	for i := range p.Fields {
+		p.Fields[i].IsRenamed = isRenamed(&p.Fields[i])
+	}
 	for format, tags := range aliasTags {
 		for _, tag := range tags {
 			for _, f := range p.Fields {

@@ -88,6 +88,7 @@ func (b *builder) add(t reflect.Type) *Type {
 	}
 	p.Plain = p
 	p.ReadsBinary = t != timeType && allMethodsOf(reflect.PointerTo(t)).Has(UnmarshalBinary)
+	p.EmbedsReference = embedsReference(t)
 	if b.dialect.IsForeign() {
 		p.HasPointerMethods = holdsInPlace(t, addsMethodsByPointer)
 		p.hasValueIsZero = t.Implements(reflect.TypeFor[zeroer]())
@@ -203,6 +204,20 @@ func holdsInPlace(t reflect.Type, has func(reflect.Type) bool) bool {
 		}
 	}
 	return t.Kind() == reflect.Array && holdsInPlace(t.Elem(), has)
+}
+
+// embedsReference reports whether t is a struct that embeds a pointer or an interface, at any depth.
+func embedsReference(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for f := range t.Fields() {
+		isReference := f.Type.Kind() == reflect.Pointer || f.Type.Kind() == reflect.Interface
+		if f.Anonymous && (isReference || embedsReference(f.Type)) {
+			return true
+		}
+	}
+	return false
 }
 
 func encodesByPointer(t reflect.Type) bool {

@@ -26,6 +26,8 @@ type Field struct {
 	// IsIntKey is whether the key is the integer IntKey, and not Name.
 	IsIntKey bool
 	IntKey   int64
+	// IsRenamed is whether other libraries write the field under another key, which is an alias.
+	IsRenamed bool
 	// isShadowed is whether the field is written, but its name fills another when it is read.
 	isShadowed bool
 

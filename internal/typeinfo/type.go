@@ -101,6 +101,8 @@ type Type struct {
 	Unnamed    bool // It says that the Go type has no name.
 	// ReadsBinary is whether a pointer to the type has UnmarshalBinary, which any dialect may need for a byte string.
 	ReadsBinary bool
+	// EmbedsReference is whether a method of the type may be promoted through something that is nil.
+	EmbedsReference bool
 	// Problem says why the type is Unsupported, if not simply for its kind.
 	Problem string
 	// FormatField is the field for whose format option encoding/json refuses a struct.

@@ -22,7 +22,8 @@ type decoder struct {
 	padded []byte
 	slab   *engine.Slab
 	fault.Trail
-	levels int // It is how much deeper the value may nest.
+	conversion jsonConversion
+	levels     int // It is how much deeper the value may nest.
 	// credit is how many bytes may still be allocated for lengths that heads have only declared.
 	// It is negative once the whole input has been checked. See afford.
 	credit int
@@ -243,7 +244,7 @@ func (d *decoder) asYard(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next in
 	case h.IsNull():
 		t.SetNull(r)
 		return next
-	case kind == typeinfo.Time && h.CanBeTime():
+	case kind == typeinfo.Time && (h.CanBeTime() || h.Kind == binwire.Bytes):
 		when, next, err := d.format.Time(d.data, h, next)
 		*r.Time() = when
 		return d.after(next, err)

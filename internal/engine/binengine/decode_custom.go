@@ -1,9 +1,12 @@
 package binengine
 
 import (
+	"bytes"
 	"encoding"
+	"fmt"
 	"math/big"
 	"reflect"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/base/fault"
@@ -48,6 +51,19 @@ func (d *decoder) custom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next in
 	return d.mismatch(h, t.Go.String(), i)
 }
 
+// callUnmarshaler calls one of t's methods. If that is promoted through an embedded pointer that is nil, it
+// panics, and any input could cause that. So for a type that embeds one, a panic becomes an error.
+func callUnmarshaler(t *typeinfo.Type, call func() error) (err error) {
+	if t.EmbedsReference {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("%w: %v; is the method promoted from an embedded pointer that is nil?", fault.ErrPanic, cause)
+			}
+		}()
+	}
+	return call()
+}
+
 // called returns end, unless one of t's methods has failed on the value at i.
 func (d *decoder) called(t *typeinfo.Type, method string, err error, i, end int) int {
 	if err != nil {
@@ -64,10 +80,14 @@ func (d *decoder) ownUnmarshaler(t *typeinfo.Type, r mem.Ref, i int) int {
 	}
 	receiver, item := t.Receiver(r), d.data[i:end]
 	if d.format == binwire.CBOR {
-		err := d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
+		err := callUnmarshaler(t, func() error {
+			return d.slab.Lend(receiver.(typeinfo.CBORUnmarshaler).UnmarshalCBOR, item, d.data)
+		})
 		return d.called(t, "UnmarshalCBOR", err, i, end)
 	}
-	err := d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
+	err := callUnmarshaler(t, func() error {
+		return d.slab.Lend(receiver.(typeinfo.MsgPackUnmarshaler).UnmarshalMsgpack, item, d.data)
+	})
 	return d.called(t, "UnmarshalMsgpack", err, i, end)
 }
 
@@ -81,7 +101,9 @@ func (d *decoder) giveText(t *typeinfo.Type, r mem.Ref, text []byte, i, end int)
 	if end < 0 {
 		return end
 	}
-	err := t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
+	err := callUnmarshaler(t, func() error {
+		return t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(text))
+	})
 	return d.called(t, "UnmarshalText", err, i, end)
 }
 
@@ -90,7 +112,9 @@ func (d *decoder) unmarshalBinary(t *typeinfo.Type, r mem.Ref, h binwire.Head, i
 	if end < 0 {
 		return end
 	}
-	err := d.slab.Lend(t.Receiver(r).(encoding.BinaryUnmarshaler).UnmarshalBinary, data, d.data)
+	err := callUnmarshaler(t, func() error {
+		return d.slab.Lend(t.Receiver(r).(encoding.BinaryUnmarshaler).UnmarshalBinary, data, d.data)
+	})
 	return d.called(t, "UnmarshalBinary", err, i, end)
 }
 
@@ -110,27 +134,39 @@ func (d *decoder) taggedText(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, nex
 // fromBytes decodes a byte string into a type that has UnmarshalBinary or UnmarshalText. Libraries send either form as bytes.
 // So where both methods take the bytes, they must agree.
 func (d *decoder) fromBytes(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
-	if !t.ReadsBinary {
+	content, end := d.content(h, next)
+	switch {
+	case end < 0:
+		return end
+	case !t.ReadsBinary && takesBytes(t.Plain) && !isPrintable(content):
+		return d.value(t.Plain, r, i) // fxamacker/cbor ignores text methods, and writes a net.IP as its own bytes.
+	case !t.ReadsBinary:
 		text, end := d.bytesAsText(t, h, i, next)
 		return d.giveText(t, r, text, i, end)
-	}
-	content, end := d.content(h, next)
-	if end < 0 || !t.Methods.Has(typeinfo.UnmarshalText) || !utf8.Valid(content) {
+	case !t.Methods.Has(typeinfo.UnmarshalText) || !utf8.Valid(content):
 		return d.unmarshalBinary(t, r, h, i, next)
 	}
-	asText := reflect.New(t.Go)
-	if asText.Interface().(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(content)) != nil {
+	asText, asBinary := reflect.New(t.Go), reflect.New(t.Go)
+	textErr := callUnmarshaler(t, func() error {
+		return asText.Interface().(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(content))
+	})
+	if textErr != nil {
 		return d.unmarshalBinary(t, r, h, i, next)
 	}
-	asBinary := reflect.New(t.Go)
-	isBinaryToo := asBinary.Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary(d.slab.ForMethod(content)) == nil
-	if isBinaryToo && !reflect.DeepEqual(asText.Interface(), asBinary.Interface()) {
+	binaryErr := callUnmarshaler(t, func() error {
+		return asBinary.Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary(d.slab.ForMethod(content))
+	})
+	if binaryErr == nil && !reflect.DeepEqual(asText.Interface(), asBinary.Interface()) {
 		cause := "a byte string that is both the text and the binary form of a " + t.Go.String()
 		hint := "the two give different values; send text as a string, or use the compat package of the library that wrote it"
 		return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, cause, hint)))
 	}
 	r.Value(&t.Type).Set(asText.Elem())
 	return end
+}
+
+func isPrintable(text []byte) bool {
+	return utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl)
 }
 
 // bigInt decodes an integer or a bignum, whose head ends at i, into a big.Int.

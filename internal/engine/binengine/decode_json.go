@@ -1,9 +1,10 @@
 package binengine
 
 import (
+	"math"
 	"reflect"
 	"slices"
-	"unicode/utf8"
+	"strconv"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -21,6 +22,17 @@ import (
 // The functions here append to out, and return it with the index after the value, or with -1. The input has been checked
 // by skip. A guide of nil stands for a value whose Go type is not known.
 
+// A jsonConversion is the state of such a conversion.
+//
+// A type that also writes its own JSON may have any shape, and yard has stored it in that shape. So at and beneath
+// such a type, whatever JSON can hold is passed on as it is, unless the input is clearly another library's.
+type jsonConversion struct {
+	ownShapes int // It is how many such types enclose the value in hand.
+	reread    int // It is how many bytes of input have been read a second time, for their aliases.
+}
+
+func hasOwnShape(t *typeinfo.Type) bool { return t != nil && t.Methods.HasAny(typeinfo.JSONMarshalers) }
+
 // unreadable stands for the value of an unknown key, if JSON cannot hold that. A method that ignores the key
 // is not troubled by it. One that wants the key fails, since no Go type but any takes this list.
 const unreadable = `[{"unreadable":"JSON cannot hold this value"},false]`
@@ -33,26 +45,66 @@ func (d *decoder) appendJSON(out []byte, guide *typeinfo.Type, i int) ([]byte, i
 	h, next, _ := d.format.Head(d.data, i)
 	var err *fault.Error
 	switch {
-	case h.Kind == binwire.Map:
-		return d.appendObject(out, guide, h, next)
-	case h.Kind == binwire.Array:
-		return d.appendArray(out, guide, h, next)
+	case h.IsContainer():
+		return d.appendContainer(out, guide, h, i, next)
 	case h.Kind == binwire.Bytes && guide != nil:
 		return d.appendBytes(out, guide, h, i, next)
 	case h.Kind != binwire.Text && h.CanBeTime() && isTime(guide):
 		out, next, err = d.format.AppendTimeJSON(out, d.data, h, next)
+	case h.Kind == binwire.Tag && readsOnlyText(guide):
+		return d.appendDecoded(out, guide, i)
 	case h.IsNumber():
-		start := len(out)
-		out, next, err = d.format.AppendScalarJSON(out, d.data, h, i, next)
-		if err == nil && !h.IsInteger() && isInteger(guide) {
-			out = append(out[:start], wholeDigits(out[start:], h)...)
-		}
+		return d.appendNumber(out, guide, h, i, next)
 	case h.Kind == binwire.Tag && (!h.IsTime() || isScalar(guide)):
 		return d.appendTagged(out, guide, h, i, next)
 	default:
 		out, next, err = d.format.AppendScalarJSON(out, d.data, h, i, next)
 	}
 	return out, d.afterJSON(next, err)
+}
+
+func (d *decoder) appendContainer(out []byte, guide *typeinfo.Type, h binwire.Head, i, next int) ([]byte, int) {
+	outer := d.conversion.ownShapes
+	if hasOwnShape(guide) {
+		d.conversion.ownShapes++
+	}
+	if h.Kind == binwire.Map {
+		out, next = d.appendObject(out, guide, h, i, next)
+	} else {
+		out, next = d.appendArray(out, guide, h, next)
+	}
+	d.conversion.ownShapes = outer
+	return out, next
+}
+
+// appendNumber appends a number. For an integer field a whole number loses its point, and a float field must not round an integer.
+func (d *decoder) appendNumber(out []byte, guide *typeinfo.Type, h binwire.Head, i, next int) ([]byte, int) {
+	start := len(out)
+	out, next, err := d.format.AppendScalarJSON(out, d.data, h, i, next)
+	if err != nil || guide == nil {
+		return out, d.afterJSON(next, err)
+	}
+	text := out[start:]
+	isPlainShape := d.conversion.ownShapes == 0
+	// JavaScript sends an integer as a float if it needs more than 32 bits.
+	isLargeFloat := h.Kind == binwire.Float && math.Abs(math.Float64frombits(h.N)) >= 1<<31
+	switch {
+	case isInteger(guide) && !h.IsInteger() && (isPlainShape || isLargeFloat):
+		out = append(out[:start], wholeDigits(text, h)...)
+	case isPlainShape && (h.IsInteger() || h.IsBignum()) && wouldRound(guide, string(text)):
+		return out, d.Fail(fault.At(i, engine.DoesNotFit(d.format.String(), string(text), guide)))
+	}
+	return out, next
+}
+
+// wouldRound reports whether t is a float that does not have an integer, either exactly or as the digits that JSON writes for it.
+func wouldRound(t *typeinfo.Type, integer string) bool {
+	if t.Kind != typeinfo.Float32 && t.Kind != typeinfo.Float64 {
+		return false
+	}
+	size := 8 * int(t.Size)
+	x, _ := strconv.ParseFloat(integer, size)
+	return strconv.FormatFloat(x, 'f', 0, size) != integer && strconv.FormatFloat(x, 'f', -1, size) != integer
 }
 
 // afterJSON is after for an error of the conversion, which it reports under this format's name.
@@ -65,8 +117,12 @@ func (d *decoder) afterJSON(next int, err *fault.Error) int {
 
 func isTime(t *typeinfo.Type) bool { return t != nil && (t.Kind == typeinfo.Time || t.MarshalsAsTime) }
 
+func readsOnlyText(t *typeinfo.Type) bool { return t != nil && t.Methods.TextOnly() }
+
+// isInteger reports whether t reads a JSON number as an integer. A type with its own method may count the decimals.
 func isInteger(t *typeinfo.Type) bool {
-	return t != nil && (t.Plain.Kind == typeinfo.Int || t.Plain.Kind == typeinfo.Uint || t.Go == bigIntType)
+	isPlain := !t.Methods.HasJSON() && (t.Plain.Kind == typeinfo.Int || t.Plain.Kind == typeinfo.Uint)
+	return isPlain || t.Go == bigIntType
 }
 
 // isScalar reports whether t is a bool, a number or a string, with no methods.
@@ -95,7 +151,7 @@ func (d *decoder) appendBytes(out []byte, guide *typeinfo.Type, h binwire.Head, 
 	switch {
 	case guide.Kind == typeinfo.Bytes || guide.Kind == typeinfo.Interface:
 	case readsJSON && guide.Plain.Kind == typeinfo.Bytes:
-	case guide.ReadsBinary || readsJSON && readsText:
+	case guide.ReadsBinary || readsJSON && readsText || readsOnlyText(guide):
 		return d.appendDecoded(out, guide, i)
 	case guide.Plain.Kind == typeinfo.String || readsText:
 		text, end := d.bytesAsText(guide, h, i, next)
@@ -155,128 +211,4 @@ func (d *decoder) appendArray(out []byte, guide *typeinfo.Type, h binwire.Head, 
 			return out, d.Index(done)
 		}
 	}
-}
-
-func (d *decoder) appendObject(out []byte, guide *typeinfo.Type, h binwire.Head, i int) ([]byte, int) {
-	out = append(out, '{')
-	for done := 0; ; done++ {
-		var more bool
-		i, more = h.More(d.data, i, done)
-		if !more {
-			return append(out, '}'), i
-		}
-		if done > 0 {
-			out = append(out, ',')
-		}
-		if guide != nil && guide.Plain.Kind == typeinfo.Struct {
-			out, i = d.appendField(out, guide, i)
-		} else {
-			out, i = d.appendEntry(out, guide, i)
-		}
-		if i < 0 {
-			return out, i
-		}
-	}
-}
-
-// appendEntry appends a key and its value, for a guide that is no struct.
-func (d *decoder) appendEntry(out []byte, guide *typeinfo.Type, i int) ([]byte, int) {
-	keyGuide, valueGuide := typeinfo.Of(""), (*typeinfo.Type)(nil)
-	if guide != nil && guide.Plain.Kind == typeinfo.Map {
-		keyGuide, valueGuide = guide.Plain.Key, guide.Plain.Elem
-	}
-	h, _, _ := d.format.Head(d.data, i)
-	start := len(out)
-	if h.IsInteger() {
-		out = append(out, '"')
-	}
-	out, next := d.appendJSON(out, keyGuide, i)
-	if next < 0 {
-		return out, next
-	}
-	if h.IsInteger() {
-		out = append(out, '"')
-	}
-	if out[start] != '"' {
-		return out, d.afterJSON(i, fault.At(i, binwire.NotInJSON("a key that is "+h.Describe())))
-	}
-	end := len(out)
-	out, next = d.appendJSON(append(out, ':'), valueGuide, next)
-	if next < 0 {
-		d.Key(string(jsonwire.AppendUnescaped(nil, out[start+1:end-1])))
-	}
-	return out, next
-}
-
-// appendField appends a key and its value, for a guide that is a struct. An alias becomes the field's JSON name.
-func (d *decoder) appendField(out []byte, guide *typeinfo.Type, i int) ([]byte, int) {
-	_, key, value := d.fieldFor(guide.Plain, i)
-	if value < 0 {
-		return out, value
-	}
-	if !utf8.Valid(key) {
-		return out, d.Fail(fault.At(i, fault.InvalidUTF8(d.format.String(), fault.ErrUnsupported)))
-	}
-	f, isAlias := d.fieldNamed(guide.Plain, mem.String(key))
-	h, _, _ := d.format.Head(d.data, value)
-	// A type that writes its own JSON may have its own use for a key that is also an alias, so it gets both.
-	keepsAlias := isAlias && guide.Methods.Has(typeinfo.MarshalJSON) && !h.IsContainer() && h.Kind != binwire.Tag
-	if f == nil || keepsAlias {
-		var next int
-		out, next = d.appendUnknown(appendKey(out, key), value)
-		if f == nil {
-			return out, next
-		}
-		out = append(out, ',')
-	}
-
-	name := key
-	if isAlias {
-		isEmbedded := guide.Plain.Lookup(f.Name) == nil // Such an alias stands for no field of JSON's.
-		if isEmbedded {
-			return d.appendFlattened(out, f, value)
-		}
-		name = []byte(f.Name)
-	}
-	out = appendKey(out, name)
-	isQuoted := f.Quoted && (h.IsNumber() || h.Kind == binwire.Bool)
-	if isQuoted {
-		out = append(out, '"')
-	}
-	out, next := d.appendJSON(out, f.Type, value)
-	if next < 0 {
-		return out, d.Key(string(key))
-	}
-	if isQuoted {
-		out = append(out, '"')
-	}
-	return out, next
-}
-
-func appendKey(out, name []byte) []byte { return append(jsonwire.AppendQuoted(out, name), ':') }
-
-// appendFlattened appends the members of an embedded struct that another library has nested, as JSON has them in the outer struct.
-func (d *decoder) appendFlattened(out []byte, embedded *typeinfo.Field, i int) ([]byte, int) {
-	start := len(out)
-	out, next := d.appendJSON(out, embedded.Type, i)
-	if next < 0 {
-		return out, d.Key(embedded.Name)
-	}
-	object := out[start:]
-	if object[0] != '{' || len(object) == len("{}") {
-		// The caller has written a comma already, so there must be a member. No field has this name.
-		object = slices.Clone(object)
-		return append(appendKey(out[:start], []byte(embedded.Name)), object...), next
-	}
-	return append(out[:start], object[1:len(object)-1]...), next
-}
-
-// appendUnknown appends the value of a key that has no field.
-func (d *decoder) appendUnknown(out []byte, i int) ([]byte, int) {
-	converted, next := d.appendJSON(out, nil, i)
-	if next >= 0 {
-		return converted, next
-	}
-	d.Trail = fault.Trail{}
-	return append(out, unreadable...), d.skip(i)
 }

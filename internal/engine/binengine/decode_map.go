@@ -73,7 +73,7 @@ func (d *decoder) key(t *typeinfo.Type, key mem.Ref, i int) int {
 		key.SetAny(value)
 	case d.dialect.IsForeign():
 		next = d.value(t.Key, key, i)
-	case h.Kind == binwire.Text && t.ReadsKeys():
+	case isKeyText(t.Key, h) && t.ReadsKeys():
 		text, next := d.text(h, next)
 		if next < 0 {
 			return next
@@ -101,4 +101,9 @@ func (d *decoder) key(t *typeinfo.Type, key mem.Ref, i int) int {
 
 func (d *decoder) badKey(h binwire.Head, i int) int {
 	return d.Fail(fault.At(i, fault.New(d.format.String(), fault.ErrKind, "a key that is "+h.Describe(), "a Go map cannot have it; use the dom package")))
+}
+
+// isKeyText reports whether a key is text. For an integer, a byte string can only be its digits.
+func isKeyText(key *typeinfo.Type, h binwire.Head) bool {
+	return h.Kind == binwire.Text || h.Kind == binwire.Bytes && isInteger(key) && !key.ReadsBinary
 }

@@ -169,13 +169,15 @@ func (d *decoder) fieldFor(t *typeinfo.Type, i int) (f *typeinfo.Field, name []b
 	return f, name, next
 }
 
-// fieldNamed returns the field that has a name or else an alias, or nil. A struct's Rest takes what would be an alias,
-// since yard writes any key that is in there.
+// fieldNamed returns the field for a key, or nil. A name comes first, then an alias, and then a name in another case.
+// A struct's Rest takes what would be an alias, since yard writes any key that is in there.
 func (d *decoder) fieldNamed(t *typeinfo.Type, name string) (f *typeinfo.Field, isAlias bool) {
 	f = t.Lookup(name)
-	if f != nil || t.Rest != nil {
+	if t.Rest != nil || f != nil && f.Name == name {
 		return f, false
 	}
-	f = t.Alias(d.format, name)
-	return f, f != nil
+	if aliased := t.Alias(d.format, name); aliased != nil {
+		return aliased, true
+	}
+	return f, false
 }

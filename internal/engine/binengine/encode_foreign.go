@@ -16,7 +16,7 @@ func (e *encoder) foreignCustom(op *program.Op, r mem.Ref, n int) int {
 	t := op.Type
 	receiver := t.Receiver(r)
 	switch {
-	case receiver == nil || e.isNilWithValueMethod(t, r):
+	case receiver == nil || e.isNilWithValueMethod(op, r):
 		return e.null(n)
 	case t.Builtin == typeinfo.BigInt:
 		return e.Keep(binwire.AppendBigInt(e.Buffer[:n], receiver.(*big.Int)))
@@ -39,7 +39,12 @@ func (e *encoder) foreignCustom(op *program.Op, r mem.Ref, n int) int {
 }
 
 // isNilWithValueMethod reports whether the value is a nil map or slice whose marshaler vmihailenco/msgpack does not call.
-func (e *encoder) isNilWithValueMethod(t *typeinfo.Type, r mem.Ref) bool {
+// That library does call it through a pointer.
+func (e *encoder) isNilWithValueMethod(op *program.Op, r mem.Ref) bool {
+	if op.Flags&program.Indirect != 0 {
+		return false
+	}
+	t := op.Type
 	kind := t.Plain.Kind
 	canBeNil := kind == typeinfo.Map || kind == typeinfo.Slice || kind == typeinfo.Bytes
 	return canBeNil && e.dialect.IsVmihailenco() && t.ValueMethods.HasMarshaler() && r.IsNil()

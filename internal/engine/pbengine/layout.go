@@ -106,7 +106,8 @@ func (m *message) indexTags() {
 		if f.required != 0 {
 			f.scalarOp = kindShaped
 		}
-		if f.number < smallNumbers {
+		// A list that may have been stored as JSON is left to lookUp, which can tell.
+		if f.number < smallNumbers && (f.asJSON == nil || !f.writesUnpacked) {
 			// Each number has eight tags, one for each wire type.
 			m.byTag = append(m.byTag, make([]*field, 8*f.number+8-len(m.byTag))...)
 			m.byTag[8*f.number+int(f.tag&7)] = f
