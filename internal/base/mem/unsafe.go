@@ -84,7 +84,9 @@ func Within(text string, memory []byte) bool {
 }
 
 // In returns a pointer to a number at the start of memory, which is aligned for it.
-func In[T float64 | int64 | uint64](memory []byte) *T { return (*T)(unsafe.Pointer(unsafe.SliceData(memory))) }
+func In[T float64 | int64 | uint64](memory []byte) *T {
+	return (*T)(unsafe.Pointer(unsafe.SliceData(memory)))
+}
 
 // Box returns *p in an interface, without the copy that Go would allocate. *p must never change afterwards.
 func Box[T string | float64 | int64 | uint64](p *T) any {

@@ -61,6 +61,9 @@ type wrongMode struct {
 
 func (e wrongMode) Error() string { return fmt.Sprintf("the codec %q needs --mode %s", e.word, e.mode) }
 
+// dropInMark is in the names of the codecs that replace another library.
+const dropInMark = "compat-"
+
 // matches returns the names that are the word, with or without a part after a plus
 // sign. Only if there are none does it return those that contain it. The baseline's adapter must be
 // asked for with its suffix, since its library's name means the baseline.
@@ -73,7 +76,11 @@ func matches(names []string, word string) []string {
 	if len(exact) > 0 || word == "" {
 		return exact
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, word) })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		// The drop-ins keep their libraries' losses, so a word such as "yard" or "cbor" must not make a check fail for them.
+		isUnaskedDropIn := strings.Contains(name, dropInMark) && !strings.Contains(word, dropInMark)
+		return isUnaskedDropIn || !strings.Contains(name, word)
+	})
 }
 
 // Has reports whether the name was asked for in that mode.

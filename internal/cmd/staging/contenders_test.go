@@ -22,3 +22,12 @@ func TestAWholeNameWinsOverAPartOfOne(t *testing.T) {
 		}
 	}
 }
+
+func TestADropInIsChosenOnlyByItsOwnName(t *testing.T) {
+	for word, want := range map[string]int{"yard": 0, "cbor": 0, "compat": 0, "compat-": 2, "compat-cbor": 1, "yard/compat-msgpack": 1} {
+		chosen, err := Choose([]report.Mode{report.TypedMode}, []string{word}, Names)
+		if got := strings.Count(strings.Join(chosen[report.TypedMode], " "), "yard/compat-"); err != nil || got != want {
+			t.Errorf("%s chose %v, %v", word, chosen, err)
+		}
+	}
+}

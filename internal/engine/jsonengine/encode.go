@@ -237,7 +237,7 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			n = e.unsupported(op.Type)
 		}
 		if n < 0 {
-			if op.Flags&program.Indirect != 0 {
+			if op.Flags&program.Indirect != 0 && !op.HasNamedPointer {
 				e.blamePointer(op.Type)
 			}
 			return op.Within(&e.Trail)
@@ -341,7 +341,7 @@ func (e *encoder) typedValue(v any, n int) int {
 		}
 	} else if target, ok := mem.Target(v); ok {
 		n = e.call(program.For(t.Elem, e.form), target, n)
-		if n < 0 {
+		if n < 0 && t.Unnamed {
 			e.blamePointer(t.Elem)
 		}
 	} else {

@@ -157,7 +157,7 @@ func (c *compiler) value(t *typeinfo.Type, form Form) Op {
 	op := Op{Source: new(Source)}
 	t = withoutUnusedMethods(t, form)
 	if t.Kind == typeinfo.Pointer {
-		op.Flags = Indirect
+		op.Flags, op.HasNamedPointer = Indirect, !t.Unnamed
 		form &^= Unaddressable
 		t = withoutUnusedMethods(t.Elem, form)
 	}

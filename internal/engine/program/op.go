@@ -151,6 +151,8 @@ type Source struct {
 	Handed []Op
 	After  *Op
 
+	// HasNamedPointer is whether an Indirect goes through a named pointer type, which has no methods itself.
+	HasNamedPointer bool
 	// Methods are those of Type that may be called here.
 	Methods typeinfo.Methods
 }
