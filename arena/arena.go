@@ -167,8 +167,8 @@ func (a *Arena) Released() bool { return a.extraHolders.Load() < 0 }
 
 // Stats counts an arena's memory.
 type Stats struct {
-	Used     int // bytes handed out since the last Reset, padding included
-	Capacity int // bytes in all chunks
+	Used     int // Used counts the bytes handed out since the last Reset, padding included.
+	Capacity int // Capacity counts the bytes in all chunks.
 	Chunks   int
 }
 

@@ -22,10 +22,10 @@ const (
 // panic on a negative length.
 type Region[T any] struct {
 	cursor
-	current []T // the last of chunks[:active]
+	current []T // current is the last of chunks[:active].
 	chunks  [][]T
-	earlier int // elements handed out from the other active chunks
-	size    int // bytes in a T
+	earlier int // earlier counts the elements handed out from the other active chunks.
+	size    int // size is the number of bytes in a T.
 }
 
 // A cursor is the part of a Region that Reset can usually rewind without knowing T.
@@ -120,7 +120,7 @@ func (r *Region[T]) advance(n int) {
 func (r *Region[T]) rewind() {
 	if r.pointers && r.used == 1 {
 		var zero T
-		r.current[0] = zero // several times faster than clear, which calls the runtime
+		r.current[0] = zero // This is several times faster than clear, which calls the runtime.
 	} else if r.pointers {
 		clear(r.current[:r.used])
 	}

@@ -9,14 +9,14 @@ type Error = fault.Error
 
 // Use errors.Is to test for these.
 var (
-	ErrSyntax       = fault.ErrSyntax       // the input is malformed, cut short, or has bytes left over
-	ErrTooDeep      = fault.ErrTooDeep      // past the limit on nesting, as a cyclic value always is
-	ErrTooLarge     = fault.ErrTooLarge     // past the limit on size
-	ErrKind         = fault.ErrKind         // the input holds another kind of value than the target
-	ErrRange        = fault.ErrRange        // a number or length does not fit the target
-	ErrUnknownField = fault.ErrUnknownField // a field is unknown, under DisallowUnknownFields
-	ErrRequired     = fault.ErrRequired     // a required field is missing
-	ErrUnsupported  = fault.ErrUnsupported  // the format cannot carry the value
-	ErrType         = fault.ErrType         // the Go type or its tags cannot be used
-	ErrPanic        = fault.ErrPanic        // a codec behind Guard or a rollout panicked
+	ErrSyntax       = fault.ErrSyntax       // The input is malformed, cut short, or has bytes left over.
+	ErrTooDeep      = fault.ErrTooDeep      // The nesting is past its limit, as that of a cyclic value always is.
+	ErrTooLarge     = fault.ErrTooLarge     // The size is past its limit.
+	ErrKind         = fault.ErrKind         // The input holds another kind of value than the target.
+	ErrRange        = fault.ErrRange        // A number or length does not fit the target.
+	ErrUnknownField = fault.ErrUnknownField // A field is unknown, and DisallowUnknownFields is set.
+	ErrRequired     = fault.ErrRequired     // A required field is missing.
+	ErrUnsupported  = fault.ErrUnsupported  // The format cannot carry the value.
+	ErrType         = fault.ErrType         // The Go type or its tags cannot be used.
+	ErrPanic        = fault.ErrPanic        // A codec behind Guard or a rollout panicked.
 )

@@ -31,9 +31,9 @@ type NaN uint8
 
 // The choices.
 const (
-	NaNNative NaN = iota // written where the format has it, and an error in JSON
-	NaNError             // an error in every format, so that all accept the same values
-	NaNNull              // written as null, which loses it; Protobuf has no null
+	NaNNative NaN = iota // The value is written where the format has it, and is an error in JSON.
+	NaNError             // The value is an error in every format, so that all accept the same values.
+	NaNNull              // The value is written as null, which loses it. Protobuf has no null.
 )
 
 // The limits that apply unless Limits lower them.
@@ -47,8 +47,8 @@ const (
 
 // Limits bound one message. A zero field means the default.
 type Limits struct {
-	MaxDepth int // levels of nesting, up to MaxDepth
-	MaxSize  int // bytes, up to MaxSize
+	MaxDepth int // MaxDepth counts levels of nesting, up to the constant MaxDepth.
+	MaxSize  int // MaxSize counts bytes, up to the constant MaxSize.
 	// MaxMemory is how many bytes one decode may allocate for its result, as closely as they can be
 	// estimated. The default is 512 MiB, and 128 bytes more for each byte of the input.
 	// Only yard's own codecs can count their memory, so Guard ignores it.

@@ -14,8 +14,8 @@ import (
 
 // The limits on a document.
 const (
-	MaxDepth = fault.MaxDepth // levels of arrays and objects
-	MaxSize  = fault.MaxSize  // bytes of input; edits may add as much again
+	MaxDepth = fault.MaxDepth // MaxDepth counts levels of arrays and objects.
+	MaxSize  = fault.MaxSize  // MaxSize counts bytes of input. Edits may add as much again.
 )
 
 // An Error says where something went wrong, what, and what to do about it. Its
@@ -25,15 +25,15 @@ type Error = fault.Error
 
 // Use errors.Is to test for these.
 var (
-	ErrSyntax      = fault.ErrSyntax      // the input is malformed
-	ErrTooDeep     = fault.ErrTooDeep     // past MaxDepth
-	ErrTooLarge    = fault.ErrTooLarge    // past MaxSize
-	ErrNotFound    = fault.ErrNotFound    // nothing is at the path
-	ErrPath        = fault.ErrPath        // the path is malformed
-	ErrKind        = fault.ErrKind        // the value is of another kind
-	ErrRange       = fault.ErrRange       // the number does not fit the Go type
-	ErrUnsupported = fault.ErrUnsupported // the format cannot hold the Go value
-	ErrReleased    = arena.ErrReleased    // the document's arena was reset or released
+	ErrSyntax      = fault.ErrSyntax      // The input is malformed.
+	ErrTooDeep     = fault.ErrTooDeep     // The nesting is deeper than MaxDepth.
+	ErrTooLarge    = fault.ErrTooLarge    // The size is past MaxSize.
+	ErrNotFound    = fault.ErrNotFound    // Nothing is at the path.
+	ErrPath        = fault.ErrPath        // The path is malformed.
+	ErrKind        = fault.ErrKind        // The value is of another kind.
+	ErrRange       = fault.ErrRange       // The number does not fit the Go type.
+	ErrUnsupported = fault.ErrUnsupported // The format cannot hold the Go value.
+	ErrReleased    = arena.ErrReleased    // The document's arena was reset or released.
 )
 
 const format = "dom"

@@ -21,8 +21,8 @@ type syntax uint8
 const (
 	dotted syntax = iota
 	pointer
-	literal // one key, with no escapes
-	index   // one index
+	literal // The path is one key, with no escapes.
+	index   // The path is one index.
 )
 
 func newRoute(path string) route {

@@ -53,7 +53,8 @@ func (v Value) put(start route, e tape.Entry, failure error, act action) error {
 		}
 		switch kind := kinds[parent.Tag()]; {
 		case kind == Object && act == replacing:
-			if failure = d.setMember(parent, step, r, e); failure != nil {
+			failure = d.setMember(parent, step, r, e)
+			if failure != nil {
 				steps, _ := start.before(stop)
 				return within(steps, failure)
 			}

@@ -27,8 +27,8 @@ const (
 	Bool
 	Number
 	String
-	Bytes     // a byte string of CBOR or MessagePack
-	Extension // a time, or a tag, simple value or extension that only its own format has
+	Bytes     // Bytes is a byte string of CBOR or MessagePack.
+	Extension // Extension is a time, or a tag, simple value or extension that only its own format has.
 	Array
 	Object
 )

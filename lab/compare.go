@@ -39,16 +39,16 @@ type Mix = lab.Mix
 
 // The tasks of Compare. An operation is one message.
 const (
-	Encode      = lab.Encode      // Marshal, into new memory
-	EncodeReuse = lab.EncodeReuse // Append, onto a buffer that is kept
-	Decode      = lab.Decode      // Unmarshal, into a value that is zeroed first
-	EncodeAny   = lab.EncodeAny   // Marshal, of the maps and slices that encoding/json decodes into an any
-	DecodeAny   = lab.DecodeAny   // Unmarshal, into an any
+	Encode      = lab.Encode      // Encode calls Marshal, which returns new memory.
+	EncodeReuse = lab.EncodeReuse // EncodeReuse calls Append on a buffer that is kept.
+	Decode      = lab.Decode      // Decode calls Unmarshal on a value that is zeroed first.
+	EncodeAny   = lab.EncodeAny   // EncodeAny calls Marshal on the maps and slices that encoding/json decodes into an any.
+	DecodeAny   = lab.DecodeAny   // DecodeAny calls Unmarshal on an any.
 
 	// Three ways for encoding/json to put a message on an io.Writer:
-	WritePrint   = lab.WritePrint   // Marshal, and Fprintln of it as a string
-	WriteEncoder = lab.WriteEncoder // a new Encoder
-	WritePool    = lab.WritePool    // an Encoder on a pooled buffer, and one Write
+	WritePrint   = lab.WritePrint   // WritePrint calls Marshal, and passes the result to Fprintln as a string.
+	WriteEncoder = lab.WriteEncoder // WriteEncoder uses a new Encoder.
+	WritePool    = lab.WritePool    // WritePool uses an Encoder on a pooled buffer, and calls Write once.
 )
 
 // Compare checks and measures the codecs in this process, against the reference codec,

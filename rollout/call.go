@@ -33,8 +33,9 @@ type call struct {
 	stable *member
 }
 
-// run makes the call with one codec, and counts nothing. It turns a panic into an error, except
-// for c.stable: yard's own codecs have no guard, and a candidate must not crash the caller.
+// run makes the call with one codec, and counts nothing. It turns a panic into an error, because
+// a candidate must not crash the caller and yard's own codecs have no guard to catch one.
+// Only c.stable may panic through.
 func (c *call) run(m *member) (err error) {
 	if m != c.stable {
 		defer m.recoverPanic(&err)
@@ -125,10 +126,11 @@ func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
 	if !reviewDue {
 		return nil
 	}
-	// The review is skipped if the lock is busy, so that no call waits for it. A later call makes up for it.
+	// This review is skipped if the lock is busy, and a later call makes up for it. Shadowed calls,
+	// repeated calls and the candidate's failures do wait for the lock, as they have an event to count.
 	if s.mu.TryLock() {
 		defer s.unlock()
-		s.review(t, now, func() {})
+		s.review(t, now, func() {}) // There is no event to count.
 	}
 	return nil
 }

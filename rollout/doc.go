@@ -27,8 +27,13 @@ package rollout
 //  2. Run it. On the fast path the codec is called directly, and one atomic add counts the
 //     call. If the call is to be timed, or the shadow is on, it is packed into a call value
 //     and takes the slow path: serve (call.go) or serveWithShadow (shadow.go).
+//     AppendOneOf always takes the slow path.
 //  3. If the codec failed, fall back to another one, where there is one.
 //  4. Decide whether the failure was the codec's fault or the caller's, and count it.
+//
+// The atomic add goes to a lane (meter.go). A lane is one of the 64 counters of calls and bytes
+// that a member keeps for each operation. Each has its own cache line, and goroutines are spread
+// over them so that they seldom contend. A lane's count also decides which calls are sampled for timing.
 //
 // In the shadow, the stable codec serves the caller and the candidate then repeats the work,
 // so that the two results can be compared (compare.go).

@@ -26,8 +26,8 @@ func (s *Switch) Append(dst []byte, key string, v any) (data []byte, contentType
 // encode is Marshal or Append. It chooses the stable codec or the candidate by the key, runs
 // it, and leaves a failure to encodeFallback.
 //
-// A call that is neither timed nor shadowed takes the fast path, which is serve written out
-// with no call value. That halves the switch's cost.
+// A call that is neither timed nor shadowed takes the fast path. The fast path repeats the body
+// of serve inline, so that it builds no call struct. That halves the switch's cost.
 func (s *Switch) encode(dst []byte, key string, v any, useMarshal bool) (out []byte, contentType string, err error) {
 	r := s.route.Load()
 	m := r.stable
@@ -148,7 +148,7 @@ func (s *Switch) encodeInFormat(r *route, c *call, key string, f format) (served
 		if err == nil {
 			break
 		}
-		// The reader cannot use the stable codec's bytes. It runs only to show who is to blame.
+		// The recipient cannot take the stable codec's format. That codec runs here only to show who is to blame.
 		probe := call{useMarshal: true, v: c.v}
 		stableErr := probe.run(r.stable)
 		s.countFailure(t, served, encoding, err, encoderAtFault(err, stableErr, c.v))

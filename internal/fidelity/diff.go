@@ -15,18 +15,18 @@ type Kind int
 
 // The kinds, mildest first. Those from Offset on lose something.
 const (
-	Respelled Kind = iota // the same number or time, written or typed another way
-	Emptied               // nil against empty
-	Rezoned               // the same time and offset, in a zone of another name
-	Offset                // the same instant at another offset
-	Rounded               // a number or time that lost digits
-	Dropped               // a Go value that came back nil, or not at all
-	Changed               // anything else
-	Leaked                // a field tagged json:"-" that travelled
-	Unmasked              // text that travelled, though its type's marshaler hides it
-	Exposed               // a field that travelled, though a tag makes the reference codec withhold it
-	Unstored              // a field tagged json:"-" that did not travel, though the reference codec carries it
-	Bypassed              // an unexported field that did not travel, though its type has methods that encode it
+	Respelled Kind = iota // A number or time is the same, but is written or typed another way.
+	Emptied               // A nil value became empty, or an empty one nil.
+	Rezoned               // A time and its offset are the same, but its zone has another name.
+	Offset                // A time is the same instant at another offset.
+	Rounded               // A number or time lost digits.
+	Dropped               // A Go value came back nil, or not at all.
+	Changed               // A value changed in any other way.
+	Leaked                // A field tagged json:"-" travelled.
+	Unmasked              // Text travelled, though its type's marshaler hides it.
+	Exposed               // A field travelled, though a tag makes the reference codec withhold it.
+	Unstored              // A field tagged json:"-" did not travel, though the reference codec carries it.
+	Bypassed              // An unexported field did not travel, though its type has methods that encode it.
 )
 
 // Lossy reports whether the kind is more than another way to say the same.
@@ -49,7 +49,7 @@ func (k Kind) String() string {
 // A Difference is one place where two values differ.
 type Difference struct {
 	Kind Kind
-	Path string // a JSON Pointer
+	Path string // Path is a JSON Pointer.
 	// Field is Path with * for each index, and for each key of a Go map. From Values,
 	// it therefore holds nothing of the data.
 	Field     string

@@ -48,7 +48,7 @@ func RaceLinks(b *testing.B, n int, ours, bare Link) {
 		}
 		return float64(n) / time.Since(start).Seconds()
 	}
-	rate(ours) // to connect
+	rate(ours) // The first run makes the connection.
 	rate(bare)
 	figures := map[string][]float64{}
 	for round := 0; b.Loop(); round++ {

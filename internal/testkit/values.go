@@ -19,7 +19,7 @@ var scalarTypes = []reflect.Type{
 // A Universe says what random types may hold beyond scalars, containers and pointers.
 type Universe struct {
 	Leaves  []reflect.Type
-	Options []string // of the json tag
+	Options []string // Options are those of the json tag.
 	// MoreLeaves makes a quarter of the types Leaves, in place of a sixteenth.
 	MoreLeaves bool
 }

@@ -35,7 +35,7 @@ const DefaultMaxBody = 4 << 20
 // error, it has answered already, and the handler has only to return.
 type Server struct {
 	Switch  *rollout.Switch
-	MaxBody int64 // 0 means DefaultMaxBody
+	MaxBody int64 // If MaxBody is 0, DefaultMaxBody applies.
 	// Key gives the key that keeps a client on one side of the canary. If it is nil, each request is drawn at random.
 	Key func(*http.Request) string
 }

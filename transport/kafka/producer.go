@@ -27,13 +27,16 @@ type Producer[T any] struct {
 // NewProducer returns a producer, which connects when it is first used.
 func NewProducer[T any](topic string, options Options) (_ *Producer[T], err error) {
 	p := &Producer[T]{topic: topic, makers: sync.Pool{New: func() any { return new(maker) }}}
-	if p.options, err = envelope.Resolve(options.Options); err != nil {
+	p.options, err = envelope.Resolve(options.Options)
+	if err != nil {
 		return nil, err
 	}
 	if topic == "" {
 		return nil, errors.New("kafka: the topic is empty")
 	}
-	if p.client, err = kgo.NewClient(append([]kgo.Opt{watchConnections(p.options.Report)}, options.Client...)...); err != nil {
+	clientOptions := append([]kgo.Opt{watchConnections(p.options.Report)}, options.Client...)
+	p.client, err = kgo.NewClient(clientOptions...)
+	if err != nil {
 		return nil, fmt.Errorf("kafka: %w", err)
 	}
 	p.report = func(r *kgo.Record, err error) {

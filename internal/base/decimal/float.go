@@ -76,7 +76,7 @@ func scale(m uint64, power int) (float64, bool) {
 		}
 	}
 	top := high >> 63
-	mantissa := high >> (9 + top) // 53 bits, and one to round by
+	mantissa := high >> (9 + top) // This keeps 53 bits, and one to round by.
 	if low == 0 && high&dropped == 0 && mantissa&3 == 1 {
 		return 0, false // This may be a tie.
 	}

@@ -41,16 +41,16 @@ const NoOffset = -1
 
 // An Error says where something went wrong, what, and what to do about it.
 type Error struct {
-	Format string // such as "json"
-	File   string // the input's name, if it has one
-	Offset int64  // bytes of input before the fault, or -1
-	Line   int    // from 1; 0 if unknown
-	Column int    // from 1, in characters
-	Record int    // which of a stream's records, from 1; 0 outside a stream
-	Path   string // JSON Pointer to the value in which the fault lies; "" is the top
+	Format string // Format is the format's name, such as "json".
+	File   string // File is the input's name, if it has one.
+	Offset int64  // Offset is the number of bytes of input before the fault, or -1.
+	Line   int    // Line counts from 1, and is 0 if unknown.
+	Column int    // Column counts characters, from 1.
+	Record int    // Record counts a stream's records from 1, and is 0 outside a stream.
+	Path   string // Path is a JSON Pointer to the value in which the fault lies; "" is the top.
 	Cause  string
-	Hint   string // the remedy, or more detail
-	Err    error  // the class of the error
+	Hint   string // Hint gives the remedy, or more detail.
+	Err    error  // Err is the class of the error.
 }
 
 func (e *Error) Error() string {
@@ -93,7 +93,7 @@ func At(offset int, e *Error) *Error {
 // A Trail collects the path to an error while the calls that led there return.
 type Trail struct {
 	err   *Error
-	steps []string // innermost first
+	steps []string // The innermost step comes first.
 }
 
 // Fail records the first error. Like Key and Index it returns -1, which the

@@ -8,8 +8,8 @@ import (
 // A Position is a place in a text. The zero value is its start.
 type Position struct {
 	Offset int64
-	Lines  int // line feeds before it
-	Chars  int // characters since the last line feed
+	Lines  int // Lines counts the line feeds so far.
+	Chars  int // Chars counts the characters since the last line feed.
 }
 
 // Advance returns the position after text, which may end inside a character.

@@ -73,6 +73,8 @@ var (
 	position    = regexp.MustCompile(`^.*?\.go:\d+(:\d+)?: `)
 	tagsFlag    = regexp.MustCompile(`-tags=(\S+)`)
 	packageLine = regexp.MustCompile(`^[\w./~-]+$`)
+
+	// These two match the output of the go command. It is another process, so there is no typed error to test.
 	unreachable = regexp.MustCompile(`.*(module lookup disabled|dial tcp|proxyconnect|i/o timeout|GOPROXY|TLS handshake|: (Get|reading) "?(https?|file)://|toolchain not available).*`)
 	tooOld      = regexp.MustCompile(`.*(requires go >= |invalid go version|requires go\d).*`)
 )

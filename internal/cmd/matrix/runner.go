@@ -98,6 +98,7 @@ func (r runner) run(ctx context.Context, row row, cases []edgecases.Case) (resul
 var noMemory = regexp.MustCompile(`out of memory|cannot allocate memory`)
 
 // ending returns the cell for a process that gave no answer, or err if the codec is not to blame.
+// A crash is known only from the other process's output, so there is no typed error to test.
 // The runtime's words depend on which allocation failed, so they are replaced.
 func ending(err error) (edgecases.Cell, error) {
 	switch said := err.Error(); {

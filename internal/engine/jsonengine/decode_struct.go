@@ -30,9 +30,12 @@ func (d *decoder) members(t *typeinfo.Type, r mem.Ref, start int) int {
 		}
 		if matches && m.EndsAt(in, from+size) {
 			i++
-		} else if m, i = d.lookUp(t, r, i); m == nil {
-			entries = d.Tape[:len(entries)]
-			continue
+		} else {
+			m, i = d.lookUp(t, r, i)
+			if m == nil {
+				entries = d.Tape[:len(entries)]
+				continue
+			}
 		}
 		expected = m.Next
 		if m.Required {

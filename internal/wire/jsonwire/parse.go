@@ -22,11 +22,11 @@ const ByteOrderMark = "\xef\xbb\xbf"
 
 // A Document is a parsed input.
 type Document struct {
-	Text    []byte // the input without the white space around it; the tape's offsets count from here
+	Text    []byte // Text is the input without the white space around it. The tape's offsets count from its start.
 	Tape    []tape.Entry
-	Lead    int  // bytes of white space before Text
-	Escaped int  // bytes inside strings that have escapes
-	Spaced  bool // whether there is white space between tokens
+	Lead    int  // Lead counts the bytes of white space before Text.
+	Escaped int  // Escaped counts the bytes inside strings that have escapes.
+	Spaced  bool // Spaced reports whether there is white space between tokens.
 }
 
 // Parse fills d from data, taking its tape from r.

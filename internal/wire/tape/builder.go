@@ -18,8 +18,8 @@ type Builder struct {
 	// Depth counts the open containers.
 	Depth int
 
-	Escaped int  // bytes inside strings that have escapes
-	Spaced  bool // whether there is white space between tokens
+	Escaped int  // Escaped counts the bytes inside strings that have escapes.
+	Spaced  bool // Spaced reports whether there is white space between tokens.
 }
 
 // The parts of Builder.Level.

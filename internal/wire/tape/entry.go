@@ -35,9 +35,9 @@ const (
 	None Tag = iota
 	Null
 	Bool
-	ShortNumber // at most ShortDigits digits and no exponent; see MakeShortNumber
+	ShortNumber // A ShortNumber has at most ShortDigits digits and no exponent; see MakeShortNumber.
 	Number
-	String // without escapes; the offset and size are those of the text between the quotes
+	String // A String has no escapes. Its offset and size are those of the text between the quotes.
 
 	OwnNumber
 	OwnString
