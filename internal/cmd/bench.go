@@ -53,7 +53,7 @@ mode races libraries that need no type. Both run unless --mode picks one.
 			}
 			output.text.Loads = len(options.Goroutines) > 0
 			if output.folder != "" && len(options.Goroutines) == 0 {
-				options.Goroutines = []int{1} // for the page's charts of latency and pauses
+				options.Goroutines = []int{1} // The page needs this for its charts of latency and pauses.
 			}
 			return output.run(c, args, &options.Options, sources, func(ctx context.Context) (*report.Report, bool, error) {
 				result, err := bench.Run(ctx, options)

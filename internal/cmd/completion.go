@@ -36,7 +36,7 @@ func addCompletion(root *cobra.Command) {
 			}
 		}
 		c.Flags().VisitAll(func(f *pflag.Flag) {
-			_ = c.RegisterFlagCompletionFunc(f.Name, completer(c, f)) // it fails only for a flag that is absent or has one
+			_ = c.RegisterFlagCompletionFunc(f.Name, completer(c, f)) // It fails only for a flag that is absent or has one.
 		})
 	}
 }

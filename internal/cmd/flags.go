@@ -84,7 +84,7 @@ var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmg])i?)?b?$`)
 
 func (s *size) String() string {
 	if *s == 0 {
-		return "" // which help does not show as a default
+		return "" // Help does not show an empty default.
 	}
 	return strings.ReplaceAll(display.Size(int64(*s)), " ", "")
 }
@@ -116,7 +116,7 @@ func (m *mix) Set(text string) error {
 	encode, err1 := strconv.ParseFloat(left, 64)
 	decode, err2 := strconv.ParseFloat(right, 64)
 	sum := encode + decode
-	usable := min(encode, decode) >= 0 && sum > 0 && !math.IsInf(sum, 0) // false for a NaN
+	usable := min(encode, decode) >= 0 && sum > 0 && !math.IsInf(sum, 0) // This is false for a NaN.
 	if err1 != nil || err2 != nil || !usable {
 		return errors.New("write two weights, such as 1:4 for a service that decodes four messages for each that it encodes")
 	}

@@ -16,7 +16,7 @@ import (
 type output struct {
 	asJSON bool
 	text   report.TextOptions
-	folder string // may be ""
+	folder string // folder may be empty.
 }
 
 // run does a command's work and puts out its report. work also says whether its check passed.

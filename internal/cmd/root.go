@@ -19,8 +19,8 @@ import (
 // The exit statuses.
 const (
 	exitOK          = 0
-	exitFound       = 1 // a check found a loss or a break
-	exitUsage       = 2 // bad usage or input
+	exitFound       = 1 // A check found a loss or a break.
+	exitUsage       = 2 // The usage or the input was bad.
 	exitInterrupted = 130
 )
 
@@ -39,11 +39,11 @@ func verdict(passed bool, err error) error {
 // is yard's own module, against which measuring programs are compiled.
 func Run(ctx context.Context, sources fs.FS, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := Root(sources)
-	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args if these are nil
+	root.SetArgs(append([]string{}, args...)) // Cobra reads os.Args if these are nil.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	addCompletion(root) // which takes the output as it is now
+	addCompletion(root) // This comes late because it keeps the output that is set now.
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:

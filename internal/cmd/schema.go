@@ -44,14 +44,14 @@ field that is not reserved.
 			case message != "" && against == "":
 				return errors.New("--message names a message in the file of --against; for an inferred type's name, use --name")
 			case writeTags && options.Type == "":
-				args = []string{"-"} // so that the complaint is about --type, and not about input
+				args = []string{"-"} // This makes the complaint be about --type, and not about input.
 			}
 			ctx, done, err := prepare(c, args, &options.Source, &options.Host, sources)
 			if err != nil {
 				return err
 			}
 			var (
-				out    bytes.Buffer // so that it does not meet the line of progress
+				out    bytes.Buffer // The output is buffered so that it does not mix with the progress line.
 				notes  []string
 				passed = true
 			)

@@ -61,14 +61,14 @@ func (c Checker[T]) Result() Result {
 type check struct {
 	CheckOptions
 	codec    codec.Codec
-	t        reflect.Type // the type that the messages point at
-	messages int          // how many have been added
-	err      error        // the codec's first failure, which ends the check
+	t        reflect.Type // t is the type that the messages point at.
+	messages int          // messages counts those that have been added.
+	err      error        // err is the codec's first failure, which ends the check.
 	found    Findings
-	match    Match              // the worst so far
-	mismatch string             // the first example of OtherBytes
-	exchange *Compatibility     // nil until the codec's bytes have been compared with the reference's
-	examples randvalue.Examples // values from the messages, for the probes to use
+	match    Match              // match is the worst so far.
+	mismatch string             // mismatch is the first example of OtherBytes.
+	exchange *Compatibility     // exchange is nil until the codec's bytes have been compared with the reference's.
+	examples randvalue.Examples // examples holds values from the messages, for the probes to use.
 }
 
 func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
@@ -156,8 +156,8 @@ func (c *check) roundTrip(v any) error {
 
 // A reference is what the reference codec makes of a message, worked out on demand.
 type reference struct {
-	trip  func() (trip, error) // encodes the message
-	value func() (any, bool)   // decodes it again, and returns false if either step fails
+	trip  func() (trip, error) // trip encodes the message.
+	value func() (any, bool)   // value decodes it again, and returns false if either step fails.
 }
 
 func (c *check) reference(v any) reference { return newReference(c.Reference, v) }

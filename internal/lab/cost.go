@@ -13,7 +13,7 @@ import (
 // A Cost is what one turn took.
 type Cost struct {
 	Wall, CPU     time.Duration
-	GC            time.Duration // the collector's part of CPU
+	GC            time.Duration // GC is the collector's part of CPU.
 	Allocs, Bytes uint64
 }
 

@@ -8,7 +8,7 @@ import (
 // Findings counts differences by field and kind. The zero value is ready.
 type Findings struct {
 	list  []Difference
-	index map[findingKey]int // positions in list
+	index map[findingKey]int // index holds positions in list.
 }
 
 type findingKey struct{ field, what string }

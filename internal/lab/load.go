@@ -15,11 +15,11 @@ import (
 // into new memory and decodes it.
 type Burst struct {
 	Elapsed     time.Duration
-	Latencies   map[time.Duration]int64 // the number of operations for each latency
+	Latencies   map[time.Duration]int64 // Latencies holds the number of operations for each latency.
 	Collections int
-	PauseTotal  time.Duration   // the sum of the collections' pauses
-	Pauses      []time.Duration // the pause of each of the last 256 collections
-	HeapInUse   uint64          // the bytes in use when the burst ended
+	PauseTotal  time.Duration   // PauseTotal is the sum of the collections' pauses.
+	Pauses      []time.Duration // Pauses holds the pause of each of the last 256 collections.
+	HeapInUse   uint64          // HeapInUse counts the bytes in use when the burst ended.
 }
 
 // A Load is how a codec did on a number of goroutines, with every core in use.
@@ -29,14 +29,14 @@ type Load struct {
 	Error        string  `json:"error,omitempty"`
 	Operations   int64   `json:"operations"`
 	Seconds      float64 `json:"seconds"`
-	OpsPerSecond float64 `json:"ops_per_s"` // the median of the bursts
+	OpsPerSecond float64 `json:"ops_per_s"` // This is the median of the bursts.
 	// Saturated marks the count past which more goroutines added less than a tenth.
 	Saturated   bool          `json:"saturated,omitempty"`
 	Latency     Percentiles   `json:"latency_ns"`
 	Collections int           `json:"collections"`
-	Pause       Percentiles   `json:"pause_ns"` // for one collection
+	Pause       Percentiles   `json:"pause_ns"` // Pause describes single collections.
 	PauseTotal  time.Duration `json:"pause_total_ns"`
-	HeapInUse   uint64        `json:"heap_in_use_bytes"` // the most at the end of a burst
+	HeapInUse   uint64        `json:"heap_in_use_bytes"` // This is the most in use at the end of any burst.
 }
 
 // Percentiles describe a distribution of times, to two significant digits.

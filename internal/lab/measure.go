@@ -92,7 +92,7 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 	}
 	var (
 		racers []Contender
-		places []int // the index of each racer's result in c.Results
+		places []int // places holds the index of each racer's result in c.Results.
 	)
 	works, err := prepareAll(ctx, entries, progress("Preparing"))
 	if err != nil {

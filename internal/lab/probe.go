@@ -13,8 +13,8 @@ import (
 // A probe is a style of generated value to try a codec on.
 type probe struct {
 	style   randvalue.Style
-	subject string // what the report calls such a value
-	caveat  string // what the report says of a codec that changes it
+	subject string // subject is what the report calls such a value.
+	caveat  string // caveat is what the report says of a codec that changes it.
 }
 
 var probes = []probe{

@@ -118,7 +118,7 @@ func results(runners []*runner, baseline string) []Result {
 // A runner is a contender during a race. It takes no more turns after an error.
 type runner struct {
 	Contender
-	runs  int // in one turn
+	runs  int // runs is the number of runs in one turn.
 	err   error
 	turns []Cost
 }

@@ -12,7 +12,7 @@ type Goal string
 // The goals.
 const (
 	LeastCPU  Goal = "cpu"
-	LeastSize Goal = "size" // before compression; CPU decides between sizes within 1%
+	LeastSize Goal = "size" // Size is taken before compression; CPU decides between sizes within 1%.
 )
 
 // A Mix says that Encode messages are encoded for every Decode that are decoded. The zero value is one for one.
@@ -23,7 +23,7 @@ type Mix struct {
 
 // A Ranking says what makes a codec better.
 type Ranking struct {
-	Goal Goal `json:"goal,omitempty"` // "" means LeastCPU
+	Goal Goal `json:"goal,omitempty"` // An empty Goal means LeastCPU.
 	Mix  Mix  `json:"mix,omitzero"`
 }
 
@@ -89,7 +89,7 @@ func (r Ranking) tie(x, y *rival) bool {
 // rank fills in Standings, SameFormat and AnyFormat.
 func (c *Comparison) rank(by Ranking) {
 	rivals := c.rivals(by)
-	var leader *rival // the first holder of the latest rank
+	var leader *rival // The leader is the first holder of the latest rank.
 	place := 0
 	for _, r := range rivals {
 		for _, other := range rivals {

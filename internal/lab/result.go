@@ -24,7 +24,7 @@ type Fidelity string
 // The grades, best first.
 const (
 	Exact      Fidelity = "exact"
-	Equivalent Fidelity = "equivalent" // only spelling or order changed, or what the reference loses too
+	Equivalent Fidelity = "equivalent" // Only spelling or order changed, or what the reference loses too.
 	Lossy      Fidelity = "lossy"
 )
 
@@ -34,14 +34,14 @@ type Match string
 // The matches, best first.
 const (
 	SameBytes   Match = "identical"
-	SameMeaning Match = "equivalent" // each reads the other's; only order or spelling differs
+	SameMeaning Match = "equivalent" // Each codec reads the other's bytes; only order or spelling differs.
 	OtherBytes  Match = "different"
 )
 
 // A Difference is one way in which a codec changed the data, with its first example.
 type Difference struct {
-	Path  string `json:"path"`            // a JSON Pointer, to the first place where it was seen
-	Field string `json:"field,omitempty"` // all the places, with * for any index or map key
+	Path  string `json:"path"`            // Path is a JSON Pointer to the first place where it was seen.
+	Field string `json:"field,omitempty"` // Field covers all the places, with * for any index or map key.
 	What  string `json:"what"`
 	Lossy bool   `json:"lossy"`
 	Count int    `json:"count"`
@@ -55,7 +55,7 @@ type Result struct {
 	ContentType string `json:"content_type,omitempty"`
 	Task        string `json:"task,omitempty"`
 	Status      Status `json:"status"`
-	Error       string `json:"error,omitempty"` // why it failed or was skipped
+	Error       string `json:"error,omitempty"` // Error says why it failed or was skipped.
 
 	// Timing and Size are nil unless there is a task and the status is OK. Only Measure fills Size.
 	*Timing

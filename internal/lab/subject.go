@@ -19,16 +19,16 @@ import (
 
 // The tasks of Measure. An operation is one message.
 const (
-	Encode      = "encode"       // Marshal, into new memory
-	EncodeReuse = "encode-reuse" // Append, onto a buffer that is kept
-	Decode      = "decode"       // Unmarshal, into a value that is zeroed first
-	EncodeAny   = "encode-any"   // Marshal, of the maps and slices that encoding/json decodes into an any
-	DecodeAny   = "decode-any"   // Unmarshal, into an any
+	Encode      = "encode"       // Encode calls Marshal, which returns new memory.
+	EncodeReuse = "encode-reuse" // EncodeReuse calls Append on a buffer that is kept.
+	Decode      = "decode"       // Decode calls Unmarshal on a value that is zeroed first.
+	EncodeAny   = "encode-any"   // EncodeAny calls Marshal on the maps and slices that encoding/json decodes into an any.
+	DecodeAny   = "decode-any"   // DecodeAny calls Unmarshal on an any.
 
 	// Three ways for encoding/json to put a message on an io.Writer:
-	WritePrint   = "write-print"   // Marshal, and Fprintln of it as a string
-	WriteEncoder = "write-encoder" // a new Encoder
-	WritePool    = "write-pool"    // an Encoder on a pooled buffer, and one Write
+	WritePrint   = "write-print"   // WritePrint calls Marshal, and passes the result to Fprintln as a string.
+	WriteEncoder = "write-encoder" // WriteEncoder uses a new Encoder.
+	WritePool    = "write-pool"    // WritePool uses an Encoder on a pooled buffer, and calls Write once.
 )
 
 // A Subject is a codec with its messages. NewSubject makes one that runs in this
@@ -46,7 +46,7 @@ type Subject interface {
 type Work struct {
 	Tasks    []string
 	Messages int
-	Bytes    int // the total size of the encoded messages
+	Bytes    int // Bytes is the total size of the encoded messages.
 	Size     Size
 }
 
@@ -88,7 +88,7 @@ func Untyped[T any](values []T) ([]any, error) {
 type subject struct {
 	codec   codec.Codec
 	tasks   []string
-	values  []any // in the codec's own form, once prepared
+	values  []any // values are in the codec's own form, once prepared.
 	encoded [][]byte
 	buffer  []byte
 }

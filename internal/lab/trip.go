@@ -42,9 +42,9 @@ func ownForm(c codec.Codec, v any) (any, error) {
 // A trip is one message on its way through a codec.
 type trip struct {
 	codec    codec.Codec
-	original any    // the message
-	own      any    // the message in the codec's own form
-	data     []byte // what Marshal returned
+	original any    // original is the message.
+	own      any    // own is the message in the codec's own form.
+	data     []byte // data is what Marshal returned.
 }
 
 // startTrip encodes v. It returns a panic in the codec as an error.

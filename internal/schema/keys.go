@@ -15,12 +15,12 @@ const (
 
 var (
 	idKey = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`-?\d+(?:[-+.:/ TW]\d+)*Z?`,                             // numbers, dates, times, versions, IPv4 addresses
-		`(?:0x)?[[:xdigit:]]{16,}`,                              // hashes
-		`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){4}[[:xdigit:]]{8}`, // UUIDs
-		`(?:[A-Za-z]+[-_:/#])+\d[-\d]+`,                         // user_123
-		`[A-Za-z]+\d{5,}`,                                       // U12345, but not sha256 or iso8601
-		`[\w.+-]+@[\w-]+\.[\w.-]+`,                              // mail addresses
+		`-?\d+(?:[-+.:/ TW]\d+)*Z?`,                             // This matches numbers, dates, times, versions and IPv4 addresses.
+		`(?:0x)?[[:xdigit:]]{16,}`,                              // This matches hashes.
+		`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){4}[[:xdigit:]]{8}`, // This matches UUIDs.
+		`(?:[A-Za-z]+[-_:/#])+\d[-\d]+`,                         // This matches keys like user_123.
+		`[A-Za-z]+\d{5,}`,                                       // This matches U12345, but not sha256 or iso8601.
+		`[\w.+-]+@[\w-]+\.[\w.-]+`,                              // This matches mail addresses.
 	}, "|") + `)$`)
 	// tokenKey ends in letters and digits that alternate as those of words do not: cus_9s6XKzkNRiz8i3.
 	tokenKey = regexp.MustCompile(`^[\w:-]*\d[A-Za-z]+\d[[:alnum:]]*$`)

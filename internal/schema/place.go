@@ -13,14 +13,14 @@ const (
 	sawArray
 	sawObject
 
-	sawEmpty    // an array or object with nothing in it
-	sawTooDeep  // an array or object past maxDepth
-	sawText     // a string that is not a time
-	sawNegative // a negative integer
-	sawUnsigned // an integer that only uint64 holds
-	sawHuge     // an integer that neither int64 nor uint64 holds
-	sawFloat    // a number with a point or an exponent, or -0
-	sawInexact  // a number that is not safe in a float64
+	sawEmpty    // An array or object had nothing in it.
+	sawTooDeep  // An array or object lay past maxDepth.
+	sawText     // A string was not a time.
+	sawNegative // An integer was negative.
+	sawUnsigned // An integer fitted only uint64.
+	sawHuge     // An integer fitted neither int64 nor uint64.
+	sawFloat    // A number had a point or an exponent, or was -0.
+	sawInexact  // A number was not safe in a float64.
 
 	valueKinds = sawBool | sawNumber | sawString | sawArray | sawObject
 )

@@ -27,18 +27,18 @@ type Kind string
 
 // The kinds.
 const (
-	Basic   Kind = "basic"  // Name is bool, string, or a built-in number type
-	Bytes   Kind = "bytes"  // []byte
-	Time    Kind = "time"   // time.Time
-	Number  Kind = "number" // json.Number
-	Raw     Kind = "raw"    // json.RawMessage
+	Basic   Kind = "basic"  // Name is bool, string, or a built-in number type.
+	Bytes   Kind = "bytes"  // The Go type is []byte.
+	Time    Kind = "time"   // The Go type is time.Time.
+	Number  Kind = "number" // The Go type is json.Number.
+	Raw     Kind = "raw"    // The Go type is json.RawMessage.
 	Any     Kind = "any"
-	Custom  Kind = "custom" // Name is the type with whole import paths, such as net/netip.Addr
+	Custom  Kind = "custom" // Name is the type with whole import paths, such as net/netip.Addr.
 	Pointer Kind = "pointer"
 	Slice   Kind = "slice"
 	Array   Kind = "array"
 	Map     Kind = "map"
-	Object  Kind = "struct" // Name is that of one of the schema's Structs
+	Object  Kind = "struct" // Name is that of one of the schema's Structs.
 )
 
 // Duration is the Name of the Basic type that is a time.Duration.
@@ -61,7 +61,7 @@ type Type struct {
 
 // A Struct has the fields that encoding/json sees, with those of embedded structs among its own.
 type Struct struct {
-	Name     string // an exported Go identifier
+	Name     string // Name is an exported Go identifier.
 	Fields   []Field
 	Reserved []int // The Protobuf numbers that no field may take.
 	// Flat is the fields as JSON has them, if one of Fields is an embedded struct that Protobuf keeps whole.
@@ -70,7 +70,7 @@ type Struct struct {
 
 // A Field is one member of a struct.
 type Field struct {
-	Name   string // an exported Go identifier
+	Name   string // Name is an exported Go identifier.
 	Key    string // Its key in JSON, which is always one that a json tag can hold.
 	Number int    // Its number in Protobuf.
 	Type   *Type

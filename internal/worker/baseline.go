@@ -11,8 +11,8 @@ import (
 
 // Where a library's two configurations must be told apart, one of these ends its name.
 const (
-	DefaultsSuffix = "+defaults" // none of its adapter's options
-	TunedSuffix    = "+tuned"    // its adapter's options
+	DefaultsSuffix = "+defaults" // The codec runs with none of its adapter's options.
+	TunedSuffix    = "+tuned"    // The codec runs with its adapter's options.
 )
 
 // A Baseline is the codec that the user runs today.

@@ -13,8 +13,8 @@ type Extension func(request json.RawMessage) (json.RawMessage, error)
 
 // A Session is what an extension works on.
 type Session struct {
-	Codec        codec.Codec // nil if the job names none
-	Values       []any       // pointers
+	Codec        codec.Codec // Codec is nil if the job names none.
+	Values       []any       // Each value is a pointer.
 	AllowOffsets bool
 }
 

@@ -61,7 +61,7 @@ func refusal[T any](v *T) error {
 func compareWithSample[T any](sample []byte, v *T, losses *lab.Findings) {
 	written, err := json.Marshal(v)
 	if err != nil {
-		return // the baseline's own check reports it
+		return // The baseline's own check reports it.
 	}
 	want, _ := fidelity.Tree(sample)
 	got, _ := fidelity.Tree(written)

@@ -39,6 +39,6 @@ func profile(subject lab.Subject, r Request) error {
 	if err := work(); err != nil {
 		return err
 	}
-	runtime.GC() // the profile is as of the last collection
+	runtime.GC() // The profile shows the heap as of the last collection.
 	return errors.Join(pprof.Lookup("allocs").WriteTo(&heap, 0), os.WriteFile(r.CPU, cpu.Bytes(), 0o644), os.WriteFile(r.Heap, heap.Bytes(), 0o644))
 }

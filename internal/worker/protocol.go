@@ -21,9 +21,9 @@ type Op string
 
 // The requests. Inspect, Check, Write, Prepare and Profile take a Job; Time and Stress follow a Prepare.
 const (
-	Inspect Op = "inspect" // see that the samples fit the type
+	Inspect Op = "inspect" // Inspect checks that the samples fit the type.
 	Check   Op = "check"
-	Write   Op = "write" // spool what the codec makes of each message
+	Write   Op = "write" // Write spools what the codec makes of each message.
 	Prepare Op = "prepare"
 	Time    Op = "time"
 	Stress  Op = "stress"
@@ -38,7 +38,7 @@ type Job struct {
 	Samples      string
 	Workload     string
 	Seed         uint64
-	Untyped      bool // whether to work on the messages as maps and slices
+	Untyped      bool // Untyped says whether to work on the messages as maps and slices.
 	AllowOffsets bool
 }
 
@@ -50,9 +50,9 @@ type Request struct {
 	Runs       int
 	Goroutines int
 	Length     time.Duration
-	CPU, Heap  string          // the files for Profile
-	Output     string          // the file for Write
-	Extra      json.RawMessage `json:",omitempty"` // for an Extension
+	CPU, Heap  string          // These are the files for Profile.
+	Output     string          // Output is the file for Write.
+	Extra      json.RawMessage `json:",omitempty"` // Extra is passed to an Extension.
 }
 
 // A Reply has the field for its request, or Error. One with Alive is not the answer,
@@ -71,7 +71,7 @@ type Reply struct {
 // An Inspection says what the messages are, and what the program is made of.
 type Inspection struct {
 	Messages int
-	Bytes    int64 // as JSON
+	Bytes    int64 // Bytes is the size as JSON.
 	// Losses is what the samples lose by becoming values of the type, before any codec.
 	Losses []lab.Difference
 	// Misfit is the number, from 1, of a message that the type cannot take, or 0. Why is the reason.
@@ -81,7 +81,7 @@ type Inspection struct {
 	OtherTags []string
 
 	Go      string
-	Modules map[string]string // their versions
+	Modules map[string]string // Modules maps each module to its version.
 }
 
 // DropsFields is the What of a loss where the type has no place for a member.

@@ -152,6 +152,6 @@ func (s *server[T]) prepare(job Job) (*lab.Work, error) {
 		s.subject = lab.NewSubject(s.codec(job.Codec, job.Baseline), values)
 	}
 	work, err := s.subject.Prepare()
-	runtime.GC() // so that no turn pays for the loading
+	runtime.GC() // Collect now, so that no turn pays for the loading.
 	return &work, err
 }

@@ -22,7 +22,7 @@ func NewSpool(name string) (*Spool, error) {
 
 // Add writes a message.
 func (s *Spool) Add(message []byte) error {
-	_, _ = s.out.Write(binary.AppendUvarint(s.out.AvailableBuffer(), uint64(len(message)))) // the next write repeats its error
+	_, _ = s.out.Write(binary.AppendUvarint(s.out.AvailableBuffer(), uint64(len(message)))) // The next write repeats its error.
 	_, err := s.out.Write(message)
 	return err
 }

@@ -27,10 +27,10 @@ type Survey struct {
 	ReusesNumber bool
 	// Renumbered is whether any field got its Protobuf number by its place.
 	Renumbered bool
-	Methods    []string // of a pointer to the type
+	Methods    []string // Methods are those of a pointer to the type.
 	// Descriptors is the FileDescriptorSet of a generated Protobuf message, with its own file last.
 	Descriptors []byte
-	FullName    string // of that message
+	FullName    string // FullName is that message's full name.
 }
 
 // ProtoPackage is the package of a survey's .proto file.

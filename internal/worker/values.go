@@ -55,7 +55,7 @@ func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
 }
 
 func jsonSize[T any](v *T) int {
-	data, _ := json.Marshal(v) // a failure is for the check to report
+	data, _ := json.Marshal(v) // A failure is for the check to report.
 	return len(data)
 }
 

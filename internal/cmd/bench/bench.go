@@ -21,7 +21,7 @@ var defaultTimes = map[report.Mode]time.Duration{report.TypedMode: 32 * time.Sec
 // Options say what to check and measure.
 type Options struct {
 	staging.Options
-	Mode report.Mode // "" means all that apply
+	Mode report.Mode // An empty Mode means all that apply.
 
 	// Schema is the file of a JSON Schema for the codecs' output, or "". Only Check uses it.
 	Schema string
@@ -31,7 +31,7 @@ type Options struct {
 	lab.Ranking
 	CPUShare   float64
 	Goroutines []int
-	Profiles   string // the folder for them, or ""
+	Profiles   string // Profiles is the folder for profiles, or "" for none.
 }
 
 type run struct {
@@ -40,7 +40,7 @@ type run struct {
 	schema     *jsonschema.Schema
 	contenders staging.Contenders
 	staging    *staging.Run
-	report     *report.Report // the one that staging began
+	report     *report.Report // This is the report that staging began.
 }
 
 // Run checks and measures the contenders.

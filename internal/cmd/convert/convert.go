@@ -42,8 +42,8 @@ const (
 // Options say what to read and write.
 type Options struct {
 	Input    input.Options
-	From, To Format // an empty From goes by the first file's name
-	Get      string // a path in each message; "" is all of it
+	From, To Format // An empty From is taken from the first file's name.
+	Get      string // Get is a path in each message; "" selects all of it.
 	Pretty   bool
 
 	Proto, Message string

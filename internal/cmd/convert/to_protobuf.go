@@ -127,7 +127,7 @@ func (w *messageWriter) fitsDoubles(v dom.Value) bool {
 
 // fitsUTF8 checks every key and string in v for half of a surrogate pair, which UTF-8 cannot hold.
 func (w *messageWriter) fitsUTF8(v dom.Value) bool {
-	var text []byte // a string's own, or an object's keys
+	var text []byte // This holds a string's text, or an object's keys.
 	if v.Kind() == dom.String {
 		text, _ = v.Bytes()
 	}
@@ -184,7 +184,7 @@ func (w *messageWriter) secondsAndNanos(m protoreflect.Message, v dom.Value) boo
 func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescriptor, v dom.Value) bool {
 	switch {
 	case v.Kind() == dom.Null && !holdsNull(f):
-		return true // absent is the nearest that Protobuf has
+		return true // An absent field is the nearest that Protobuf has.
 	case f.IsList() && v.Kind() != dom.Array:
 		return w.unfit(v, "a list")
 	case f.IsMap() && v.Kind() != dom.Object:

@@ -124,9 +124,9 @@ func (c cache) unpack(module fs.FS, temp string) (string, error) {
 		}
 	}
 	if !all.areIn(folder) {
-		_ = os.RemoveAll(folder) // a cleaner of old files may have left a part
+		_ = os.RemoveAll(folder) // A cleaner of old files may have left a part.
 	}
-	if err := os.Rename(staged, folder); err != nil && !all.areIn(folder) { // another run may have been quicker
+	if err := os.Rename(staged, folder); err != nil && !all.areIn(folder) { // Another run may have been quicker.
 		return "", err
 	}
 	return folder, nil

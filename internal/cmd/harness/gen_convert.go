@@ -48,7 +48,7 @@ var ` + conversionName + ` = yardbridge.Conversion[%[3]s, pb.%[4]s]{
 // messages: for each message, a function each way with a statement for each field.
 type converter struct {
 	*mirror
-	functions map[[2]string]string // the ends of their names, by message and Go type
+	functions map[[2]string]string // functions holds the ends of their names, by message and Go type.
 	code      strings.Builder
 }
 
@@ -96,7 +96,7 @@ func (c *converter) field(f *protogen.Field, t *schema.Type, v string) both {
 	switch {
 	case t.Kind == schema.Pointer:
 		inner := c.single(f, t.Elem, own, "(*"+v+")")
-		if f.Desc.IsList() { // an array behind an embedded pointer
+		if f.Desc.IsList() { // This is an array behind an embedded pointer.
 			inner = c.field(f, t.Elem, "(*"+v+")")
 		}
 		return both{sprintf("if %s != nil {\n%s\n}", v, inner.to), sprintf("if %s != nil {\n%s = new(%s)\n%s\n}", own, v, c.goType(t.Elem), inner.from)}
@@ -130,7 +130,7 @@ func (c *converter) single(f *protogen.Field, t *schema.Type, own, v string) bot
 	case !f.Desc.HasOptionalKeyword():
 	case f.Desc.Kind() != protoreflect.BytesKind:
 		code.to = "new(" + code.to + ")"
-	case t.Kind == schema.Bytes: // nil would be absent
+	case t.Kind == schema.Bytes: // A nil slice would count as absent.
 		code.to = "append([]byte{}, " + code.to + "...)"
 	}
 	return both{own + " = " + code.to, code.from}

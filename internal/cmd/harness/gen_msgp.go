@@ -109,7 +109,7 @@ func runMsgp(file string, directives []string) (*bytes.Buffer, error) {
 
 func msgpTag(f schema.Field) string {
 	tag := f.Key
-	if tag == "-" { // which would leave the field out
+	if tag == "-" { // This tag would leave the field out.
 		tag = f.Name
 	}
 	if f.OmitEmpty || f.OmitZero {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/bufbuild/protocompile"
-	_ "github.com/planetscale/vtprotobuf/features/marshal" // each registers itself with the generator
+	_ "github.com/planetscale/vtprotobuf/features/marshal" // Each feature registers itself with the generator.
 	_ "github.com/planetscale/vtprotobuf/features/size"
 	_ "github.com/planetscale/vtprotobuf/features/unmarshal"
 	"github.com/planetscale/vtprotobuf/generator"

@@ -165,7 +165,7 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 	_ = os.Link(kept, built)
 	args := []string{"build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-overlay", filepath.Join(folder, "overlay.json"), "-o", built}
 	if tags := slices.Clone(h.Tags); len(tags) > 0 {
-		if own := tagsFlag.FindStringSubmatch(h.goEnv.GOFLAGS); own != nil { // which the flag would replace
+		if own := tagsFlag.FindStringSubmatch(h.goEnv.GOFLAGS); own != nil { // The flag would replace the tags in GOFLAGS.
 			tags = append(tags, own[1])
 		}
 		args = append(args, "-tags", strings.Join(tags, ","))
@@ -173,7 +173,7 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 	_, err = h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, append(args, pkg)...)
 	if said, ok := errors.AsType[goError](err); ok {
 		text := string(said)
-		for name, stand := range replace { // the compiler names the file that it read
+		for name, stand := range replace { // The compiler names the file that it read.
 			if relative, err := filepath.Rel(t.workDir, stand); err == nil {
 				text = strings.NewReplacer(stand, name, relative, name).Replace(text)
 			}

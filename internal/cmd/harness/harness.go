@@ -38,7 +38,7 @@ type Options struct {
 type Harness struct {
 	Options
 	cache  cache
-	source string // the folder of yard's module
+	source string // source is the folder of yard's module.
 	temp   string
 	goEnv  goEnv
 }
@@ -68,6 +68,6 @@ func (h *Harness) Temp(name string) string { return filepath.Join(h.temp, name) 
 // Close removes the temporary files. The processes must have ended.
 func (h *Harness) Close() {
 	if h.temp != "" {
-		_ = os.RemoveAll(h.temp) // a later run prunes what this could not
+		_ = os.RemoveAll(h.temp) // A later run prunes what this could not.
 	}
 }

@@ -26,7 +26,7 @@ type Location struct {
 	From  string
 	Flags []string
 
-	pattern string // the package, as the user wrote it
+	pattern string // pattern is the package, as the user wrote it.
 	listed  listed
 }
 
@@ -56,7 +56,7 @@ func parseSpec(spec string) (pkg, name, expression string, err error) {
 	dot := strings.LastIndexByte(head, '.')
 	pkg, name, expression = cmp.Or(head[:max(dot, 0)], "."), head[dot+1:], spec[dot+1:]
 	_, err = parser.ParseExpr(expression)
-	flagOrPattern := strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") // to the go command
+	flagOrPattern := strings.HasPrefix(pkg, "-") || strings.Contains(pkg, "...") // The go command would read it as one.
 	if err != nil || !token.IsIdentifier(name) || flagOrPattern {
 		return "", "", "", fmt.Errorf("--type %s names no type: write a package and a name, as in ./internal/order.Order", display.Printable(spec))
 	}

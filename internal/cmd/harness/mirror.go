@@ -21,7 +21,7 @@ type mirror struct {
 	*schema.Schema
 	target  *Target
 	leaves  []*schema.Type
-	imports map[string]string // the names of the leaves' packages, by path
+	imports map[string]string // imports holds the names of the leaves' packages, by path.
 }
 
 func newMirror(t *Target) (*mirror, error) {

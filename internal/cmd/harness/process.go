@@ -49,7 +49,7 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 		if cause == "" && fatal.MatchString(line) {
 			cause = line
 			if cause == stackOverflow {
-				kill() // its traceback would take seconds
+				kill() // Its traceback would take seconds.
 			}
 		}
 	}}
@@ -71,7 +71,7 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 				p.replies <- reply
 			}
 		}
-		_ = c.Wait() // the state says the same
+		_ = c.Wait() // The process's state says the same as this error.
 		p.ending = fmt.Errorf("%w: %s", ErrCrashed, display.Excerpt(cmp.Or(cause, last, c.ProcessState.String())))
 	}()
 	return p, nil
@@ -100,7 +100,7 @@ func (p *Process) receive(allowance time.Duration) ([]byte, error) {
 
 // Call sends a request and waits for its reply. After a crash or a hang, every call returns that error.
 func (p *Process) Call(request worker.Request) (worker.Reply, error) {
-	_ = json.NewEncoder(p.in).Encode(request) // if the process has gone, receive says why
+	_ = json.NewEncoder(p.in).Encode(request) // If the process has gone, receive says why.
 	for {
 		var reply worker.Reply
 		line, err := p.receive(4 * request.Length)

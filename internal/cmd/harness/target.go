@@ -15,21 +15,21 @@ import (
 // A Target is the type to measure, and the place where its program is built.
 type Target struct {
 	worker.Survey
-	Name string // as the user would write it, such as order.Order
+	Name string // Name is written as the user would write it, such as order.Order.
 	// Source declares the types, if they were inferred.
 	Source []byte
 	// Verbatim are fields of the root struct, of built-in types, that a mirror declares with
 	// their own tags, so that its generator is the one to interpret them.
 	Verbatim []reflect.StructField
 
-	pkg        string // the import path of the type's package
-	identifier string // by which that exports the type
+	pkg        string // pkg is the import path of the type's package.
+	identifier string // identifier is the name by which that package exports the type.
 	// pkgDir is the package's folder, and pkgName its name, if an overlay can add files to it.
 	pkgDir, pkgName string
 
 	// The generated packages lie in homeDir, which does not exist, under the import path home.
 	home, homeDir     string
-	workDir, workFile string // where the go command runs, and its GOWORK
+	workDir, workFile string // These are the folder where the go command runs, and its GOWORK.
 	bridgeDir         string
 	overlay           files
 }

@@ -83,6 +83,6 @@ func (h *Harness) usersWorkspace(ctx context.Context, from string) (replacements
 			replacements = fmt.Appendf(replacements, "replace %q %s => %q %s\n", r.Old.Path, r.Old.Version, r.New.Path, r.New.Version)
 		}
 	}
-	sums, _ = os.ReadFile(name + ".sum") // there may be none
+	sums, _ = os.ReadFile(name + ".sum") // The file may not exist.
 	return replacements, sums, nil
 }

@@ -21,8 +21,8 @@ import (
 // Options say which rows to run.
 type Options struct {
 	staging.Host
-	Mode   report.Mode // "" means both
-	Codecs []string    // names or parts of names; none means all
+	Mode   report.Mode // An empty Mode means both.
+	Codecs []string    // Codecs holds names or parts of names; none means all.
 }
 
 // A row is a contender, or one with its library's default options.

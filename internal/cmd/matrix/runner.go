@@ -40,7 +40,7 @@ func (r runner) runAll(ctx context.Context, rows []row, cases []edgecases.Case, 
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostProcesses))
 	const what = "Running the cases"
 	progress(what, 0)
-	for i, row := range slices.Backward(rows) { // the slowest are among the last
+	for i, row := range slices.Backward(rows) { // The slowest rows are among the last.
 		group.Go(func() (err error) {
 			results[i], err = r.run(ctx, row, cases)
 			mu.Lock()

@@ -86,7 +86,7 @@ func (c *cluster) trim(ctx context.Context, topic string) error {
 func (c *cluster) remove(topic string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), adminTimeout)
 	defer cancel()
-	_, _ = c.admin.DeleteGroup(ctx, topic) // one whose member was killed stays, until the broker expires it
+	_, _ = c.admin.DeleteGroup(ctx, topic) // A group whose member was killed stays until the broker expires it.
 	if _, err := c.admin.DeleteTopic(ctx, topic); err != nil && !errors.Is(err, kerr.UnknownTopicOrPartition) {
 		return fmt.Errorf("the topic %s is left, so remove it yourself: %w", topic, err)
 	}

@@ -50,8 +50,8 @@ type Options struct {
 	Transport pipeline.Transport
 	Pattern   pipeline.Pattern
 	Brokers   []string
-	Count     int     // 0 means the default
-	Rate      float64 // for latency; 0 means one that every codec can keep up
+	Count     int     // A Count of 0 means the default.
+	Rate      float64 // Rate is the rate at which latency is measured; 0 picks one that every codec can sustain.
 	// Sizes are those to sweep, as JSON. A sweep runs both with and without Compression and Chunk.
 	Sizes       []int
 	Compression transport.Compression
@@ -71,7 +71,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		o.Codecs = sweepCodecs
 	}
 	var kafka *cluster
-	if o.Transport == pipeline.Kafka { // before the build, which a wrong address would waste
+	if o.Transport == pipeline.Kafka { // This comes before the build, which a wrong address would waste.
 		var err error
 		if kafka, err = openCluster(ctx, o.Brokers); err != nil {
 			return nil, err

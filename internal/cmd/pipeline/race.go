@@ -28,7 +28,7 @@ const (
 type race struct {
 	variant
 	stage    staging.Stage
-	kafka    *cluster // nil for another transport
+	kafka    *cluster // kafka is nil for another transport.
 	rate     float64
 	progress func(step string, done float64)
 }

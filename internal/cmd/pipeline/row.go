@@ -19,10 +19,10 @@ type row struct {
 	race             *race
 	sender, receiver *harness.Process
 	topic            string
-	next             int // the next message's number
+	next             int // next is the next message's number.
 
 	delivery report.Delivery
-	ns       []float64 // for a message, in each round
+	ns       []float64 // ns holds each round's nanoseconds per message.
 	cpu      time.Duration
 	bytes    uint64
 }
@@ -78,7 +78,7 @@ func (r *row) spell(s pipeline.Spell, patience time.Duration) (sent, got pipelin
 	s.First, r.next = r.next, r.next+s.Count
 	length := time.Duration(s.Count) * time.Millisecond
 	if s.Rate > 0 {
-		const lead = 10 * time.Millisecond // for both ends to hear of it
+		const lead = 10 * time.Millisecond // This gives both ends time to hear of it.
 		s.Start, length = time.Now().Add(lead), time.Duration(float64(s.Count)/s.Rate*float64(time.Second))
 	}
 	if _, err = r.ask(r.receiver, pipeline.Request{Expect: &s}, 0); err == nil {
@@ -139,7 +139,7 @@ func (r *row) finish() {
 
 func (r *row) close() error {
 	if r.topic != "" && r.receiver != nil {
-		_, _ = r.ask(r.receiver, pipeline.Request{Leave: true}, 0) // it may have ended
+		_, _ = r.ask(r.receiver, pipeline.Request{Leave: true}, 0) // The receiver may have ended.
 	}
 	for _, end := range []*harness.Process{r.sender, r.receiver} {
 		if end != nil {

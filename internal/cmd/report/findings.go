@@ -14,7 +14,7 @@ import (
 type finding struct {
 	Name, Grade string
 	Lines       []string
-	Bad         bool // whether it rules the codecs out
+	Bad         bool // Bad reports whether the finding rules the codecs out.
 }
 
 // checks returns one result for each codec whose fidelity is reported apart from its speed.

@@ -72,7 +72,7 @@ func (f Folder) writeSource(name, source string) error {
 	if source != "" {
 		return os.WriteFile(f.path(name), []byte(writtenMark+source), 0o666)
 	}
-	if err := os.Remove(f.path(name)); !errors.Is(err, os.ErrNotExist) { // an earlier run's would not match the report
+	if err := os.Remove(f.path(name)); !errors.Is(err, os.ErrNotExist) { // An earlier run's file would not match the report.
 		return err
 	}
 	return nil

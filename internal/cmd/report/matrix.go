@@ -18,7 +18,7 @@ type Matrix struct {
 	Input    MatrixInput       `json:"input"`
 	Caps     MatrixCaps        `json:"caps"`
 	Machine  Machine           `json:"machine"`
-	Versions map[string]string `json:"versions,omitempty"` // of the libraries, by module
+	Versions map[string]string `json:"versions,omitempty"` // Versions holds the libraries' versions, by module.
 	Cases    []edgecases.Case  `json:"cases"`
 	// Results has one for each codec and case, with a codec's together and in the order of Cases.
 	Results []MatrixResult `json:"results"`

@@ -9,16 +9,16 @@ import (
 
 // A Configuration says how the baseline that the user named was set up.
 type Configuration struct {
-	Name string `json:"name"` // Defaults, Tuned or Generated
+	Name string `json:"name"` // Name is Defaults, Tuned or Generated.
 	// Description continues the sentence "The baseline is NAME, ".
 	Description string `json:"description"`
 }
 
 // The names of the configurations.
 const (
-	Defaults  = "defaults"  // the library as it comes
-	Tuned     = "tuned"     // with the options of yard's adapter
-	Generated = "generated" // on code that yard generated for the run
+	Defaults  = "defaults"  // The library runs as it comes.
+	Tuned     = "tuned"     // The library runs with the options of yard's adapter.
+	Generated = "generated" // The library runs on code that yard generated for the run.
 )
 
 // migrates reports whether the user named the baseline, and so may have bytes that it wrote.

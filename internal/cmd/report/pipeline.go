@@ -23,7 +23,7 @@ type Delivery struct {
 	Corrupt   int           `json:"corrupt"`
 	Fault     string        `json:"fault,omitempty"`
 	PerSecond float64       `json:"messages_per_s"`
-	CPU       time.Duration `json:"cpu_ns_per_message"` // of both ends
+	CPU       time.Duration `json:"cpu_ns_per_message"` // CPU covers both ends.
 	// Latency is from other messages, offered at a fixed rate.
 	Latency     lab.Percentiles `json:"latency_ns"`
 	OfferedRate float64         `json:"offered_rate"`
@@ -84,7 +84,7 @@ func (r *Report) pipelineAnswers() []answer {
 		}
 		best := results[i]
 		text := fmt.Sprintf("%s was the fastest, at %s messages a second", best.Codec, figure(best.PerSecond))
-		if best.Speedup != nil && best.Codec != r.Baseline { // the ratio decides, and another's rate may be higher
+		if best.Speedup != nil && best.Codec != r.Baseline { // The ratio decides, so another codec's rate may be higher.
 			text = fmt.Sprintf("%s was the fastest: %sx %s, at %s messages a second", best.Codec, ratio(best.Speedup.Median), r.Baseline, figure(best.PerSecond))
 		}
 		if best.Lost > 0 {

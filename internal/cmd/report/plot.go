@@ -20,7 +20,7 @@ import (
 // A chart is a drawing that is ready for the page.
 type chart struct {
 	Title, Caption string
-	SVG            template.HTML // empty if there was nothing to draw
+	SVG            template.HTML // SVG is empty if there was nothing to draw.
 }
 
 type drawing interface{ draw() (chart, error) }

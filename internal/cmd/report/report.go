@@ -24,8 +24,8 @@ type Mode string
 
 // The modes.
 const (
-	TypedMode    Mode = "typed"    // codecs for a Go type
-	DocumentMode Mode = "document" // libraries that need none
+	TypedMode    Mode = "typed"    // This mode compares codecs for a Go type.
+	DocumentMode Mode = "document" // This mode compares libraries that need no Go type.
 	BothModes    Mode = "both"
 	PipelineMode Mode = "pipeline"
 	SoakMode     Mode = "soak"
@@ -41,10 +41,10 @@ type Report struct {
 	Input          Input             `json:"input"`
 	Options        Options           `json:"options"`
 	Machine        Machine           `json:"machine"`
-	Versions       map[string]string `json:"versions,omitempty"` // of the libraries, by module
+	Versions       map[string]string `json:"versions,omitempty"` // Versions holds the libraries' versions, by module.
 	Tasks          []Task            `json:"tasks,omitempty"`
 	Baseline       string            `json:"baseline"`
-	Configuration  *Configuration    `json:"baseline_configuration,omitempty"` // nil unless the user named the baseline
+	Configuration  *Configuration    `json:"baseline_configuration,omitempty"` // Configuration is nil unless the user named the baseline.
 	Typed          *Typed            `json:"typed,omitempty"`
 	Results        []Result          `json:"results"`
 }
@@ -65,7 +65,7 @@ type Machine struct {
 	Platform string `json:"platform"`
 	CPU      string `json:"cpu,omitempty"`
 	Cores    int    `json:"cores"`
-	Kernel   string `json:"kernel"` // the instructions that yard's engines used
+	Kernel   string `json:"kernel"` // Kernel names the instructions that yard's engines used.
 }
 
 // ThisMachine describes the running program.
@@ -80,7 +80,7 @@ func ThisMachine() Machine {
 type Input struct {
 	input.Summary
 	Workload         string `json:"workload,omitempty"`
-	Seeded           bool   `json:"seeded,omitempty"` // whether the values were made up, for want of samples
+	Seeded           bool   `json:"seeded,omitempty"` // Seeded reports whether the values were made up, for want of samples.
 	Sampled          bool   `json:"sampled"`
 	MeasuredMessages int    `json:"measured_messages"`
 	MeasuredBytes    int    `json:"measured_bytes"`
@@ -91,16 +91,16 @@ type Options struct {
 	Codecs  []string `json:"codecs,omitempty"`
 	Seconds float64  `json:"seconds,omitempty"`
 	lab.Ranking
-	CPUShare     float64 `json:"cpu_share,omitempty"` // in percent
+	CPUShare     float64 `json:"cpu_share,omitempty"` // CPUShare is a percentage.
 	Goroutines   []int   `json:"goroutines,omitempty"`
 	AllowOffsets bool    `json:"allow_offsets"`
 	Seed         uint64  `json:"seed"`
-	Schema       string  `json:"schema,omitempty"` // the file of a JSON Schema
+	Schema       string  `json:"schema,omitempty"` // Schema names the file of a JSON Schema.
 
 	Transport string   `json:"transport,omitempty"`
 	Pattern   string   `json:"pattern,omitempty"`
-	Brokers   []string `json:"brokers,omitempty"` // none means the embedded one
-	Rate      float64  `json:"rate,omitempty"`    // of a soak, in messages a second
+	Brokers   []string `json:"brokers,omitempty"` // An empty list means the embedded broker.
+	Rate      float64  `json:"rate,omitempty"`    // Rate is a soak's rate, in messages a second.
 }
 
 // A Task is a value of the results' task field, with its description.
@@ -131,7 +131,7 @@ type Recommendation struct {
 	SameFormat string   `json:"same_format"`
 	AnyFormat  string   `json:"any_format"`
 	Document   string   `json:"document,omitempty"`
-	Advice     []Advice `json:"advice,omitempty"` // for each of the first two
+	Advice     []Advice `json:"advice,omitempty"` // Advice covers SameFormat and AnyFormat.
 }
 
 // An Advice says what a codec gains over the baseline, and how to adopt it.

@@ -19,7 +19,7 @@ type Endurance struct {
 	// Judged is false while there are too few readings to say.
 	Judged      bool           `json:"judged"`
 	Growing     bool           `json:"growing"`
-	Grows       []string       `json:"grows,omitempty"` // heap, resident memory, goroutines
+	Grows       []string       `json:"grows,omitempty"` // Grows lists what grew, among heap, resident memory and goroutines.
 	HeapPerHour float64        `json:"heap_bytes_per_hour"`
 	Rate        float64        `json:"ops_per_s"`
 	Readings    []soak.Reading `json:"readings"`
@@ -43,7 +43,7 @@ func (r *Report) soakAnswer() answer {
 		}
 	}
 	if rate > 0.9*r.Options.Rate {
-		rate = r.Options.Rate // near enough to name the rate that was asked for
+		rate = r.Options.Rate // It is near enough to name the rate that was asked for.
 	}
 	load := fmt.Sprintf("%v at %s round trips a second", time.Duration(held*float64(time.Second)).Round(time.Second), figure(rate))
 	switch {

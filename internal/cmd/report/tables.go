@@ -20,7 +20,7 @@ type table struct {
 
 type column struct {
 	Name string
-	Text bool // whether it holds words, which are set to the left
+	Text bool // Text reports whether the column holds words, which are aligned left.
 }
 
 // columns takes names, with < before those that hold words.

@@ -15,8 +15,8 @@ const width = 100
 
 // TextOptions say which of a benchmark's tables follow its answer, ranking and findings.
 type TextOptions struct {
-	Details bool // every table
-	Loads   bool // the table of round trips on many goroutines
+	Details bool // Details shows every table.
+	Loads   bool // Loads shows the table of round trips on many goroutines.
 }
 
 // WriteText writes the report for a person. It uses bold type only on a terminal.

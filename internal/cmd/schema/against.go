@@ -138,7 +138,7 @@ func (c *comparison) withFile(ctx context.Context) error {
 func (c *comparison) noteSharedImports(file protoreflect.FileDescriptor, seen map[string]bool) {
 	stat := func(from, imported string) os.FileInfo {
 		path, _ := protofile.Locate(from, imported)
-		info, _ := os.Stat(path) // Protobuf's own files are not on the disk, and nil is the same as nothing
+		info, _ := os.Stat(path) // Protobuf's own files are not on the disk, and a nil info matches no file.
 		return info
 	}
 	for i := range file.Imports().Len() {

@@ -34,8 +34,8 @@ const (
 type Options struct {
 	staging.Source
 	staging.Host
-	Name    string // of a type that is inferred; "" takes it from the file's
-	Package string // in Go or in the .proto; "" means the usual
+	Name    string // Name names an inferred type; "" takes the name from the file's.
+	Package string // Package names the package in Go or in the .proto; "" means the default.
 	// Note is told of choices that may surprise.
 	Note func(string)
 }

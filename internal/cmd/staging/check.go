@@ -38,6 +38,6 @@ func (r *Run) CheckAll(ctx context.Context, program *harness.Program, jobs []wor
 			return nil
 		})
 	}
-	_ = group.Wait() // a failure is a result
+	_ = group.Wait() // A failure is recorded as a result.
 	return results
 }

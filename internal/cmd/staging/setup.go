@@ -36,7 +36,7 @@ const longCheck = 32 << 20
 
 // SetUp reads the messages, settles their type and compiles the program. The result lives until h is closed.
 func (r *Run) SetUp(ctx context.Context, h *harness.Harness) (s Setup, err error) {
-	if r.Type != "" { // before a long read, which a mistake here would waste
+	if r.Type != "" { // This comes before a long read, which a mistake here would waste.
 		if s.Target, err = h.FindType(ctx, r.Type); err != nil {
 			return s, err
 		}
@@ -85,7 +85,7 @@ func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *s
 		return all.Add(message)
 	})
 	if ctx.Err() != nil {
-		return ctx.Err() // the reader may still be at work
+		return ctx.Err() // The reader may still be at work.
 	}
 	if err := errors.Join(err, all.Close()); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	}
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
 	if t.IsMessage() {
-		out.Typed.Proto = "" // it has its own
+		out.Typed.Proto = "" // A generated message has its own .proto.
 	}
 	if r.Seeded() {
 		out.Input.Messages, out.Input.Bytes = found.Messages, found.Bytes

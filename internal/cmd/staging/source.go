@@ -26,7 +26,7 @@ const (
 type Source struct {
 	Files      []string
 	Input      input.Options
-	Type       string // such as ./internal/order.Order
+	Type       string // Type is a name such as ./internal/order.Order.
 	Workload   string
 	Seed       uint64
 	SampleSize int

@@ -31,7 +31,7 @@ type Host struct {
 type Options struct {
 	Source
 	Host
-	Codecs       []string // names or parts of names; none means all
+	Codecs       []string // Codecs holds names or parts of names; none means all.
 	AllowOffsets bool
 	// Baseline is the zero value unless the user named one.
 	Baseline worker.Baseline

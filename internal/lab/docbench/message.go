@@ -14,17 +14,17 @@ import (
 type message struct {
 	data   []byte
 	text   string
-	paths  []path // to scalars spread through the message
-	target path   // to the scalar that an edit replaces
+	paths  []path // paths lead to scalars spread through the message.
+	target path   // target leads to the scalar that an edit replaces.
 }
 
 // A path leads to one value, and is spelled in advance in the form that each library takes.
 type path struct {
 	steps   []step
-	keys    []string // for fastjson
-	mixed   []any    // for sonic
-	pointer string   // for yard
-	dotted  string   // for gjson and sjson
+	keys    []string // This form is for fastjson.
+	mixed   []any    // This form is for sonic.
+	pointer string   // This form is for yard.
+	dotted  string   // This form is for gjson and sjson.
 }
 
 func newPath(steps []step) path {

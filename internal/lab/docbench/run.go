@@ -14,8 +14,8 @@ import (
 
 // Options choose what Run measures.
 type Options struct {
-	Codecs []string // exact names; nil means all
-	Tasks  []Task   // nil means all
+	Codecs []string // Codecs holds exact names; nil means all.
+	Tasks  []Task   // A nil list means all tasks.
 	Time   time.Duration
 	// Progress, if set, is told what is under way and the share of the run that is done.
 	Progress func(what string, done float64)
@@ -71,13 +71,13 @@ type taskRun struct {
 type entrant struct {
 	contender
 	engine   engine
-	skipped  error // why it cannot run
-	failed   error // its first error or wrong answer
+	skipped  error // skipped says why it cannot run.
+	failed   error // failed is its first error or wrong answer.
 	findings lab.Findings
 }
 
 func (tr *taskRun) run(ctx context.Context, chosen []contender) ([]lab.Result, error) {
-	numbers := make([]int, 0, len(tr.messages)) // each usable message's position from 1, for errors
+	numbers := make([]int, 0, len(tr.messages)) // Errors cite each usable message's position, from 1.
 	var usable []*message
 	size := 0
 	for i, m := range tr.messages {

@@ -18,7 +18,7 @@ type tally struct {
 
 type counts struct {
 	containers, nulls, trues, falses, numbers int
-	strings, stringBytes                      int // keys included
+	strings, stringBytes                      int // These counts include keys.
 }
 
 type detail struct {
@@ -86,7 +86,7 @@ func (t *tally) addTree(v any) {
 		t.addString(v)
 	case float64:
 		t.addNumber(v)
-	case json.Number: // only in reference answers
+	case json.Number: // This occurs only in reference answers.
 		f, _ := v.Float64()
 		t.addNumber(f)
 	case bool:

@@ -28,7 +28,7 @@ type Case struct {
 	Lethal bool   `json:"lethal,omitempty"`
 
 	typed    func(subject) Cell
-	document func(Library) Cell // nil if the case needs a Go type
+	document func(Library) Cell // document is nil if the case needs a Go type.
 }
 
 // Cases returns every case, grouped by topic.

@@ -10,7 +10,7 @@ import (
 func keyCases() []Case {
 	twice := object(member{"Text", text("one")}, member{"Text", text("two")})
 	twice.what = "way to repeat a field"
-	recased := object(member{"INT", integer(7)}, member{"Text", text("x")}) // gob wants one field in common
+	recased := object(member{"INT", integer(7)}, member{"Text", text("x")}) // Gob needs one field in common.
 	return []Case{orderCase(), {
 		Name: "duplicate", Sent: `a field twice, as "one" and then "two"`,
 		typed:    reading(twice, showText, changes{`"one"`: First, `"two"`: Last}),

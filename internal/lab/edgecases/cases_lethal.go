@@ -151,7 +151,7 @@ func deepUnknown(f format) []byte {
 	case gob:
 		return gobForged(struct {
 			Extra *Node
-			Int   int64 // gob wants one field in common
+			Int   int64 // Gob needs one field in common.
 		}{}, gobChain())
 	case protobuf:
 		return nest(protowire.AppendTag(nil, unknownNumber, protowire.StartGroupType), nil, protowire.AppendTag(nil, unknownNumber, protowire.EndGroupType))

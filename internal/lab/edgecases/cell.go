@@ -22,14 +22,14 @@ const (
 // The outcomes that change data.
 const (
 	Changed    Outcome = "changed"
-	Unreadable Outcome = "unreadable" // it wrote the value, and refused its own bytes
+	Unreadable Outcome = "unreadable" // The codec wrote the value, and refused its own bytes.
 	Nil        Outcome = "nil"
 	Empty      Outcome = "empty"
 	Zero       Outcome = "zero"
 	Rounded    Outcome = "rounded"
 	Wrapped    Outcome = "wrapped"
 	UTC        Outcome = "utc"
-	Replaced   Outcome = "replaced" // by U+FFFD
+	Replaced   Outcome = "replaced" // The text was replaced by U+FFFD.
 	Leaked     Outcome = "leaked"
 )
 
@@ -39,7 +39,7 @@ const (
 	Left     Outcome = "left"
 	Omitted  Outcome = "omitted"
 	Written  Outcome = "written"
-	Shimmed  Outcome = "shimmed" // kept, by code that yard generated around the library
+	Shimmed  Outcome = "shimmed" // The value was kept by code that yard generated around the library.
 	RFC3339  Outcome = "rfc3339"
 	Unix     Outcome = "unix"
 	Other    Outcome = "other"
@@ -53,7 +53,7 @@ const (
 	Matched  Outcome = "matched"
 	Yes      Outcome = "yes"
 	No       Outcome = "no"
-	LastKey  Outcome = "last-key" // of a path
+	LastKey  Outcome = "last-key" // Only the last key of the path is given.
 )
 
 // The outcomes of a call that did not return.

@@ -47,7 +47,7 @@ func gobMessage(v any) []byte { return bytes.Join(gobParts(v), nil) }
 func gobForged(v any, fields []byte) []byte {
 	parts := gobParts(v)
 	last := parts[len(parts)-1]
-	typeID := last[1 : len(last)-1] // between the length and the end of the struct
+	typeID := last[1 : len(last)-1] // It lies between the length and the end of the struct.
 	return slices.Concat(bytes.Join(parts[:len(parts)-1], nil), gobUint(uint32(len(typeID)+len(fields))), typeID, fields)
 }
 

@@ -37,10 +37,10 @@ func (f format) binary() binwire.Format {
 
 // A value is input for a decoder, spelled in each format that can express it. It need not be well formed.
 type value struct {
-	what     string // names the value in the message "CBOR has no ...", for a format that lacks it
+	what     string // what names the value in the message "CBOR has no ...", for a format that lacks it.
 	spelled  map[format][]byte
 	wireType protowire.Type
-	native   any // the Go value, which gob's own encoder spells
+	native   any // native is the Go value, which gob's own encoder spells.
 }
 
 func integer(n int64) value {

@@ -16,22 +16,22 @@ type Style int
 
 // The styles.
 const (
-	Plain        Style = iota // small, ordinary values, with nothing nil
-	Varied                    // like real data
-	Unset                     // the zero value
-	Zeros                     // false, 0 and "" behind every pointer
-	Empty                     // no elements in collections of scalars
-	EmptyAtTop                // no elements in any collection
-	Offsets                   // times away from UTC
-	Nanoseconds               // times with every digit
-	Largest                   // integers at their upper limit
-	Smallest                  // integers at their lower limit
-	LongFloats                // floats with every digit
-	NegativeZero              // -0
-	OddText                   // escapes, HTML and characters of every length
-	Secrets                   // Secret in each field that is tagged json:"-"
-	Masked                    // Secret in each value whose own marshaler leaves it out
-	Unexported                // values in the unexported fields that a type's methods may encode
+	Plain        Style = iota // Values are small and ordinary, and nothing is nil.
+	Varied                    // Values look like real data.
+	Unset                     // The value stays zero.
+	Zeros                     // Every pointer leads to false, 0 or "".
+	Empty                     // Collections of scalars have no elements.
+	EmptyAtTop                // No collection has elements.
+	Offsets                   // Times are away from UTC.
+	Nanoseconds               // Times use every digit.
+	Largest                   // Integers are at their upper limit.
+	Smallest                  // Integers are at their lower limit.
+	LongFloats                // Floats use every digit.
+	NegativeZero              // Floats are -0.
+	OddText                   // Text has escapes, HTML and characters of every length.
+	Secrets                   // Secret goes in each field that is tagged json:"-".
+	Masked                    // Secret goes in each value whose own marshaler leaves it out.
+	Unexported                // The unexported fields that a type's methods may encode are filled.
 )
 
 // Secret is the text that the styles Secrets and Masked put into strings that must not travel.
@@ -62,10 +62,10 @@ type filler struct {
 	examples Examples
 	style    Style
 	random   *rand.Rand
-	within   map[*typeinfo.Type]int // how many enclosing values have each type
-	values   int                    // how many values have been filled
-	name     string                 // the nearest field's name, which suggests a text for it
-	secret   bool                   // whether strings are to be Secret
+	within   map[*typeinfo.Type]int // within counts how many enclosing values have each type.
+	values   int                    // values counts how many values have been filled.
+	name     string                 // name is the nearest field's name, which suggests a text for it.
+	secret   bool                   // secret reports whether strings are to be Secret.
 }
 
 // value fills v, which has the type t.

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	documentSize  = 5_000_000 // bytes of JSON
-	documentDepth = 8         // levels of sections
+	documentSize  = 5_000_000 // The size is in bytes of JSON.
+	documentDepth = 8         // The depth is in levels of sections.
 )
 
 // A Document is a long manual: one large message, deep and mostly text.

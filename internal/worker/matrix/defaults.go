@@ -19,7 +19,7 @@ var msgpDefaults = &adapterutil.Codec{
 	MediaType:   mediatype.MsgPack,
 	MarshalFunc: func(v any) ([]byte, error) { return v.(msgp.Marshaler).MarshalMsg(nil) },
 	UnmarshalFunc: func(data []byte, v any) error {
-		_, err := v.(msgp.Unmarshaler).UnmarshalMsg(data) // the bytes that are left are no error to it
+		_, err := v.(msgp.Unmarshaler).UnmarshalMsg(data) // To msgp, bytes that are left over are no error.
 		return err
 	},
 }

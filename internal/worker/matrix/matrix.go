@@ -21,20 +21,20 @@ const Op worker.Op = "matrix"
 // The caps on a process. Its stack has Go's usual limit, and the memory leaves room for that.
 const (
 	MemoryCap int64 = 2 << 30
-	CPUCap          = 20 * time.Second // for each case
+	CPUCap          = 20 * time.Second // The cap applies to each case.
 )
 
 // A Request asks for one cell.
 type Request struct {
 	Codec    string
-	Document bool // whether Codec names a library of the document mode
+	Document bool // Document reports whether Codec names a library of the document mode.
 	Case     string
 }
 
 // A Reply is the cell. After a fatal outcome the process is of no more use.
 type Reply struct {
 	edgecases.Cell
-	Unavailable string // why the codec cannot run here
+	Unavailable string // Unavailable says why the codec cannot run here.
 }
 
 func init() {

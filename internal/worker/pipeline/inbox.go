@@ -12,9 +12,9 @@ import (
 type inbox struct {
 	mu      sync.Mutex
 	spell   Spell
-	next    int // the lowest number that may still come
+	next    int // next is the lowest number that may still come.
 	tally   Reply
-	latency lab.Histogram // of all the spells that had a rate
+	latency lab.Histogram // latency covers all the spells that had a rate.
 	whole   chan struct{}
 }
 
@@ -34,7 +34,7 @@ func (in *inbox) deliver(p *packet, err error) {
 	defer in.mu.Unlock()
 	end := in.spell.First + in.spell.Count
 	switch {
-	case in.whole == nil || err == nil && p.number < in.spell.First: // it was given up for lost
+	case in.whole == nil || err == nil && p.number < in.spell.First: // It was given up for lost.
 		return
 	case err != nil:
 	case p.number < in.next || p.number >= end:

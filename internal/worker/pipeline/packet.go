@@ -19,14 +19,14 @@ import (
 // Its fields are unexported so that a guard does not walk them a second time.
 type packet struct {
 	number int
-	ack    bool  // whether it is the empty reply to another
-	fault  error // from decoding or comparing
+	ack    bool  // ack reports whether this is the empty reply to another packet.
+	fault  error // fault is the error from decoding or comparing.
 }
 
 // A cargo is the codec for packets, which takes their values from the session by their
 // numbers. A receiver's is for one goroutine at a time.
 type cargo struct {
-	codec codec.Codec // nil to carry each value's JSON as it is
+	codec codec.Codec // If codec is nil, each value's JSON is carried as it is.
 	batch int
 	// values are in the codec's own form. Each has its JSON as its portrait, and as
 	// the one that the codec gives back, which is nil if that has lost something.
@@ -68,7 +68,7 @@ func (c *cargo) expectation(bare codec.Codec, v, own any, allowOffsets bool) []b
 	portrait, _ := json.Marshal(got)
 	if m, ok := bare.(lab.Mirrored); ok {
 		got = reflect.New(reflect.TypeOf(v).Elem()).Interface()
-		_ = m.Restore(c.target.Interface(), got) // a failure shows as a difference
+		_ = m.Restore(c.target.Interface(), got) // A failure shows as a difference.
 	}
 	usual := func() (any, bool) {
 		back := reflect.New(reflect.TypeOf(v).Elem()).Interface()

@@ -20,7 +20,7 @@ func init() {
 // An outlet is the sending end of a transport.
 type outlet struct {
 	send  func(*packet) error
-	flush func() error // may be nil
+	flush func() error // flush may be nil.
 	bytes func() uint64
 }
 

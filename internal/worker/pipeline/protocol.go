@@ -36,7 +36,7 @@ type Link struct {
 	Pattern     Pattern
 	Compression transport.Compression
 	Chunk       int
-	Batch       int // values in one message
+	Batch       int // Batch is the number of values in one message.
 	Brokers     []string
 	Topic       string
 	// Address is the receiver's. The end that is given one is the sender.
@@ -62,7 +62,7 @@ type Request struct {
 	Send   *Spell
 	// Collect waits for the spell's last message, or until none has come for this long.
 	Collect time.Duration
-	Leave   bool // a Kafka group
+	Leave   bool // Leave asks the receiver to leave its Kafka group.
 }
 
 // A Reply has the fields that its request fills.
@@ -73,7 +73,7 @@ type Reply struct {
 	Bytes uint64
 
 	Sent, Received, Corrupt int
-	Fault                   string    // what was wrong with the first corrupt message
-	At                      time.Time // when the first was sent, or the last received
+	Fault                   string    // Fault says what was wrong with the first corrupt message.
+	At                      time.Time // At is when the first message was sent, or the last received.
 	Latency                 lab.Percentiles
 }

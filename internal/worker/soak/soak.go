@@ -19,7 +19,7 @@ const Op worker.Op = "soak"
 
 // A Request asks for a Reading. The first also starts the load.
 type Request struct {
-	Rate float64 // round trips a second
+	Rate float64 // Rate is in round trips a second.
 	// Settle collects the garbage first, so that the heap is what is really kept.
 	Settle bool
 }
@@ -30,7 +30,7 @@ type Reading struct {
 	Operations uint64  `json:"operations"`
 	Heap       uint64  `json:"heap_bytes"`
 	Settled    bool    `json:"settled,omitempty"`
-	Resident   uint64  `json:"resident_bytes"` // 0 where the system does not say
+	Resident   uint64  `json:"resident_bytes"` // Resident is 0 where the system does not say.
 	Goroutines int     `json:"goroutines"`
 	// These leave out the collections that settling makes.
 	Collections uint32        `json:"collections"`
@@ -49,7 +49,7 @@ type Load struct {
 	Values []any
 
 	start      time.Time
-	working    sync.Mutex // held for each round trip
+	working    sync.Mutex // working is held for each round trip.
 	operations atomic.Uint64
 	failure    atomic.Pointer[error]
 	stopped    atomic.Bool
@@ -71,7 +71,7 @@ func (l *Load) Read(r Request) (Reading, error) {
 		l.start, l.excluded = time.Now(), Reading{Collections: stats.NumGC, PauseTotal: time.Duration(stats.PauseTotalNs)}
 		go func() { l.failure.Store(new(lab.Safely(func() error { return l.run(r.Rate) }))) }()
 	}
-	if r.Settle { // or the load's newest garbage would count as kept
+	if r.Settle { // Without a collection, the load's newest garbage would count as kept.
 		l.working.Lock()
 		defer l.working.Unlock()
 	}
@@ -79,7 +79,7 @@ func (l *Load) Read(r Request) (Reading, error) {
 	if r.Settle {
 		before := stats
 		runtime.GC()
-		runtime.GC() // a sync.Pool keeps its contents through one
+		runtime.GC() // A sync.Pool keeps its contents through one collection.
 		runtime.ReadMemStats(&stats)
 		l.excluded.Collections += stats.NumGC - before.NumGC
 		l.excluded.PauseTotal += time.Duration(stats.PauseTotalNs - before.PauseTotalNs)

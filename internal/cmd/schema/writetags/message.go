@@ -20,19 +20,19 @@ type message struct {
 	reserved []int
 	// tagged has every number in its tags. That of a field which is now hidden may be in old data.
 	tagged  []int
-	problem error // with the tag of culprit
+	problem error // problem is what is wrong with the tag of culprit.
 	culprit field
 }
 
 type field struct {
-	*types.Var            // as declared, before any type arguments
-	holds      types.Type // after them
+	*types.Var            // This is the field as declared, before any type arguments.
+	holds      types.Type // holds is its type once they are applied.
 	title      string
 	number     int
 
 	key   string
 	depth int
-	named bool // by its json tag
+	named bool // named reports whether its json tag names it.
 }
 
 // messages gathers the structs that travel field by field, outermost first.

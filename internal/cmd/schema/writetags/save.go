@@ -63,7 +63,7 @@ func (s *source) stillCompiles(config *packages.Config) error {
 		return err
 	}
 	for i, p := range before {
-		if firstError(before[i:i+1]) != nil { // it did not compile in the first place
+		if firstError(before[i:i+1]) != nil { // It did not compile in the first place.
 			after = slices.DeleteFunc(after, func(q *packages.Package) bool { return q.ID == p.ID })
 		}
 	}
@@ -84,7 +84,7 @@ func (f *file) writable() error {
 	if info, err := os.Stat(f.name); err != nil || info.Mode()&0o200 == 0 {
 		return errors.Join(err, fmt.Errorf("%s is read-only", nearby(f.name)))
 	}
-	probe, err := os.OpenFile(f.name, os.O_WRONLY, 0) // it may be another user's
+	probe, err := os.OpenFile(f.name, os.O_WRONLY, 0) // The file may be another user's.
 	if err != nil {
 		return err
 	}

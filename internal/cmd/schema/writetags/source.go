@@ -24,7 +24,7 @@ type source struct {
 	at       harness.Location
 	set      *token.FileSet
 	packages []*packages.Package
-	mu       sync.Mutex // files are parsed in parallel
+	mu       sync.Mutex // Files are parsed in parallel.
 	files    map[string]*file
 }
 

@@ -17,7 +17,7 @@ import (
 // A Change is a field that got a number, or that could not.
 type Change struct {
 	Place  token.Position
-	Field  string // such as Order.Note
+	Field  string // Field is a name such as Order.Note.
 	Number int
 	// Obstacle says why the field has no number yet, and what to do.
 	Obstacle string
@@ -74,7 +74,7 @@ func Write(ctx context.Context, at harness.Location) (Result, error) {
 type numberer struct {
 	*source
 	all   []*message
-	given map[*types.Var]int // 0 for a field that cannot be edited
+	given map[*types.Var]int // The number is 0 for a field that cannot be edited.
 }
 
 func (n *numberer) settled(f field) bool {
