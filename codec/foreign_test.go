@@ -290,6 +290,10 @@ func TestAHugeBignumIsReadWithoutItsDigits(t *testing.T) {
 	if err := cbor.Unmarshal(data, &n); err != nil || n.BitLen() != 8*size {
 		t.Errorf("got %d bits, %v", n.BitLen(), err)
 	}
+	limited, _ := cbor.New(codec.Options{Limits: codec.Limits{MaxMemory: size / 2}})
+	if err := limited.Unmarshal(data, &n); !errors.Is(err, codec.ErrTooLarge) {
+		t.Errorf("past the limit on memory it gave %v", err)
+	}
 }
 
 // A spy records when its turn comes.

@@ -25,7 +25,7 @@ import (
 	_ "google.golang.org/protobuf/types/gofeaturespb"
 	_ "google.golang.org/protobuf/types/known/apipb"
 	_ "google.golang.org/protobuf/types/known/durationpb"
-	_ "google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/emptypb"
 	_ "google.golang.org/protobuf/types/known/fieldmaskpb"
 	"google.golang.org/protobuf/types/known/structpb"
 	_ "google.golang.org/protobuf/types/known/timestamppb"
@@ -277,5 +277,18 @@ func TestAMissingRequiredFieldIsAnErrorBothWays(t *testing.T) {
 	const entryWithNoValue = "\x1a\x03\x0a\x01k"
 	if err := protobuf.Unmarshal([]byte(entryWithNoValue), new(kinds.HoldsRequired)); !errors.Is(err, codec.ErrRequired) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestKeepingUnknownFieldsAllocatesLittle(t *testing.T) {
+	data := bytes.Repeat([]byte{0x78, 1}, 10_000)
+	var m emptypb.Empty
+	allocations := testing.AllocsPerRun(1, func() {
+		if err := protobuf.Unmarshal(data, &m); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if kept := m.ProtoReflect().GetUnknown(); allocations > 100 || !bytes.Equal(kept, data) {
+		t.Errorf("it kept %d bytes with %v allocations", len(kept), allocations)
 	}
 }

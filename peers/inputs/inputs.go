@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/dghubble/go-twitter/twitter"
+	"github.com/dghubble/go-twitter/twitter" //nolint:staticcheck // Only its types are used, and services still have them.
 	"github.com/google/go-github/v93/github"
 	apps "k8s.io/api/apps/v1"
 	core "k8s.io/api/core/v1"

@@ -95,10 +95,10 @@ func (r *Report) migrationAnswers() []answer {
 		a.Detail = "In both directions: " + list(compatible) + ". "
 	}
 	if len(cannotRead) > 0 {
-		a.Detail += fmt.Sprintf("%s cannot read its bytes. ", list(cannotRead))
+		a.Detail += fmt.Sprintf("%s cannot read the bytes of %s. ", list(cannotRead), r.Baseline)
 	}
 	if len(cannotBeRead) > 0 {
-		a.Detail += fmt.Sprintf("It cannot read the bytes of %s.", list(cannotBeRead))
+		a.Detail += fmt.Sprintf("%s cannot read the bytes of %s.", r.Baseline, list(cannotBeRead))
 	}
 	return []answer{a}
 }

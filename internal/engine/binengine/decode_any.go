@@ -65,7 +65,7 @@ func (d *decoder) anything(i int) (v any, next int) {
 	case h.IsTime():
 		v, next, err = d.format.Time(d.data, h, next)
 	case h.Kind == binwire.NegInt || h.IsBignum():
-		v, next, err = d.format.BigInt(d.data, h, next)
+		v, next, err = d.bignum(h, next)
 	case h.IsNumber():
 		content, next, err = d.format.AppendNumeral(nil, d.data, h, next)
 		v = std.Number(content)

@@ -169,9 +169,21 @@ func isPrintable(text []byte) bool {
 	return utf8.Valid(text) && !bytes.ContainsFunc(text, unicode.IsControl)
 }
 
+// bignum is binwire's BigInt, within the limit on memory.
+func (d *decoder) bignum(h binwire.Head, i int) (*big.Int, int, *fault.Error) {
+	if h.IsBignum() {
+		content, _, _ := d.format.Head(d.data, i)
+		size := min(content.N, uint64(len(d.data)))
+		if !d.slab.Spend(size) {
+			return new(big.Int), i, fault.At(i, d.slab.Refusal(d.format.String()))
+		}
+	}
+	return d.format.BigInt(d.data, h, i)
+}
+
 // bigInt decodes an integer or a bignum, whose head ends at i, into a big.Int.
 func (d *decoder) bigInt(t *typeinfo.Type, r mem.Ref, h binwire.Head, i int) int {
-	n, next, err := d.format.BigInt(d.data, h, i)
+	n, next, err := d.bignum(h, i)
 	if err != nil {
 		return d.Fail(err)
 	}

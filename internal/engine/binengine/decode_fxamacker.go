@@ -91,7 +91,7 @@ func (d *decoder) fxamackerCustom(t *typeinfo.Type, r mem.Ref, h binwire.Head, i
 
 // fxamackerBignum decodes a bignum into an integer or a float, if it has at most 64 bits.
 func (d *decoder) fxamackerBignum(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, next int) int {
-	n, end, err := d.format.BigInt(d.data, h, next)
+	n, end, err := d.bignum(h, next)
 	var small binwire.Head
 	switch {
 	case err != nil:
@@ -152,7 +152,7 @@ func (d *decoder) fxamackerAny(h binwire.Head, i, next int) (any, int) {
 	case h.Kind == binwire.Tag && !d.suitsItsTag(h, next):
 		return nil, d.mismatch(h, "an interface, since its content does not suit it", i)
 	case h.Kind == binwire.NegInt || h.IsBignum():
-		n, end, err := d.format.BigInt(d.data, h, next)
+		n, end, err := d.bignum(h, next)
 		return *n, d.after(end, err)
 	case h.IsTime():
 		content, end, err := d.format.Head(d.data, next)

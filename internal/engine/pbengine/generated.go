@@ -18,7 +18,8 @@ import (
 // import those libraries, and goes by struct tags, hidden fields and methods.
 
 // useProtobufGo is the advice for every generated message that is refused.
-const useProtobufGo = "use the library that generated it, such as protobuf-go through adapter/protobufgo"
+const useProtobufGo = "encode the message with the library that generated it, such as protobuf-go or adapter/protobufgo; " +
+	"inside a plain type, hold that library's bytes in a []byte"
 
 const hasOwnMarshalers = "has JSON or text methods, whose output yard would write in place of its fields"
 

@@ -99,7 +99,8 @@ func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
 		}
 		place := r.Field(mem.OffsetOf(g.t, g.unknown.Index))
 		fields := append(binary.AppendUvarint(place.Bytes(), tag), d.data[from:to]...)
-		if g.unknown.IsExported() {
+		// Only a build without unsafe has to go through the message's methods, which is far slower.
+		if place.Value(&typeinfo.Of([]byte(nil)).Type).CanSet() {
 			place.SetBytes(fields)
 			continue
 		}
