@@ -101,6 +101,7 @@ func TestOtherLibrariesCBORIsRead(t *testing.T) {
 	reads(t, c, "c249 010000000000000000", new(big.Int).Lsh(big.NewInt(1), 64))
 	reads(t, c, "c249 010000000000000000", float64(1<<64))
 	reads(t, c, "42 6869", "hi")
+	reads(t, c, "42 3132", stdjson.Number("12"))
 	reads(t, c, "42 6869", word{"hi"})
 	reads(t, c, "42 6869", []byte("hi"))
 	reads(t, c, "42 6869", [2]byte{'h', 'i'})
@@ -162,6 +163,33 @@ func TestOtherLibrariesMessagePackIsRead(t *testing.T) {
 	reads(t, c, "c404 0a000001", netip.MustParseAddr("10.0.0.1"))
 	refuses[time.Time](t, c, "d600 6553f100")
 	refuses[string](t, c, "c401 ff")
+}
+
+func TestEveryItemMeetsEveryKindOfTargetWithoutAPanic(t *testing.T) {
+	items := []string{
+		"00", "20", "40", "4131", "41ff", "6131", "80", "8100", "a0", "a1413100", "f4", "f6", "f7", "f0", "f93c00", "f97e00",
+		"c06131", "c100", "c24101", "c4820001", "d82550" + uuidHex, "d86401", "d903ec6131", "d9d9f74131", "d90fa04131", "d81e820103",
+	}
+	targets := []func(*testing.T, string) [2]error{
+		errorsIn[bool], errorsIn[int], errorsIn[float32], errorsIn[string], errorsIn[[]byte], errorsIn[[1]byte], errorsIn[[]int], errorsIn[any],
+		errorsIn[map[int]int], errorsIn[map[word]int], errorsIn[stdjson.Number], errorsIn[stdjson.RawMessage], errorsIn[cbor.RawMessage],
+		errorsIn[time.Time], errorsIn[struct{ time.Time }], errorsIn[*big.Int], errorsIn[big.Rat], errorsIn[net.IP], errorsIn[netip.Addr], errorsIn[url.URL],
+		errorsIn[word], errorsIn[cents], errorsIn[basket], errorsIn[hookedClaims], errorsIn[stdjson.Marshaler], errorsIn[chan int],
+	}
+	for _, item := range items {
+		for _, target := range targets {
+			for _, err := range target(t, item) {
+				if _, ok := errors.AsType[*codec.Error](err); err != nil && !ok {
+					t.Errorf("%s gave %T", item, err)
+				}
+			}
+		}
+	}
+}
+
+func errorsIn[T any](t *testing.T, item string) [2]error {
+	_, errs := readIn[T](t, cbor.Default(), item)
+	return errs
 }
 
 type (

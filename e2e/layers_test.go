@@ -12,7 +12,7 @@ import (
 
 // layers is the diagram in docs/architecture.md, from the top. A name that ends in /... includes the folders below it.
 var layers = [][]string{
-	{"e2e", "examples/...", "internal/testkit"},
+	{"e2e", "examples/...", "internal/testkit/..."},
 	{".", "internal/cmd/..."},
 	{"internal/worker/..."},
 	{"lab", "internal/lab/...", "internal/schema/...", "internal/input"},

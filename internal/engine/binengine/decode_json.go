@@ -153,7 +153,7 @@ func (d *decoder) appendBytes(out []byte, guide *typeinfo.Type, h binwire.Head, 
 	case readsJSON && guide.Plain.Kind == typeinfo.Bytes:
 	case guide.ReadsBinary || readsJSON && readsText || readsOnlyText(guide):
 		return d.appendDecoded(out, guide, i)
-	case guide.Plain.Kind == typeinfo.String || readsText:
+	case guide.Plain.Kind == typeinfo.String || guide.Kind == typeinfo.Number || readsText:
 		text, end := d.bytesAsText(guide, h, i, next)
 		return jsonwire.AppendQuoted(out, text), end
 	case !readsJSON:
@@ -178,6 +178,7 @@ func holdsBytes(t reflect.Type) bool {
 }
 
 // appendDecoded decodes the value at i as it would be without any method around it, and appends the result's JSON.
+// t must not be a type that would decode that value through JSON again.
 func (d *decoder) appendDecoded(out []byte, t *typeinfo.Type, i int) ([]byte, int) {
 	place := mem.New(&t.Type)
 	end := d.value(t, place, i)
