@@ -68,7 +68,7 @@ func TestEveryKindOfAllocationCountsAgainstMaxMemory(t *testing.T) {
 		for i, tight := range codecs(memoryLimit(limit)) {
 			data := must(tight.Marshal(c.sent))
 			var err error
-			allocated := allocatedBy(func() { err = tight.Unmarshal(data, c.target()) })
+			allocated := allocatedBy(t, func() { err = tight.Unmarshal(data, c.target()) })
 			// JSON's tape is not counted, and takes some bytes for each byte of input.
 			if !isOverBudget(err) || allocated > 4*limit+min(8*len(data), 3<<20) {
 				t.Errorf("%s, %s: allocated %d bytes for %d of input, and gave %v", tight.Name(), name, allocated, len(data), err)

@@ -18,6 +18,7 @@ import (
 	"github.com/marshalyard/yard/codec/protobuf"
 	compat "github.com/marshalyard/yard/compat/json"
 	"github.com/marshalyard/yard/internal/base/release"
+	"github.com/marshalyard/yard/internal/testkit"
 )
 
 // These tests count calls and bytes, and never time.
@@ -41,7 +42,11 @@ var allPackages = map[string]calls{
 }
 
 // allocatedBy returns how many bytes work allocates, starting with empty pools.
-func allocatedBy(work func()) int {
+func allocatedBy(t *testing.T, work func()) int {
+	t.Helper()
+	if testkit.Race {
+		t.Skip("counts memory, and the race detector makes pools drop theirs")
+	}
 	var before, after runtime.MemStats
 	liveBytes()
 	runtime.ReadMemStats(&before)
@@ -110,7 +115,7 @@ func TestARecursiveUnmarshalerDoesNotCopyAtEachLevel(t *testing.T) {
 		wantLinear(t, name, 1000, func(depth int) int {
 			data := nestedJSON(depth, `{"text":"`+strings.Repeat("x", 500*depth)+`"}`)
 			treeCalls = 0
-			cost := allocatedBy(func() { must(0, p.unmarshal(data, new(hookedTree))) })
+			cost := allocatedBy(t, func() { must(0, p.unmarshal(data, new(hookedTree))) })
 			if treeCalls != depth+1 || depth == 1000 && cost > 16<<20 {
 				t.Errorf("%s: depth %d takes %d calls and %d bytes", name, depth, treeCalls, cost)
 			}
@@ -123,7 +128,7 @@ func TestAWrongLeafIsNotDescribedAgainAtEachLevel(t *testing.T) {
 	cost := func(p calls, depth int) int {
 		treePackage = p
 		data := nestedJSON(depth, `{"value":"wrong"}`)
-		return allocatedBy(func() {
+		return allocatedBy(t, func() {
 			if p.unmarshal(data, new(hookedTree)) == nil {
 				t.Error("got no error")
 			}
@@ -169,7 +174,7 @@ func TestARecursiveBinaryUnmarshalerCostsLittleAtEachLevel(t *testing.T) {
 					v = map[string]any{"next": v}
 				}
 				data := must(c.Marshal(v))
-				return allocatedBy(func() {
+				return allocatedBy(t, func() {
 					if err := c.Unmarshal(data, new(binaryTree)); (err != nil) != isWrong {
 						t.Errorf("got %.200v", err)
 					}
@@ -186,9 +191,9 @@ func TestACycleIsFoundBeforeMuchIsWritten(t *testing.T) {
 	}
 	v := &ring{Text: strings.Repeat("x", 20_000)}
 	v.Next = v
-	usual := allocatedBy(func() { _, _ = std.Marshal(v) })
+	usual := allocatedBy(t, func() { _, _ = std.Marshal(v) })
 	for name, p := range allPackages {
-		cost := allocatedBy(func() {
+		cost := allocatedBy(t, func() {
 			if _, err := p.marshal(v); err == nil {
 				t.Errorf("%s: got no error", name)
 			}
@@ -233,11 +238,11 @@ func TestALongValueInShortReadsIsNotCopiedForEachRead(t *testing.T) {
 			e := s.encoder(&data)
 			must(0, e.Encode(box[string]{strings.Repeat("1", length)}))
 			must(0, finish(e))
-			return allocatedBy(func() { must(0, s.decoder(iotest.OneByteReader(&data)).Decode(new(box[string]))) })
+			return allocatedBy(t, func() { must(0, s.decoder(iotest.OneByteReader(&data)).Decode(new(box[string]))) })
 		})
 	}
 	wantLinear(t, "digits", 1_000_000, func(length int) int {
 		d := compat.NewDecoder(iotest.OneByteReader(strings.NewReader(strings.Repeat("1", length))))
-		return allocatedBy(func() { must(0, d.Decode(new(compat.Number))) })
+		return allocatedBy(t, func() { must(0, d.Decode(new(compat.Number))) })
 	})
 }

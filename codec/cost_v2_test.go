@@ -59,7 +59,7 @@ func TestANestedUnmarshalJSONFromDoesNotCopyAtEachLevel(t *testing.T) {
 					tree = map[string]any{"next": tree}
 				}
 				data := must(p.marshal(tree))
-				return allocatedBy(func() { must(0, p.unmarshal(data, fresh())) })
+				return allocatedBy(t, func() { must(0, p.unmarshal(data, fresh())) })
 			})
 		}
 	}
@@ -80,7 +80,7 @@ func TestARecursiveUnmarshalerDoesNotCopyForEachUnmarshalJSONFrom(t *testing.T) 
 	wantLinear(t, "codec/json", 500, func(depth int) int {
 		leaf := `{"Text":"` + strings.Repeat("x", 500*depth) + `"}`
 		data := []byte(strings.Repeat(`{"Price":1,"Next":`, depth) + leaf + strings.Repeat("}", depth))
-		return allocatedBy(func() { must(0, json.Unmarshal(data, new(pricedTree))) })
+		return allocatedBy(t, func() { must(0, json.Unmarshal(data, new(pricedTree))) })
 	})
 }
 
@@ -90,7 +90,7 @@ func TestAnErrorUnderNestedMarshalJSONToIsNotDescribedAtEachLevel(t *testing.T) 
 		for range depth {
 			tree = &streamedTree{Next: tree}
 		}
-		return allocatedBy(func() {
+		return allocatedBy(t, func() {
 			if _, err := json.Marshal(tree); err == nil || !strings.Contains(err.Error(), "NaN") {
 				t.Errorf("got %v", err)
 			}

@@ -45,7 +45,7 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		"pipeline --codecs fastjson":                  "yard pipeline runs only codecs for a Go type",
 		"check --baseline nope":                       "choose from: encoding/json, json/v2, json/v2+tuned",
 		"check --baseline=":                           "choose from: encoding/json",
-		"check --baseline cbor":                       "it could mean fxamacker/cbor, yard/cbor, yard/compat-cbor",
+		"check --baseline cbor":                       "it could mean fxamacker/cbor, yard/cbor",
 		"check --baseline gob+tuned":                  "only one configuration",
 		"check --baseline gob --baseline msgp":        "a run has one baseline",
 		"check --baseline gob --matrix":               "leave out --baseline",

@@ -152,7 +152,7 @@ func (s *Slab) Text(b []byte) string {
 // CheckedText is Text, and reports whether b is UTF-8. One pass does both.
 func (s *Slab) CheckedText(b []byte) (string, bool) {
 	if len(b) == 0 || s.Used+len(b)+simd.Overrun > len(s.Chunk) {
-		return s.Text(b), simd.ValidUTF8(mem.String(b))
+		return s.Text(b), simd.ValidBytes(b)
 	}
 	valid := simd.CopyText(s.Chunk, s.Used, mem.String(b))
 	s.Used += len(b)

@@ -65,6 +65,9 @@ func In[T float64 | int64 | uint64]([]byte) *T { return new(T) }
 // Box returns *p in an interface.
 func Box[T string | float64 | int64 | uint64](p *T) any { return *p }
 
+// StringCopies is whether String makes a copy.
+const StringCopies = true
+
 // String returns b as a string.
 func String(b []byte) string { return string(b) }
 

@@ -96,6 +96,9 @@ func Box[T string | float64 | int64 | uint64](p *T) any {
 	return boxed
 }
 
+// StringCopies is whether String makes a copy.
+const StringCopies = false
+
 // String returns b as a string that may share its memory, for as long as b does not change.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 

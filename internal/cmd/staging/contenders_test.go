@@ -11,7 +11,7 @@ import (
 func TestAWholeNameWinsOverAPartOfOne(t *testing.T) {
 	for words, want := range map[string]string{
 		"msgp":               "map[typed:[msgp]]",
-		"msgpack":            "map[typed:[vmihailenco/msgpack yard/msgpack yard/compat-msgpack]]",
+		"msgpack":            "map[typed:[vmihailenco/msgpack yard/msgpack]]",
 		"vtprotobuf":         "map[typed:[vtprotobuf vtprotobuf+convert]]",
 		"vtprotobuf+convert": "map[typed:[vtprotobuf+convert]]",
 		" SONIC":             "map[document:[sonic] typed:[sonic/std sonic/default]]",

@@ -237,7 +237,9 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 			n = e.unsupported(op.Type)
 		}
 		if n < 0 {
-			if op.Flags&program.Indirect != 0 && !op.HasNamedPointer {
+			// The operation for an embedded pointer has no Type.
+			isThroughPointer := op.Flags&program.Indirect != 0 && op.Type != nil
+			if isThroughPointer && !op.HasNamedPointer {
 				e.blamePointer(op.Type)
 			}
 			return op.Within(&e.Trail)

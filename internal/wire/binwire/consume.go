@@ -15,7 +15,7 @@ func (f Format) Content(data []byte, h Head, i int) (content []byte, next int, e
 			return nil, i, f.Truncated(data)
 		}
 		content = data[i : i+int(h.N)]
-		if f == CBOR && h.Kind == Text && !simd.ValidUTF8(mem.String(content)) {
+		if f == CBOR && h.Kind == Text && !simd.ValidBytes(content) {
 			return nil, i, fault.At(i, fault.InvalidUTF8(f.String(), fault.ErrSyntax))
 		}
 		return content, i + len(content), nil

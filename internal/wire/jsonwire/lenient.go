@@ -15,7 +15,7 @@ import (
 // makes a copy only if there was. The result is strict JSON exactly when encoding/json accepts
 // data, and has the same tape.
 func Masked(data []byte) ([]byte, bool) {
-	if simd.ValidUTF8(mem.String(data)) {
+	if simd.ValidBytes(data) {
 		return data, false
 	}
 	data = bytes.Clone(data)

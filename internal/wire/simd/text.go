@@ -30,6 +30,14 @@ func ValidUTF8(s string) bool {
 	return utf8.ValidString(s)
 }
 
+// ValidBytes is ValidUTF8 for bytes, which no build copies.
+func ValidBytes(b []byte) bool {
+	if mem.StringCopies {
+		return utf8.Valid(b)
+	}
+	return ValidUTF8(mem.String(b))
+}
+
 // CopyText copies s to dst[n:] and reports whether it is valid UTF-8. dst[n:] must have at least
 // len(s)+Overrun bytes, and any of those may be written.
 func CopyText(dst []byte, n int, s string) bool {
