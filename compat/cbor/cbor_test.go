@@ -51,8 +51,11 @@ func TestValuesHaveTheLibrarysBytes(t *testing.T) {
 			"d903e86161":             cbor.Tag{Number: 1000, Content: "a"},
 			"d903e801":               cbor.RawTag{Number: 1000, Content: []byte{1}},
 			"a1416101":               map[cbor.ByteString]int{"a": 1},
-			"f8ff":                   cbor.SimpleValue(255),
-			"8101":                   []cbor.RawMessage{{1}},
+			"a0": struct {
+				Raw cbor.RawMessage `cbor:",omitempty"`
+			}{},
+			"f8ff": cbor.SimpleValue(255),
+			"8101": []cbor.RawMessage{{1}},
 		} {
 			data, err := cbor.Marshal(v)
 			back := reflect.New(reflect.TypeOf(v))

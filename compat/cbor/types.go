@@ -3,6 +3,7 @@ package cbor
 import (
 	"fmt"
 
+	own "github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/binwire"
@@ -22,21 +23,7 @@ type Tag struct {
 }
 
 // A RawMessage is one encoded value.
-type RawMessage []byte
-
-// MarshalCBOR returns m, or null if m is empty.
-func (m RawMessage) MarshalCBOR() ([]byte, error) {
-	if len(m) == 0 {
-		return []byte{binwire.CBOR.Null()}, nil
-	}
-	return m, nil
-}
-
-// UnmarshalCBOR sets *m to a copy of data.
-func (m *RawMessage) UnmarshalCBOR(data []byte) error {
-	*m = append(RawMessage(nil), data...)
-	return nil
-}
+type RawMessage = own.RawMessage
 
 // A RawTag is a tag's number and its encoded content. The zero RawTag is written as null.
 type RawTag struct {

@@ -17,7 +17,11 @@ import (
 // This file has the rules of fxamacker/cbor, version 2, with its default options.
 
 // cborPackages declare the types that the library knows by name. A program that is moving may have both.
-var cborPackages = []string{"github.com/fxamacker/cbor/v2", "github.com/marshalyard/yard/compat/cbor"}
+var cborPackages = []string{
+	"github.com/fxamacker/cbor/v2",
+	"github.com/marshalyard/yard/compat/cbor",
+	"github.com/marshalyard/yard/codec/cbor", // It has the RawMessage of compat/cbor.
+}
 
 // chooseFxamackerMethods sets the methods that the library calls. It ignores text and JSON methods.
 func (t *Type) chooseFxamackerMethods() {
