@@ -121,3 +121,19 @@ func TestASequenceIsReadValueByValue(t *testing.T) {
 		t.Errorf("the end gave %v", err)
 	}
 }
+
+func TestKeysThatLookAlikeStayApart(t *testing.T) {
+	want := map[any]any{}
+	for i := range uint64(2000) {
+		want[fmt.Sprintf("k%04d_same_ending", i)] = i
+	}
+	for range 20 {
+		data, err := cbor.Marshal(want)
+		var got any
+		err = errors.Join(err, cbor.Unmarshal(data, &got))
+		clear(data)
+		if err != nil || !reflect.DeepEqual(got, any(want)) {
+			t.Fatalf("the keys changed: %v", err)
+		}
+	}
+}

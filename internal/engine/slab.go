@@ -43,6 +43,7 @@ type Slab struct {
 	// Own is set if the slab has no chunk, and allocates each value by itself.
 	Own     bool
 	scratch Scratch
+	keys    *KeyCache // It is nil until Keys is called.
 	// Work is for a decoder to use as it likes, between its calls of other code.
 	Work  [4096]byte
 	input [512 + Padding]byte

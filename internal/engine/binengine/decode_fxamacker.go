@@ -25,8 +25,10 @@ func (d *decoder) asFxamacker(t *typeinfo.Type, r mem.Ref, h binwire.Head, i, ne
 		t.SetNull(r)
 		return next
 	case t.IsAny():
-		r.SetAny(nil) // That library does not decode into a pointer that an empty interface holds.
-		fallthrough
+		// That library does not decode into a pointer that an empty interface holds.
+		v, next := d.anything(i)
+		r.SetAny(v)
+		return next
 	case kind == typeinfo.Interface:
 		return d.dynamic(t, r, h, i)
 	case h.IsBignum() && !isByteRun(t):
@@ -196,8 +198,8 @@ func (d *decoder) fxamackerMap(h binwire.Head, i int) (any, int) {
 
 // fxamackerKey is anything for a map's key. A byte string becomes a ByteString, also inside tags, since a slice cannot be a key.
 func (d *decoder) fxamackerKey(i int) (any, int) {
-	if text, next := d.commonText(i); next >= 0 {
-		return d.slab.AnyText(text), next
+	if key, next := d.commonKey(i); next >= 0 {
+		return key, next
 	}
 	h, next, err := d.format.Head(d.data, i)
 	switch {
@@ -220,4 +222,28 @@ func (d *decoder) fxamackerKey(i int) (any, int) {
 		return content, end
 	}
 	return d.cborTypes.Tag(h.N, content), end
+}
+
+// commonKey is commonText for a key in an interface. It takes a short key from the slab's cache if it can.
+func (d *decoder) commonKey(i int) (any, int) {
+	var short []byte
+	if i+2 <= len(d.data) {
+		from, length := d.textAt(mem.View(d.data), i)
+		isShort := length > 0 && length <= engine.LongestCachedKey
+		if isShort && from+length <= len(d.data) {
+			short = d.data[from : from+length]
+			if key := d.slab.Keys().Find(short); key != nil {
+				return key, from + length
+			}
+		}
+	}
+	text, next := d.commonText(i)
+	if next < 0 {
+		return nil, next
+	}
+	// A string that the limit on memory has refused is left empty.
+	if short != nil && text != "" {
+		d.slab.Keys().Offer(short, text)
+	}
+	return d.slab.AnyText(text), next
 }
