@@ -67,24 +67,13 @@ func overflowsFloat32(x float64) bool { return math.IsInf(float64(float32(x)), 0
 
 // setNumber stores the number that has a head and a text, and reports whether t can hold it.
 func setNumber(t *typeinfo.Type, r mem.Ref, h binwire.Head, text []byte) bool {
-	size := uint8(t.Size)
 	switch t.Kind {
 	case typeinfo.Number:
 		r.SetText(string(text))
 		x := math.Float64frombits(h.N)
 		return h.Kind != binwire.Float || x-x == 0
-	case typeinfo.Uint:
-		n, err := strconv.ParseUint(mem.String(text), 10, 8*int(size))
-		if err == nil {
-			r.SetInteger(size, n)
-		}
-		return err == nil
-	case typeinfo.Int:
-		n, err := strconv.ParseInt(mem.String(text), 10, 8*int(size))
-		if err == nil {
-			r.SetInteger(size, uint64(n))
-		}
-		return err == nil
+	case typeinfo.Int, typeinfo.Uint:
+		return t.SetNumber(r, mem.String(text)) == nil
 	case typeinfo.Time:
 		n, err := strconv.ParseInt(mem.String(text), 10, 64)
 		if err == nil {
@@ -92,7 +81,7 @@ func setNumber(t *typeinfo.Type, r mem.Ref, h binwire.Head, text []byte) bool {
 		}
 		return err == nil
 	default:
-		return setFloat(r, size, mem.String(text), h.IsInteger() || h.IsBignum())
+		return setFloat(r, uint8(t.Size), mem.String(text), h.IsInteger() || h.IsBignum())
 	}
 }
 
