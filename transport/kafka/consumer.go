@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/marshalyard/yard/internal/base/display"
@@ -41,14 +41,21 @@ const (
 	firstPoll   = 16
 	largestPoll = 1 << 16
 	// markEvery is how many records are handled between two readings of the clock.
-	markEvery         = 16
-	commitInterval    = time.Second
+	markEvery      = 16
+	commitInterval = time.Second
+	// pauseAfterErrors follows a poll that brought nothing but errors.
+	pauseAfterErrors = 100 * time.Millisecond
+	// Once Consume is ending, it waits so long for its last commit, and then so long to leave the group.
 	lastCommitTimeout = 10 * time.Second
+	leaveTimeout      = 2 * time.Second
 )
 
 // Consume joins the group and calls the handler for each record, one at a time, until ctx
 // ends or the handler fails, and returns that error. A record's offset is committed only
 // after the handler has succeeded, so each is handled at least once. A new group starts at the beginning.
+//
+// The handler never sees a record of an open or aborted transaction, unless Options.Client asks
+// for those. A topic that does not exist goes to Options.Report, and Consume waits for it.
 func Consume[T any](ctx context.Context, group Group, options Options, handler Handler[T]) (err error) {
 	c := consumer[T]{Group: group, handler: handler, pollSize: firstPoll}
 	c.options, err = envelope.Resolve(options.Options)
@@ -62,14 +69,33 @@ func Consume[T any](ctx context.Context, group Group, options Options, handler H
 	case slices.Contains(group.Topics, group.DeadLetterTopic):
 		return errors.New("kafka: the dead-letter topic is one that the group consumes")
 	}
+	c.failures = newFetchErrors(group.Topics, c.options.Report)
+	// The client outlives ctx, to make the last commit.
+	clientLife, endClient := context.WithCancel(context.WithoutCancel(ctx))
+	defer endClient()
+	watcher := &connections{report: c.options.Report}
 	// A later option wins, so the user's can override the defaults but not what is required.
-	defaults := []kgo.Opt{kgo.AutoCommitInterval(commitInterval), watchConnections(c.options.Report)}
+	defaults := []kgo.Opt{
+		kgo.WithContext(clientLife),
+		kgo.WithHooks(watcher),
+		kgo.AutoCommitInterval(commitInterval),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.KeepRetryableFetchErrors(), // To franz-go, a missing topic is one of those.
+	}
 	required := []kgo.Opt{kgo.ConsumerGroup(group.Name), kgo.ConsumeTopics(group.Topics...), kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll()}
 	c.client, err = kgo.NewClient(slices.Concat(defaults, options.Client, required)...)
 	if err != nil {
 		return fmt.Errorf("kafka: %w", err)
 	}
-	defer c.client.CloseAllowingRebalance()
+	var probing sync.WaitGroup
+	probing.Go(func() { watcher.probe(ctx, c.client) })
+	defer func() {
+		// Leaving the group would otherwise wait through all of franz-go's retries for a broker that is gone.
+		deadline := time.AfterFunc(leaveTimeout, endClient)
+		defer deadline.Stop()
+		c.client.CloseAllowingRebalance()
+		probing.Wait()
+	}()
 	for err == nil {
 		c.client.AllowRebalance()
 		err = c.poll(ctx)
@@ -87,6 +113,7 @@ type consumer[T any] struct {
 	client   *kgo.Client
 	options  transport.Options
 	handler  Handler[T]
+	failures *fetchErrors
 	pollSize int
 	lastType string // The last record's content type, whose reuse spares most records an allocation.
 }
@@ -98,22 +125,27 @@ func (c *consumer[T]) poll(ctx context.Context) error {
 		return ctx.Err()
 	}
 	for _, failure := range fetches.Errors() {
-		err := fmt.Errorf("kafka: reading %s: %w", strings.Join(c.Topics, ", "), failure.Err)
-		if isFinal(failure.Err) {
+		if err := c.failures.handle(failure); err != nil {
 			return err
 		}
-		c.options.Report(err)
+	}
+	if fetches.NumRecords() == 0 {
+		// franz-go backs off only after the errors that it hides, so it would ask a failing broker again at once.
+		select {
+		case <-ctx.Done():
+		case <-time.After(pauseAfterErrors):
+		}
+		return ctx.Err()
 	}
 	start := time.Now()
 	var err error
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		if err == nil {
+		if err == nil && len(p.Records) > 0 {
+			c.failures.recovered(partition{p.Topic, p.Partition})
 			err = c.handleAll(ctx, p.Records)
 		}
 	})
-	if n := fetches.NumRecords(); n > 0 {
-		c.resizePoll(n, time.Since(start))
-	}
+	c.resizePoll(fetches.NumRecords(), time.Since(start))
 	return err
 }
 
@@ -143,14 +175,6 @@ func (c *consumer[T]) handleAll(ctx context.Context, records []*kgo.Record) (err
 		c.client.MarkCommitRecords(records[done-1])
 	}
 	return err
-}
-
-// isFinal reports whether trying again cannot help. franz-go goes on trying in any case.
-func isFinal(err error) bool {
-	return slices.ContainsFunc([]error{
-		kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed, kerr.SaslAuthenticationFailed,
-		kerr.UnsupportedSaslMechanism, kerr.InvalidTopicException, kerr.InvalidGroupID, kerr.InvalidSessionTimeout, kerr.FencedInstanceID,
-	}, func(final error) bool { return errors.Is(err, final) })
 }
 
 func (c *consumer[T]) handle(ctx context.Context, r *kgo.Record) error {
@@ -187,7 +211,10 @@ func (c *consumer[T]) decode(r *kgo.Record, v *T) (err error) {
 	if err != nil {
 		return envelope.Unusable(p.ContentType, err, v)
 	}
-	return envelope.Unpack(&c.options, string(r.Key), p, v)
+	if err := envelope.Unpack(&c.options, string(r.Key), p, v); err != nil {
+		return nameFraming(r.Value, err)
+	}
+	return nil
 }
 
 // reject gives a record that cannot be decoded to the dead-letter topic and to OnBadRecord.
@@ -199,11 +226,11 @@ func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (e
 			kgo.RecordHeader{Key: ErrorHeader, Value: []byte(text[:min(len(text), longestError)])},
 			kgo.RecordHeader{Key: SourceHeader, Value: []byte(source(r))},
 		)}
-		err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+		err = c.writeDeadLetter(ctx, letter)
 		if errors.Is(err, transport.ErrTooLarge) {
 			// The two added headers may be what takes it past the limit.
 			letter = &kgo.Record{Topic: c.DeadLetterTopic, Key: r.Key, Value: r.Value, Headers: r.Headers}
-			err = explain(letter, c.client.ProduceSync(ctx, letter).FirstErr())
+			err = c.writeDeadLetter(ctx, letter)
 		}
 		if errors.Is(err, transport.ErrTooLarge) && c.OnBadRecord != nil {
 			// OnBadRecord still gets the record, so it is not lost.
@@ -218,4 +245,25 @@ func (c *consumer[T]) reject(ctx context.Context, r *kgo.Record, cause error) (e
 		return fmt.Errorf("kafka: setting %s aside: %w", source(r), err)
 	}
 	return nil
+}
+
+// writeDeadLetter waits for the letter's outcome, or until ctx ends. ProduceSync would not do:
+// once franz-go has sent a record, it tries again for as long as it takes, whatever the context.
+func (c *consumer[T]) writeDeadLetter(ctx context.Context, letter *kgo.Record) error {
+	outcome := make(chan error, 1)
+	c.client.Produce(ctx, letter, func(r *kgo.Record, err error) { outcome <- explain(r, err) })
+	resume := suspendLinger(ctx, c.client)
+	defer resume()
+	reminders := time.NewTicker(reportInterval)
+	defer reminders.Stop()
+	for {
+		select {
+		case err := <-outcome:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-reminders.C:
+			c.options.Report(fmt.Errorf("kafka: the group %s is held up, since %s has not yet taken a dead letter", c.Name, c.DeadLetterTopic))
+		}
+	}
 }

@@ -12,11 +12,14 @@
 package kafka
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/marshalyard/yard/transport"
@@ -27,7 +30,8 @@ type Options struct {
 	// Compression here is of each value, which other consumers must then undo. Kafka's own
 	// compression of batches, a franz-go option, is usually the better choice.
 	transport.Options
-	// Client is passed to franz-go: the brokers, TLS, SASL and the rest.
+	// Client is passed to franz-go: the brokers, TLS, SASL and the rest. A consumer reads only
+	// committed records, unless this has kgo.FetchIsolationLevel(kgo.ReadUncommitted()).
 	Client []kgo.Opt
 }
 
@@ -42,21 +46,45 @@ const (
 	SourceHeader = "yard-source" // Its form is topic/partition/offset.
 )
 
-// watchConnections reports a broker that cannot be reached, which franz-go would keep trying in silence.
-func watchConnections(report func(error)) kgo.Opt { return kgo.WithHooks(&connections{report: report}) }
+// reportInterval is the least time between two reports of a trouble that lasts.
+const reportInterval = 10 * time.Second
 
+// connections is a hook that reports a broker that cannot be reached, which franz-go would keep trying in silence.
 type connections struct {
 	report func(error)
 	last   atomic.Int64 // The Unix time of the last report.
 }
 
 func (c *connections) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	const secondsBetweenReports = 10
+	if err != nil {
+		c.failed(fmt.Sprintf("%s:%d", broker.Host, broker.Port), err)
+	}
+}
+
+func (c *connections) failed(broker string, err error) {
 	now, last := time.Now().Unix(), c.last.Load()
-	if err == nil || now-last < secondsBetweenReports {
+	isClosing := errors.Is(err, context.Canceled) || errors.Is(err, kgo.ErrClientClosed)
+	if isClosing || now-last < int64(reportInterval.Seconds()) {
 		return
 	}
-	if c.last.CompareAndSwap(last, now) { // Of several failures at once, only one is reported.
-		c.report(fmt.Errorf("kafka: cannot connect to %s:%d, and will try again: %w", broker.Host, broker.Port, err))
+	isFirst := c.last.CompareAndSwap(last, now) // Of several failures at once, only one is reported.
+	if isFirst {
+		c.report(fmt.Errorf("kafka: cannot connect to %s, and will try again: %w", broker, err))
 	}
+}
+
+// probe reports brokers that accept a connection and drop it at the first request, as they do
+// when SASL is missing. The hook sees that as a success.
+func (c *connections) probe(ctx context.Context, client *kgo.Client) {
+	if err := client.Ping(ctx); err != nil && ctx.Err() == nil {
+		c.failed("any broker", fmt.Errorf("%w: check the addresses, TLS and SASL in Options.Client", err))
+	}
+}
+
+func isMissingTopic(err error) bool {
+	return errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, kerr.UnknownTopicID)
+}
+
+func missingTopic(topic string, err error) error {
+	return fmt.Errorf("kafka: the broker does not know the topic %s: check its spelling, or create it: %w", topic, err)
 }

@@ -79,6 +79,11 @@ func TestWithABroker(t *testing.T) {
 		{"a record past the limit is refused", tooLarge},
 		{"one caller's context fails no other's record", cancelledCaller},
 		{"a bad record at the limit is set aside too", largeBadRecord},
+		{"an aborted transaction is seen only on request", abortedTransaction},
+		{"a missing topic is reported, and read when it appears", misspeltTopic},
+		{"records cross TLS with each SASL mechanism", overTLSWithSASL},
+		{"a refused login is reported", refusedLogin},
+		{"yard pipeline works over TLS with SASL, and shows no secret", pipelineCommand},
 		{"a killed consumer and a broker restart lose nothing", crashes},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(t, b) })
