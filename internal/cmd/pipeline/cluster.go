@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -13,26 +15,34 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/marshalyard/yard/internal/worker/pipeline"
 )
 
 // A cluster is the user's Kafka, or else one embedded in this process.
 type cluster struct {
 	brokers  []string
+	security pipeline.Security
 	admin    *kadm.Client
 	embedded *kfake.Cluster
 }
 
 const adminTimeout = 15 * time.Second
 
-func openCluster(ctx context.Context, brokers []string) (_ *cluster, err error) {
-	c := &cluster{brokers: brokers}
+func openCluster(ctx context.Context, brokers []string, security pipeline.Security) (*cluster, error) {
+	options, err := security.ClientOptions()
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{brokers: brokers, security: security}
 	if len(brokers) == 0 {
 		if c.embedded, err = kfake.NewCluster(kfake.NumBrokers(1)); err != nil {
 			return nil, fmt.Errorf("starting the embedded Kafka: %w", err)
 		}
 		c.brokers = c.embedded.ListenAddrs()
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(c.brokers...), kgo.MetadataMinAge(100*time.Millisecond))
+	options = append(options, kgo.SeedBrokers(c.brokers...), kgo.MetadataMinAge(100*time.Millisecond))
+	client, err := kgo.NewClient(options...)
 	if err == nil {
 		c.admin = kadm.NewClient(client)
 		limited, cancel := context.WithTimeout(ctx, adminTimeout)
@@ -41,9 +51,40 @@ func openCluster(ctx context.Context, brokers []string) (_ *cluster, err error) 
 	}
 	if err != nil {
 		c.close()
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("no Kafka answers at %s: %w: check --brokers, or leave it out for an embedded one", strings.Join(c.brokers, ", "), err))
+		return nil, cmp.Or(ctx.Err(), c.explain(err))
 	}
 	return c, nil
+}
+
+// explain says what to change after a failure to connect.
+func (c *cluster) explain(err error) error {
+	var (
+		untrusted *tls.CertificateVerificationError
+		notTLS    tls.RecordHeaderError
+		network   *net.OpError
+		dropped   *kgo.ErrFirstReadEOF
+	)
+	isAlert := errors.As(err, &network) && network.Op == "remote error" // This is how crypto/tls marks the peer's refusal.
+	isDropped := errors.As(err, &dropped) || errors.As(err, &notTLS) || errors.Is(err, kerr.IllegalSaslState)
+	brokers := strings.Join(c.brokers, ", ")
+	var remedy string
+	switch {
+	case errors.As(err, &untrusted):
+		remedy = "give --tls-ca the authority that signed the broker's certificate, and --brokers a host that it names"
+	case isAlert:
+		remedy = "the broker may want a client certificate that it trusts, in --tls-cert and --tls-key"
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
+		remedy = "check --sasl, --sasl-user and the password"
+	case errors.Is(err, kerr.UnsupportedSaslMechanism):
+		remedy = "give --sasl a mechanism that the broker has"
+	case isDropped:
+		remedy = "check that the --tls and --sasl flags match the broker's listener"
+	case c.security.TLS || c.security.Mechanism != "":
+		remedy = "check --brokers, and the --tls and --sasl flags"
+	default:
+		return fmt.Errorf("no Kafka answers at %s: %w: check --brokers and whether it needs --tls or --sasl, or leave it out for an embedded one", brokers, err)
+	}
+	return fmt.Errorf("cannot connect to Kafka at %s: %w: %s", brokers, err, remedy)
 }
 
 func (c *cluster) close() {

@@ -50,6 +50,7 @@ type Options struct {
 	Transport pipeline.Transport
 	Pattern   pipeline.Pattern
 	Brokers   []string
+	Access    Access
 	Count     int     // A Count of 0 means the default.
 	Rate      float64 // Rate is the rate at which latency is measured; 0 picks one that every codec can sustain.
 	// Sizes are those to sweep, as JSON. A sweep runs both with and without Compression and Chunk.
@@ -60,6 +61,13 @@ type Options struct {
 
 // Run measures each codec, and the transport with none.
 func Run(ctx context.Context, o Options) (*report.Report, error) {
+	password, err := takePassword()
+	if err != nil {
+		return nil, err
+	}
+	if err := o.Access.check(o.Brokers); err != nil {
+		return nil, err
+	}
 	if err := o.check(ctx); err != nil {
 		return nil, err
 	}
@@ -72,8 +80,12 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 	}
 	var kafka *cluster
 	if o.Transport == pipeline.Kafka { // This comes before the build, which a wrong address would waste.
-		var err error
-		if kafka, err = openCluster(ctx, o.Brokers); err != nil {
+		security, err := o.Access.load(password)
+		if err != nil {
+			return nil, err
+		}
+		kafka, err = openCluster(ctx, o.Brokers, security)
+		if err != nil {
 			return nil, err
 		}
 		defer kafka.close()
@@ -83,6 +95,12 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		out.Options.Transport, out.Options.Brokers = string(o.Transport), o.Brokers
 		if o.Transport == pipeline.ZMQ {
 			out.Options.Pattern = string(o.Pattern)
+		}
+		if kafka != nil {
+			out.Options.TLS, out.Options.SASL = kafka.security.TLS, string(kafka.security.Mechanism)
+		}
+		if o.Access.Mechanism == pipeline.Plain && !out.Options.TLS {
+			out.Warnings = append(out.Warnings, "--sasl plain without --tls sent the password unencrypted.")
 		}
 		variants := o.variants(stage.MeanSize())
 		for i, v := range variants {

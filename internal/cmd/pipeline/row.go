@@ -38,7 +38,7 @@ func (r *row) open(ctx context.Context) (err error) {
 	link, program := r.race.link, r.race.stage.Program
 	if k := r.race.kafka; k != nil {
 		r.topic = k.newName()
-		link.Brokers, link.Topic = k.brokers, r.topic
+		link.Brokers, link.Security, link.Topic = k.brokers, k.security, r.topic
 		if err = k.create(ctx, r.topic); err != nil {
 			r.topic = ""
 		}

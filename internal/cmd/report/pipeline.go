@@ -65,6 +65,8 @@ func (r *Report) route() string {
 		return "ZeroMQ " + strings.ToUpper(strings.ReplaceAll(o.Pattern, "-", "/"))
 	case o.Transport == "http":
 		return "HTTP"
+	case len(o.Brokers) > 0 && o.TLS:
+		return "Kafka with TLS at " + display.Printable(strings.Join(o.Brokers, ", "))
 	case len(o.Brokers) > 0:
 		return "Kafka at " + display.Printable(strings.Join(o.Brokers, ", "))
 	}

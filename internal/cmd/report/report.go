@@ -100,7 +100,9 @@ type Options struct {
 	Transport string   `json:"transport,omitempty"`
 	Pattern   string   `json:"pattern,omitempty"`
 	Brokers   []string `json:"brokers,omitempty"` // An empty list means the embedded broker.
-	Rate      float64  `json:"rate,omitempty"`    // Rate is a soak's rate, in messages a second.
+	TLS       bool     `json:"tls,omitempty"`
+	SASL      string   `json:"sasl,omitempty"` // It names the mechanism.
+	Rate      float64  `json:"rate,omitempty"` // Rate is a soak's rate, in messages a second.
 }
 
 // A Task is a value of the results' task field, with its description.

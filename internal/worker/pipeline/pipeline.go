@@ -52,6 +52,9 @@ func (e *end) answer(r Request) (reply Reply, err error) {
 		leave()
 	case r.Collect > 0:
 		reply = e.inbox.collect(r.Collect)
+		if failure := consumerFailure.Load(); failure != nil {
+			err = *failure
+		}
 	}
 	reply.CPU = clock.CPU()
 	if e.bytes != nil {

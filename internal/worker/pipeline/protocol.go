@@ -38,6 +38,7 @@ type Link struct {
 	Chunk       int
 	Batch       int // Batch is the number of values in one message.
 	Brokers     []string
+	Security    Security
 	Topic       string
 	// Address is the receiver's. The end that is given one is the sender.
 	Address string
