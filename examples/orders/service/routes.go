@@ -1,4 +1,4 @@
-package main
+package service
 
 import (
 	"cmp"
@@ -43,23 +43,23 @@ const (
 	largestExport = 10_000_000
 )
 
-type service struct {
+type handlers struct {
 	httpx.Server
 	arenas arena.Pool
 }
 
 func routes(s *rollout.Switch, profile bool) http.Handler {
-	service := &service{Server: httpx.Server{
+	h := &handlers{Server: httpx.Server{
 		Switch: s, MaxBody: largestOrder,
 		Key: func(r *http.Request) string { return r.Header.Get("X-User-Id") },
 	}}
 	metrics := prometheus.NewRegistry()
-	metrics.MustRegister(prom.NewCollector(s), prom.NewArenaCollector(map[string]*arena.Pool{"peek": &service.arenas}), collectors.NewGoCollector())
+	metrics.MustRegister(prom.NewCollector(s), prom.NewArenaCollector(map[string]*arena.Pool{"peek": &h.arenas}), collectors.NewGoCollector())
 
 	mux := http.NewServeMux()
-	mux.Handle("POST /orders", handler(service.create))
-	mux.Handle("GET /orders/export", handler(service.export))
-	mux.Handle("POST /orders/peek", handler(service.peek))
+	mux.Handle("POST /orders", handler(h.create))
+	mux.Handle("GET /orders/export", handler(h.export))
+	mux.Handle("POST /orders/peek", handler(h.peek))
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	mux.Handle("/rollout", prom.StatusHandler(s))
 	if profile {
@@ -80,30 +80,30 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *service) create(w http.ResponseWriter, r *http.Request) error {
+func (h *handlers) create(w http.ResponseWriter, r *http.Request) error {
 	var order Order
-	if err := s.Read(w, r, &order); err != nil {
+	if err := h.Read(w, r, &order); err != nil {
 		return err
 	}
 	if !order.finite() {
 		http.Error(w, "a price must be a finite number", http.StatusBadRequest)
 		return nil
 	}
-	return s.Write(w, r, http.StatusOK, &order)
+	return h.Write(w, r, http.StatusOK, &order)
 }
 
-func (s *service) export(w http.ResponseWriter, r *http.Request) error {
+func (h *handlers) export(w http.ResponseWriter, r *http.Request) error {
 	count, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("count"), "1000"))
 	if err != nil || count < 0 || count > largestExport {
 		http.Error(w, "count must be from 0 to "+strconv.Itoa(largestExport), http.StatusBadRequest)
 		return nil
 	}
-	return httpx.Stream(s.Server, w, r, archive(count))
+	return httpx.Stream(h.Server, w, r, archive(count))
 }
 
 // peek answers with one part of a JSON body, such as ?path=items.0.price, without decoding the rest.
-func (s *service) peek(w http.ResponseWriter, r *http.Request) error {
-	a := s.arenas.Get()
+func (h *handlers) peek(w http.ResponseWriter, r *http.Request) error {
+	a := h.arenas.Get()
 	defer a.Release() //nolint:errcheck // It fails only for a second release.
 	var order dom.Value
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestOrder))
