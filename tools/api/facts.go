@@ -1,9 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,35 +18,32 @@ const (
 	pointerMethod = " pointer method "
 )
 
-// A lister collects the facts about one module.
+// A lister collects the facts about a module and those nested in it.
 type lister struct {
-	module string
+	module string // The outer module's path, which the names leave out.
 	facts  []string
 	seen   map[*types.TypeName]bool
 }
 
-// packageFacts returns the sorted facts about a module's public packages.
+// packageFacts returns the sorted facts about the public packages of a module, and of each module in its contrib folder.
 func packageFacts(root string) ([]string, error) {
-	config := packages.Config{Dir: root, BuildFlags: []string{"-tags=zmq"}, Mode: packages.NeedName | packages.NeedModule}
-	all, err := packages.Load(&config, "./...")
+	public, err := loadPublic(root)
 	if err != nil {
 		return nil, err
 	}
-	l := lister{seen: map[*types.TypeName]bool{}}
-	var public []string
-	for _, p := range all {
-		if p.Name != "main" && !slices.Contains(strings.Split(p.PkgPath, "/"), "internal") {
-			l.module, public = p.Module.Path, append(public, p.PkgPath)
-		}
-	}
-	config.Mode |= packages.NeedTypes
-	if all, err = packages.Load(&config, public...); err != nil {
+	l := lister{module: public[0].Module.Path, seen: map[*types.TypeName]bool{}}
+	nested, err := fs.Glob(os.DirFS(root), "contrib/*/go.mod")
+	if err != nil {
 		return nil, err
 	}
-	if packages.PrintErrors(all) > 0 {
-		return nil, errors.New("the packages do not compile")
+	for _, file := range nested {
+		more, err := loadPublic(filepath.Join(root, filepath.Dir(file)))
+		if err != nil {
+			return nil, err
+		}
+		public = append(public, more...)
 	}
-	for _, p := range all {
+	for _, p := range public {
 		for _, name := range p.Types.Scope().Names() {
 			if object := p.Types.Scope().Lookup(name); object.Exported() {
 				l.declare(object)
@@ -53,6 +52,39 @@ func packageFacts(root string) ([]string, error) {
 	}
 	slices.Sort(l.facts)
 	return slices.Compact(l.facts), nil
+}
+
+// loadPublic returns the public packages of the module in a folder, with their types. There is at least one.
+func loadPublic(folder string) ([]*packages.Package, error) {
+	config := packages.Config{Dir: folder, BuildFlags: []string{"-tags=zmq"}, Mode: packages.NeedName | packages.NeedModule}
+	all, err := packages.Load(&config, "./...")
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, p := range all {
+		if isPublic(p) {
+			paths = append(paths, p.PkgPath)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s has no public package", folder)
+	}
+	config.Mode |= packages.NeedTypes
+	public, err := packages.Load(&config, paths...)
+	if err != nil {
+		return nil, err
+	}
+	if packages.PrintErrors(public) > 0 {
+		return nil, fmt.Errorf("the packages in %s do not compile", folder)
+	}
+	return public, nil
+}
+
+// isPublic reports whether a package's API is promised. An example's is not, though it can be imported.
+func isPublic(p *packages.Package) bool {
+	folders := strings.Split(p.PkgPath, "/")
+	return p.Name != "main" && !slices.Contains(folders, "internal") && !slices.Contains(folders, "examples")
 }
 
 func (l *lister) add(format string, args ...any) {

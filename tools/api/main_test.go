@@ -36,7 +36,10 @@ func (Cart) Len() int    { return 0 }
 func (*Cart) Clear()     {}
 func (Box[T]) Get() (t T) { return }
 `,
-	"socket/socket.go": "//go:build zmq\n\npackage socket\n\nfunc Dial() {}\n",
+	"socket/socket.go":      "//go:build zmq\n\npackage socket\n\nfunc Dial() {}\n",
+	"contrib/web/go.mod":    "module example.com/m/contrib/web\n\ngo 1.26\n\nrequire example.com/m v0.0.0\n\nreplace example.com/m => ../..\n",
+	"contrib/web/web.go":    "package web\n\nimport \"example.com/m/shop\"\n\nfunc Serve(shop.Level) {}\n",
+	"examples/demo/demo.go": "package demo\n\nfunc Show() {}\n",
 	"internal/core/core.go": `package core
 
 type Error struct{ Offset int }
@@ -92,6 +95,7 @@ func TestABreakFailsAndAnAdditionPasses(t *testing.T) {
 		{"a method behind an alias", "Unwrap", "Cause", "internal/core.Error.Unwrap pointer method"},
 		{"a field behind a result", "Depth", "Height", "internal/core.Hidden.Depth field int"},
 		{"a change behind a build tag", "Dial()", "Dial(int)", "socket.Dial func()"},
+		{"a change in a contrib module", "func Serve", "func Handle", "contrib/web.Serve func(shop.Level)"},
 		{"a removed subcommand", `m sell\n`, "", "m sell"},
 		{"a changed flag", "duration", "int", "m sell --time duration"},
 
@@ -103,6 +107,7 @@ func TestABreakFailsAndAnAdditionPasses(t *testing.T) {
 		{"renamed parameters", "[E comparable](list []E) (e E)", "[V comparable](all []V) (v V)", ""},
 		{"another spelling of a type", "Read() []byte", "Read() []uint8", ""},
 		{"an internal type that nothing exposes", "Width", "Length", ""},
+		{"a change in an example", "Show", "Display", ""},
 		{"a new flag", `duration\n`, `duration\nm sell --json bool\n`, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
