@@ -30,7 +30,7 @@ func Guard(c Codec, limits Limits) Codec {
 	if g, ok := c.(*guarded); ok {
 		c, limits = g.Codec, Limits{MaxDepth: min(g.limits.Depth(), limits.Depth()), MaxSize: min(g.limits.Size(), limits.Size())}
 	}
-	g := &guarded{Codec: c, limits: limits, format: mediatype.Format(c.ContentType())}
+	g := &guarded{Codec: c, limits: limits, format: mediatype.Syntax(c.ContentType())}
 	g.walker = guard.Walker{
 		Name: c.Name(), Limit: limits.Depth(), Habits: sync.OnceValue(g.habits),
 		Tags: map[string][]string{mediatype.CBOR: {"cbor"}, mediatype.MsgPack: {"msgpack", "msg"}}[g.format],

@@ -11,7 +11,7 @@ import (
 )
 
 // Scan returns an error unless data is one whole value that nests no deeper than limit.
-// format is a result of mediatype.Format. Data in any but yard's four formats passes.
+// format is a result of mediatype.Syntax. Data in any but yard's four formats passes.
 func Scan(format string, data []byte, limit int) error {
 	var err *fault.Error
 	switch format {

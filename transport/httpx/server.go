@@ -15,17 +15,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
+	"github.com/marshalyard/yard/transport"
+	"github.com/marshalyard/yard/transport/internal/envelope"
 )
 
 // DefaultMaxBody is the largest request that a server reads, unless it sets another limit.
@@ -38,6 +41,12 @@ type Server struct {
 	MaxBody int64 // If MaxBody is 0, DefaultMaxBody applies.
 	// Key gives the key that keeps a client on one side of the canary. If it is nil, each request is drawn at random.
 	Key func(*http.Request) string
+	// Compress makes Write and Stream answer in zstd or gzip, if the request accepts one. They leave that
+	// to a middleware that has set Content-Encoding already. Read takes both codings whatever it is.
+	Compress bool
+	// StallTimeout is how long Stream, or Write with a larger body, waits for the connection to take the next
+	// 64 KiB before it breaks the answer. 0 means DefaultStallTimeout, and a negative value no limit. See ConnContext.
+	StallTimeout time.Duration
 }
 
 func (s Server) key(r *http.Request) string {
@@ -49,6 +58,7 @@ func (s Server) key(r *http.Request) string {
 
 // Read decodes the request's body into what v points at, or answers 400, 413 or 415. It
 // answers 406 first if Write would, so that a request is not carried out and then refused.
+// The body may be in gzip or zstd, and MaxBody applies both before and after decompression.
 // Its error is a *Problem.
 func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
 	if problem := s.read(w, r, v); problem != nil {
@@ -63,38 +73,30 @@ func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
 func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 	contentType, readable := r.Header.Get("Content-Type"), s.Switch.Readable()
 	name, parameters, err := mime.ParseMediaType(contentType)
-	sameFormat := func(known string) bool { return mediatype.Format(known) == mediatype.Format(name) }
-	supported := err == nil && isUTF8(name, parameters) && slices.ContainsFunc(readable, sameFormat)
+	format := mediatype.Among(readable, name)
+	oneMessage := isKnownProtobuf(name, parameters) && !isDelimited(name, parameters)
+	supported := err == nil && oneMessage && isUTF8(name, parameters) && mediatype.Includes(readable, format)
 	if !supported {
 		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Type is "%s": send one of %s, with any text in UTF-8`,
 			display.Excerpt(contentType), strings.Join(readable, ", "))}
 	}
-	if coding := r.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
-		w.Header().Set("Accept-Encoding", "identity")
-		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: `the Content-Encoding is "` + display.Excerpt(coding) + `": send the body uncompressed`}
+	coding, known := codingOf(r.Header)
+	if !known {
+		w.Header().Set("Accept-Encoding", readableCodings)
+		return &Problem{Status: http.StatusUnsupportedMediaType, Detail: fmt.Sprintf(`the Content-Encoding is "%s": send the body uncompressed, or in one of %s`,
+			display.Excerpt(string(coding)), readableCodings)}
 	}
-	if offers := s.Switch.Writable(); negotiate(r.Header, offers) == nil {
-		varyByAccept(w.Header())
+	offers := s.Switch.Writable()
+	if negotiate(withBothJSONNames(parseAccept(r.Header), offers), offers) == nil {
+		varyBy(w.Header(), "Accept")
 		return notAcceptable(offers)
 	}
-
-	// The memory is not pooled, since a third-party codec's result may point into it.
-	var body bytes.Buffer
-	limit := cmp.Or(s.MaxBody, DefaultMaxBody)
-	if r.ContentLength > limit {
-		err = &http.MaxBytesError{Limit: limit}
-	} else {
-		body.Grow(int(min(max(r.ContentLength, 0), trustedLength)) + bytes.MinRead)
-		_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
-	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body may be at most " + display.Size(tooLarge.Limit), MaxBytes: tooLarge.Limit, cause: err}
-	}
-	if err != nil {
-		return &Problem{Status: http.StatusBadRequest, Detail: "the body is cut short", cause: err}
+	body, problem := s.readBody(w, r, coding)
+	if problem != nil {
+		return problem
 	}
 
-	switch err := s.Switch.Unmarshal(s.key(r), name, body.Bytes(), v); {
+	switch err := s.Switch.Unmarshal(s.key(r), format, body, v); {
 	case err == nil:
 		return nil
 	case errors.Is(err, codec.ErrPanic) || errors.Is(err, codec.ErrType):
@@ -105,6 +107,41 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 		const longestDetail = 500
 		return &Problem{Status: http.StatusBadRequest, Detail: strings.ToValidUTF8(err.Error()[:min(len(err.Error()), longestDetail)], ""), cause: err}
 	}
+}
+
+// readBody returns the request's body, decompressed. The memory is not pooled, since a
+// third-party codec's result may point into it.
+func (s Server) readBody(w http.ResponseWriter, r *http.Request, coding transport.Compression) ([]byte, *Problem) {
+	limit := cmp.Or(s.MaxBody, DefaultMaxBody)
+	if r.ContentLength > limit {
+		return nil, unreadable(&http.MaxBytesError{Limit: limit})
+	}
+	from := http.MaxBytesReader(w, r.Body, limit)
+	if coding != transport.None {
+		plain := decompress(from, coding)
+		defer plain.release()
+		from = http.MaxBytesReader(w, io.NopCloser(plain), limit)
+	}
+	var body bytes.Buffer
+	body.Grow(int(min(max(r.ContentLength, 0), trustedLength)) + bytes.MinRead)
+	if _, err := body.ReadFrom(from); err != nil {
+		return nil, unreadable(err)
+	}
+	return body.Bytes(), nil
+}
+
+// unreadable returns the answer to a request whose body could not be read.
+func unreadable(err error) *Problem {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: "the body may be at most " + display.Size(tooLarge.Limit), MaxBytes: tooLarge.Limit, cause: err}
+	}
+	switch {
+	case errors.Is(err, errWindow):
+		return &Problem{Status: http.StatusRequestEntityTooLarge, Detail: err.Error(), cause: err}
+	case errors.Is(err, errDamaged):
+		return &Problem{Status: http.StatusBadRequest, Detail: err.Error(), cause: err}
+	}
+	return &Problem{Status: http.StatusBadRequest, Detail: "the body is cut short", cause: err}
 }
 
 // trustedLength is the most memory that a Content-Length can reserve before the body has arrived.
@@ -125,9 +162,11 @@ func recycle(buffer *[]byte, grown []byte) {
 // 500 if v cannot be encoded. The canary chooses only between formats that the client
 // names with the same quality; a wildcard, or no Accept header, gets the stable format.
 func (s Server) Write(w http.ResponseWriter, r *http.Request, status int, v any) error {
-	varyByAccept(w.Header())
+	varyBy(w.Header(), "Accept")
+	offers, ranges := s.Switch.Writable(), parseAccept(r.Header)
+	tiers := negotiate(withBothJSONNames(ranges, offers), offers)
 	buffer := buffers.Get().(*[]byte)
-	body, contentType, err := s.Switch.AppendOneOf(*buffer, s.key(r), v, negotiate(r.Header, s.Switch.Writable())...)
+	body, contentType, err := s.Switch.AppendOneOf(*buffer, s.key(r), v, tiers...)
 	defer recycle(buffer, body)
 	switch {
 	case errors.Is(err, rollout.ErrContentType):
@@ -135,9 +174,24 @@ func (s Server) Write(w http.ResponseWriter, r *http.Request, status int, v any)
 	case err != nil:
 		return internal("the response could not be encoded", err).send(w)
 	}
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	header := w.Header()
+	header.Set("Content-Type", asAsked(ranges, contentType))
+	// A middleware that has named a coding compresses what is written here, and so changes its length.
+	lengthIsFinal := header.Get("Content-Encoding") == ""
+	coding := s.chooseCoding(header, r, status, len(body) < smallestCompressed)
+	if coding != transport.None {
+		packed := buffers.Get().(*[]byte)
+		body = envelope.Compress(*packed, body, coding)
+		defer recycle(packed, body)
+	}
+	if lengthIsFinal {
+		header.Set("Content-Length", strconv.Itoa(len(body)))
+	}
 	w.WriteHeader(status)
-	_, err = w.Write(body)
+	if len(body) <= sendStep { // A small answer holds little while it waits, so it is spared the timer.
+		_, err = w.Write(body)
+		return err
+	}
+	_, err = s.newSender(w, r).Write(body)
 	return err
 }

@@ -46,6 +46,45 @@ func echo(s Server) http.HandlerFunc {
 	}
 }
 
+// serve starts a server that lasts as long as the test.
+func serve(t *testing.T, h http.HandlerFunc) *httptest.Server {
+	t.Helper()
+	server := httptest.NewServer(h)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// answering starts a server that gives every request the same answer. The headers are names and values in turn.
+func answering(t *testing.T, status int, body string, headers ...string) *httptest.Server {
+	t.Helper()
+	return serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		for i := 0; i < len(headers); i += 2 {
+			w.Header().Add(headers[i], headers[i+1])
+		}
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	})
+}
+
+// requestTo returns a POST with no body. The headers are names and values in turn.
+func requestTo(t *testing.T, server *httptest.Server, headers ...string) *http.Request {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Add(headers[i], headers[i+1])
+	}
+	return request
+}
+
+// jsonSwitch returns a switch that has every format, and writes JSON unless it is asked for another.
+func jsonSwitch(t *testing.T) *rollout.Switch {
+	t.Helper()
+	return newSwitch(t, rollout.Policy{Stable: "encoding/json"}, all...)
+}
+
 func post(h http.Handler, body io.Reader, headers ...string) *httptest.ResponseRecorder {
 	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/", body)
 	for i := 0; i < len(headers); i += 2 {
@@ -75,8 +114,17 @@ func TestTheAnswerFollowsAccept(t *testing.T) {
 		"application/*+json, application/*+cbor":                      mediatype.JSON,
 		"application/problem+json;q=0, */*":                           mediatype.JSON,
 		"application/json;q=0, */*":                                   mediatype.MsgPack,
-		"application/x-msgpack":                                       mediatype.MsgPack,
-		`application/protobuf;note="a, application/json", text/plain`: mediatype.Protobuf,
+		"application/x-msgpack":                                       "application/x-msgpack",
+		"application/protobuf":                                        "application/protobuf",
+		"application/protobuf, application/x-protobuf":                mediatype.Protobuf,
+		"application/protobuf, application/x-protobuf;q=0":            "application/protobuf",
+		"application/x-protobuf;version=2":                            mediatype.Protobuf,
+		"application/protobuf;version=2":                              problemType,
+		"application/protobuf;encoding=text":                          problemType,
+		"application/protobuf+json":                                   problemType,
+		"application/protobuf+json, application/cbor;q=0.1":           mediatype.CBOR,
+		"application/grpc+proto":                                      problemType,
+		`application/protobuf;note="a, application/json", text/plain`: "application/protobuf",
 		"application/json; charset=UTF-8":                             mediatype.JSON,
 		"application/cbor;q=2, application/msgpack":                   mediatype.MsgPack,
 		"application/json; charset=utf-16":                            problemType,
@@ -90,6 +138,38 @@ func TestTheAnswerFollowsAccept(t *testing.T) {
 	}
 	if w := post(h, strings.NewReader("{}"), "Content-Type", mediatype.JSON, "Accept", "text/plain", "Accept", mediatype.MsgPack); w.Header().Get("Content-Type") != mediatype.MsgPack {
 		t.Errorf("two headers gave %v", w.Header())
+	}
+}
+
+// protoJSON is a codec that claims Protobuf's mapping to JSON.
+type protoJSON struct{ codec.Codec }
+
+func (protoJSON) Name() string        { return "protojson" }
+func (protoJSON) ContentType() string { return mediatype.ProtoJSON }
+
+func TestProtoJSONServesJSONOnlyIfNothingElseDoes(t *testing.T) {
+	policy, own := rollout.Policy{Stable: "protojson"}, protoJSON{json.Default()}
+	alone, both := newSwitch(t, policy, own), newSwitch(t, policy, own, json.Default())
+	for _, c := range []struct {
+		codecs      *rollout.Switch
+		asked, want string
+	}{
+		{alone, mediatype.JSON, mediatype.ProtoJSON},
+		{alone, mediatype.ProtoJSON, mediatype.ProtoJSON},
+		{both, mediatype.JSON, mediatype.JSON},
+		{both, mediatype.ProtoJSON, mediatype.ProtoJSON},
+	} {
+		w := post(echo(Server{Switch: c.codecs}), strings.NewReader("{}"), "Content-Type", c.asked, "Accept", c.asked)
+		if w.Code != http.StatusCreated || w.Header().Get("Content-Type") != c.want {
+			t.Errorf("%s of %v: got %d %v", c.asked, c.codecs.Writable(), w.Code, w.Header())
+		}
+	}
+
+	var got []workload.Order
+	client := Client{Switch: alone}
+	_, err := client.Do(requestTo(t, serve(t, streaming(Server{Switch: alone}, orders[:2], nil))), "", nil, &got)
+	if err != nil || !reflect.DeepEqual(got, orders[:2]) {
+		t.Errorf("a stream gave %d records, %v", len(got), err)
 	}
 }
 
@@ -120,7 +200,11 @@ func TestARefusalSaysWhatIsAccepted(t *testing.T) {
 		{nil, nil, 415, mediatype.MsgPack},
 		{nil, []string{"Content-Type", "text/plain"}, 415, `"text/plain"`},
 		{nil, []string{"Content-Type", "application/json; charset=latin1"}, 415, "UTF-8"},
-		{nil, []string{"Content-Type", mediatype.JSON, "Content-Encoding", "gzip"}, 415, "uncompressed"},
+		{nil, []string{"Content-Type", mediatype.JSON, "Content-Encoding", "br"}, 415, "zstd, gzip"},
+		{nil, []string{"Content-Type", mediatype.JSON, "Content-Encoding", "gzip, gzip"}, 415, "zstd, gzip"},
+		{nil, []string{"Content-Type", mediatype.ProtoJSON}, 415, mediatype.ProtoJSON},
+		{nil, []string{"Content-Type", delimitedProtobuf}, 415, "delimited"},
+		{nil, []string{"Content-Type", "application/grpc+proto"}, 415, "grpc"},
 		{nil, []string{"Content-Type", mediatype.JSON, "Accept", "text/csv"}, 406, mediatype.CBOR},
 	} {
 		w, p := post(h, c.body, c.headers...), Problem{}

@@ -3,32 +3,15 @@ package httpx
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"iter"
 	"net/http"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/transport"
 )
-
-// A framing puts many records of one format into one body.
-type framing struct {
-	contentType, format string
-	// prefix and suffix enclose the body, separator goes between records, and terminator follows each.
-	prefix, separator, terminator, suffix string
-}
-
-// framings lists what a stream can be. Within a format, a wildcard gets the first.
-var framings = []framing{
-	{contentType: mediatype.JSON, format: mediatype.JSON, prefix: "[", separator: ",\n", suffix: "]\n"},
-	{contentType: "application/x-ndjson", format: mediatype.JSON, terminator: "\n"},
-	{contentType: "application/jsonl", format: mediatype.JSON, terminator: "\n"},
-	{contentType: mediatype.CBOR, format: mediatype.CBOR, prefix: "\x9f", suffix: "\xff"}, // This is an array of indefinite length.
-	{contentType: "application/cbor-seq", format: mediatype.CBOR},
-	{contentType: mediatype.MsgPack, format: mediatype.MsgPack},
-	{contentType: mediatype.Protobuf + "; delimited=true", format: mediatype.Protobuf},
-}
 
 // A stream is sent in pieces of about this size, or after this long if its records are slow to come.
 const (
@@ -46,25 +29,21 @@ const (
 //
 // A body cannot change its format, and so could not fall back: the stable format wins
 // every tie. An error before the first piece is sent gives 500. A later one breaks the
-// connection, so that the client cannot take a part for the whole.
+// connection, so that the client cannot take a part for the whole. So does a client that
+// stops reading, and then the error is ErrStalled. Records reads what Stream writes.
 func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, records iter.Seq2[Record, error]) error {
-	varyByAccept(w.Header())
-	var offers []string
-	for _, contentType := range s.Switch.Writable() {
-		for _, f := range framings {
-			if f.format == mediatype.Format(contentType) {
-				offers = append(offers, f.contentType)
-			}
-		}
-	}
-	tiers := negotiate(r.Header, offers)
+	varyBy(w.Header(), "Accept")
+	writable, ranges := s.Switch.Writable(), parseAccept(r.Header)
+	offers := streamTypes(writable)
+	tiers := negotiate(withBothJSONNames(ranges, writable), offers)
 	if tiers == nil {
 		return notAcceptable(offers).send(w)
 	}
-	best := slices.IndexFunc(framings, func(f framing) bool { return f.contentType == tiers[0][0] })
-	out := streamer{w: w, framing: framings[best], sent: time.Now()}
+	out := streamer{server: s, sender: s.newSender(w, r), framing: framingNamed(tiers[0][0]), sent: time.Now()}
+	defer out.release()
+	out.contentType = asAsked(ranges, out.contentType)
 	out.piece = append(out.piece, out.prefix...)
-	key, only := s.key(r), []string{out.format}
+	key, only := s.key(r), []string{mediatype.Among(writable, out.format)}
 	var (
 		encoded []byte
 		held    Record // Each record is copied here, so that its methods have an address.
@@ -84,18 +63,21 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 			return out.abandon(err)
 		}
 	}
-	out.piece = append(out.piece, out.suffix...)
-	return out.flush()
+	return out.finish()
 }
 
 // A streamer gathers framed records into a piece, and sends that when it is large or old enough.
 type streamer struct {
 	framing
-	w       http.ResponseWriter
-	piece   []byte
-	records int
-	started bool
-	sent    time.Time
+	server     Server
+	sender     *sender
+	coding     transport.Compression
+	compressor compressor // It is nil unless the body is compressed.
+	piece      []byte
+	records    int
+	sent       time.Time
+	// started says that the header is sent, and ended that the body is complete or has been broken.
+	started, ended bool
 }
 
 func (s *streamer) add(record []byte) error {
@@ -116,26 +98,92 @@ func (s *streamer) add(record []byte) error {
 	return s.flush()
 }
 
-func (s *streamer) flush() error {
-	if !s.started {
-		s.w.Header().Set("Content-Type", s.contentType)
+// start sets the header, unless it is sent already.
+func (s *streamer) start(small bool) {
+	if s.started {
+		return
 	}
-	_, err := s.w.Write(s.piece)
-	s.piece, s.started, s.sent = s.piece[:0], true, time.Now()
-	_ = http.NewResponseController(s.w).Flush() // A writer that cannot flush sends it later.
+	s.started = true
+	header := s.sender.w.Header()
+	header.Set("Content-Type", s.contentType)
+	if s.format == mediatype.MsgPack {
+		header.Set(sequenceHeader, "true")
+	}
+	s.coding = s.server.chooseCoding(header, s.sender.r, http.StatusOK, small)
+	if s.coding != transport.None {
+		s.compressor = compressors[s.coding].Get().(compressor)
+		s.compressor.Reset(s.sender)
+	}
+}
+
+// flush sends the piece, so that the client can decode all of it.
+func (s *streamer) flush() error { return s.send(compressor.Flush) }
+
+// send sends the piece. If the body is compressed, drain gets the compressor's last bytes out.
+func (s *streamer) send(drain func(compressor) error) error {
+	s.start(false)
+	var to io.Writer = s.sender
+	if s.compressor != nil {
+		to = s.compressor
+	}
+	_, err := to.Write(s.piece)
+	if err == nil && s.compressor != nil {
+		err = drain(s.compressor)
+	}
+	if err == nil {
+		err = s.sender.flush()
+	}
+	s.piece, s.sent = s.piece[:0], time.Now()
+	return err
+}
+
+// finish sends the end of a stream that has all its records.
+func (s *streamer) finish() error {
+	s.piece = append(s.piece, s.suffix...)
+	s.start(len(s.piece) < smallestCompressed)
+	err := s.send(compressor.Close)
+	s.ended = err == nil
 	return err
 }
 
 // abandon ends a stream that has failed, in a way that the client cannot take for success.
 func (s *streamer) abandon(cause error) error {
 	if !s.started {
-		return internal("the records could not be written", cause).send(s.w)
+		return internal("the records could not be written", cause).send(s.sender.w)
 	}
-	// A deadline in the past fails the rest of the response, and with it the mark of its end.
-	if err := http.NewResponseController(s.w).SetWriteDeadline(time.Unix(1, 0)); err != nil {
+	if !s.breakOff() {
 		panic(http.ErrAbortHandler) // The writer hides the connection, so only net/http's own way is left.
 	}
 	return cause
+}
+
+// breakOff makes sure that the body has no proper end, and reports whether it could reach the connection.
+func (s *streamer) breakOff() bool {
+	s.ended = true
+	if s.sender.r.ProtoAtLeast(1, 1) {
+		return s.sender.interrupt()
+	}
+	// An HTTP/1.0 body ends where its connection does, and counts as complete unless that reports an
+	// error (RFC 9112, section 8). A proxy may hide the error, so the last record is spoilt as well.
+	// The bad record is repeated until it overflows net/http's buffers, since the writer may be unable to flush.
+	const beyondBuffers = 8 << 10
+	s.piece = bytes.Repeat([]byte(s.badRecord), beyondBuffers)
+	_ = s.flush() // The connection is broken next in any case.
+	interrupted := s.sender.interrupt()
+	s.sender.reset()
+	return interrupted
+}
+
+// release frees the compressor. It also breaks a stream that has not ended, as when the source of
+// its records panics, since a middleware that recovers would let net/http end the body properly.
+func (s *streamer) release() {
+	if s.started && !s.ended {
+		s.breakOff()
+	}
+	if s.compressor != nil {
+		s.compressor.Reset(io.Discard)
+		compressors[s.coding].Put(s.compressor)
+	}
 }
 
 // pointerTo returns the record itself if that is a pointer, as a generated message is.

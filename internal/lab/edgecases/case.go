@@ -55,7 +55,7 @@ func topic(title string, cases []Case) []Case {
 
 // OnCodec runs the case on a codec for Message, which may be a lab.Mirrored.
 func (c Case) OnCodec(on codec.Codec) Cell {
-	return safely(func() Cell { return c.typed(subject{on, format(mediatype.Format(on.ContentType()))}) })
+	return safely(func() Cell { return c.typed(subject{on, format(mediatype.Syntax(on.ContentType()))}) })
 }
 
 // OnLibrary runs the case on a library for JSON documents.
