@@ -165,7 +165,7 @@ type source struct {
 func (s *source) Read(p []byte) (int, error) {
 	n, err := s.body.Read(p)
 	s.hadBytes = s.hadBytes || n > 0
-	if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
+	if err != nil && err != io.EOF {
 		s.failure = err
 	}
 	return n, err

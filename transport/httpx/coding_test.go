@@ -116,7 +116,7 @@ func TestACompressedBodyThatIsCutShortOrGoesOnIsRefused(t *testing.T) {
 		whole := envelope.Compress(nil, message, coding)
 		whole = slices.Clip(whole)
 		bodies := [][]byte{append(whole, 0), append(whole, "more data"...)}
-		for n := range len(whole) {
+		for n := range whole {
 			bodies = append(bodies, whole[:n])
 		}
 		for _, body := range bodies {

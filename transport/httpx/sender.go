@@ -42,82 +42,128 @@ func withoutTLS(conn net.Conn) net.Conn {
 	return conn
 }
 
-// A sender writes a response's body, and interrupts a write that takes too long. It uses a timer and not
-// a deadline, which would replace the one that the server's WriteTimeout or the handler has set.
+// A sender writes a response's body in steps, and gives up on a step that takes too long.
+//
+// It uses a timer and not a deadline, which would replace the one that the server's WriteTimeout or the
+// handler has set. Each step runs on a goroutine of its own, so that an export can let go of its source
+// even if the step cannot be interrupted. After a failure, the handler must call wait before it returns.
 type sender struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	timeout time.Duration
-	err     error // It is the first failure, after which nothing is written.
+	whole   bool           // It says that the body is one message, which a middleware may want to see before any is sent.
+	step    []byte         // It holds what is not sent yet. It is a copy, since a stalled step goes on reading it.
+	running <-chan outcome // It is nil unless a stalled step has yet to be waited for.
+	err     error          // It is the first failure, after which nothing is written.
+}
+
+// An outcome is how a step has ended.
+type outcome struct {
+	err      error
+	panicked any
+}
+
+// result returns the step's error, or passes its panic on to the handler's goroutine.
+func (o outcome) result() error {
+	if o.panicked != nil {
+		panic(o.panicked)
+	}
+	return o.err
 }
 
 func (s Server) newSender(w http.ResponseWriter, r *http.Request) *sender {
 	return &sender{w: w, r: r, timeout: cmp.Or(s.StallTimeout, DefaultStallTimeout)}
 }
 
+// Write sends each step that it fills, and keeps the rest for the next call or for flush.
 func (s *sender) Write(data []byte) (written int, err error) {
 	for written < len(data) && s.err == nil {
-		step := data[written:min(written+sendStep, len(data))]
-		s.watch(func() error {
-			_, err := s.w.Write(step)
-			if err == nil {
-				written += len(step)
-			}
-			return err
-		})
+		n := min(len(data)-written, sendStep-len(s.step))
+		s.step = append(s.step, data[written:written+n]...)
+		written += n
+		if len(s.step) == sendStep {
+			s.err = s.send()
+		}
 	}
 	return written, s.err
 }
 
+// flush sends what Write has kept.
 func (s *sender) flush() error {
-	s.watch(func() error {
-		err := http.NewResponseController(s.w).Flush()
-		if errors.Is(err, http.ErrNotSupported) {
-			return nil // A writer that cannot flush sends it later.
-		}
-		return err
-	})
+	if s.err == nil {
+		s.err = s.send()
+	}
 	return s.err
 }
 
-// watch runs a write under the timeout, unless an earlier one has failed, and records its failure.
-func (s *sender) watch(write func() error) {
-	if s.err != nil {
-		return
-	}
+// send runs one step under the timeout.
+func (s *sender) send() error {
+	step := s.step
+	s.step = s.step[:0]
 	if s.timeout < 0 {
-		s.err = write()
-		return
+		return s.write(step)
 	}
-	returned, interrupted := make(chan struct{}), make(chan bool, 1)
-	timer := time.AfterFunc(s.timeout, func() { interrupted <- s.unblock(returned) })
-	defer func() {
-		close(returned)
-		// A timer that has fired is waited for, since it must not use the writer after the handler has returned.
-		fired := !timer.Stop()
-		if fired && <-interrupted {
-			s.err = fmt.Errorf("%w: the connection took nothing for %v", ErrStalled, s.timeout)
-		}
+	done := make(chan outcome, 1)
+	go func() {
+		var o outcome
+		defer func() {
+			o.panicked = recover()
+			done <- o
+		}()
+		o.err = s.write(step)
 	}()
-	s.err = write()
+	timer := time.NewTimer(s.timeout)
+	defer timer.Stop()
+	select {
+	case o := <-done:
+		return o.result()
+	case <-timer.C:
+		s.running = done
+		return fmt.Errorf("%w: the connection took nothing for %v", ErrStalled, s.timeout)
+	}
 }
 
-// unblock interrupts a stalled write, and reports whether it could.
+func (s *sender) write(step []byte) error {
+	_, err := s.w.Write(step)
+	if err != nil || s.whole {
+		return err
+	}
+	err = http.NewResponseController(s.w).Flush()
+	if errors.Is(err, http.ErrNotSupported) {
+		return nil // A writer that cannot flush sends it later.
+	}
+	return err
+}
+
+// wait interrupts a stalled step, if there is one, and returns when that has let go of the writer.
 //
-// HTTP/2 ends a stream with a frame, and the write returns only when that is sent. If it
-// has not been sent after another timeout, the whole connection is stuck, and is failed.
-func (s *sender) unblock(returned <-chan struct{}) bool {
-	interrupted := s.interrupt()
+// HTTP/2 ends a stream with a frame, and the step returns only when that is sent. If it has
+// not been sent after another timeout, the whole connection is stuck, and is closed.
+func (s *sender) wait() {
+	running := s.running
+	if running == nil {
+		return
+	}
+	s.running = nil
 	conn := s.conn()
-	if !interrupted || conn == nil || s.r.ProtoMajor == 1 {
-		return interrupted
+	if s.interrupt() && conn != nil {
+		timer := time.AfterFunc(s.timeout, func() { _ = withoutTLS(conn).Close() }) // The TLS layer would wait to say goodbye.
+		defer timer.Stop()
 	}
-	select {
-	case <-returned:
-	case <-time.After(s.timeout):
-		_ = withoutTLS(conn).Close() // The TLS layer would wait to say goodbye.
+	_ = (<-running).result() // The stall is the failure that counts.
+}
+
+// sendAll sends a whole body, and leaves it to net/http to flush the writer.
+func (s *sender) sendAll(body []byte) error {
+	s.whole = true
+	s.step = make([]byte, 0, sendStep)
+	_, _ = s.Write(body) // flush returns the same error.
+	err := s.flush()
+	s.wait()
+	if errors.Is(err, ErrStalled) && !s.interrupt() {
+		panic(http.ErrAbortHandler) // The writer hides the connection, and the body must not end properly.
 	}
-	return true
+	return err
 }
 
 // conn returns the request's connection, or nil if the server does not use ConnContext.

@@ -119,6 +119,50 @@ func TestAFrozenHTTP2ConnectionDoesNotHoldAnExport(t *testing.T) {
 	wantStalled(t, result)
 }
 
+// A stuckWriter cannot be interrupted. Its writes return only when free is closed.
+type stuckWriter struct {
+	http.ResponseWriter
+	free <-chan struct{}
+}
+
+func (w stuckWriter) Write(data []byte) (int, error) {
+	<-w.free
+	return w.ResponseWriter.Write(data)
+}
+
+func TestTheSourceIsReleasedEvenIfTheWriteCannotBeInterrupted(t *testing.T) {
+	s := Server{Switch: jsonSwitch(t), StallTimeout: shortStall}
+	released, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_ = Stream(s, stuckWriter{w, released.Done()}, r, func(yield func(string, error) bool) {
+			defer cancel()
+			for range 2 {
+				if !yield(strings.Repeat("a", streamPiece), nil) {
+					return
+				}
+			}
+		})
+	})
+	_, err := gather[string](&Client{Switch: s.Switch}, requestTo(t, server, "Accept", "application/x-ndjson"))
+	if !errors.Is(released.Err(), context.Canceled) || !errors.Is(err, ErrBrokenStream) {
+		t.Errorf("the source ended with %v, and the client got %v", released.Err(), err)
+	}
+}
+
+type panickingWriter struct{ http.ResponseWriter }
+
+func (panickingWriter) Write([]byte) (int, error) { panic("the writer broke") }
+
+func TestAWritersPanicReachesTheHandler(t *testing.T) {
+	defer func() {
+		if got := recover(); got != "the writer broke" {
+			t.Errorf("recovered %v", got)
+		}
+	}()
+	streaming(Server{Switch: jsonSwitch(t)}, orders, nil)(panickingWriter{httptest.NewRecorder()}, httptest.NewRequest(http.MethodGet, "/", nil))
+}
+
 func TestAReaderThatStopsDoesNotHoldALargeAnswer(t *testing.T) {
 	s := Server{Switch: jsonSwitch(t), StallTimeout: shortStall}
 	result := make(chan error, 1)

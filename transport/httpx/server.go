@@ -192,6 +192,5 @@ func (s Server) Write(w http.ResponseWriter, r *http.Request, status int, v any)
 		_, err = w.Write(body)
 		return err
 	}
-	_, err = s.newSender(w, r).Write(body)
-	return err
+	return s.newSender(w, r).sendAll(body)
 }

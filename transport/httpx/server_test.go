@@ -215,6 +215,14 @@ func TestARefusalSaysWhatIsAccepted(t *testing.T) {
 	}
 }
 
+func TestALargeAnswerIsWrittenWholeAndNotFlushed(t *testing.T) {
+	w, text := httptest.NewRecorder(), strings.Repeat("a", 3*sendStep)
+	err := Server{Switch: jsonSwitch(t)}.Write(w, httptest.NewRequest(http.MethodGet, "/", nil), http.StatusOK, text)
+	if err != nil || w.Flushed || w.Body.String() != `"`+text+`"` {
+		t.Errorf("got %d bytes, flushed %v, %v", w.Body.Len(), w.Flushed, err)
+	}
+}
+
 func TestAValueThatCannotBeEncodedIsTheServersProblem(t *testing.T) {
 	w := httptest.NewRecorder()
 	err := Server{Switch: newSwitch(t, cborCanary, all...)}.Write(w, httptest.NewRequest(http.MethodGet, "/", nil), http.StatusOK, map[string]float64{"secret": math.NaN()})

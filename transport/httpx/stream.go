@@ -3,6 +3,7 @@ package httpx
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"iter"
 	"net/http"
@@ -47,6 +48,7 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 	var (
 		encoded []byte
 		held    Record // Each record is copied here, so that its methods have an address.
+		failure error
 	)
 	for record, err := range records {
 		held = record
@@ -60,8 +62,12 @@ func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, record
 			err = out.add(encoded)
 		}
 		if err != nil {
-			return out.abandon(err)
+			failure = err
+			break // This releases the source before anything waits for the connection.
 		}
+	}
+	if failure != nil {
+		return out.abandon(failure)
 	}
 	return out.finish()
 }
@@ -142,6 +148,9 @@ func (s *streamer) finish() error {
 	s.piece = append(s.piece, s.suffix...)
 	s.start(len(s.piece) < smallestCompressed)
 	err := s.send(compressor.Close)
+	if errors.Is(err, ErrStalled) {
+		return s.abandon(err)
+	}
 	s.ended = err == nil
 	return err
 }
@@ -160,6 +169,7 @@ func (s *streamer) abandon(cause error) error {
 // breakOff makes sure that the body has no proper end, and reports whether it could reach the connection.
 func (s *streamer) breakOff() bool {
 	s.ended = true
+	s.sender.wait()
 	if s.sender.r.ProtoAtLeast(1, 1) {
 		return s.sender.interrupt()
 	}
