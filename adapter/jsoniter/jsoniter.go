@@ -31,5 +31,9 @@ func with(name string, api library.API) *adapterutil.Codec {
 		api.ReturnStream(stream)
 		return dst, err
 	}
-	return &adapterutil.Codec{ID: name, MediaType: mediatype.JSON, MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal}
+	return &adapterutil.Codec{
+		ID: name, MediaType: mediatype.JSON,
+		MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal,
+		WrapsNumbers: true,
+	}
 }

@@ -23,6 +23,7 @@ var shared = &adapterutil.Codec{
 		return encoder.Encode
 	}),
 	UnmarshalFunc: decode,
+	WrapsNumbers:  true,
 }
 
 // Codec returns the codec named "vmihailenco/msgpack". It follows json tags, and refuses

@@ -17,6 +17,8 @@ type Codec struct {
 	MarshalFunc   func(v any) ([]byte, error)
 	AppendFunc    func(dst []byte, v any) ([]byte, error)
 	UnmarshalFunc func(data []byte, v any) error
+	// WrapsNumbers is whether the library decodes a number that does not fit its field as another number, with no error.
+	WrapsNumbers bool
 }
 
 // Name returns ID.

@@ -1,14 +1,11 @@
 // Package fidelity compares two values, or two JSON texts, and grades each difference.
 // The lab and the rollout's shadow use it to tell whether a codec changes data.
+//
+// A comparison takes time in proportion to its values. So once the differences that it has reported
+// come to a few megabytes of text, it reports only the first of each further kind.
 package fidelity
 
-import (
-	"reflect"
-	"strconv"
-	"strings"
-
-	"github.com/marshalyard/yard/internal/base/display"
-)
+import "reflect"
 
 // A Kind is a way in which two values can differ.
 type Kind int
@@ -27,6 +24,7 @@ const (
 	Exposed               // A field travelled, though a tag makes the reference codec withhold it.
 	Unstored              // A field tagged json:"-" did not travel, though the reference codec carries it.
 	Bypassed              // An unexported field did not travel, though its type has methods that encode it.
+	kinds                 // The number of kinds.
 )
 
 // Lossy reports whether the kind is more than another way to say the same.
@@ -59,21 +57,12 @@ type Difference struct {
 // Absent is the Want or Got of a value that is not there.
 const Absent = "nothing"
 
-// A step leads to a member, or to an element if its index is not negative.
-type step struct {
-	key   string
-	index int
-	data  bool // Whether it comes from the value, and not from its type.
-}
-
-func member(key string) step { return step{key: key, index: -1} }
-func entry(key string) step  { return step{key: key, index: -1, data: true} }
-func element(i int) step     { return step{index: i, data: true} }
-
 // A comparison walks two values side by side. steps is the path to where it is.
 type comparison struct {
-	steps  []step
-	report func(Difference)
+	steps []step
+	// places has the top, and then the place after each step as far as a difference has needed them.
+	places []*place
+	found  func(finding)
 	// opaque counts the custom types being looked into, whose JSON may have data for keys.
 	opaque int
 	seen   map[visit]bool
@@ -86,6 +75,12 @@ type comparison struct {
 	hiding int
 	// tags has the keys of the struct tags that Withheld looks for.
 	tags []string
+}
+
+// newComparison returns a comparison that calls found for each difference.
+// Comparisons that share a top give the same place for the same path.
+func newComparison(top *place, found func(finding)) *comparison {
+	return &comparison{places: []*place{top}, found: found}
 }
 
 type visit struct {
@@ -118,20 +113,15 @@ func (c *comparison) enter(s step) {
 	c.steps = append(c.steps, s)
 }
 
-func (c *comparison) leave() { c.steps = c.steps[:len(c.steps)-1] }
+func (c *comparison) leave() {
+	c.steps = c.steps[:len(c.steps)-1]
+	c.places = c.places[:min(len(c.places), len(c.steps)+1)]
+}
 
-// differ reports a difference at the present path.
-func (c *comparison) differ(kind Kind, want, got string) {
-	var path, field strings.Builder
-	for _, s := range c.steps {
-		if s.index >= 0 {
-			s.key = strconv.Itoa(s.index)
-		}
-		path.WriteString(display.PointerStep(s.key))
-		if s.data {
-			s.key = "*"
-		}
-		field.WriteString(display.PointerStep(s.key))
+// differ reports a difference at the present path. texts is called only if the difference is shown.
+func (c *comparison) differ(kind Kind, texts func() (want, got string)) {
+	for _, s := range c.steps[len(c.places)-1:] {
+		c.places = append(c.places, c.places[len(c.places)-1].child(s))
 	}
-	c.report(Difference{Kind: kind, Path: path.String(), Field: field.String(), Want: want, Got: got})
+	c.found(finding{kind: kind, place: c.places[len(c.places)-1], texts: texts})
 }

@@ -58,7 +58,7 @@ func (c *comparison) unexported(want, got reflect.Value) {
 			continue
 		}
 		c.enter(member(f.Name))
-		c.differ(Bypassed, show(want.Field(i)), Absent)
+		c.differ(Bypassed, func() (string, string) { return show(want.Field(i)), Absent })
 		c.leave()
 	}
 }

@@ -21,38 +21,51 @@ func Leaks(got any, report func(Difference)) { Withheld(got, allTags[:1], report
 // Withheld calls report for each field of v that is set, and is tagged "-" under one of the keys.
 // The kind is Leaked for the key json, and Exposed for any other.
 func Withheld(v any, keys []string, report func(Difference)) {
-	if v := reflect.ValueOf(v); v.IsValid() {
-		(&comparison{report: report, tags: keys}).leaks(typeinfo.For(v.Type()), v)
+	findWithheld(new(place), v, keys, reporting(report))
+}
+
+func findWithheld(top *place, v any, keys []string, found func(finding)) {
+	if v == nil {
+		return
 	}
+	c := newComparison(top, found)
+	c.tags = keys
+	c.leaks(typeinfo.Of(v), reflect.ValueOf(v))
 }
 
 // HasWithheld reports whether v has a field that is set, and that some library's tag withholds.
 func HasWithheld(v any) (found bool) {
-	Withheld(v, allTags, func(Difference) { found = true })
+	findWithheld(new(place), v, allTags, func(finding) { found = true })
 	return found
 }
 
 // Withholding compares what two codecs decoded, in the fields that some tag withholds. It reports each that
 // only got has set, as Leaked or Exposed, and each tagged json:"-" that only reference has set, as Unstored.
 func Withholding(reference, got any, report func(Difference)) {
-	var inReference []Difference
-	carried := map[string]bool{}
-	Withheld(reference, allTags, func(d Difference) {
-		inReference = append(inReference, d)
-		carried[d.Path] = true
+	top, found := new(place), reporting(report)
+	var inReference []finding
+	carried := map[*place]bool{}
+	findWithheld(top, reference, allTags, func(f finding) {
+		inReference = append(inReference, f)
+		carried[f.place] = true
 	})
-	inGot := map[string]bool{}
-	Withheld(got, allTags, func(d Difference) {
-		inGot[d.Path] = true
-		if !carried[d.Path] {
-			report(d)
+	inGot := map[*place]bool{}
+	findWithheld(top, got, allTags, func(f finding) {
+		inGot[f.place] = true
+		if !carried[f.place] {
+			found(f)
 		}
 	})
-	for _, d := range inReference {
+	for _, f := range inReference {
 		// Values sees the fields that encoding/json does not withhold.
-		if d.Kind == Leaked && !inGot[d.Path] {
-			report(Difference{Kind: Unstored, Path: d.Path, Field: d.Field, Want: d.Got, Got: Absent})
+		if f.kind != Leaked || inGot[f.place] {
+			continue
 		}
+		texts := func() (string, string) {
+			_, stored := f.texts()
+			return stored, Absent
+		}
+		found(finding{kind: Unstored, place: f.place, texts: texts})
 	}
 }
 
@@ -60,11 +73,13 @@ func Withholding(reference, got any, report func(Difference)) {
 // reference. Both were decoded, and reference by a codec that calls marshalers. Values cannot see such a
 // string, since a secret that redacts itself has the same JSON whatever it holds.
 func Unmaskings(reference, got any, report func(Difference)) {
-	c := comparison{findsUnmasked: true, report: func(d Difference) {
-		if d.Kind == Unmasked {
-			report(d)
+	found := reporting(report)
+	c := newComparison(new(place), func(f finding) {
+		if f.kind == Unmasked {
+			found(f)
 		}
-	}}
+	})
+	c.findsUnmasked = true
 	c.dynamic(reflect.ValueOf(reference), reflect.ValueOf(got))
 }
 
@@ -107,7 +122,7 @@ func (c *comparison) leakedFields(t *typeinfo.Type, v reflect.Value) {
 		secret, err := v.FieldByIndexErr(f.Index)
 		if err == nil && isSet(secret) && slices.Contains(c.tags, "json") {
 			c.enter(member(f.Name))
-			c.differ(Leaked, "", show(secret))
+			c.differ(Leaked, func() (string, string) { return "", show(secret) })
 			c.leave()
 		}
 	}
@@ -119,7 +134,7 @@ func (c *comparison) leakedFields(t *typeinfo.Type, v reflect.Value) {
 		}
 		c.enter(member(f.Name))
 		if c.isWithheld(t.Go, f.Declared) && isSet(inner) {
-			c.differ(Exposed, "", show(inner))
+			c.differ(Exposed, func() (string, string) { return "", show(inner) })
 		}
 		c.leaks(f.Type, inner)
 		c.leave()

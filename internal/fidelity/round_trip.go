@@ -1,6 +1,6 @@
 package fidelity
 
-import "strings"
+import "reflect"
 
 // RoundTrip calls report for what a codec did to original, given what it returned.
 // It does not count where got equals the original, nor where it equals what the
@@ -8,52 +8,60 @@ import "strings"
 // for losing what the reference loses too. reference is called only if needed, and
 // returns false if it cannot carry the value.
 func RoundTrip(original, got any, reference func() (any, bool), report func(Difference)) {
-	fromOriginal := collect(original, got)
+	top := new(place)
+	fromOriginal := collect(top, original, got)
 	if len(fromOriginal.list) == 0 {
 		return
 	}
 	fromReference := fromOriginal
 	if viaReference, ok := reference(); ok {
-		fromReference = collect(viaReference, got)
+		fromReference = collect(top, viaReference, got)
 	}
 	// Where got differs from both, the milder difference is reported, and the original's if they are equal.
-	for _, d := range fromOriginal.list {
-		kind, samePath := fromReference.kinds[d.Path]
-		isMilder := samePath && d.Kind <= kind
-		if isMilder || !samePath && fromReference.above(d.Path) {
-			report(d)
+	found := reporting(report)
+	for _, f := range fromOriginal.list {
+		kind, samePlace := fromReference.kinds[f.place]
+		isMilder := samePlace && f.kind <= kind
+		if isMilder || !samePlace && fromReference.differsAbove(f.place) {
+			found(f)
 		}
 	}
-	for _, d := range fromReference.list {
-		kind, samePath := fromOriginal.kinds[d.Path]
-		isMilder := samePath && d.Kind < kind
-		if isMilder || !samePath && fromOriginal.above(d.Path) {
-			report(d)
+	for _, f := range fromReference.list {
+		kind, samePlace := fromOriginal.kinds[f.place]
+		isMilder := samePlace && f.kind < kind
+		if isMilder || !samePlace && fromOriginal.differsAbove(f.place) {
+			found(f)
 		}
 	}
 }
 
-type differences struct {
-	list  []Difference
-	kinds map[string]Kind // The kind of the difference at each path.
+// findings are all the differences between two values.
+type findings struct {
+	list  []finding
+	kinds map[*place]Kind // The kind of the difference at each place.
+	above map[*place]bool // The answers that differsAbove has worked out.
 }
 
-func collect(want, got any) differences {
-	found := differences{kinds: map[string]Kind{}}
-	Values(want, got, func(d Difference) {
-		found.list = append(found.list, d)
-		found.kinds[d.Path] = d.Kind
+func collect(top *place, want, got any) findings {
+	all := findings{kinds: map[*place]Kind{}, above: map[*place]bool{}}
+	c := newComparison(top, func(f finding) {
+		all.list = append(all.list, f)
+		all.kinds[f.place] = f.kind
 	})
-	return found
+	c.dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
+	return all
 }
 
-// above reports whether something that holds the path differs as a whole.
-func (d differences) above(path string) bool {
-	for path != "" {
-		path = path[:strings.LastIndexByte(path, '/')]
-		if _, ok := d.kinds[path]; ok {
-			return true
-		}
+// differsAbove reports whether something that holds the place differs as a whole.
+func (f findings) differsAbove(p *place) bool {
+	if p.parent == nil {
+		return false
 	}
-	return false
+	differs, known := f.above[p]
+	if !known {
+		_, parentDiffers := f.kinds[p.parent]
+		differs = parentDiffers || f.differsAbove(p.parent)
+		f.above[p] = differs
+	}
+	return differs
 }

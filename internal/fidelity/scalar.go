@@ -2,7 +2,6 @@ package fidelity
 
 import (
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -34,9 +33,8 @@ func numbers(want, got string) Kind {
 	case strings.ContainsAny(want, ".eE") && len(decimal.Significant(want)) <= float64Digits:
 		return Respelled
 	}
-	exactWant, ok1 := new(big.Rat).SetString(want)
-	exactGot, ok2 := new(big.Rat).SetString(got)
-	if ok1 && ok2 && exactWant.Cmp(exactGot) == 0 {
+	// Two numbers that give one float differ by less than a factor of ten, so equal digits mean equal values.
+	if decimal.Significant(want) == decimal.Significant(got) {
 		return Respelled
 	}
 	return Rounded

@@ -24,7 +24,7 @@ func Tree(data []byte) (any, error) {
 
 // Trees calls report for each difference between two results of Tree.
 func Trees(want, got any, report func(Difference)) {
-	(&comparison{report: report}).trees(want, got)
+	newComparison(new(place), reporting(report)).trees(want, got)
 }
 
 // absent stands for a member that only the other side has.
@@ -51,7 +51,7 @@ func (c *comparison) trees(want, got any) {
 		}
 		kind = scalars(want, got)
 	}
-	c.differ(kind, describe(want), describe(got))
+	c.differ(kind, func() (string, string) { return describe(want), describe(got) })
 }
 
 func scalars(want, got any) Kind {

@@ -20,7 +20,7 @@ import (
 // can see of them. A type with its own marshaler is compared by its JSON. Of a type for which
 // HidesFields is true, it also reports the unexported fields that only want has set.
 func Values(want, got any, report func(Difference)) {
-	(&comparison{report: report}).dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
+	newComparison(new(place), reporting(report)).dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
 }
 
 // dynamic compares the contents of two interfaces.
@@ -38,7 +38,7 @@ func (c *comparison) dynamic(want, got reflect.Value) {
 		if w, g := numberText(want), numberText(got); w != "" && g != "" {
 			kind = numbers(w, g)
 		}
-		c.differ(kind, fmt.Sprintf("%s (%v)", show(want), want.Type()), fmt.Sprintf("%s (%v)", show(got), got.Type()))
+		c.differ(kind, func() (string, string) { return showWithType(want), showWithType(got) })
 	}
 }
 
@@ -267,12 +267,16 @@ func numberText(v reflect.Value) string {
 }
 
 func (c *comparison) unequal(kind Kind, want, got reflect.Value) {
-	if kind == Rezoned {
-		c.differ(kind, fmt.Sprintf("zone %q", timeIn(want).Location()), fmt.Sprintf("zone %q", timeIn(got).Location()))
-		return
-	}
-	c.differ(kind, show(want), show(got))
+	c.differ(kind, func() (string, string) {
+		if kind == Rezoned {
+			return showZone(want), showZone(got)
+		}
+		return show(want), show(got)
+	})
 }
+
+func showZone(v reflect.Value) string     { return fmt.Sprintf("zone %q", timeIn(v).Location()) }
+func showWithType(v reflect.Value) string { return fmt.Sprintf("%s (%v)", show(v), v.Type()) }
 
 // show returns a short text for a value, to put in a Difference.
 func show(v reflect.Value) string {

@@ -30,27 +30,27 @@ var noon = time.Date(2024, 1, 2, 12, 0, 0, 5, time.FixedZone("CST", 8*3600))
 func TestValuesAreGraded(t *testing.T) {
 	for _, c := range []struct {
 		want, got message
-		found     []finding
+		found     []shown
 	}{
 		{message{Secret: "a", hidden: 1, List: []float64{math.NaN()}}, message{List: []float64{math.NaN()}}, nil},
 		{message{ByTime: map[time.Time]int{noon: 1}}, message{ByTime: map[time.Time]int{noon.In(time.FixedZone("", 8*3600)): 1}}, nil},
 		{message{Raw: []byte(`{"a": 1}`)}, message{Raw: []byte(`{"a":1}`)}, nil},
-		{message{List: []float64{}}, message{}, []finding{{Emptied, "/list", "[]", "nil"}}},
-		{message{Flag: new(false)}, message{}, []finding{{Dropped, "/flag", "false", "nil"}}},
-		{message{base: &base{}}, message{}, []finding{{Dropped, "/Inherited", "0", "nothing"}}},
-		{message{List: []float64{0.1234567, math.Copysign(0, -1), 1}}, message{List: []float64{0.123457, 0, 2}}, []finding{
+		{message{List: []float64{}}, message{}, []shown{{Emptied, "/list", "[]", "nil"}}},
+		{message{Flag: new(false)}, message{}, []shown{{Dropped, "/flag", "false", "nil"}}},
+		{message{base: &base{}}, message{}, []shown{{Dropped, "/Inherited", "0", "nothing"}}},
+		{message{List: []float64{0.1234567, math.Copysign(0, -1), 1}}, message{List: []float64{0.123457, 0, 2}}, []shown{
 			{Rounded, "/list/0", "0.1234567", "0.123457"}, {Changed, "/list/1", "-0", "0"}, {Changed, "/list/2", "1", "2"},
 		}},
-		{message{At: noon}, message{At: noon.In(time.FixedZone("", 8*3600))}, []finding{{Rezoned, "/at", `zone "CST"`, `zone ""`}}},
-		{message{At: noon}, message{At: noon.UTC()}, []finding{{Offset, "/at", `"2024-01-02T12:00:00.000000005+08:00"`, `"2024-01-02T04:00:00.000000005Z"`}}},
-		{message{At: noon}, message{At: noon.Truncate(time.Second)}, []finding{{Rounded, "/at", `"2024-01-02T12:00:00.000000005+08:00"`, `"2024-01-02T12:00:00+08:00"`}}},
-		{message{Any: 3.0}, message{Any: int8(3)}, []finding{{Respelled, "/Any", "3 (float64)", "3 (int8)"}}},
-		{message{Any: 1<<53 + int64(1)}, message{Any: float64(1 << 53)}, []finding{{Rounded, "/Any", "9007199254740993 (int64)", "9007199254740992 (float64)"}}},
-		{message{Any: "3"}, message{Any: 3}, []finding{{Changed, "/Any", `"3" (string)`, "3 (int)"}}},
-		{message{Big: *big.NewInt(7)}, message{}, []finding{{Changed, "/Big", "7", "0"}}},
+		{message{At: noon}, message{At: noon.In(time.FixedZone("", 8*3600))}, []shown{{Rezoned, "/at", `zone "CST"`, `zone ""`}}},
+		{message{At: noon}, message{At: noon.UTC()}, []shown{{Offset, "/at", `"2024-01-02T12:00:00.000000005+08:00"`, `"2024-01-02T04:00:00.000000005Z"`}}},
+		{message{At: noon}, message{At: noon.Truncate(time.Second)}, []shown{{Rounded, "/at", `"2024-01-02T12:00:00.000000005+08:00"`, `"2024-01-02T12:00:00+08:00"`}}},
+		{message{Any: 3.0}, message{Any: int8(3)}, []shown{{Respelled, "/Any", "3 (float64)", "3 (int8)"}}},
+		{message{Any: 1<<53 + int64(1)}, message{Any: float64(1 << 53)}, []shown{{Rounded, "/Any", "9007199254740993 (int64)", "9007199254740992 (float64)"}}},
+		{message{Any: "3"}, message{Any: 3}, []shown{{Changed, "/Any", `"3" (string)`, "3 (int)"}}},
+		{message{Big: *big.NewInt(7)}, message{}, []shown{{Changed, "/Big", "7", "0"}}},
 	} {
-		var found []finding
-		Values(&c.want, &c.got, func(d Difference) { found = append(found, finding{d.Kind, d.Path, d.Want, d.Got}) })
+		var found []shown
+		Values(&c.want, &c.got, func(d Difference) { found = append(found, shown{d.Kind, d.Path, d.Want, d.Got}) })
 		if !slices.Equal(found, c.found) {
 			t.Errorf("got %+v, want %+v", found, c.found)
 		}
@@ -68,11 +68,11 @@ func TestAFieldHoldsNothingOfTheData(t *testing.T) {
 }
 
 func TestLeaksAreFoundAtAnyDepth(t *testing.T) {
-	var found []finding
+	var found []shown
 	Leaks(&message{hidden: 1, ByUser: map[string]message{"a": {}, "b": {Secret: "s"}}}, func(d Difference) {
-		found = append(found, finding{d.Kind, d.Path, d.Want, d.Got})
+		found = append(found, shown{d.Kind, d.Path, d.Want, d.Got})
 	})
-	if !slices.Equal(found, []finding{{Leaked, "/by~1user/b/Secret", "", `"s"`}}) {
+	if !slices.Equal(found, []shown{{Leaked, "/by~1user/b/Secret", "", `"s"`}}) {
 		t.Errorf("got %+v", found)
 	}
 }

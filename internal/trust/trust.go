@@ -1,4 +1,4 @@
-// Package trust decides which codecs need codec.Guard. yard's own check their input themselves.
+// Package trust knows how far a codec can be trusted with bad input. yard's own check their input themselves.
 package trust
 
 import (
@@ -7,18 +7,47 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/engine/binengine"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
-// Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
+// IsOwn reports whether c is one of yard's own codecs.
 // It goes by the type, since a wrapper around such a codec has its methods and its name.
-func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
+func IsOwn(c codec.Codec) bool {
 	switch c.(type) {
 	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *binengine.Codec, *pbengine.InOrderCodec:
-		if limits == (codec.Limits{}) {
-			return c
-		}
+		return true
+	}
+	return false
+}
+
+// Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
+func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
+	if IsOwn(c) && limits == (codec.Limits{}) {
+		return c
 	}
 	return codec.Guard(c, limits)
+}
+
+// WrapsNumbers reports whether c is known to decode a number that does not fit its field as another number.
+func WrapsNumbers(c codec.Codec) bool {
+	adapter, ok := c.(*adapterutil.Codec)
+	return ok && adapter.WrapsNumbers
+}
+
+// Referee returns yard's own codec for a result of mediatype.Format, or nil if there is none.
+func Referee(format string) codec.Codec {
+	switch format {
+	case mediatype.JSON:
+		return json.Default()
+	case mediatype.CBOR:
+		return cbor.Default()
+	case mediatype.MsgPack:
+		return msgpack.Default()
+	case mediatype.Protobuf:
+		return protobuf.Default()
+	}
+	return nil
 }
