@@ -137,12 +137,15 @@ func (t *trial) slowdown(p Policy, op operation, span snapshot) float64 {
 // rollBack ends the trial, takes the candidate out of the route, and announces it. mu must be held.
 func (s *Switch) rollBack(guardrail Guardrail, reason string) {
 	p, record := s.policy, &s.trial.candidate.record
-	rollback := Rollback{Stable: p.Stable, Candidate: p.Candidate, Attempt: p.Attempt, Guardrail: guardrail, Reason: reason, At: s.created.Add(s.now())}
+	rollback := Rollback{Stable: p.Stable, Candidate: p.Candidate, Attempt: p.Attempt, Guardrail: guardrail, Reason: reason, At: s.wallTime()}
 	for _, m := range record.mismatches {
 		rollback.Paths = append(rollback.Paths, m.Path)
 	}
 	record.rollbacks++
 	s.rolledBack[p.Candidate] = rollback
+	if s.fleet != nil {
+		s.fleet.publishRollback(rollback)
+	}
 	s.trial = nil
 	s.reroute()
 	s.log((*slog.Logger).Error, "codec rolled back", "candidate", p.Candidate, "stable", p.Stable,

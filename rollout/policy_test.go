@@ -38,7 +38,13 @@ func TestABadPolicyIsRefusedWithItsReason(t *testing.T) {
 		`{` + pair + `"canary_percent":9,"steps":[5]}`:   "must rise",
 		`{` + pair + `"canary_percent":9,"steps":[500]}`: "a step is 500",
 	} {
-		if err := s.apply(ParsePolicy([]byte(text))); !errors.Is(err, ErrPolicy) || !strings.Contains(err.Error(), want) || s.write(0) != mediatype.CBOR {
+		policy, err := ParsePolicy([]byte(text))
+		if err == nil {
+			if err = s.Apply(policy); !errors.Is(err, ErrPolicy) {
+				t.Errorf("%s: Apply gave %v", text, err)
+			}
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || s.write(0) != mediatype.CBOR {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/marshalyard/yard/internal/base/mediatype"
 )
@@ -60,24 +61,28 @@ func (s *Switch) reroute() {
 			t.candidate.mayHaveWritten = true
 		}
 	}
+	// Another replica's canary may be ahead of this one's.
+	if s.fleet != nil && slices.Max(p.percents()) > 0 {
+		s.member(p.Candidate).mayHaveWritten = true
+	}
 
-	// The first codec of each format serves it, so the stable codec goes first and those that were
-	// rolled back go last. Naming a codec as the candidate does not change its place.
+	// The first codec of each format serves it, so the stable codec goes first and those that are
+	// benched go last. Naming a codec as the candidate does not change its place.
 	members := putLast(s.members, func(m *member) bool { return m != r.stable })
-	members = putLast(members, func(m *member) bool { return s.isRolledBack(m.name) })
+	members = putLast(members, func(m *member) bool { return s.isBenched(m.name) })
 	for _, m := range members {
-		r.add(m, s.isRolledBack(m.name), p.Candidate)
+		r.add(m, s.isBenched(m.name), p.Candidate)
 	}
 	r.formats = putLast(r.formats, func(f format) bool { return f.writtenBy(p.Candidate) })
 	s.route.Store(r)
 }
 
 // add gives a codec its part, if any, in serving its format. Codecs are added in order of preference.
-func (r *route) add(m *member, rolledBack bool, candidate string) {
+func (r *route) add(m *member, benched bool, candidate string) {
 	f := r.format(m.format)
 	writesInCanary := r.trial != nil && m == r.trial.candidate && r.canary[encoding] > 0
 	switch {
-	case f == nil && rolledBack:
+	case f == nil && benched:
 		// It writes no more, but what it wrote must stay readable.
 		r.formats = append(r.formats, format{name: m.format, reader: m})
 	case f == nil:
@@ -90,7 +95,7 @@ func (r *route) add(m *member, rolledBack bool, candidate string) {
 	case f.writtenBy(candidate):
 		// The candidate is the format's first codec, so the next one backs it up.
 		f.fallbackReader = cmp.Or(f.fallbackReader, m)
-		if !rolledBack {
+		if !benched {
 			f.fallbackWriter = cmp.Or(f.fallbackWriter, m)
 		}
 	case !m.mayHaveWritten:
@@ -98,7 +103,7 @@ func (r *route) add(m *member, rolledBack bool, candidate string) {
 	case writesInCanary:
 		// Two codecs of one format can differ in dialect, so each must get to read what it may have written.
 		f.reader, f.fallbackReader = m, f.reader
-	case m.name == candidate || rolledBack:
+	case m.name == candidate || benched:
 		// It is not writing now, but its messages may still arrive.
 		f.fallbackReader = cmp.Or(f.fallbackReader, m)
 	}

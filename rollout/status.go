@@ -15,6 +15,7 @@ const (
 	Shadowing  State = "shadow" // The candidate is being compared, and has no canary.
 	Canary     State = "canary"
 	RolledBack State = "rolled_back"
+	Waiting    State = "waiting" // The candidate is kept out until the store has said whether it was rolled back.
 )
 
 // A Status is a copy of what a switch knows.
@@ -28,6 +29,8 @@ type Status struct {
 	Rollbacks       []Rollback    `json:"rollbacks,omitempty"`
 	RefusedPolicies uint64        `json:"refused_policies"`
 	Codecs          []CodecStatus `json:"codecs"`
+	// Store is nil if the switch has none.
+	Store *StoreStatus `json:"store,omitempty"`
 }
 
 // Progress is the canary of one operation.
@@ -90,6 +93,9 @@ func (s *Switch) Status() Status {
 		status.Encode = Progress{t.percent(s.policy, encoding), t.clean[encoding]}
 		status.Decode = Progress{t.percent(s.policy, decoding), t.clean[decoding]}
 	}
+	if s.fleet != nil {
+		status.Store = new(s.fleet.status)
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.rolledBack)) {
 		status.Rollbacks = append(status.Rollbacks, s.rolledBack[name].clone())
 	}
@@ -107,6 +113,8 @@ func (s *Switch) state() State {
 	switch {
 	case s.isRolledBack(s.policy.Candidate):
 		return RolledBack
+	case s.isWaiting() && s.policy.Candidate != "":
+		return Waiting
 	case r.canary != [operations]share{}:
 		return Canary
 	case r.shadow > 0:

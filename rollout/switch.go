@@ -2,10 +2,8 @@ package rollout
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,13 +19,16 @@ type Options struct {
 	// Logger hears of policies, steps, new mismatches and rollbacks; nil means slog.Default.
 	Logger *slog.Logger
 	// OnRollback is called once for each rollback, by the call that caused it, which waits.
-	// It may use the switch.
+	// It may use the switch. It is not called on the replicas that learn of the rollback from the store.
 	OnRollback func(Rollback)
 	// Limits are those of codec.Guard, which is put around each third-party codec. If
 	// they are set, it is put around yard's own too.
 	Limits codec.Limits
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
+	// Store shares rollbacks and the policy with other replicas, and keeps them across a restart.
+	// If it is nil, they last as long as the switch. If it is set, call Close before the program ends.
+	Store Store
 }
 
 // A Switch chooses the codec for each message. It is safe for concurrent use.
@@ -35,6 +36,7 @@ type Switch struct {
 	options Options
 	members []*member
 	created time.Time
+	fleet   *fleet // It is nil without a store.
 	// route is all that a call needs. It is replaced, under mu, and never changed.
 	route atomic.Pointer[route]
 
@@ -63,6 +65,8 @@ type member struct {
 
 // New returns a switch over the codecs, which must have different names. Outside the
 // canary, a format other than the stable codec's is served by the first of its codecs.
+//
+// With a store, New waits up to a second for it. A policy that it finds there replaces the given one.
 func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) {
 	if err := (codec.Options{Limits: options.Limits}).Check(); err != nil {
 		return nil, err
@@ -90,7 +94,13 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 	if err := s.check(policy.withDefaults()); err != nil {
 		return nil, fmt.Errorf("rollout: %w", err)
 	}
+	if options.Store != nil {
+		s.fleet = newFleet(options.Store)
+	}
 	s.install(policy.withDefaults())
+	if s.fleet != nil {
+		s.startSyncing()
+	}
 	return s, nil
 }
 
@@ -100,6 +110,23 @@ func (s *Switch) member(name string) *member {
 		return s.members[i]
 	}
 	return nil
+}
+
+// names returns the codecs' names.
+func (s *Switch) names() []string {
+	names := make([]string, len(s.members))
+	for i, m := range s.members {
+		names[i] = m.name
+	}
+	return names
+}
+
+// wallTime returns the time of day, for what leaves the package.
+func (s *Switch) wallTime() time.Time {
+	if s.options.Now != nil {
+		return s.options.Now()
+	}
+	return time.Now()
 }
 
 // now returns the switch's age. Every time within the package is such an age.
@@ -123,90 +150,4 @@ func (s *Switch) unlock() {
 // log queues a message until unlock. mu must be held.
 func (s *Switch) log(write func(*slog.Logger, string, ...any), message string, attributes ...any) {
 	s.afterUnlock = append(s.afterUnlock, func() { write(cmp.Or(s.options.Logger, slog.Default()), "yard: "+message, attributes...) })
-}
-
-// Apply replaces the policy. A bad one is refused with its reason, which is also logged,
-// and the last good one stays. The same policy again changes nothing.
-func (s *Switch) Apply(policy Policy) error { return s.apply(policy, nil) }
-
-// ErrPolicy is the class of Apply's errors.
-var ErrPolicy = errors.New("rollout: policy refused")
-
-// apply is Apply for a policy that may have failed to load. If err is not nil, the policy is refused for that reason.
-func (s *Switch) apply(policy Policy, err error) error {
-	s.mu.Lock()
-	defer s.unlock()
-	policy = policy.withDefaults()
-	if err == nil {
-		err = s.check(policy)
-	}
-	if err != nil {
-		s.refused++
-		s.log((*slog.Logger).Error, "policy refused; the last good one stays", "reason", err.Error())
-		return fmt.Errorf("%w: %w", ErrPolicy, err)
-	}
-	if !reflect.DeepEqual(policy, s.policy) {
-		s.install(policy)
-		s.log((*slog.Logger).Info, "policy applied", "stable", policy.Stable, "candidate", policy.Candidate,
-			"shadow_percent", policy.ShadowPercent, "canary_percent", policy.CanaryPercent, "state", string(s.state()))
-	}
-	return nil
-}
-
-// check returns the reason to refuse a policy, or nil. The policy must have its defaults.
-func (s *Switch) check(p Policy) error {
-	names := make([]string, len(s.members))
-	for i, m := range s.members {
-		names[i] = m.name
-	}
-	if rollback, ok := s.rolledBack[p.Stable]; ok && p.Attempt <= rollback.Attempt {
-		return fmt.Errorf("stable is %q, which was rolled back: raise attempt to %d to use it all the same", p.Stable, rollback.Attempt+1)
-	}
-	return p.check(names)
-}
-
-// install makes a checked policy the current one, and starts, keeps or ends the trial to suit it.
-// mu must be held, once the switch is shared.
-func (s *Switch) install(p Policy) {
-	for _, name := range []string{p.Stable, p.Candidate} {
-		if rollback, ok := s.rolledBack[name]; ok && p.Attempt > rollback.Attempt {
-			s.clearRollback(name)
-		}
-	}
-	old := s.policy
-	s.policy = p
-	// What has been seen of a pair of codecs still holds when only the shares or the limits change.
-	sameTrial := p.Stable == old.Stable && p.Candidate == old.Candidate && p.AllowOffsets == old.AllowOffsets
-	switch {
-	case p.Candidate == "" || s.isRolledBack(p.Candidate):
-		s.trial = nil
-	case s.trial == nil || !sameTrial:
-		s.trial = newTrial(s.member(p.Stable), s.member(p.Candidate), s.now())
-	case !slices.Equal(p.percents(), old.percents()):
-		s.trial.restartSteps(s.now())
-	}
-	if s.trial != nil {
-		s.trial.nextTick.Store(0) // The window may have changed, so the next review ticks.
-	}
-	s.reroute()
-}
-
-func (s *Switch) isRolledBack(name string) bool {
-	_, ok := s.rolledBack[name]
-	return ok
-}
-
-func (s *Switch) clearRollback(name string) {
-	delete(s.rolledBack, name)
-	s.log((*slog.Logger).Info, "rollback cleared", "candidate", name)
-}
-
-// Clear ends every rollback. If the policy's candidate was among them, its rollout starts from the beginning.
-func (s *Switch) Clear() {
-	s.mu.Lock()
-	defer s.unlock()
-	for name := range s.rolledBack {
-		s.clearRollback(name)
-	}
-	s.install(s.policy)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"time"
 )
@@ -45,6 +46,9 @@ func parseFile(name string, data []byte, readErr error) (Policy, error) {
 // ends. It reads the file at every interval (0 means a second), which works on any file
 // system and follows a swap of symbolic links, such as Kubernetes makes for a ConfigMap.
 // A file that is bad or missing is logged once, and the last good policy stays.
+//
+// With a store, the file's first content counts as set when the file was last modified.
+// So a replica that restarts with an old file does not undo the fleet's newer policy.
 func (s *Switch) Watch(ctx context.Context, name string, interval time.Duration) {
 	if interval <= 0 {
 		interval = time.Second
@@ -82,6 +86,22 @@ func (w *watcher) poll() {
 	if err != nil && w.seen != previous {
 		return // The file may be half written, so it is refused only if the next poll finds the same.
 	}
+	isFirst := w.handled == ""
 	w.handled = w.seen
-	_ = w.s.apply(policy, err) // apply logs a refusal.
+
+	s := w.s
+	at := s.wallTime()
+	if file, err := os.Stat(w.name); err == nil && isFirst {
+		at = file.ModTime()
+	}
+	s.mu.Lock()
+	defer s.unlock()
+	switch {
+	case err != nil:
+		s.refuse(err)
+	case isFirst && s.fleet != nil && s.fleet.policy().At.After(at):
+		s.log((*slog.Logger).Info, "the store's policy is newer than the file, and stays", "file", w.name)
+	default:
+		_ = s.apply(policy, at) // apply logs a refusal.
+	}
 }
