@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/marshalyard/yard/examples/orders/service"
+	"github.com/marshalyard/yard/rollout"
 )
 
 // Order is the service's message. The manual names it as --type ./examples/orders.Order.
@@ -18,7 +19,12 @@ type Order = service.Order
 func main() {
 	var config service.Config
 	config.AddFlags(flag.CommandLine)
+	folder := flag.String("store", "", "the `folder` in which to keep rollbacks and the policy, and share them with other replicas")
 	flag.Parse()
+
+	if *folder != "" {
+		config.Store = rollout.NewFileStore(*folder)
+	}
 	if err := service.Run(config); err != nil {
 		fmt.Fprintln(os.Stderr, "orders:", err)
 		os.Exit(1)

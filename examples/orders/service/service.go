@@ -24,6 +24,8 @@ type Config struct {
 	Address    string
 	PolicyFile string
 	Profile    bool
+	// Store is shared with the other replicas. It may be nil, and has no flag here.
+	Store rollout.Store
 }
 
 // AddFlags declares the flags that fill in c.
@@ -44,10 +46,11 @@ func Run(config Config) (err error) {
 			return err
 		}
 	}
-	s, err := rollout.New(policy, codecs(), rollout.Options{})
+	s, err := rollout.New(policy, codecs(), rollout.Options{Store: config.Store})
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, s.Close()) }()
 	if config.PolicyFile != "" {
 		go s.Watch(ctx, config.PolicyFile, 200*time.Millisecond)
 	}
