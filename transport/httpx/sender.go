@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -42,37 +43,34 @@ func withoutTLS(conn net.Conn) net.Conn {
 	return conn
 }
 
-// A sender writes a response's body in steps, and gives up on a step that takes too long.
-//
-// It uses a timer and not a deadline, which would replace the one that the server's WriteTimeout or the
-// handler has set. Each step runs on a goroutine of its own, so that an export can let go of its source
-// even if the step cannot be interrupted. After a failure, the handler must call wait before it returns.
+// A sender writes a response's body in steps, and gives up on a step that takes too long. It uses a timer
+// and not a deadline, which would replace the one that the server's WriteTimeout or the handler has set.
+// After Write or flush has failed, the handler must call wait before it returns.
 type sender struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	timeout time.Duration
-	whole   bool           // It says that the body is one message, which a middleware may want to see before any is sent.
-	step    []byte         // It holds what is not sent yet. It is a copy, since a stalled step goes on reading it.
-	running <-chan outcome // It is nil unless a stalled step has yet to be waited for.
-	err     error          // It is the first failure, after which nothing is written.
-}
-
-// An outcome is how a step has ended.
-type outcome struct {
-	err      error
-	panicked any
-}
-
-// result returns the step's error, or passes its panic on to the handler's goroutine.
-func (o outcome) result() error {
-	if o.panicked != nil {
-		panic(o.panicked)
-	}
-	return o.err
+	step    []byte // It holds what is not sent yet. It is a copy, since a stalled step goes on reading it.
+	stalled *task  // It is nil unless a stalled step is still to be waited for.
+	err     error  // It is the first failure, after which nothing is written.
 }
 
 func (s Server) newSender(w http.ResponseWriter, r *http.Request) *sender {
 	return &sender{w: w, r: r, timeout: cmp.Or(s.StallTimeout, DefaultStallTimeout)}
+}
+
+// sendAll sends a whole body. It does not flush, since a middleware may want to see all of it first.
+func (s *sender) sendAll(body []byte) error {
+	for step := range slices.Chunk(body, sendStep) {
+		err := s.watch(func() error {
+			_, err := s.w.Write(step)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Write sends each step that it fills, and keeps the rest for the next call or for flush.
@@ -82,7 +80,7 @@ func (s *sender) Write(data []byte) (written int, err error) {
 		s.step = append(s.step, data[written:written+n]...)
 		written += n
 		if len(s.step) == sendStep {
-			s.err = s.send()
+			s.err = s.flush()
 		}
 	}
 	return written, s.err
@@ -90,80 +88,115 @@ func (s *sender) Write(data []byte) (written int, err error) {
 
 // flush sends what Write has kept.
 func (s *sender) flush() error {
-	if s.err == nil {
-		s.err = s.send()
+	if s.err != nil {
+		return s.err
+	}
+	step := s.step
+	s.step = s.step[:0]
+	write := func() error { return writeAndFlush(s.w, step) }
+	if s.timeout < 0 || s.canUnblock() {
+		s.err = s.watch(write)
+	} else {
+		s.err = s.watchFromAfar(write)
 	}
 	return s.err
 }
 
-// send runs one step under the timeout.
-func (s *sender) send() error {
-	step := s.step
-	s.step = s.step[:0]
-	if s.timeout < 0 {
-		return s.write(step)
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		defer func() {
-			o.panicked = recover()
-			done <- o
-		}()
-		o.err = s.write(step)
-	}()
-	timer := time.NewTimer(s.timeout)
-	defer timer.Stop()
-	select {
-	case o := <-done:
-		return o.result()
-	case <-timer.C:
-		s.running = done
-		return fmt.Errorf("%w: the connection took nothing for %v", ErrStalled, s.timeout)
-	}
-}
-
-func (s *sender) write(step []byte) error {
-	_, err := s.w.Write(step)
-	if err != nil || s.whole {
+func writeAndFlush(w http.ResponseWriter, data []byte) error {
+	if _, err := w.Write(data); err != nil {
 		return err
 	}
-	err = http.NewResponseController(s.w).Flush()
+	err := http.NewResponseController(w).Flush()
 	if errors.Is(err, http.ErrNotSupported) {
 		return nil // A writer that cannot flush sends it later.
 	}
 	return err
 }
 
-// wait interrupts a stalled step, if there is one, and returns when that has let go of the writer.
-//
-// HTTP/2 ends a stream with a frame, and the step returns only when that is sent. If it has
-// not been sent after another timeout, the whole connection is stuck, and is closed.
-func (s *sender) wait() {
-	running := s.running
-	if running == nil {
-		return
+// watch runs a write, and unblocks it if it outlasts the timeout.
+func (s *sender) watch(write func() error) (err error) {
+	if s.timeout < 0 {
+		return write()
 	}
-	s.running = nil
-	conn := s.conn()
-	if s.interrupt() && conn != nil {
-		timer := time.AfterFunc(s.timeout, func() { _ = withoutTLS(conn).Close() }) // The TLS layer would wait to say goodbye.
-		defer timer.Stop()
-	}
-	_ = (<-running).result() // The stall is the failure that counts.
+	returned, interrupted := make(chan struct{}), make(chan bool, 1)
+	timer := time.AfterFunc(s.timeout, func() { interrupted <- s.unblock(returned) })
+	defer func() {
+		close(returned)
+		// A timer that has fired is waited for, since it must not use the writer after the handler has returned.
+		fired := !timer.Stop()
+		if fired && <-interrupted {
+			err = s.stallError()
+		}
+	}()
+	return write()
 }
 
-// sendAll sends a whole body, and leaves it to net/http to flush the writer.
-func (s *sender) sendAll(body []byte) error {
-	s.whole = true
-	s.step = make([]byte, 0, sendStep)
-	_, _ = s.Write(body) // flush returns the same error.
-	err := s.flush()
-	s.wait()
-	if errors.Is(err, ErrStalled) && !s.interrupt() {
-		panic(http.ErrAbortHandler) // The writer hides the connection, and the body must not end properly.
+// watchFromAfar is watch for a write that may be impossible to unblock. It runs the write on another
+// goroutine, which is slower, so that an export can release its source while the write is still stuck.
+func (s *sender) watchFromAfar(write func() error) error {
+	running := startTask(write)
+	timer := time.NewTimer(s.timeout)
+	defer timer.Stop()
+	select {
+	case <-running.done:
+		return running.result()
+	case <-timer.C:
+		s.stalled = running
+		return s.stallError()
 	}
-	return err
+}
+
+// wait returns when no stalled write is using the writer.
+func (s *sender) wait() {
+	stalled := s.stalled
+	if stalled == nil {
+		return
+	}
+	s.stalled = nil
+	s.unblock(stalled.done)
+	_ = stalled.result() // The stall is the failure that counts.
+}
+
+func (s *sender) stallError() error {
+	return fmt.Errorf("%w: the connection took nothing for %v", ErrStalled, s.timeout)
+}
+
+// canUnblock reports whether unblock is sure to make a write return.
+func (s *sender) canUnblock() bool {
+	hasDeadline, hasConn := hasWriteDeadline(s.w), s.conn() != nil
+	if s.r.ProtoMajor == 1 {
+		return hasDeadline || hasConn
+	}
+	return hasDeadline && hasConn
+}
+
+// hasWriteDeadline reports whether an http.ResponseController could set a deadline, without setting one.
+func hasWriteDeadline(w http.ResponseWriter) bool {
+	switch w := w.(type) {
+	case interface{ SetWriteDeadline(time.Time) error }:
+		return true
+	case interface{ Unwrap() http.ResponseWriter }:
+		return hasWriteDeadline(w.Unwrap())
+	}
+	return false
+}
+
+// unblock interrupts a stalled write, and reports whether it could.
+//
+// HTTP/2 ends a stream with a frame, and the write returns only when that is sent. If it has
+// not been sent after another timeout, the whole connection is stuck, and is closed.
+func (s *sender) unblock(returned <-chan struct{}) bool {
+	interrupted := s.interrupt()
+	conn := s.conn()
+	if !interrupted || conn == nil || s.r.ProtoMajor == 1 {
+		return interrupted
+	}
+	select {
+	case <-returned:
+	case <-time.After(s.timeout):
+		_ = withoutTLS(conn).Close() // The TLS layer would wait to say goodbye.
+	}
+	return true
 }
 
 // conn returns the request's connection, or nil if the server does not use ConnContext.
@@ -201,4 +234,30 @@ func (s *sender) reset() {
 		_ = tcp.SetLinger(0)
 	}
 	_ = conn.Close()
+}
+
+// A task is a write that runs on a goroutine of its own.
+type task struct {
+	done     chan struct{}
+	err      error
+	panicked any
+}
+
+func startTask(write func() error) *task {
+	t := &task{done: make(chan struct{})}
+	go func() {
+		defer close(t.done)
+		defer func() { t.panicked = recover() }()
+		t.err = write()
+	}()
+	return t
+}
+
+// result waits for the write and returns its error, or passes its panic on to the caller's goroutine.
+func (t *task) result() error {
+	<-t.done
+	if t.panicked != nil {
+		panic(t.panicked)
+	}
+	return t.err
 }
