@@ -12,6 +12,8 @@ LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/fidel
 ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/base/... ./internal/wire/... ./internal/engine/... ./internal/input/... $(GUARD_TESTS)
 WITH_NEWER_FILES := $(LIBRARIES) ./internal/cmd ./internal/base/release ./internal/testkit
 ZMQ := ./transport/zmq ./internal/worker/pipeline
+# Each folder under contrib is a module of its own.
+CONTRIB := $(patsubst %/go.mod,%,$(wildcard contrib/*/go.mod))
 GENERATED := internal/wire/simd/*.s internal/engine/program/*.s internal/base/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
@@ -26,9 +28,9 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-releases test-transports test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
+.PHONY: test test-native test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
 
-test: test-native test-releases test-transports test-peers test-portable test-emulated
+test: test-native test-releases test-transports test-contrib test-peers test-portable test-emulated
 
 test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
@@ -61,6 +63,16 @@ git-and-curl:
 	mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies -DoutputDirectory=$(abspath .bin/kafka)
 	touch $@
 
+test-contrib: .bin/redis-server
+	for module in $(CONTRIB); do YARD_REDIS=$(abspath .bin/redis-server) go -C $$module test -count 1 -race ./... || exit; done
+
+# Redis is one program that acts by the name that it is called by. Debian's redis-tools has it
+# as redis-check-rdb, and the package redis-server adds only this link and a running service.
+.bin/redis-server:
+	@command -v redis-check-rdb >/dev/null || tools/install.sh redis-tools
+	mkdir -p .bin
+	ln -sf "$$(command -v redis-check-rdb)" $@
+
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
 	cd peers && go test -short -tags nounsafe ./compat
@@ -91,15 +103,13 @@ lint: $(GOLANGCI_LINT) libzmq
 	go vet -tags nounsafe $(ENGINES)
 	$(NEWER_GO) go vet $(WITH_NEWER_FILES)
 	GOEXPERIMENT=jsonv2 go vet ./internal/base/release ./compat/json ./codec
-	cd tools && go vet ./...
-	cd peers && go vet ./...
+	for module in tools peers $(CONTRIB); do go -C $$module vet ./... || exit; done
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags zmq $(ZMQ)
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
 	$(NEWER_GO) $(GOLANGCI_LINT) run $(WITH_NEWER_FILES)
 	GOEXPERIMENT=jsonv2 $(GOLANGCI_LINT) run ./internal/base/release ./compat/json ./codec
-	cd tools && ../$(GOLANGCI_LINT) run ./...
-	cd peers && ../$(GOLANGCI_LINT) run ./...
+	for module in tools peers $(CONTRIB); do (cd $$module && $(abspath $(GOLANGCI_LINT)) run ./...) || exit; done
 
 # The linter reads only the releases up to the one that has built it.
 $(GOLANGCI_LINT):
