@@ -19,8 +19,8 @@ const SuggestedChunk = 16 << 10
 // Options say where a socket is, and how it writes.
 type Options struct {
 	transport.Options
-	// One of these has the endpoints, such as "tcp://127.0.0.1:5555". A connection is made
-	// in the background, and made again whenever it breaks.
+	// One of these has the endpoints, such as "tcp://host:5555", "tcp://[::1]:5555", "ipc:///run/orders"
+	// or "inproc://orders". A connection is made in the background, and made again whenever it breaks.
 	Bind, Connect []string
 
 	// Chunk sends a larger payload in frames of this size; 0 means never.

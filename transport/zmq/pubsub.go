@@ -14,12 +14,12 @@ import (
 )
 
 // A Publisher is a PUB socket. It never waits: a subscriber that is slow, or has not yet
-// connected, misses messages.
+// connected, misses messages. Report is told when one falls behind.
 type Publisher[T any] struct{ *socket }
 
 // NewPublisher opens a publisher.
 func NewPublisher[T any](options Options) (*Publisher[T], error) {
-	s, err := open(zmq4.PUB, options, nil)
+	s, err := open(zmq4.PUB, options, func(s *zmq4.Socket) error { return s.SetXpubNodrop(true) })
 	if err != nil {
 		return nil, err
 	}

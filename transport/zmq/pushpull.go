@@ -13,8 +13,7 @@ type Sender[T any] struct{ *socket }
 
 // NewSender opens a sender.
 func NewSender[T any](options Options) (*Sender[T], error) {
-	// Among several peers, one that is not there must not be dealt its share.
-	s, err := open(zmq4.PUSH, options, func(s *zmq4.Socket) error { return s.SetImmediate(len(options.Connect) > 1) })
+	s, err := open(zmq4.PUSH, options, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -81,6 +81,9 @@ func NewServer[Request, Reply any](options Options) (*Server[Request, Reply], er
 // Serve answers requests, one at a time, until ctx ends or the server is closed. The text
 // of the handler's error goes to the client. So does that for an unusable request, which
 // is also reported. A bare request gets a bare reply. Close ends the handler's context.
+//
+// If the handler panics or calls runtime.Goexit, that goes on up the caller's stack. The client
+// gets an error without the panic's value, and Serve can be called again.
 func (s *Server[Request, Reply]) Serve(ctx context.Context, handler func(context.Context, *Request) (*Reply, error)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -105,7 +108,20 @@ func (s *Server[Request, Reply]) serveOne(ctx context.Context, handler func(cont
 	if err != nil && !unusable {
 		return err
 	}
-	// From here on the client gets a reply, which is the text of err if any step fails.
+	// A REP socket takes no other request until it has replied, so it must reply whatever happens.
+	answered := false
+	defer func() {
+		if !answered {
+			_ = s.send(ctx, s.errorFrames(errors.New("the handler did not return")))
+		}
+	}()
+	frames = s.answer(ctx, frames, err, handler)
+	answered = true
+	return s.send(ctx, frames)
+}
+
+// answer returns the reply to what receive returned. That is the text of an error if any step fails.
+func (s *Server[Request, Reply]) answer(ctx context.Context, frames [][]byte, err error, handler func(context.Context, *Request) (*Reply, error)) [][]byte {
 	request, bare := new(Request), s.options.Bare
 	if err == nil {
 		bare = bare || !envelope.HasMagic(frames[0])
@@ -128,9 +144,14 @@ func (s *Server[Request, Reply]) serveOne(ctx context.Context, handler func(cont
 		}
 	}
 	if err != nil {
-		// Even a bare client gets an envelope, which it cannot take for a reply.
-		text := []byte(err.Error())
-		frames, _ = s.framer.Frames(envelope.Payload{Data: text[:min(len(text), longestError)], ContentType: errorType}, 0)
+		return s.errorFrames(err)
 	}
-	return s.send(ctx, frames)
+	return frames
+}
+
+// errorFrames returns a reply with err's text. Even a bare client gets an envelope, which it cannot take for a reply.
+func (s *socket) errorFrames(err error) [][]byte {
+	text := []byte(err.Error())
+	frames, _ := s.framer.Frames(envelope.Payload{Data: text[:min(len(text), longestError)], ContentType: errorType}, 0)
+	return frames
 }

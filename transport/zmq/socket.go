@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,11 +23,7 @@ var (
 	ErrPossibleLoss = errors.New("zmq: messages may have been lost")
 )
 
-// defaultFlush is how long Close waits if its context has no deadline.
-const defaultFlush = 5 * time.Second
-
-// A socket is what the typed sockets share. It has a libzmq context to itself, since ending
-// a context is the only way to wait for the queue to empty.
+// A socket is what the typed sockets share. It has a libzmq context, and so a thread for I/O, to itself.
 type socket struct {
 	options   Options
 	endpoints []string
@@ -40,64 +37,97 @@ type socket struct {
 	callLock
 
 	context *zmq4.Context
-	zmq     *zmq4.Socket
-	watcher *watcher
-	packer  envelope.Packer
-	framer  envelope.Framer
-	frames  [][]byte
+	links   []*link
+	// current is the link of the last message, in or out. A reply takes the same link as its request.
+	current *link
+	// turn is the index of the link that was last offered a message.
+	turn int
+	// readable has the links that had a message at the last poll, and reads counts the messages since.
+	readable []*link
+	reads    int
+	// messages counts the messages in or out, and checkedAt is when the links' events were last read.
+	messages  uint
+	checkedAt time.Time
+	// tracksPeers is set if sending must know which links are connected.
+	tracksPeers bool
+	// atEnd has the functions to call once the links are closed.
+	atEnd []func()
+
+	packer envelope.Packer
+	framer envelope.Framer
+	frames [][]byte
 }
 
+// open opens a socket. If prepare is not nil, it sets the options of each link.
 func open(kind zmq4.Type, options Options, prepare func(*zmq4.Socket) error) (*socket, error) {
 	s := &socket{options: options, kind: kind, callLock: callLock{freed: make(chan struct{}, 1)}}
 	s.life, s.endLife = context.WithCancel(context.Background())
-	if err := s.open(kind, prepare); err != nil {
+	if err := s.open(prepare); err != nil {
 		s.endLife()
 		s.end()
 		return nil, fmt.Errorf("zmq: %w", err)
 	}
+	s.current = s.links[0]
 	if s.onlySends() {
-		go s.watcher.patrol()
+		go s.patrol()
 	}
 	return s, nil
 }
 
 func (s *socket) onlySends() bool { return s.kind == zmq4.PUSH || s.kind == zmq4.PUB }
 
-func (s *socket) open(kind zmq4.Type, prepare func(*zmq4.Socket) error) (err error) {
+func (s *socket) open(prepare func(*zmq4.Socket) error) (err error) {
 	if err := s.options.resolve(); err != nil {
 		return err
 	}
 	if s.context, err = zmq4.NewContext(); err != nil {
 		return err
 	}
-	if s.zmq, err = s.context.NewSocket(kind); err != nil {
+	const socketsPerLink = 3                        // Its events have one at each end.
+	mostLinks := max(len(s.options.Connect), 1) + 1 // Close needs one more.
+	if err := s.context.SetMaxSockets(socketsPerLink * mostLinks); err != nil {
 		return err
 	}
-	err = s.options.configure(s.zmq)
-	if err == nil && prepare != nil {
-		err = prepare(s.zmq)
+	if len(s.options.Bind) > 0 {
+		return s.bind(prepare)
 	}
-	if err == nil {
-		s.watcher, err = watch(s)
-	}
+	return s.connect(prepare)
+}
+
+func (s *socket) bind(prepare func(*zmq4.Socket) error) error {
+	l, err := s.addLink(prepare)
 	if err != nil {
 		return err
 	}
-	for _, endpoint := range s.options.Connect {
-		if err := s.zmq.Connect(endpoint); err != nil {
-			return fmt.Errorf("cannot connect to %q: %w", endpoint, err)
-		}
-		s.endpoints = append(s.endpoints, endpoint)
-	}
 	for _, endpoint := range s.options.Bind {
-		if err := s.zmq.Bind(endpoint); err != nil {
+		bound, err := l.bind(endpoint)
+		if err != nil {
 			return fmt.Errorf("cannot bind to %q: %w", endpoint, err)
 		}
-		if endpoint, err = s.zmq.GetLastEndpoint(); err != nil {
+		s.endpoints = append(s.endpoints, bound)
+	}
+	return nil
+}
+
+func (s *socket) connect(prepare func(*zmq4.Socket) error) error {
+	// As in libzmq, an endpoint that is listed twice counts twice only in PUSH/PULL.
+	allowsRepeats := s.kind == zmq4.PUSH || s.kind == zmq4.PULL
+	for _, endpoint := range s.options.Connect {
+		isRepeat := slices.Contains(s.endpoints, endpoint)
+		s.endpoints = append(s.endpoints, endpoint)
+		if isRepeat && !allowsRepeats {
+			continue
+		}
+		l, err := s.addLink(prepare)
+		if err != nil {
 			return err
 		}
-		s.endpoints = append(s.endpoints, endpoint)
+		if err := l.connect(endpoint); err != nil {
+			return fmt.Errorf("cannot connect to %q: %w", endpoint, err)
+		}
 	}
+	flushesIPC := s.kind == zmq4.PUSH && isIPC(s.links[0].address)
+	s.tracksPeers = len(s.links) > 1 || flushesIPC
 	return nil
 }
 
@@ -130,60 +160,9 @@ func (s *socket) acquire(ctx context.Context) error {
 	return err
 }
 
-// Close ends any call in progress, and then waits for queued messages to go out, until
-// ctx ends or, if it has no deadline, for 5 seconds. If they have not, its error wraps ErrPossibleLoss.
-func (s *socket) Close(ctx context.Context) error {
-	if s.closed.Swap(true) {
-		return nil
-	}
-	s.endLife()
-	flush := defaultFlush
-	if deadline, ok := ctx.Deadline(); ok {
-		flush = time.Until(deadline)
-	}
-	// libzmq does not say whether it emptied the queue or gave up. So it is told to linger a little
-	// longer than Close waits, and if it ends in time, the queue was emptied.
-	const margin = 100 * time.Millisecond
-	if ctx.Err() != nil || flush < 0 {
-		flush = 0
-	}
-	ended := make(chan error, 1)
-	go func() {
-		_ = s.take(context.WithoutCancel(ctx))
-		defer s.release()
-		var err error
-		if s.onlySends() || s.kind == zmq4.REP { // What another kind has queued is no longer wanted.
-			err = s.watcher.finalCheck()
-			_ = s.zmq.SetLinger(flush + 2*margin) // On an open socket this cannot fail.
-		}
-		s.end()
-		ended <- err
-	}()
-	waiting, cancel := context.WithTimeout(ctx, flush)
-	defer cancel()
-	select {
-	case err := <-ended:
-		return err
-	case <-waiting.Done():
-	}
-	select {
-	case err := <-ended:
-		return err
-	case <-time.After(margin):
-		return fmt.Errorf("%w: some were still queued when Close gave up", ErrPossibleLoss)
-	}
-}
-
-// end releases whatever was opened.
-func (s *socket) end() {
-	if s.watcher != nil {
-		s.watcher.close()
-	}
-	if s.zmq != nil {
-		_ = s.zmq.Close()
-	}
-	if s.context != nil {
-		_ = s.context.Term()
+func (s *socket) report(err error) {
+	if err != nil {
+		s.options.Report(err)
 	}
 }
 
