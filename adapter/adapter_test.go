@@ -23,6 +23,7 @@ import (
 	"github.com/marshalyard/yard/adapter/vtprotobuf"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/lab/workload"
+	"github.com/marshalyard/yard/internal/trust"
 )
 
 var reflective = []codec.Codec{
@@ -92,5 +93,21 @@ func TestAGeneratorsAdapterNeedsItsMethods(t *testing.T) {
 	data, err := protobufgo.Codec().Marshal(want)
 	if err := errors.Join(err, protobufgo.Codec().Unmarshal(data, got)); err != nil || !proto.Equal(want, got) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestAnAdapterSaysWhetherItsLibraryWrapsNumbers(t *testing.T) {
+	for _, c := range reflective {
+		wraps := false
+		for _, number := range []any{int64(1) << 32, int64(-1), int64(5_000_000_000), ^uint64(0)} {
+			data, err := c.Marshal(number)
+			if err != nil {
+				t.Fatal(err)
+			}
+			wraps = wraps || c.Unmarshal(data, new(uint32)) == nil
+		}
+		if trust.WrapsNumbers(c) != wraps {
+			t.Errorf("%s: the library wraps numbers: %v", c.Name(), wraps)
+		}
 	}
 }

@@ -89,6 +89,12 @@ func (s *Switch) install(p Policy) {
 	}
 	if s.trial != nil {
 		s.trial.nextTick.Store(0) // The window may have changed, so the next review ticks.
+		s.types = s.trial.types
+		for _, record := range s.types.records {
+			record.grade(p)
+		}
+	} else if !sameTrial {
+		s.types = nil
 	}
 	s.reroute()
 }

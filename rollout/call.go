@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"errors"
-	"reflect"
 	"time"
 
 	"github.com/marshalyard/yard/codec"
@@ -140,7 +139,7 @@ func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
 func (s *Switch) repeatOnStable(c call, t *trial, candidateTook time.Duration) {
 	c.stable = nil // The caller has its result, so not even the stable codec may panic now.
 	if c.op == decoding {
-		c.v = reflect.New(reflect.TypeOf(c.v).Elem()).Interface()
+		c.v = newLike(c.v)
 	} else if !c.useMarshal {
 		c.data = make([]byte, 0, 2*c.size())
 	}

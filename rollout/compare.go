@@ -10,53 +10,134 @@ import (
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/fidelity"
+	"github.com/marshalyard/yard/internal/guard"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
-// A comparison is one run of the candidate in the shadow.
+// A comparison sets the candidate's work on one call beside the stable codec's.
 type comparison struct {
 	s            *Switch
 	trial        *trial
 	allowOffsets bool
 	op           operation // The operation whose counters get the outcome.
 
-	skipped    bool // Nothing could be learnt.
-	failed     bool // The candidate gave an error where the stable codec did not.
+	outcome    outcome
 	mismatches []Mismatch
+	wasServed  bool // Whether the caller got the candidate's result.
 	// took is the time of each side's first encode and first decode, and ran says which of those happened.
 	took [sides][operations]time.Duration
 	ran  [sides][operations]bool
 }
 
+// An outcome is what a comparison found.
+type outcome uint8
+
+const (
+	clean      outcome = iota
+	mismatched         // The candidate changed the value.
+	failed             // The candidate gave an error where the stable codec did not.
+	skipped            // There was nothing to compare with.
+	excused            // The candidate failed or differed, but the input is to blame.
+	disputed           // The candidate silently gave another answer to an odd message.
+)
+
 const unreadable = "writes what cannot be read"
 
-// run repeats on the candidate a call that the stable codec has served, and sets the outcome.
-func (x *comparison) run(served call) {
+// newComparison returns a comparison for a call of an operation.
+func (s *Switch) newComparison(r *route, op operation) *comparison {
+	if !r.trial.sameFormat {
+		op = encoding // The comparison is a round trip, which shows that the candidate may write.
+	}
+	return &comparison{s: s, trial: r.trial, allowOffsets: r.allowOffsets, op: op}
+}
+
+// run compares the two sides on a call that one codec has done, and sets the outcome.
+func (x *comparison) run(done call, by *member) {
 	// Comparing calls the types' own marshalers, which may panic.
 	defer func() {
 		if recover() != nil {
-			x.skipped, x.mismatches = true, nil
+			x.outcome = skipped
+		}
+		if x.outcome != mismatched {
+			x.mismatches = nil
 		}
 	}()
-	if served.v == nil {
-		x.skipped = true
+	switch {
+	case done.v == nil:
+		x.outcome = skipped
+	case x.op == decoding:
+		x.compareDecoding(done, by)
+	default:
+		x.compareEncoding(done, by)
+	}
+}
+
+// compareDecoding is for a message in the format that both sides share.
+func (x *comparison) compareDecoding(done call, by *member) {
+	stable, candidate := x.trial.stable, x.trial.candidate
+	want, got := done.v, done.v
+	var refusal, failure error
+	if by == stable {
+		got, failure = x.decode(candidate, done.data, done.v)
+	} else {
+		want, refusal = x.decode(stable, done.data, done.v)
+	}
+
+	stables := reading{stable, done.data, want}
+	switch {
+	case refusal != nil:
+		x.outcome = disputed
+	case failure != nil:
+		x.fail(!stables.isOdd(candidate) && stables.decoderAtFault(candidate, failure))
+	default:
+		fidelity.Values(want, got, x.addMismatch)
+		fidelity.Withholding(want, got, x.addMismatch)
+		if x.outcome == mismatched && stables.isOdd(candidate) {
+			x.outcome = disputed
+		}
+	}
+}
+
+// fail sets the outcome for an error of the candidate's.
+func (x *comparison) fail(codecAtFault bool) {
+	x.outcome = excused
+	if codecAtFault {
+		x.outcome = failed
+	}
+}
+
+// compareEncoding has both sides write the call's value. For a decode in another
+// format than the candidate's, that is the value that the stable codec has decoded.
+func (x *comparison) compareEncoding(done call, by *member) {
+	stable, candidate, v := x.trial.stable, x.trial.candidate, done.v
+	bytesOf := func(m *member) ([]byte, error) {
+		if m == by && done.op == encoding {
+			return done.written(), nil
+		}
+		return x.encode(m, v)
+	}
+	stableBytes, err := bytesOf(stable)
+	if err != nil {
+		x.outcome = skipped
 		return
 	}
+
+	candidateBytes, failure := bytesOf(candidate)
 	switch {
-	case served.op == encoding && x.trial.sameFormat:
-		x.compareWritten(served.v, served.written())
-	case served.op == encoding:
-		x.roundTrip(served.v, served.written())
-	case x.trial.sameFormat:
-		x.compareDecoded(served.v, served.data)
+	case failure != nil:
+		x.fail(encoderAtFault(candidate, failure, v))
+	case !x.trial.sameFormat:
+		x.compareRead(v, stableBytes, candidateBytes, candidate)
 	default:
-		// The candidate cannot read this message's format, so both sides start from the decoded value.
-		stableBytes, ok := x.encode(x.trial.stable, served.v)
-		if !ok {
-			x.skipped = true
-			return
+		x.compareWritten(v, stableBytes, candidateBytes)
+	}
+
+	// A lenient stable codec lets in what the candidate need not carry.
+	if x.outcome == mismatched || x.outcome == failed {
+		cameMalformed := done.op == decoding && !guard.WellFormed(stable.format, done.data)
+		if cameMalformed || hasBadText(v) {
+			x.outcome = excused
 		}
-		x.roundTrip(served.v, stableBytes)
 	}
 }
 
@@ -74,8 +155,8 @@ func (x *comparison) bothRan(op operation) bool {
 	return x.ran[stableSide][op] && x.ran[candidateSide][op]
 }
 
-// try runs and times a call that no caller sees, and reports whether it succeeded.
-func (x *comparison) try(m *member, c *call) bool {
+// try runs and times a call that no caller sees.
+func (x *comparison) try(m *member, c *call) error {
 	took, _, err := x.s.runTimed(c, m)
 	side := stableSide
 	if m == x.trial.candidate {
@@ -83,59 +164,42 @@ func (x *comparison) try(m *member, c *call) bool {
 		x.trial.noteTypeError(err)
 	}
 	x.noteTime(side, c.op, took)
-	return err == nil
+	return err
 }
 
-func (x *comparison) encode(m *member, v any) ([]byte, bool) {
+func (x *comparison) encode(m *member, v any) ([]byte, error) {
 	c := call{useMarshal: true, v: v}
-	ok := x.try(m, &c)
-	return c.out, ok
+	err := x.try(m, &c)
+	return c.out, err
 }
 
 // decode returns a new value of the same type as like. The codec gets a copy of data, which is the caller's.
-func (x *comparison) decode(m *member, data []byte, like any) (any, bool) {
+func (x *comparison) decode(m *member, data []byte, like any) (any, error) {
 	t := reflect.TypeOf(like)
 	if t.Kind() != reflect.Pointer {
-		v, ok := x.decode(m, data, reflect.New(t).Interface())
-		return reflect.ValueOf(v).Elem().Interface(), ok
+		v, err := x.decode(m, data, reflect.New(t).Interface())
+		return reflect.ValueOf(v).Elem().Interface(), err
 	}
-	c := call{op: decoding, data: bytes.Clone(data), v: reflect.New(t.Elem()).Interface()}
-	ok := x.try(m, &c)
-	return c.v, ok
-}
-
-// compareDecoded compares what the candidate decodes from data with want, which the stable codec decoded from it.
-func (x *comparison) compareDecoded(want any, data []byte) {
-	got, ok := x.decode(x.trial.candidate, data, want)
-	if !ok {
-		x.failed = true
-		return
-	}
-	fidelity.Values(want, got, x.addMismatch)
-	fidelity.Withholding(want, got, x.addMismatch)
-}
-
-// roundTrip is for two formats. It has the candidate write v and read it back.
-func (x *comparison) roundTrip(v any, stableBytes []byte) {
-	candidateBytes, ok := x.encode(x.trial.candidate, v)
-	if !ok {
-		x.failed = true
-		return
-	}
-	x.compareRead(v, stableBytes, candidateBytes, x.trial.candidate)
+	c := call{op: decoding, data: bytes.Clone(data), v: newLike(like)}
+	err := x.try(m, &c)
+	return c.v, err
 }
 
 // compareRead compares what reader gets from the candidate's encoding of v with what the stable codec gets from its own.
 func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, reader *member) {
-	viaStable, ok := x.decode(x.trial.stable, stableBytes, v)
-	if !ok {
-		x.skipped = true // The type can only be written.
+	viaStable, err := x.decode(x.trial.stable, stableBytes, v)
+	if err != nil {
+		x.outcome = skipped // The type can only be written.
 		return
 	}
-	got, ok := x.decode(reader, candidateBytes, v)
-	if !ok {
+	got, err := x.decode(reader, candidateBytes, v)
+	if breaksRule(err) {
+		x.outcome = excused // The value lacks a required field, for example, and only one side knows the rule.
+		return
+	}
+	if err != nil {
 		// No fallback would save such a message, so this is a mismatch and not just an error.
-		x.mismatches = []Mismatch{{What: unreadable}}
+		x.outcome, x.mismatches = mismatched, []Mismatch{{What: unreadable}}
 		return
 	}
 	fidelity.RoundTrip(v, got, func() (any, bool) { return viaStable, true }, x.addMismatch)
@@ -150,11 +214,8 @@ func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, read
 
 // compareWritten is for one format. The candidate's bytes must suit readers that still have
 // the stable codec and, in JSON, readers that have no Go type at all.
-func (x *comparison) compareWritten(v any, stableBytes []byte) {
-	candidateBytes, ok := x.encode(x.trial.candidate, v)
+func (x *comparison) compareWritten(v any, stableBytes, candidateBytes []byte) {
 	switch {
-	case !ok:
-		x.failed = true
 	case bytes.Equal(candidateBytes, stableBytes):
 		// The comparison is clean.
 	case x.trial.stable.format == mediatype.JSON:
@@ -169,13 +230,17 @@ func (x *comparison) compareJSON(v any, stableBytes, candidateBytes []byte) {
 	want, _ := fidelity.Tree(stableBytes)
 	got, err := fidelity.Tree(candidateBytes)
 	if err != nil {
-		x.mismatches = []Mismatch{{What: unreadable}}
+		x.outcome, x.mismatches = mismatched, []Mismatch{{What: unreadable}}
 		return
 	}
 	fidelity.Trees(want, got, func(d fidelity.Difference) {
 		d.Field = withoutData(typeinfo.Of(v), d.Path)
 		x.addMismatch(d)
 	})
+	// The stable codec has let in a value without a required field. It omits that field, where yard's codec writes it empty.
+	if x.outcome == mismatched && x.trial.stable.lacksRequired(stableBytes, v) {
+		x.outcome = excused
+	}
 }
 
 // findUnreadLeaks adds a mismatch for each field of v that the stable codec withholds and the candidate has
@@ -184,7 +249,7 @@ func (x *comparison) findUnreadLeaks(v, viaStable any, candidateBytes []byte) {
 	if !fidelity.HasWithheld(v) {
 		return
 	}
-	if got, ok := x.decode(x.trial.candidate, candidateBytes, v); ok {
+	if got, err := x.decode(x.trial.candidate, candidateBytes, v); err == nil {
 		fidelity.Withholding(viaStable, got, x.addMismatch)
 	}
 }
@@ -194,6 +259,7 @@ func (x *comparison) addMismatch(d fidelity.Difference) {
 	if !d.Kind.IsLoss(x.allowOffsets) || len(x.mismatches) > maxPaths {
 		return
 	}
+	x.outcome = mismatched
 	m := Mismatch{Path: display.Excerpt(d.Field), What: d.Kind.String()}
 	if !slices.Contains(x.mismatches, m) {
 		x.mismatches = append(x.mismatches, m)

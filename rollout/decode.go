@@ -1,13 +1,14 @@
 package rollout
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/engine"
-	"github.com/marshalyard/yard/internal/guard"
 )
 
 // Unmarshal decodes data, in any format that the switch has a codec for, into what v
@@ -27,59 +28,167 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	}
 
 	// The format chooses the codec. Only if both sides of the trial read it does the key choose between them.
-	reader, fallback := f.reader, f.fallbackReader
+	reader := f.reader
 	var t *trial // The trial that the call's time counts toward, if any; see serve.
 	eitherSide := r.trial != nil && reader == r.stable && r.trial.sameFormat
 	if eitherSide {
 		t = r.trial
 		if r.inCanary(decoding, key) {
-			reader, fallback = t.candidate, r.stable
+			reader = t.candidate
 		}
 	}
 
-	// As in encode, a call that is neither timed nor shadowed takes the fast path, with no call value.
+	// As in encode, a call that is neither timed nor checked takes the fast path, with no call value.
 	var err error
 	lane := reader.meters[decoding].lane()
-	slowPath := r.shadow != 0 || lane.sampleDue() || t.needsTiming(reader, decoding)
+	slowPath := r.shadow != 0 || reader == r.screened || lane.sampleDue() || t.needsTiming(reader, decoding)
 	switch {
 	case slowPath:
-		err = s.serveOrShadow(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, t)
+		return s.decodeWith(r, f, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, t)
 	case reader == r.stable:
 		err = reader.Unmarshal(data, v)
 	default:
 		err = reader.decodeRecovering(data, v)
 	}
 	if err != nil {
-		return s.decodeFallback(r, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, fallback, err)
+		return s.decodeFallback(r, f, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, err)
 	}
-	if !slowPath { // The slow path has counted the call.
-		lane.count(len(data))
+	lane.count(len(data))
+	return nil
+}
+
+// decodeWith is the slow path of a decode, on which it may be timed, compared or screened.
+// reader is the codec that the format and the key have chosen.
+func (s *Switch) decodeWith(r *route, f *format, c *call, reader *member, t *trial) error {
+	var types typeSet
+	compare := false
+	switch {
+	case r.shadow == 0:
+	case t != nil:
+		types = s.typesOf(make(typeSet, 0, 1), t, c)
+		compare = types.eager(decoding) || r.shadow.drawn()
+		if !types.approved(decoding) {
+			reader = r.stable
+		}
+	case reader == r.stable || reader == r.trial.candidate && reader != f.incumbent:
+		compare = r.shadow.drawn()
+	}
+
+	var err error
+	switch {
+	case reader == f.incumbent && compare:
+		err = s.serveWithShadow(r, c, types)
+	case reader == f.incumbent || !compare && reader != r.screened:
+		err = s.serve(c, reader, t)
+	case t == nil:
+		return s.decodeWithBoth(r, f, c)
+	case compare:
+		reader, err = s.serveChecked(r, c, types, r.stable)
+	default:
+		reader, err = s.serveScreened(c, t)
+	}
+	if err != nil {
+		return s.decodeFallback(r, f, c, reader, err)
 	}
 	return nil
 }
 
-// decodeFallback finishes a call on which a codec has failed. It zeroes what that codec left in
-// the target, and has fallback serve the call. If fallback is nil, the failure is returned.
-//
-// The failed codec is to blame only if the input is well formed, and either the fallback
-// decodes it or the failed codec alone panics. Any other failure is put down to the input.
-func (s *Switch) decodeFallback(r *route, c *call, failed, fallback *member, failure error) error {
-	target := reflect.ValueOf(c.v).Elem()
-	target.SetZero()
-	err, suspect := failure, isPanic(failure)
-	if fallback != nil {
-		err = s.serve(c, fallback, nil)
-		if err != nil {
-			target.SetZero()
-			s.countFailure(nil, fallback, decoding, err, false)
-		}
-		// If both codecs panic, the panic comes from the type's own method.
-		panickedAlone := isPanic(failure) && !isPanic(err)
-		suspect = err == nil || panickedAlone
+// clearTarget zeroes what a decode has left in its target.
+func (c *call) clearTarget() { reflect.ValueOf(c.v).Elem().SetZero() }
+
+// serveScreened lets a lenient candidate decode only what the stable codec accepts.
+// It returns the last codec that it tried, with its result.
+func (s *Switch) serveScreened(c *call, t *trial) (*member, error) {
+	if err := c.run(t.stable); err != nil {
+		return t.stable, err
 	}
-	codecAtFault := suspect && guard.WellFormed(failed.format, c.data)
-	s.countFailure(r.trial, failed, decoding, failure, codecAtFault)
+	c.clearTarget()
+	return t.candidate, s.serve(c, t.candidate, t)
+}
+
+// decodeWithBoth serves a call in a format that both its incumbent and the candidate write, and that is not
+// the stable codec's. Either may have written the message. The incumbent's answer stands unless the message
+// looks like the candidate's work.
+func (s *Switch) decodeWithBoth(r *route, f *format, c *call) error {
+	candidate := r.trial.candidate
+	if err := c.run(candidate); err != nil {
+		return s.decodeFallback(r, f, c, candidate, err)
+	}
+	candidates := reading{candidate, c.data, c.v}
+	value, refusal := f.incumbent.read(c.data, c.v)
+	var candidateServes bool
+	switch {
+	case refusal != nil:
+		candidateServes = candidates.overrides(f.incumbent, refusal)
+	case isSame(value, c.v):
+		candidateServes = true
+	default:
+		candidateServes = !candidates.isOdd(f.incumbent) && candidates.distance() < reading{f.incumbent, c.data, value}.distance()
+	}
+	if candidateServes {
+		candidate.meters[decoding].lane().count(c.size())
+		return nil
+	}
+
+	c.clearTarget()
+	err := s.serve(c, f.incumbent, nil)
+	if err != nil {
+		c.clearTarget()
+		s.countFailure(nil, f.incumbent, decoding, err, false)
+	}
 	return err
+}
+
+// overrides reports whether a reading is served though the format's incumbent has refused the message.
+// That is so only if the message is in the reader's own dialect, as one is that it wrote in its canary.
+func (r reading) overrides(incumbent *member, refusal error) bool {
+	isFinal := errors.Is(refusal, codec.ErrRange) || breaksRule(refusal) && r.sharesDialect(incumbent)
+	return !isFinal && !r.isOdd(incumbent)
+}
+
+// decodeFallback finishes a call on which a codec has failed. It zeroes what that codec left in the
+// target, and lets the format's other reader serve the call, unless the input was rightly refused.
+func (s *Switch) decodeFallback(r *route, f *format, c *call, failed *member, failure error) error {
+	c.clearTarget()
+	other := f.otherReader(failed)
+	// A spare codec stands in for a candidate that is broken, and not for one that refuses a message.
+	if f.hasSpare && !isPanic(failure) && (isRefusal(failure) || !failed.failsOnZero(other, c.v)) {
+		other = nil
+	}
+	if other == nil {
+		s.countFailure(r.trial, failed, decoding, failure, failed.panickedOnGoodInput(failure, c))
+		return failure
+	}
+
+	if err := c.run(other); err != nil {
+		c.clearTarget()
+		// Neither codec decodes the message, so it is the client's fault.
+		s.countFailure(nil, failed, decoding, failure, false)
+		s.countFailure(nil, other, decoding, err, false)
+		if other == f.incumbent || isPanic(failure) {
+			return err
+		}
+		return failure
+	}
+
+	others := reading{other, c.data, c.v}
+	var serves, codecAtFault bool
+	if failed == f.incumbent {
+		serves = others.overrides(failed, failure)
+		codecAtFault = serves && others.decoderAtFault(failed, failure)
+	} else {
+		// The incumbent's answer stands, except where it has made up a number for one that does not fit.
+		isOdd := others.isOdd(failed)
+		serves = !isOdd || !errors.Is(failure, codec.ErrRange)
+		codecAtFault = !isOdd && others.decoderAtFault(failed, failure)
+	}
+	s.countFailure(r.trial, failed, decoding, failure, codecAtFault)
+	if !serves {
+		c.clearTarget()
+		return failure
+	}
+	other.meters[decoding].lane().count(c.size())
+	return nil
 }
 
 // ReportFailure tells the writer's switch that a reader elsewhere could not use a message

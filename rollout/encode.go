@@ -53,10 +53,29 @@ func (s *Switch) encode(dst []byte, key string, v any, useMarshal bool) (out []b
 	return out, m.contentType, nil
 }
 
-// encodeWith is the slow path of an encode, on which it may be timed or shadowed. m is the
-// stable codec or the candidate. t is the trial that the time counts toward, or nil; see serve.
+// encodeWith is the slow path of an encode, on which it may be timed or compared. m is the stable
+// codec or the candidate, as the key has chosen. t is the trial that the time counts toward, or nil; see serve.
 func (s *Switch) encodeWith(r *route, c *call, m *member, t *trial) ([]byte, string, error) {
-	if err := s.serveOrShadow(r, c, m, t); err != nil {
+	var types typeSet
+	compare := false
+	if r.shadow != 0 {
+		types = s.typesOf(make(typeSet, 0, 4), r.trial, c)
+		compare = types.eager(encoding) || r.shadow.drawn()
+		if !types.approved(encoding) {
+			m = r.stable
+		}
+	}
+
+	var err error
+	switch {
+	case !compare:
+		err = s.serve(c, m, t)
+	case m == r.stable:
+		err = s.serveWithShadow(r, c, types)
+	default:
+		m, err = s.serveChecked(r, c, types, r.stable)
+	}
+	if err != nil {
 		return s.encodeFallback(r, c, m, err)
 	}
 	return c.out, m.contentType, nil
@@ -68,23 +87,14 @@ func (s *Switch) encodeFallback(r *route, c *call, failed *member, failure error
 	stableErr := failure
 	if failed != r.stable {
 		stableErr = s.serve(c, r.stable, nil)
-		s.countFailure(r.trial, failed, encoding, failure, encoderAtFault(failure, stableErr, c.v))
+		codecAtFault := stableErr == nil && encoderAtFault(failed, failure, c.v)
+		s.countFailure(r.trial, failed, encoding, failure, codecAtFault)
 		if stableErr == nil {
 			return c.out, r.stable.contentType, nil
 		}
 	}
 	s.countFailure(nil, r.stable, encoding, stableErr, false)
 	return c.data, "", stableErr
-}
-
-// encoderAtFault reports whether a codec is to blame for its failure to encode v.
-// stableErr is the stable codec's result for the same value.
-func encoderAtFault(failure, stableErr error, v any) bool {
-	if stableErr != nil {
-		return false // A value that neither can encode is the caller's fault.
-	}
-	// A codec may refuse a string that is not UTF-8, but it may not panic on one.
-	return isPanic(failure) || !hasInvalidUTF8(v)
 }
 
 // AppendOneOf is Append for a reader that takes only some content types. Each tier lists
@@ -134,24 +144,59 @@ func (r *route) accepts(contentTypes []string, m *member) bool {
 
 // encodeInFormat serves a call in a format that is not the stable codec's, so it can fall back
 // only to another codec of that format. It returns the last codec that it tried, with its result.
-func (s *Switch) encodeInFormat(r *route, c *call, key string, f format) (served *member, err error) {
+func (s *Switch) encodeInFormat(r *route, c *call, key string, f format) (*member, error) {
 	t := r.trial
-	candidateSharesFormat := t != nil && t.candidate != f.writer && t.candidate.format == f.name
-	writers := []*member{f.writer}
-	if f.fallbackWriter != nil {
-		writers = append(writers, f.fallbackWriter)
-	} else if candidateSharesFormat && r.inCanary(encoding, key) {
-		writers = []*member{t.candidate, f.writer}
+	m, backup := f.writer, f.fallbackWriter
+	candidateHasFormat := t != nil && t.candidate.format == f.name
+	if candidateHasFormat && m != t.candidate && r.inCanary(encoding, key) {
+		m, backup = t.candidate, f.writer
 	}
-	for _, served = range writers {
-		err = s.serve(c, served, nil)
-		if err == nil {
+
+	var err error
+	if candidateHasFormat && r.shadow != 0 {
+		m, err = s.serveInCandidatesFormat(r, c, f, m, backup)
+	} else {
+		err = s.serve(c, m, nil)
+	}
+	for err != nil && !errors.Is(err, errLossy) {
+		// The recipient cannot take the stable codec's format. That codec runs here only to show who is to blame.
+		_, stableErr := r.stable.write(c.v)
+		codecAtFault := stableErr == nil && encoderAtFault(m, err, c.v)
+		s.countFailure(t, m, encoding, err, codecAtFault)
+		if backup == nil || m == backup {
 			break
 		}
-		// The recipient cannot take the stable codec's format. That codec runs here only to show who is to blame.
-		probe := call{useMarshal: true, v: c.v}
-		stableErr := probe.run(r.stable)
-		s.countFailure(t, served, encoding, err, encoderAtFault(err, stableErr, c.v))
+		m = backup
+		err = s.serve(c, m, nil)
 	}
-	return served, err
+	return m, err
+}
+
+// errLossy is the error of a call that only the candidate could serve, and that it would change.
+var errLossy = fmt.Errorf("%w: the candidate would change this value", ErrContentType)
+
+// serveInCandidatesFormat is serve for encodeInFormat while the shadow is on. m is the codec that the
+// format and the key have chosen. If that is the candidate, backup stands in for it, and may be nil.
+func (s *Switch) serveInCandidatesFormat(r *route, c *call, f format, m, backup *member) (*member, error) {
+	candidate := r.trial.candidate
+	types := s.typesOf(nil, r.trial, c)
+	approved := types.approved(encoding)
+	compare := types.eager(encoding) || r.shadow.drawn()
+	if f.incumbent == candidate {
+		// It has served this format all along. So it goes on, and each call is checked until the type is approved.
+		compare = compare || !approved
+	} else if !approved {
+		m = f.incumbent
+	}
+
+	if m == candidate && compare {
+		return s.serveChecked(r, c, types, backup)
+	}
+	err := s.serve(c, m, nil)
+	if err == nil && compare {
+		x := s.newComparison(r, encoding)
+		x.run(*c, m)
+		s.countComparison(x, types)
+	}
+	return m, err
 }

@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 )
 
@@ -24,7 +25,9 @@ type Rollback struct {
 	Guardrail Guardrail `json:"guardrail"`
 	Reason    string    `json:"reason"`
 	// Paths are where the candidate has changed values, with * for an index or a map's key.
-	Paths []string  `json:"paths,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	// Types are the Go types of those values.
+	Types []string  `json:"types,omitempty"`
 	At    time.Time `json:"at"`
 }
 
@@ -141,6 +144,7 @@ func (s *Switch) rollBack(guardrail Guardrail, reason string) {
 	for _, m := range record.mismatches {
 		rollback.Paths = append(rollback.Paths, m.Path)
 	}
+	rollback.Types = s.trial.types.lossyNames()
 	record.rollbacks++
 	s.rolledBack[p.Candidate] = rollback
 	if s.fleet != nil {
@@ -149,13 +153,14 @@ func (s *Switch) rollBack(guardrail Guardrail, reason string) {
 	s.trial = nil
 	s.reroute()
 	s.log((*slog.Logger).Error, "codec rolled back", "candidate", p.Candidate, "stable", p.Stable,
-		"guardrail", string(guardrail), "reason", reason, "paths", rollback.Paths)
+		"guardrail", string(guardrail), "reason", reason, "paths", rollback.Paths, "types", rollback.Types)
 	if notify := s.options.OnRollback; notify != nil {
 		s.afterUnlock = append(s.afterUnlock, func() { notify(rollback.clone()) })
 	}
 }
 
 func (r Rollback) clone() Rollback {
-	r.Paths = append([]string(nil), r.Paths...)
+	r.Paths = slices.Clone(r.Paths)
+	r.Types = slices.Clone(r.Types)
 	return r
 }

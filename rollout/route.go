@@ -13,12 +13,14 @@ type route struct {
 	stable *member
 	// trial is nil unless there is a candidate that has not been rolled back.
 	trial *trial
-	// canary is the share of keys that the candidate serves, and shadow the share of the
-	// stable codec's calls that it repeats. Both are zero if trial is nil.
+	// canary is the share of keys that the candidate serves, and shadow the share of
+	// calls that both codecs run. Both are zero if trial is nil.
 	canary       [operations]share
 	shadow       share
 	seed         uint64 // It seeds the keys' hash, so that each candidate gets other keys first.
 	allowOffsets bool
+	// screened is the candidate, if it is known to accept input that its format's incumbent refuses.
+	screened *member
 	// formats starts with the stable codec's format. One that the candidate writes is last.
 	formats []format
 }
@@ -26,12 +28,26 @@ type route struct {
 // A format names the codecs that serve one content type outside the canary.
 type format struct {
 	name string
-	// reader decodes the format. fallbackReader is tried if it fails, and may be nil.
-	// If there are both, one of them is or was a candidate.
-	reader, fallbackReader *member
+	// incumbent is the format's first codec. It would serve the format if there were no candidate,
+	// and so its answer to odd input is the one that stands.
+	incumbent *member
+	// challenger is the one other codec that may read the format, or nil. One of the two is or was a candidate.
+	challenger *member
+	// hasSpare says that the incumbent is the candidate, and that the challenger has written no message.
+	hasSpare bool
+	// reader is the one of those two that is tried first, outside the canary.
+	reader *member
 	// writer encodes the format, and is nil if all the format's codecs were rolled back.
 	// fallbackWriter is tried if it fails, and is nil unless writer is the candidate.
 	writer, fallbackWriter *member
+}
+
+// otherReader returns the codec to try when m has failed to decode, or nil.
+func (f *format) otherReader(m *member) *member {
+	if m == f.incumbent {
+		return f.challenger
+	}
+	return f.incumbent
 }
 
 // format returns the format for a content type, or nil if no codec has it.
@@ -74,7 +90,15 @@ func (s *Switch) reroute() {
 		r.add(m, s.isBenched(m.name), p.Candidate)
 	}
 	r.formats = putLast(r.formats, func(f format) bool { return f.writtenBy(p.Candidate) })
+	if t != nil && isMoreLenient(t.candidate, r.format(t.candidate.format).incumbent) {
+		r.screened = t.candidate
+	}
 	s.route.Store(r)
+}
+
+// isMoreLenient reports whether a candidate is known to accept input that the incumbent of its format refuses.
+func isMoreLenient(candidate, incumbent *member) bool {
+	return candidate.wrapsNumbers && !incumbent.wrapsNumbers || incumbent.isStrict && !candidate.isStrict
 }
 
 // add gives a codec its part, if any, in serving its format. Codecs are added in order of preference.
@@ -84,9 +108,9 @@ func (r *route) add(m *member, benched bool, candidate string) {
 	switch {
 	case f == nil && benched:
 		// It writes no more, but what it wrote must stay readable.
-		r.formats = append(r.formats, format{name: m.format, reader: m})
+		r.formats = append(r.formats, format{name: m.format, incumbent: m, reader: m})
 	case f == nil:
-		r.formats = append(r.formats, format{name: m.format, reader: m, writer: m})
+		r.formats = append(r.formats, format{name: m.format, incumbent: m, reader: m, writer: m})
 		if m.name == candidate {
 			m.mayHaveWritten = true
 		}
@@ -94,7 +118,10 @@ func (r *route) add(m *member, benched bool, candidate string) {
 		// The stable codec serves this format, and the canary picks the candidate call by call.
 	case f.writtenBy(candidate):
 		// The candidate is the format's first codec, so the next one backs it up.
-		f.fallbackReader = cmp.Or(f.fallbackReader, m)
+		// One whose messages may still arrive comes before a spare.
+		if f.challenger == nil || f.hasSpare && m.mayHaveWritten {
+			f.challenger, f.hasSpare = m, !m.mayHaveWritten
+		}
 		if !benched {
 			f.fallbackWriter = cmp.Or(f.fallbackWriter, m)
 		}
@@ -102,10 +129,10 @@ func (r *route) add(m *member, benched bool, candidate string) {
 		// An earlier codec serves the format, and no message needs this one.
 	case writesInCanary:
 		// Two codecs of one format can differ in dialect, so each must get to read what it may have written.
-		f.reader, f.fallbackReader = m, f.reader
+		f.reader, f.challenger = m, m
 	case m.name == candidate || benched:
 		// It is not writing now, but its messages may still arrive.
-		f.fallbackReader = cmp.Or(f.fallbackReader, m)
+		f.challenger = cmp.Or(f.challenger, m)
 	}
 }
 

@@ -3,79 +3,117 @@ package rollout
 import (
 	"log/slog"
 	"slices"
-
-	"github.com/marshalyard/yard/internal/guard"
 )
-
-// serveOrShadow is serve, except that the shadow's share of the stable codec's calls goes to serveWithShadow.
-func (s *Switch) serveOrShadow(r *route, c *call, m *member, t *trial) error {
-	if m == r.stable && r.shadow.drawn() {
-		return s.serveWithShadow(r, c)
-	}
-	return s.serve(c, m, t)
-}
 
 // serveWithShadow serves a call from the stable codec, and then tries the candidate on it. Only
 // the stable codec's result reaches the caller. The comparison ends before this returns, so the
 // caller's value is never touched afterwards.
-func (s *Switch) serveWithShadow(r *route, c *call) error {
+//
+// types is nil for a decode in another format than the candidate's. Its comparison is a round
+// trip of the decoded value, which can show that a type is lossy but does not approve it for encoding.
+func (s *Switch) serveWithShadow(r *route, c *call, types typeSet) error {
+	t := r.trial
 	took, _, err := s.runTimed(c, r.stable)
 	if err != nil {
+		if c.op == decoding && t.sameFormat {
+			s.compareRefusal(r, c, types)
+		}
 		return err
 	}
 	r.stable.meters[c.op].countTimed(took, c.size())
 
-	t := r.trial
-	x := comparison{s: s, trial: t, allowOffsets: r.allowOffsets, op: c.op}
+	x := s.newComparison(r, c.op)
 	x.noteTime(stableSide, c.op, took)
-	if !t.sameFormat {
-		x.op = encoding // The comparison is a round trip, which shows that the candidate may write.
+	x.run(*c, r.stable)
+	if types == nil && x.outcome == mismatched {
+		types = s.typesOf(nil, t, c)
 	}
-	x.run(*c)
-	// A lenient stable codec takes input that the candidate need not.
-	wentWrong := x.failed || len(x.mismatches) > 0
-	if wentWrong && c.hasMalformedInput(r.stable.format) {
-		x = comparison{skipped: true}
-	}
-
-	s.mu.Lock()
-	defer s.unlock()
-	s.recordComparison(t.candidate, &x)
-	s.review(t, s.now(), func() { t.countComparison(s.policy, &x) })
+	s.countComparison(x, types)
 	return nil
 }
 
-// hasMalformedInput reports whether a call that has been served had input that a strict codec may refuse.
-func (c *call) hasMalformedInput(format string) bool {
-	if hasInvalidUTF8(c.v) {
-		return true
-	}
-	return c.op == decoding && !guard.WellFormed(format, c.data)
-}
-
-// countComparison adds a comparison to what the guardrails judge. The switch's mu must be held.
-func (t *trial) countComparison(p Policy, x *comparison) {
-	if x.skipped {
+// compareRefusal finds out whether the candidate accepts a message that the stable codec has refused.
+func (s *Switch) compareRefusal(r *route, c *call, types typeSet) {
+	if _, err := r.trial.candidate.read(c.data, c.v); err != nil {
 		return
 	}
+	x := s.newComparison(r, decoding)
+	x.outcome = disputed
+	s.countComparison(x, types)
+}
+
+// serveChecked serves a call from the candidate, and compares before the caller sees the result. If the
+// result is in doubt, backup serves the call instead. backup may be nil for an encode.
+// It returns the last codec that it tried, with its result.
+func (s *Switch) serveChecked(r *route, c *call, types typeSet, backup *member) (*member, error) {
+	candidate := r.trial.candidate
+	took, _, err := s.runTimed(c, candidate)
+	if err != nil {
+		return candidate, err
+	}
+	x := s.newComparison(r, c.op)
+	x.noteTime(candidateSide, c.op, took)
+	x.run(*c, candidate)
+
+	// With no backup, only a mismatch is worth an error.
+	isSound := x.outcome == clean || x.outcome == skipped || backup == nil && x.outcome != mismatched
+	if isSound {
+		candidate.meters[c.op].countTimed(took, c.size())
+		x.wasServed = true
+	}
+	s.countComparison(x, types)
+	switch {
+	case isSound:
+		return candidate, nil
+	case backup == nil:
+		return candidate, errLossy
+	case c.op == decoding:
+		c.clearTarget()
+	}
+	return backup, s.serve(c, backup, nil)
+}
+
+// countComparison adds a finished comparison to the call's types, to Status and to the guardrails.
+func (s *Switch) countComparison(x *comparison, types typeSet) {
+	s.mu.Lock()
+	defer s.unlock()
+	for _, record := range types {
+		approval := &record.approvals[x.op]
+		if x.outcome == disputed && !approval.disputed {
+			s.log((*slog.Logger).Warn, "the codecs answer an odd message differently, so the stable one goes on decoding the type",
+				"candidate", x.trial.candidate.name, "type", record.name)
+		}
+		approval.add(s.policy, x.outcome)
+	}
+	s.recordComparison(x.trial.candidate, x)
+	s.review(x.trial, s.now(), func() { x.trial.addComparison(s.policy, x) })
+}
+
+// addComparison adds a comparison to what the guardrails judge. The switch's mu must be held.
+func (t *trial) addComparison(p Policy, x *comparison) {
 	c := &t.counts[x.op]
-	c.calls++
-	if x.failed {
+	switch x.outcome {
+	case skipped, excused, disputed:
+		return
+	case failed:
+		c.calls++
 		c.errors++
 		// An error restarts the wait for the canary, but does not stop a canary that has begun.
 		if t.clean[x.op] < *p.CleanComparisons {
 			t.clean[x.op] = 0
 		}
 		return
-	}
-	c.comparisons++
-	if len(x.mismatches) == 0 {
+	case clean:
 		t.clean[x.op]++
-	} else {
+	case mismatched:
 		c.mismatches++
 		if p.MaxMismatchPercent == 0 {
 			t.clean[x.op] = 0 // This stops the canary.
 		}
+	}
+	c.comparisons++
+	if !x.wasServed { // The candidate's meter has counted a call that it served.
+		c.calls++
 	}
 	for op := range operations {
 		if x.bothRan(op) {
@@ -100,17 +138,17 @@ const (
 // recordComparison adds a comparison to what Status shows, and logs each new kind of mismatch. mu must be held.
 func (s *Switch) recordComparison(candidate *member, x *comparison) {
 	r := &candidate.record
-	switch {
-	case x.skipped:
+	switch x.outcome {
+	case skipped, excused, disputed:
 		r.Skipped++
-	case x.failed:
+	case failed:
 		r.Failed++
-	case len(x.mismatches) > 0:
+	case mismatched:
 		r.Mismatched++
-	default:
+	case clean:
 		r.Clean++
 	}
-	if !x.skipped && !x.failed {
+	if x.outcome == clean || x.outcome == mismatched {
 		for op := range operations {
 			if x.bothRan(op) {
 				r.StableTime += x.took[stableSide][op]

@@ -1,8 +1,10 @@
 package rollout
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -123,5 +125,30 @@ func TestTheShadowKeepsAwayFromTheCallersMemory(t *testing.T) {
 	}
 	if seen := s.seen(); seen.Shadow.Mismatched != 1 || seen.Shadow.CandidateTime != time.Microsecond {
 		t.Errorf("the comparison was not over when the call returned: %+v", seen.Shadow)
+	}
+}
+
+func TestTheShadowsMemoryGrowsInLineWithADeepMessage(t *testing.T) {
+	allocated := func(candidate codec.Codec, depth int) float64 {
+		level := `{"` + strings.Repeat("k", 120) + `":`
+		v := annotated{"a", []byte(strings.Repeat(level, depth) + "1.0" + strings.Repeat("}", depth))}
+		s := between(t, Policy{ShadowPercent: 100}, codec.Limits{}, stdjson.Codec(), candidate)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, err := s.Marshal("", &v)
+		runtime.ReadMemStats(&after)
+		if seen := s.Status().Codecs[1].Shadow; err != nil || seen.Clean != 1 {
+			t.Fatalf("%s: got %+v, %v", candidate.Name(), seen, err)
+		}
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	respells := &puppet{Codec: stdjson.Codec(), name: "respells", clock: new(time.Time)}
+	respells.encodes = func(v any) (any, error) {
+		return annotated{"a", bytes.Replace(v.(*annotated).Note, []byte("1.0"), []byte("1.00"), 1)}, nil
+	}
+	for _, candidate := range []codec.Codec{msgpack.Default(), respells} {
+		if growth := allocated(candidate, 2000) / allocated(candidate, 250); growth > 20 {
+			t.Errorf("%s: 8 times the depth took %.0f times the memory", candidate.Name(), growth)
+		}
 	}
 }

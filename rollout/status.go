@@ -29,6 +29,8 @@ type Status struct {
 	Rollbacks       []Rollback    `json:"rollbacks,omitempty"`
 	RefusedPolicies uint64        `json:"refused_policies"`
 	Codecs          []CodecStatus `json:"codecs"`
+	// Types are the Go types that the shadow has compared, in the order of their first call.
+	Types []TypeStatus `json:"types,omitempty"`
 	// Store is nil if the switch has none.
 	Store *StoreStatus `json:"store,omitempty"`
 }
@@ -70,7 +72,7 @@ type Shadow struct {
 	Clean      uint64 `json:"clean"`
 	Mismatched uint64 `json:"mismatched"`
 	Failed     uint64 `json:"failed"`
-	// Skipped comparisons had malformed input, or a type that the stable codec cannot read back.
+	// Skipped comparisons had malformed or odd input, or a type that the stable codec cannot read back.
 	Skipped uint64 `json:"skipped"`
 	// These are what the two codecs took over the same work.
 	StableTime    time.Duration `json:"stable_time_ns"`
@@ -93,6 +95,7 @@ func (s *Switch) Status() Status {
 		status.Encode = Progress{t.percent(s.policy, encoding), t.clean[encoding]}
 		status.Decode = Progress{t.percent(s.policy, decoding), t.clean[decoding]}
 	}
+	status.Types = s.types.status(s.policy)
 	if s.fleet != nil {
 		status.Store = new(s.fleet.status)
 	}

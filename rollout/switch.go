@@ -44,6 +44,7 @@ type Switch struct {
 	mu         sync.Mutex
 	policy     Policy              // Its defaults are filled in.
 	trial      *trial              // It is nil without a candidate, and after a rollback.
+	types      *typeTable          // It is the latest trial's, and outlasts a rollback so that Status can explain it.
 	rolledBack map[string]Rollback // The rollbacks that are in force, by the codec's name.
 	refused    uint64              // The number of policies that were refused.
 	// afterUnlock holds the calls to the logger and to OnRollback that wait for mu to be free.
@@ -56,6 +57,10 @@ type member struct {
 	name, contentType string
 	format            string // The usual spelling of the content type.
 	meters            [operations]meter
+	// referee is yard's own codec for the format, which gives a second opinion on bad input. It may be nil.
+	referee *member
+	// These say what the codec is known to do with bad input. See package trust.
+	isStrict, wrapsNumbers bool
 
 	// The switch's mu guards the fields below.
 	record record
@@ -84,11 +89,15 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		case s.member(c.Name()) != nil:
 			return nil, fmt.Errorf("rollout: two codecs are named %q", c.Name())
 		}
+		format := mediatype.Format(c.ContentType())
 		s.members = append(s.members, &member{
-			Codec:       trust.Guarded(c, options.Limits),
-			name:        c.Name(),
-			contentType: c.ContentType(),
-			format:      mediatype.Format(c.ContentType()),
+			Codec:        trust.Guarded(c, options.Limits),
+			name:         c.Name(),
+			contentType:  c.ContentType(),
+			format:       format,
+			referee:      refereeFor(format),
+			isStrict:     trust.IsStrict(c),
+			wrapsNumbers: trust.WrapsNumbers(c),
 		})
 	}
 	if err := s.check(policy.withDefaults()); err != nil {

@@ -17,6 +17,7 @@ import (
 type trial struct {
 	stable, candidate *member
 	sameFormat        bool
+	types             *typeTable
 	// timings holds the times of the calls that each side served.
 	timings [sides][operations]timing
 	// nextTick is the switch's age at which the next tick is due.
@@ -65,6 +66,7 @@ type snapshot struct {
 
 func newTrial(stable, candidate *member, now time.Duration) *trial {
 	t := &trial{stable: stable, candidate: candidate, sameFormat: stable.format == candidate.format}
+	t.types = &typeTable{names: map[string]int{}}
 	t.restartSteps(now)
 	t.history = []snapshot{t.snapshot(now)}
 	for side := range t.timings {

@@ -13,11 +13,11 @@ import (
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
-// IsOwn reports whether c is one of yard's own codecs.
+// IsStrict reports whether c is one of the codecs under codec/, which enforce the rules in yard tags.
 // It goes by the type, since a wrapper around such a codec has its methods and its name.
-func IsOwn(c codec.Codec) bool {
+func IsStrict(c codec.Codec) bool {
 	switch c.(type) {
-	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *binengine.Codec, *pbengine.InOrderCodec:
+	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *pbengine.InOrderCodec:
 		return true
 	}
 	return false
@@ -25,7 +25,8 @@ func IsOwn(c codec.Codec) bool {
 
 // Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
 func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
-	if IsOwn(c) && limits == (codec.Limits{}) {
+	_, isDropIn := c.(*binengine.Codec)
+	if (isDropIn || IsStrict(c)) && limits == (codec.Limits{}) {
 		return c
 	}
 	return codec.Guard(c, limits)

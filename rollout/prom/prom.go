@@ -3,11 +3,14 @@
 //	prometheus.MustRegister(prom.NewCollector(s), prom.NewArenaCollector(map[string]*arena.Pool{"requests": &pool}))
 //	mux.Handle("/rollout", prom.StatusHandler(s))
 //
-// Every label is a codec's or a pool's name, a fixed word, or one of a few dozen paths
-// for each codec. For several switches, tell them apart with prometheus.WrapRegistererWith.
+// Every label is a codec's or a pool's name, a fixed word, one of a few dozen paths
+// for each codec, or one of a hundred Go types. For several switches, tell them apart with prometheus.WrapRegistererWith.
 package prom
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/marshalyard/yard/rollout"
@@ -61,6 +64,9 @@ var (
 	canary      = switchFamily.add(gauge, "rollout_canary_ratio", "The share of keys that the candidate serves.", "operation")
 	shadow      = switchFamily.add(gauge, "rollout_shadow_ratio", "The share of the stable codec's calls that are compared.")
 	refused     = switchFamily.add(counter, "rollout_refused_policies_total", "Policies that were not applied.")
+	typeState   = switchFamily.add(gauge, "rollout_type_state", "1 for the state of a Go type's approval.", "type", "operation", "state")
+	typeCount   = switchFamily.add(gauge, "rollout_types", "How many Go types are in a state of approval.", "operation", "state")
+	storeUp     = switchFamily.add(gauge, "rollout_store_up", "1 if the last sync with the store succeeded.")
 )
 
 type collector struct {
@@ -73,22 +79,22 @@ func NewCollector(s *rollout.Switch) prometheus.Collector { return collector{&sw
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	status := c.s.Status()
-	for _, each := range []rollout.State{rollout.Stable, rollout.Shadowing, rollout.Canary, rollout.RolledBack} {
-		value := 0.0
-		if each == status.State {
-			value = 1
-		}
-		state.send(out, value, string(each))
+	for _, each := range []rollout.State{rollout.Stable, rollout.Shadowing, rollout.Canary, rollout.RolledBack, rollout.Waiting} {
+		state.send(out, oneIf(each == status.State), string(each))
 	}
 	info.send(out, 1, status.Policy.Stable, status.Policy.Candidate)
 	canary.send(out, status.Encode.CanaryPercent/100, "encode")
 	canary.send(out, status.Decode.CanaryPercent/100, "decode")
 	shadowRatio := status.Policy.ShadowPercent / 100
-	if status.State == rollout.RolledBack {
+	if status.State == rollout.RolledBack || status.State == rollout.Waiting {
 		shadowRatio = 0
 	}
 	shadow.send(out, shadowRatio)
 	refused.send(out, float64(status.RefusedPolicies))
+	if status.Store != nil {
+		storeUp.send(out, oneIf(status.Store.Up))
+	}
+	collectTypes(out, status.Types)
 
 	for _, codec := range status.Codecs {
 		collectCalls(out, codec.Encode, codec.Name, "encode")
@@ -103,6 +109,42 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 			mismatches.send(out, float64(m.Count), codec.Name, m.Path, m.What)
 		}
 		rollbacks.send(out, float64(codec.Rollbacks), codec.Name)
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// maxTypes is how many Go types get a label. The others are only counted.
+const maxTypes = 100
+
+func collectTypes(out chan<- prometheus.Metric, types []rollout.TypeStatus) {
+	// The types that need attention come first, so that they are sure of a label.
+	rank := func(t rollout.TypeStatus) float64 { return oneIf(t.Encode.Mismatches+t.Decode.Mismatches == 0) }
+	slices.SortStableFunc(types, func(a, b rollout.TypeStatus) int { return cmp.Compare(rank(a), rank(b)) })
+
+	for _, operation := range []string{"encode", "decode"} {
+		counts := map[rollout.TypeState]float64{rollout.Pending: 0, rollout.Approved: 0, rollout.Lossy: 0, rollout.Disputed: 0}
+		for i, t := range types {
+			progress := t.Encode
+			if operation == "decode" {
+				progress = t.Decode
+			}
+			if progress.State == "" {
+				continue
+			}
+			counts[progress.State]++
+			if i < maxTypes {
+				typeState.send(out, 1, t.Name, operation, string(progress.State))
+			}
+		}
+		for state, count := range counts {
+			typeCount.send(out, count, operation, string(state))
+		}
 	}
 }
 

@@ -1,9 +1,12 @@
 package rollout
 
 import (
+	stdjson "encoding/json"
 	"reflect"
 	"unicode/utf8"
 
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/release"
@@ -11,32 +14,32 @@ import (
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
-// hasInvalidUTF8 reports whether v has a string that would be encoded and is not UTF-8. A lenient
-// decoder lets such strings in from malformed input, so a candidate that refuses or repairs one
-// is not to blame. For a value that cannot be encoded for another reason, it may report false.
-func hasInvalidUTF8(v any) (found bool) {
-	// The search calls the types' own IsZero and MarshalText methods, which may panic.
+// hasBadText reports whether v would be encoded with a string that is not UTF-8, or with raw JSON that
+// strict codecs refuse. A lenient decoder lets both in from a client, so a candidate that refuses or
+// repairs them is not to blame. For a value that cannot be encoded for another reason, it may report false.
+func hasBadText(v any) (found bool) {
+	// The search calls the types' own methods, which may panic.
 	defer func() { _ = recover() }()
-	var search utf8Search
+	var search textSearch
 	search.dynamic(v, 0)
 	return search.found
 }
 
-// A utf8Search visits the strings of a value. Each method reports whether to go on: the search
-// ends at the first invalid string, and at what no encoder would get past. It calls no JSON or CBOR marshaler.
-type utf8Search struct{ found bool }
+// A textSearch visits the strings of a value. Each method reports whether to go on: the search
+// ends at the first bad text, and at what no encoder would get past.
+type textSearch struct{ found bool }
 
 // maxSearchDepth ends the search of a cyclic value. It counts pointers and interfaces
 // too, so it is a multiple of the limit on nesting.
 const maxSearchDepth = 4 * fault.MaxDepth
 
-func (s *utf8Search) text(text string) bool {
+func (s *textSearch) text(text string) bool {
 	s.found = !utf8.ValidString(text)
 	return !s.found
 }
 
 // dynamic searches the value in an interface.
-func (s *utf8Search) dynamic(v any, depth int) bool {
+func (s *textSearch) dynamic(v any, depth int) bool {
 	if v == nil {
 		return true
 	}
@@ -50,7 +53,7 @@ func addressableCopy(t *typeinfo.Type, v reflect.Value) mem.Ref {
 	return r
 }
 
-func (s *utf8Search) value(t *typeinfo.Type, r mem.Ref, depth int) bool {
+func (s *textSearch) value(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	if depth > maxSearchDepth {
 		return false
 	}
@@ -78,7 +81,7 @@ func (s *utf8Search) value(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	}
 }
 
-func (s *utf8Search) elements(t *typeinfo.Type, array mem.Ref, length, depth int) bool {
+func (s *textSearch) elements(t *typeinfo.Type, array mem.Ref, length, depth int) bool {
 	for i := range length {
 		if !s.value(t, array.Index(i, t.Size), depth) {
 			return false
@@ -87,7 +90,7 @@ func (s *utf8Search) elements(t *typeinfo.Type, array mem.Ref, length, depth int
 	return true
 }
 
-func (s *utf8Search) entries(t *typeinfo.Type, r mem.Ref, depth int) bool {
+func (s *textSearch) entries(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	for key, value := range r.Value(&t.Type).Seq2() {
 		if !s.key(t, addressableCopy(t.Key, key)) {
 			return false
@@ -100,7 +103,7 @@ func (s *utf8Search) entries(t *typeinfo.Type, r mem.Ref, depth int) bool {
 }
 
 // key searches a key of the map type t.
-func (s *utf8Search) key(t *typeinfo.Type, key mem.Ref) bool {
+func (s *textSearch) key(t *typeinfo.Type, key mem.Ref) bool {
 	switch t.KeyKind {
 	case typeinfo.String:
 		return s.text(key.Text())
@@ -115,7 +118,7 @@ func (s *utf8Search) key(t *typeinfo.Type, key mem.Ref) bool {
 	}
 }
 
-func (s *utf8Search) fields(t *typeinfo.Type, r mem.Ref, depth int) bool {
+func (s *textSearch) fields(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		field, ok := findField(f, r)
@@ -142,11 +145,19 @@ func findField(f *typeinfo.Field, r mem.Ref) (mem.Ref, bool) {
 }
 
 // custom searches a type that has marshalers or unmarshalers.
-func (s *utf8Search) custom(t *typeinfo.Type, r mem.Ref, depth int) bool {
-	const writesOwnEncoding = typeinfo.MarshalJSON | typeinfo.MarshalJSONTo | typeinfo.MarshalCBOR
+func (s *textSearch) custom(t *typeinfo.Type, r mem.Ref, depth int) bool {
+	const writesOwnEncoding = typeinfo.MarshalJSONTo | typeinfo.MarshalCBOR
 	switch {
 	case t.Plain.Kind == typeinfo.Interface && release.V2: // Go 1.27 goes by the methods of the value in it.
 		return s.value(t.Plain, r, depth)
+	case t.Methods.HasAny(typeinfo.MarshalJSON):
+		marshaler, ok := t.Receiver(r).(stdjson.Marshaler)
+		if !ok { // It is a nil interface.
+			return true
+		}
+		data, err := marshaler.MarshalJSON()
+		s.found = err == nil && !isStrictJSON(data)
+		return err == nil && !s.found
 	case t.Methods.HasAny(writesOwnEncoding): // Its strings never reach a codec as strings.
 		return true
 	case t.Methods.HasAny(typeinfo.TextMarshalers):
@@ -158,4 +169,41 @@ func (s *utf8Search) custom(t *typeinfo.Type, r mem.Ref, depth int) bool {
 		return err == nil && s.text(string(text))
 	}
 	return s.value(t.Plain, r, depth)
+}
+
+// isStrictJSON reports whether data is JSON with none of what RFC 7493 warns against: invalid UTF-8,
+// half of a surrogate pair, a name that an object has twice, or a number past the range of a float64.
+func isStrictJSON(data []byte) bool {
+	root, err := dom.ParseJSON(nil, data)
+	if err != nil || !isPortable(root) {
+		return false
+	}
+	// CBOR's strings are UTF-8, which has no way to write half of a pair.
+	_, err = cbor.Marshal(stdjson.RawMessage(data))
+	return err == nil
+}
+
+// isPortable checks the names and the numbers in a value.
+func isPortable(v dom.Value) bool {
+	switch v.Kind() {
+	case dom.Number:
+		_, err := v.Float64()
+		return err == nil
+	case dom.Array:
+		for element := range v.Elements() {
+			if !isPortable(element) {
+				return false
+			}
+		}
+	case dom.Object:
+		seen := map[string]bool{}
+		for name, member := range v.Members() {
+			if seen[string(name)] || !isPortable(member) {
+				return false
+			}
+			seen[string(name)] = true
+		}
+	default:
+	}
+	return true
 }

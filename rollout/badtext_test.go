@@ -42,7 +42,7 @@ func TestInvalidUTF8IsFoundWhereAStrictEncoderRefusesIt(t *testing.T) {
 			asText{s}, map[asText]int{{s}: 1}, onlyReads{s}, record{promoted: &promoted{s}}, &record{Face: asText{s}},
 		} {
 			_, err := cbor.Marshal(v)
-			if got := hasInvalidUTF8(v); got != want || errors.Is(err, codec.ErrUnsupported) != want {
+			if got := hasBadText(v); got != want || errors.Is(err, codec.ErrUnsupported) != want {
 				t.Errorf("%#v: got %v, and CBOR gave %v", v, got, err)
 			}
 		}
@@ -52,11 +52,22 @@ func TestInvalidUTF8IsFoundWhereAStrictEncoderRefusesIt(t *testing.T) {
 	cycle := []any{nil, nil}
 	cycle[0], cycle[1] = cycle, cycle
 	for i, v := range []any{
-		nil, []byte(bad), hidesText{bad}, json.RawMessage(`"` + bad + `"`), record{Skipped: bad, Omitted: alwaysZero{bad}, private: bad},
+		nil, []byte(bad), hidesText{bad}, record{Skipped: bad, Omitted: alwaysZero{bad}, private: bad},
 		cycle, []any{make(chan int), bad}, []any{json.Number("x"), bad}, []any{panicsText{}, bad},
 	} {
-		if hasInvalidUTF8(v) {
+		if hasBadText(v) {
 			t.Errorf("value %d, a %T: got true", i, v)
+		}
+	}
+}
+
+func TestRawJSONThatAStrictCodecRefusesIsBadText(t *testing.T) {
+	for text, want := range map[string]bool{
+		"\"\xff\"": true, `["\ud800"]`: true, `[{"a":1,"\u0061":2}]`: true, `{`: true,
+		`"\ud83d\ude00"`: false, `{"a":{"a":1e300}}`: false, `[1e400]`: true, `123456789012345678901234567890.123456789`: false,
+	} {
+		if got := hasBadText([]any{json.RawMessage(text)}); got != want {
+			t.Errorf("%s: got %v", text, got)
 		}
 	}
 }
