@@ -23,6 +23,7 @@ func (op operation) String() string { return [...]string{"encode", "decode"}[op]
 // can give the same work to more than one codec.
 type call struct {
 	op         operation
+	lane       uint32 // The number of the lane that counts the call.
 	useMarshal bool   // Whether an encode uses Marshal instead of Append.
 	data       []byte // The input of a decode, or what an encode appends to.
 	v          any    // The value to encode, or the pointer to decode into.
@@ -96,7 +97,7 @@ func (s *Switch) runTimed(c *call, m *member) (took, end time.Duration, err erro
 // t is the trial that the call's time counts toward. It is nil unless the call could have gone
 // to either side of the trial, since only then are the two sides' times comparable.
 func (s *Switch) serve(c *call, m *member, t *trial) error {
-	lane := m.meters[c.op].lane()
+	lane := m.meters[c.op].lane(c.lane)
 	if lane.sampleDue() || t.needsTiming(m, c.op) {
 		return s.serveTimed(c, m, t)
 	}
@@ -113,7 +114,7 @@ func (s *Switch) serveTimed(c *call, m *member, t *trial) error {
 	if err != nil {
 		return err
 	}
-	m.meters[c.op].countTimed(took, c.size())
+	m.meters[c.op].countTimed(c.lane, took, c.size())
 	if t == nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
 )
 
@@ -40,18 +41,19 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 
 	// As in encode, a call that is neither timed nor checked takes the fast path, with no call value.
 	var err error
-	lane := reader.meters[decoding].lane()
+	laneNumber := mem.Lane()
+	lane := reader.meters[decoding].lane(laneNumber)
 	slowPath := r.shadow != 0 || reader == r.screened || lane.sampleDue() || t.needsTiming(reader, decoding)
 	switch {
 	case slowPath:
-		return s.decodeWith(r, f, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, t)
+		return s.decodeWith(r, f, &call{op: decoding, lane: laneNumber, data: data, v: v, stable: r.stable}, reader, t)
 	case reader == r.stable:
 		err = reader.Unmarshal(data, v)
 	default:
 		err = reader.decodeRecovering(data, v)
 	}
 	if err != nil {
-		return s.decodeFallback(r, f, &call{op: decoding, data: data, v: v, stable: r.stable}, reader, err)
+		return s.decodeFallback(r, f, &call{op: decoding, lane: laneNumber, data: data, v: v, stable: r.stable}, reader, err)
 	}
 	lane.count(len(data))
 	return nil
@@ -126,7 +128,7 @@ func (s *Switch) decodeWithBoth(r *route, f *format, c *call) error {
 		candidateServes = !candidates.isOdd(f.incumbent) && candidates.distance() < reading{f.incumbent, c.data, value}.distance()
 	}
 	if candidateServes {
-		candidate.meters[decoding].lane().count(c.size())
+		candidate.meters[decoding].lane(c.lane).count(c.size())
 		return nil
 	}
 
@@ -187,7 +189,7 @@ func (s *Switch) decodeFallback(r *route, f *format, c *call, failed *member, fa
 		c.clearTarget()
 		return failure
 	}
-	other.meters[decoding].lane().count(c.size())
+	other.meters[decoding].lane(c.lane).count(c.size())
 	return nil
 }
 

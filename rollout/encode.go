@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/marshalyard/yard/internal/base/mem"
 )
 
 // ErrContentType is the class of error for a format that the switch cannot read, or cannot write.
@@ -34,11 +36,12 @@ func (s *Switch) encode(dst []byte, key string, v any, useMarshal bool) (out []b
 	if r.inCanary(encoding, key) {
 		m = r.trial.candidate
 	}
-	lane := m.meters[encoding].lane()
+	laneNumber := mem.Lane()
+	lane := m.meters[encoding].lane(laneNumber)
 	slowPath := r.shadow != 0 || lane.sampleDue() || r.trial.needsTiming(m, encoding)
 	switch {
 	case slowPath:
-		return s.encodeWith(r, &call{useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, r.trial)
+		return s.encodeWith(r, &call{lane: laneNumber, useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, r.trial)
 	case m != r.stable:
 		out, err = m.encodeRecovering(dst, v, useMarshal)
 	case useMarshal:
@@ -47,7 +50,7 @@ func (s *Switch) encode(dst []byte, key string, v any, useMarshal bool) (out []b
 		out, err = m.Append(dst, v)
 	}
 	if err != nil {
-		return s.encodeFallback(r, &call{useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, err)
+		return s.encodeFallback(r, &call{lane: laneNumber, useMarshal: useMarshal, data: dst, v: v, stable: r.stable}, m, err)
 	}
 	lane.count(len(out) - len(dst))
 	return out, m.contentType, nil
@@ -103,7 +106,7 @@ func (s *Switch) encodeFallback(r *route, c *call, failed *member, failure error
 // codec other than the stable one fails, the next acceptable format is tried.
 func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (data []byte, contentType string, err error) {
 	r := s.route.Load()
-	c := call{data: dst, v: v, stable: r.stable}
+	c := call{lane: mem.Lane(), data: dst, v: v, stable: r.stable}
 	for _, tier := range tiers {
 		// The stable codec's format wins its tier, unless the candidate's is there too. Then the key decides.
 		if r.accepts(tier, r.stable) {

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/marshalyard/yard/internal/base/mem"
 )
 
 // A meter counts one codec's calls of one operation.
@@ -37,8 +35,9 @@ const (
 	nearlyFull = 0xF8<<56 | 0xF8<<32
 )
 
-// lane returns the lane for the calling goroutine.
-func (m *meter) lane() *lane { return &m.lanes[mem.Lane()%uint32(len(m.lanes))] }
+// lane returns the lane for a result of mem.Lane. That result depends on the depth of the stack, so a call
+// takes it once. If the call counted itself in another lane than it asked, a sample would stay due for ever.
+func (m *meter) lane(number uint32) *lane { return &m.lanes[number%uint32(len(m.lanes))] }
 
 // sampleDue reports whether to time the lane's next call, which is true of one in 128.
 // It hashes the count of calls, so that the sample has no rhythm that traffic could share.
@@ -66,8 +65,8 @@ const (
 )
 
 // countTimed counts a call that was timed. It also empties a lane that is nearly full, which spares the fast path that test.
-func (m *meter) countTimed(took time.Duration, bytes int) {
-	lane := m.lane()
+func (m *meter) countTimed(laneNumber uint32, took time.Duration, bytes int) {
+	lane := m.lane(laneNumber)
 	lane.count(bytes)
 	needsEmptying := lane.word.Load()&nearlyFull != 0
 	if needsEmptying && m.mu.TryLock() {

@@ -20,7 +20,7 @@ func (s *Switch) serveWithShadow(r *route, c *call, types typeSet) error {
 		}
 		return err
 	}
-	r.stable.meters[c.op].countTimed(took, c.size())
+	r.stable.meters[c.op].countTimed(c.lane, took, c.size())
 
 	x := s.newComparison(r, c.op)
 	x.noteTime(stableSide, c.op, took)
@@ -58,7 +58,7 @@ func (s *Switch) serveChecked(r *route, c *call, types typeSet, backup *member) 
 	// With no backup, only a mismatch is worth an error.
 	isSound := x.outcome == clean || x.outcome == skipped || backup == nil && x.outcome != mismatched
 	if isSound {
-		candidate.meters[c.op].countTimed(took, c.size())
+		candidate.meters[c.op].countTimed(c.lane, took, c.size())
 		x.wasServed = true
 	}
 	s.countComparison(x, types)
