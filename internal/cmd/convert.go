@@ -42,6 +42,7 @@ A top-level array stays one value. The binary formats are read as sequences of v
 	c.Flags().Var(choice(&options.To, convert.Formats...), "to", "the output's format")
 	c.Flags().StringVar(&options.Proto, "proto", "", "the .proto `file` that describes Protobuf input or output")
 	c.Flags().StringVar(&options.Message, "message", "", "the `name` of the message in the file of --proto")
+	addImportPathFlag(c, &options.ImportPath)
 	c.Flags().Var(choice(&options.Framing, convert.Delimited, convert.Bare), "framing",
 		"whether each Protobuf message follows its length, or a file is one bare message")
 	c.Flags().StringVar(&options.Get, "get", "", "write only the value at this `path`, dotted or a JSON Pointer")

@@ -43,6 +43,8 @@ field that is not reserved.
 				return errors.New("--against takes a .proto file, and prints no schema: leave out --as and --package")
 			case message != "" && against == "":
 				return errors.New("--message names a message in the file of --against; for an inferred type's name, use --name")
+			case len(options.ImportPath) > 0 && against == "":
+				return errors.New("-I finds the imports of the files that --against compares: add --against, or leave out -I")
 			case writeTags && options.Type == "":
 				args = []string{"-"} // This makes the complaint be about --type, and not about input.
 			}
@@ -86,5 +88,6 @@ field that is not reserved.
 	flags.BoolVar(&writeTags, "write-tags", false, `add yard:"N" to the fields of --type that have no number`)
 	flags.StringVar(&against, "against", "", "list what breaks the messages of this .proto `file`")
 	flags.StringVar(&message, "message", "", "the `name` of the message in the file of --against (default: the type's, or else the first)")
+	addImportPathFlag(c, &options.ImportPath)
 	return c
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/input"
+	"github.com/marshalyard/yard/internal/schema/protofile"
 )
 
 // A Format is the value of --from or --to.
@@ -47,6 +48,7 @@ type Options struct {
 	Pretty   bool
 
 	Proto, Message string
+	ImportPath     protofile.ImportPath
 	Framing        Framing
 }
 
@@ -70,6 +72,8 @@ func (o *Options) check() error {
 		return errors.New("a Protobuf message does not describe itself: add --proto FILE --message NAME")
 	case !usesProtobuf && (o.Proto != "" || o.Message != ""):
 		return errors.New("--proto and --message need --from protobuf or --to protobuf")
+	case !usesProtobuf && len(o.ImportPath) > 0:
+		return errors.New("-I finds the imports of --proto, which needs --from protobuf or --to protobuf")
 	}
 	return nil
 }
@@ -86,7 +90,7 @@ func Run(to io.Writer, names []string, options Options) (err error) {
 	}
 	c := converter{Options: options, out: bufio.NewWriterSize(to, 64<<10), arena: arena.New()}
 	if options.Proto != "" {
-		if c.message, err = loadMessage(options.Proto, options.Message); err != nil {
+		if c.message, err = loadMessage(options.ImportPath, options.Proto, options.Message); err != nil {
 			return err
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/marshalyard/yard/internal/schema/protofile"
 )
 
-func loadMessage(name, message string) (protoreflect.MessageDescriptor, error) {
-	file, err := protofile.Load(context.Background(), name)
+func loadMessage(importPath protofile.ImportPath, name, message string) (protoreflect.MessageDescriptor, error) {
+	file, err := importPath.Load(context.Background(), name)
 	if err != nil {
 		return nil, fmt.Errorf("--proto: %w", err)
 	}

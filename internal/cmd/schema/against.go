@@ -63,7 +63,7 @@ type comparison struct {
 }
 
 func (c *comparison) load(ctx context.Context, message string) (err error) {
-	if c.old, err = protofile.Load(ctx, c.oldFile); err != nil {
+	if c.old, err = c.ImportPath.Load(ctx, c.oldFile); err != nil {
 		return err
 	}
 	c.wanted, c.roots = protofile.Messages(c.old), protofile.Roots(c.old)
@@ -107,7 +107,7 @@ func (c *comparison) withShape(ctx context.Context) error {
 
 // withFile pairs messages by name. If that leaves one root on each side, it has been renamed.
 func (c *comparison) withFile(ctx context.Context) error {
-	file, err := protofile.Load(ctx, c.Files[0])
+	file, err := c.ImportPath.Load(ctx, c.Files[0])
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (c *comparison) withFile(ctx context.Context) error {
 // noteSharedImports says which files were compared with themselves.
 func (c *comparison) noteSharedImports(file protoreflect.FileDescriptor, seen map[string]bool) {
 	stat := func(from, imported string) os.FileInfo {
-		path, _ := protofile.Locate(from, imported)
+		path, _ := c.ImportPath.Locate(from, imported)
 		info, _ := os.Stat(path) // Protobuf's own files are not on the disk, and a nil info matches no file.
 		return info
 	}
@@ -169,7 +169,7 @@ func shortName(d protoreflect.Descriptor) string {
 
 // place says where something old is declared.
 func (c *comparison) place(d protoreflect.Descriptor) string {
-	name, _ := protofile.Locate(c.oldFile, d.ParentFile().Path())
+	name, _ := c.ImportPath.Locate(c.oldFile, d.ParentFile().Path())
 	at := d.ParentFile().SourceLocations().ByDescriptor(d)
 	return fmt.Sprintf("%s:%d:%d", name, at.StartLine+1, at.StartColumn+1)
 }

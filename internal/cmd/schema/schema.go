@@ -17,6 +17,7 @@ import (
 	"github.com/marshalyard/yard/internal/input"
 	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/schema"
+	"github.com/marshalyard/yard/internal/schema/protofile"
 	"github.com/marshalyard/yard/internal/worker"
 )
 
@@ -36,6 +37,8 @@ type Options struct {
 	staging.Host
 	Name    string // Name names an inferred type; "" takes the name from the file's.
 	Package string // Package names the package in Go or in the .proto; "" means the default.
+	// ImportPath has the folders of -I, for the .proto files that are compared.
+	ImportPath protofile.ImportPath
 	// Note is told of choices that may surprise.
 	Note func(string)
 }

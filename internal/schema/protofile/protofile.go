@@ -3,59 +3,13 @@ package protofile
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
-	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/marshalyard/yard/internal/input"
 )
-
-// Load compiles a file, with its imports as Locate finds them.
-func Load(ctx context.Context, name string) (protoreflect.FileDescriptor, error) {
-	if _, err := os.Stat(name); err != nil {
-		return nil, err
-	}
-	file, err := compile(ctx, filepath.Base(name), &protocompile.SourceResolver{Accessor: func(imported string) (io.ReadCloser, error) {
-		path, found := Locate(name, imported)
-		if !found {
-			return nil, fmt.Errorf("cannot find %s beside the file, above it or in the current folder", imported)
-		}
-		text, err := input.ReadText(path)
-		return io.NopCloser(strings.NewReader(text)), err
-	}})
-	if failed, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
-		at := failed.GetPosition()
-		at.Filename, _ = Locate(name, at.Filename)
-		return nil, fmt.Errorf("%v: %w", at, failed.Unwrap())
-	}
-	return file, err
-}
-
-// Locate finds what a file imports: beside it, in the nearest folder above it, or in the
-// current one. So a copy of an older release's tree gets its own files, and not today's.
-func Locate(name, imported string) (path string, found bool) {
-	absolute, _ := filepath.Abs(name) // If this fails, the search only ends sooner.
-	var folders []string
-	for folder := name; absolute != filepath.Dir(absolute); absolute = filepath.Dir(absolute) {
-		folder = filepath.Join(folder, "..")
-		folders = append(folders, folder)
-	}
-	for _, folder := range append(folders, ".") {
-		path = filepath.Join(folder, imported)
-		if _, err := os.Stat(path); err == nil {
-			return path, true
-		}
-	}
-	return imported, false
-}
 
 // Parse compiles a source that imports only Protobuf's own files.
 func Parse(ctx context.Context, source string) (protoreflect.FileDescriptor, error) {
