@@ -31,7 +31,7 @@ func (s *Switch) apply(policy Policy, at time.Time) error {
 	if s.fleet != nil {
 		s.fleet.publishPolicy(policy, at)
 	}
-	if !reflect.DeepEqual(policy, s.policy) {
+	if !reflect.DeepEqual(policy, s.requested) {
 		s.change(policy)
 	}
 	return nil
@@ -67,7 +67,9 @@ func (p Policy) lifts(rollback Rollback) bool {
 // install makes a checked policy the current one, and starts, keeps or ends the trial to suit it.
 // mu must be held, once the switch is shared.
 func (s *Switch) install(p Policy) {
+	s.requested = p
 	if s.fleet != nil {
+		p = s.withoutRolledBackStable(p)
 		s.adoptRollbacks(p)
 	}
 	for name, rollback := range s.rolledBack {
@@ -125,5 +127,5 @@ func (s *Switch) Clear() {
 	for name := range s.rolledBack {
 		s.clearRollback(name)
 	}
-	s.install(s.policy)
+	s.install(s.requested)
 }

@@ -18,8 +18,8 @@ const (
 	Pending  TypeState = "pending" // It has had too few clean comparisons.
 	Approved TypeState = "approved"
 	Lossy    TypeState = "lossy" // The candidate has changed its values.
-	// Disputed says that the two codecs gave different answers to an odd message, such as one with a repeated key.
-	// A client can bring that about, so it does not count toward a rollback.
+	// Disputed says that two codecs disagree on the type, and that the candidate is not to blame. For example,
+	// they gave different answers to a client's message with a repeated key. It does not count toward a rollback.
 	Disputed TypeState = "disputed"
 )
 
@@ -51,6 +51,7 @@ type typeTable struct {
 // A typeRecord holds the approvals of one Go type.
 type typeRecord struct {
 	name      string
+	isOdd     bool // Whether it is one of oddTypes.
 	approvals [operations]approval
 }
 
@@ -89,8 +90,9 @@ func (a *approval) state(p Policy) TypeState {
 func (a *approval) grade(p Policy) {
 	needed := max(*p.CleanComparisons, 1)
 	hasFault := a.mismatches > 0 || a.disputed
-	a.eager.Store(!hasFault && a.streak < needed && a.tries/triesForEachNeeded < needed)
+	// A call reads eager first. So one that finds its comparison no longer needed also finds the verdict.
 	a.approved.Store(a.state(p) == Approved)
+	a.eager.Store(!hasFault && a.streak < needed && a.tries/triesForEachNeeded < needed)
 }
 
 // add counts a comparison.
@@ -159,7 +161,7 @@ func (s *Switch) typeRecord(t *trial, goType reflect.Type) *typeRecord {
 	if record, ok := table.byType.Load(goType); ok {
 		return record.(*typeRecord)
 	}
-	record := &typeRecord{name: display.Excerpt(goType.String())}
+	record := &typeRecord{name: display.Excerpt(goType.String()), isOdd: isOddType(goType)}
 	table.names[record.name]++
 	if namesakes := table.names[record.name]; namesakes > 1 {
 		record.name += fmt.Sprint("#", namesakes)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/marshalyard/yard/adapter/fxamacker"
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
@@ -217,6 +218,55 @@ func TestAReaderOfOnlyTheCandidatesFormatGetsNoChangedValue(t *testing.T) {
 		if types := s.Status().Types; types[0].Encode.State != Approved || types[1].Encode.State != Lossy {
 			t.Errorf("got %+v", types)
 		}
+	}
+}
+
+// fxamacker/cbor knows an abbreviated's field only as "c". yard/cbor writes it as "count", and reads both names.
+type abbreviated struct {
+	Count int `json:"count" cbor:"c"`
+}
+
+// besideJSON returns a switch in a canary, whose stable codec is JSON and whose other two share a format.
+func besideJSON(t *testing.T, incumbent, candidate codec.Codec) *Switch {
+	t.Helper()
+	policy := fiveClean
+	policy.Stable, policy.Candidate = "encoding/json", candidate.Name()
+	s, err := New(policy, []codec.Codec{stdjson.Codec(), incumbent, candidate}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := formatsOf(t, s, common{1}, 7); got != "jjjjjcc" {
+		t.Fatalf("got %s", got)
+	}
+	return s
+}
+
+func TestTheCandidateDoesNotWriteWhatItsFormatsIncumbentMisreads(t *testing.T) {
+	s := besideJSON(t, fxamacker.Codec(), cbor.Default())
+	for range 10 {
+		if data, _, err := s.AppendOneOf(nil, "", abbreviated{7}, []string{mediatype.CBOR}); err != nil || string(data) != "\xa1\x61c\x07" {
+			t.Fatalf("got %q, %v", data, err)
+		}
+	}
+	if status := s.Status(); status.State != Canary || status.Types[1].Encode.State != Disputed {
+		t.Errorf("got %s and %+v", status.State, status.Types)
+	}
+}
+
+func TestTheCandidateReadsATypeAloneOnlyOnceItsFormatsIncumbentAgrees(t *testing.T) {
+	thirdParty := struct{ codec.Codec }{cbor.Default()} // The switch does not know that it is strict.
+	s := besideJSON(t, thirdParty, fxamacker.Codec())
+	for range 10 {
+		var got abbreviated
+		if err := s.Unmarshal("", mediatype.CBOR, []byte("\xa1\x65count\x07"), &got); err != nil || got.Count != 7 {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		if err := s.Unmarshal("", mediatype.CBOR, []byte("\xa1\x61N\x07"), new(common)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if types := s.Status().Types; types[0].Decode.State != Approved || types[1].Decode.State != Disputed {
+		t.Errorf("got %+v", types)
 	}
 }
 

@@ -53,7 +53,7 @@ func encoderAtFault(m *member, failure error, v any) bool {
 	switch {
 	case isPanic(failure):
 		return true
-	case hasBadText(v):
+	case hasBadText(v), holdsOddType(v):
 		return false
 	case isRefusal(failure) && v != nil:
 		// The value is beyond the format, unless no value of the type will do.

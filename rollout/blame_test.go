@@ -164,6 +164,55 @@ func TestANumberThatDoesNotFitIsNotServedByACodecThatWrapsIt(t *testing.T) {
 	}
 }
 
+func TestALenientStandInDoesNotServeWhatTheBenchedCodecRefuses(t *testing.T) {
+	s := between(t, Policy{CanaryPercent: 100, MinCalls: 1}, codec.Limits{}, stdcodec.Codec(), msgpack.Default(), vmihailenco.Codec())
+	if s.ReportFailure("", mediatype.MsgPack); s.Status().State != RolledBack {
+		t.Fatal("no rollback")
+	}
+	var got purchase
+	tooLarge := []byte("\x82\xa2id\xa2p1\xa8quantity\xcf\xff\xff\xff\xff\xff\xff\xff\xff")
+	if err := s.Unmarshal("", mediatype.MsgPack, tooLarge, &got); !errors.Is(err, codec.ErrRange) || got.ID != "" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	data, contentType, _ := s.AppendOneOf(nil, "", &purchase{ID: "p1", Quantity: 3}, []string{mediatype.MsgPack})
+	if err := s.Unmarshal("", contentType, data, &got); err != nil || got.Quantity != 3 || s.Status().Codecs[2].Decode.Calls != 1 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestWhatOnlyABinaryFormatPutsInAnInterfaceCausesNoRollback(t *testing.T) {
+	const unknownTag, integerKey, bignum = "\xd8\x63\x01", "\xa1\x01\x01", "\xc2\x49\x01\x00\x00\x00\x00\x00\x00\x00\x01"
+	for _, candidate := range []codec.Codec{json.Default(), msgpack.Default()} {
+		for _, shadow := range []float64{0, 100} {
+			s := between(t, Policy{ShadowPercent: shadow, CleanComparisons: new(1), CanaryPercent: 100, MinCalls: 1}, codec.Limits{}, cbor.Default(), candidate)
+			for _, payload := range []string{"\xf5", unknownTag, integerKey, bignum} {
+				got := answer(s, request{mediatype.CBOR, []byte("\xa1\x67Payload" + payload), new(envelope)})
+				if status := s.Status(); got == refused || status.State != Canary {
+					t.Fatalf("%s, shadow %v, %x: got %s and %+v", candidate.Name(), shadow, payload, got, status.Rollbacks)
+				}
+			}
+			if _, contentType, _ := s.Marshal("", &envelope{true}); contentType != candidate.ContentType() {
+				t.Errorf("%s, shadow %v: the envelope has left the canary", candidate.Name(), shadow)
+			}
+			isDisputed := func(status TypeStatus) bool { return status.Encode.State == Disputed }
+			if types := s.Status().Types; shadow > 0 && !slices.ContainsFunc(types, isDisputed) {
+				t.Errorf("%s: got %+v", candidate.Name(), types)
+			}
+		}
+	}
+}
+
+func TestAComparedValueThatTheStableCodecRefusesIsNotRepairedByTheCandidate(t *testing.T) {
+	policy := Policy{ShadowPercent: 100, CleanComparisons: new(1), CanaryPercent: 100}
+	s := between(t, policy, codec.Limits{}, cbor.Default(), stdcodec.Codec())
+	if got := formatsOf(t, s, "valid", 2); got != "cj" {
+		t.Fatalf("got %s", got)
+	}
+	if data, _, err := s.Marshal("", "\xff"); err == nil {
+		t.Errorf("got %q", data)
+	}
+}
+
 func TestASilentDifferenceOnAnOddMessageKeepsTheTypeWithTheStableCodec(t *testing.T) {
 	s := newStage(t, mediatype.JSON, Policy{ShadowPercent: 100, CleanComparisons: new(1), CanaryPercent: 100, MinCalls: 1})
 	s.candidate.Codec = caseSensitive{stdcodec.Codec()}

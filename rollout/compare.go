@@ -18,6 +18,7 @@ import (
 type comparison struct {
 	s            *Switch
 	trial        *trial
+	incumbent    *member // The incumbent of the candidate's format.
 	allowOffsets bool
 	op           operation // The operation whose counters get the outcome.
 
@@ -38,7 +39,7 @@ const (
 	failed             // The candidate gave an error where the stable codec did not.
 	skipped            // There was nothing to compare with.
 	excused            // The candidate failed or differed, but the input is to blame.
-	disputed           // The candidate silently gave another answer to an odd message.
+	disputed           // The candidate silently gave another answer to an odd message, or has another dialect.
 )
 
 const unreadable = "writes what cannot be read"
@@ -48,7 +49,8 @@ func (s *Switch) newComparison(r *route, op operation) *comparison {
 	if !r.trial.sameFormat {
 		op = encoding // The comparison is a round trip, which shows that the candidate may write.
 	}
-	return &comparison{s: s, trial: r.trial, allowOffsets: r.allowOffsets, op: op}
+	incumbent := r.format(r.trial.candidate.format).incumbent
+	return &comparison{s: s, trial: r.trial, incumbent: incumbent, allowOffsets: r.allowOffsets, op: op}
 }
 
 // run compares the two sides on a call that one codec has done, and sets the outcome.
@@ -128,6 +130,9 @@ func (x *comparison) compareEncoding(done call, by *member) {
 		x.fail(encoderAtFault(candidate, failure, v))
 	case !x.trial.sameFormat:
 		x.compareRead(v, stableBytes, candidateBytes, candidate)
+		if x.outcome == clean && x.incumbentMisreads(v, candidateBytes) {
+			x.outcome = disputed
+		}
 	default:
 		x.compareWritten(v, stableBytes, candidateBytes)
 	}
@@ -135,10 +140,35 @@ func (x *comparison) compareEncoding(done call, by *member) {
 	// A lenient stable codec lets in what the candidate need not carry.
 	if x.outcome == mismatched || x.outcome == failed {
 		cameMalformed := done.op == decoding && !guard.WellFormed(stable.format, done.data)
-		if cameMalformed || hasBadText(v) {
+		if cameMalformed || hasBadText(v) || holdsOddType(v) {
 			x.outcome = excused
 		}
 	}
+}
+
+// incumbentMisreads reports whether the incumbent of the candidate's format silently gets another value from the
+// candidate's bytes than from its own. It reads them wherever the canary is off, and so do the clients that it has served.
+func (x *comparison) incumbentMisreads(v any, candidateBytes []byte) bool {
+	if x.incumbent == x.trial.candidate {
+		return false
+	}
+	got, err := x.incumbent.read(candidateBytes, v)
+	if err != nil {
+		return false // A refusal is not silent, and the switch then has the candidate read the message.
+	}
+	viaIncumbent := func() (any, bool) {
+		data, err := x.incumbent.write(v)
+		if err != nil {
+			return nil, false
+		}
+		own, err := x.incumbent.read(data, v)
+		return shapedLike(own, v), err == nil
+	}
+	misreads := false
+	fidelity.RoundTrip(v, shapedLike(got, v), viaIncumbent, func(d fidelity.Difference) {
+		misreads = misreads || d.Kind.IsLoss(x.allowOffsets)
+	})
+	return misreads
 }
 
 // written returns the message that an encode produced, without what it was appended to.
@@ -175,14 +205,17 @@ func (x *comparison) encode(m *member, v any) ([]byte, error) {
 
 // decode returns a new value of the same type as like. The codec gets a copy of data, which is the caller's.
 func (x *comparison) decode(m *member, data []byte, like any) (any, error) {
-	t := reflect.TypeOf(like)
-	if t.Kind() != reflect.Pointer {
-		v, err := x.decode(m, data, reflect.New(t).Interface())
-		return reflect.ValueOf(v).Elem().Interface(), err
-	}
 	c := call{op: decoding, data: bytes.Clone(data), v: newLike(like)}
 	err := x.try(m, &c)
-	return c.v, err
+	return shapedLike(c.v, like), err
+}
+
+// shapedLike gives a result of newLike(like) the type of like, by following the pointer if like is none.
+func shapedLike(pointer, like any) any {
+	if reflect.TypeOf(like).Kind() == reflect.Pointer {
+		return pointer
+	}
+	return reflect.ValueOf(pointer).Elem().Interface()
 }
 
 // compareRead compares what reader gets from the candidate's encoding of v with what the stable codec gets from its own.

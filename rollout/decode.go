@@ -43,7 +43,7 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	var err error
 	laneNumber := mem.Lane()
 	lane := reader.meters[decoding].lane(laneNumber)
-	slowPath := r.shadow != 0 || reader == r.screened || lane.sampleDue() || t.needsTiming(reader, decoding)
+	slowPath := r.shadow != 0 || reader == f.screened || lane.sampleDue() || t.needsTiming(reader, decoding)
 	switch {
 	case slowPath:
 		return s.decodeWith(r, f, &call{op: decoding, lane: laneNumber, data: data, v: v, stable: r.stable}, reader, t)
@@ -60,38 +60,91 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 }
 
 // decodeWith is the slow path of a decode, on which it may be timed, compared or screened.
-// reader is the codec that the format and the key have chosen.
+// reader is the codec that the format and the key have chosen, and t is as for serve.
 func (s *Switch) decodeWith(r *route, f *format, c *call, reader *member, t *trial) error {
-	var types typeSet
-	compare := false
-	switch {
-	case r.shadow == 0:
-	case t != nil:
-		types = s.typesOf(make(typeSet, 0, 1), t, c)
-		compare = types.eager(decoding) || r.shadow.drawn()
-		if !types.approved(decoding) {
-			reader = r.stable
-		}
-	case reader == r.stable || reader == r.trial.candidate && reader != f.incumbent:
-		compare = r.shadow.drawn()
-	}
-
 	var err error
 	switch {
-	case reader == f.incumbent && compare:
-		err = s.serveWithShadow(r, c, types)
-	case reader == f.incumbent || !compare && reader != r.screened:
-		err = s.serve(c, reader, t)
-	case t == nil:
-		return s.decodeWithBoth(r, f, c)
-	case compare:
-		reader, err = s.serveChecked(r, c, types, r.stable)
+	case t != nil:
+		reader, err = s.decodeInTrialsFormat(r, f, c, reader)
+	case reader != f.incumbent:
+		return s.decodeInCanarysFormat(r, f, c)
+	case reader == f.screened:
+		return s.decodeWithStandIn(r, f, c)
+	case reader == r.stable && r.shadow.drawn():
+		err = s.serveWithShadow(r, c, nil)
 	default:
-		reader, err = s.serveScreened(c, t)
+		err = s.serve(c, reader, nil)
 	}
 	if err != nil {
 		return s.decodeFallback(r, f, c, reader, err)
 	}
+	return nil
+}
+
+// decodeInTrialsFormat serves a call in a format that the stable codec and the candidate share.
+// It returns the last codec that it tried, with its result.
+func (s *Switch) decodeInTrialsFormat(r *route, f *format, c *call, reader *member) (*member, error) {
+	var types typeSet
+	compare := false
+	if r.shadow != 0 {
+		types = s.typesOf(make(typeSet, 0, 1), r.trial, c)
+		compare = types.eager(decoding) || r.shadow.drawn()
+		if !types.approved(decoding) {
+			reader = r.stable
+		}
+	}
+
+	switch {
+	case compare && reader == r.stable:
+		return reader, s.serveWithShadow(r, c, types)
+	case compare:
+		return s.serveChecked(r, c, types, r.stable)
+	case reader == f.screened:
+		return s.serveScreened(c, r.trial)
+	default:
+		return reader, s.serve(c, reader, r.trial)
+	}
+}
+
+// decodeInCanarysFormat serves a call in a format that both its incumbent and the candidate write, and that is not
+// the stable codec's. With the shadow on, the candidate reads a type alone only once the two have agreed on it.
+func (s *Switch) decodeInCanarysFormat(r *route, f *format, c *call) error {
+	candidate := r.trial.candidate
+	var types typeSet
+	if r.shadow != 0 {
+		types = s.typesOf(make(typeSet, 0, 1), r.trial, c)
+	}
+	compare := types.eager(decoding) || r.shadow.drawn()
+	if compare || !types.approved(decoding) || f.screened != nil {
+		found, err := s.decodeWithBoth(r, f, c)
+		if compare {
+			s.mu.Lock()
+			defer s.unlock()
+			s.countForTypes(r.trial, types, decoding, found)
+		}
+		return err
+	}
+	if err := s.serve(c, candidate, nil); err != nil {
+		return s.decodeFallback(r, f, c, candidate, err)
+	}
+	return nil
+}
+
+// decodeWithStandIn serves a call in a format whose own codec is benched, and has a more lenient one in its place.
+// What the benched codec rightly refuses is still refused.
+func (s *Switch) decodeWithStandIn(r *route, f *format, c *call) error {
+	standIn := f.incumbent
+	if err := c.run(standIn); err != nil {
+		return s.decodeFallback(r, f, c, standIn, err)
+	}
+	_, refusal := f.benched.read(c.data, c.v)
+	standIns := reading{standIn, c.data, c.v}
+	if isRefusal(refusal) && !standIns.overrides(f.benched, refusal) {
+		c.clearTarget()
+		s.countFailure(nil, standIn, decoding, refusal, false)
+		return refusal
+	}
+	standIn.meters[decoding].lane(c.lane).count(c.size())
 	return nil
 }
 
@@ -108,28 +161,29 @@ func (s *Switch) serveScreened(c *call, t *trial) (*member, error) {
 	return t.candidate, s.serve(c, t.candidate, t)
 }
 
-// decodeWithBoth serves a call in a format that both its incumbent and the candidate write, and that is not
-// the stable codec's. Either may have written the message. The incumbent's answer stands unless the message
-// looks like the candidate's work.
-func (s *Switch) decodeWithBoth(r *route, f *format, c *call) error {
+// decodeWithBoth has the format's incumbent and the candidate decode a message that either may have written.
+// The incumbent's answer stands unless the message looks like the candidate's work. The outcome says whether they agreed.
+func (s *Switch) decodeWithBoth(r *route, f *format, c *call) (outcome, error) {
 	candidate := r.trial.candidate
 	if err := c.run(candidate); err != nil {
-		return s.decodeFallback(r, f, c, candidate, err)
+		return excused, s.decodeFallback(r, f, c, candidate, err)
 	}
 	candidates := reading{candidate, c.data, c.v}
 	value, refusal := f.incumbent.read(c.data, c.v)
+	found := disputed
 	var candidateServes bool
 	switch {
 	case refusal != nil:
 		candidateServes = candidates.overrides(f.incumbent, refusal)
 	case isSame(value, c.v):
-		candidateServes = true
+		found, candidateServes = clean, true
 	default:
-		candidateServes = !candidates.isOdd(f.incumbent) && candidates.distance() < reading{f.incumbent, c.data, value}.distance()
+		incumbents := reading{f.incumbent, c.data, value}
+		candidateServes = !candidates.isOdd(f.incumbent) && candidates.distance() < incumbents.distance()
 	}
 	if candidateServes {
 		candidate.meters[decoding].lane(c.lane).count(c.size())
-		return nil
+		return found, nil
 	}
 
 	c.clearTarget()
@@ -138,7 +192,7 @@ func (s *Switch) decodeWithBoth(r *route, f *format, c *call) error {
 		c.clearTarget()
 		s.countFailure(nil, f.incumbent, decoding, err, false)
 	}
-	return err
+	return found, err
 }
 
 // overrides reports whether a reading is served though the format's incumbent has refused the message.

@@ -183,8 +183,8 @@ var errLossy = fmt.Errorf("%w: the candidate would change this value", ErrConten
 func (s *Switch) serveInCandidatesFormat(r *route, c *call, f format, m, backup *member) (*member, error) {
 	candidate := r.trial.candidate
 	types := s.typesOf(nil, r.trial, c)
-	approved := types.approved(encoding)
 	compare := types.eager(encoding) || r.shadow.drawn()
+	approved := types.approved(encoding)
 	if f.incumbent == candidate {
 		// It has served this format all along. So it goes on, and each call is checked until the type is approved.
 		compare = compare || !approved

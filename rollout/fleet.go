@@ -127,10 +127,10 @@ func (s *Switch) adopt(entries []entry) {
 	if !changed {
 		return
 	}
-	if s.fleet.hasPolicy(s.policy) {
-		s.fleet.clearEarlierAttempts(s.policy)
+	if s.fleet.hasPolicy(s.requested) {
+		s.fleet.clearEarlierAttempts(s.requested)
 	}
-	s.install(s.policy)
+	s.install(s.requested)
 }
 
 // adoptPolicy installs another replica's policy. That replica may have codecs that this one lacks.
@@ -144,17 +144,44 @@ func (s *Switch) adoptPolicy(e entry) {
 		s.refuse(err)
 		return
 	}
-	if !reflect.DeepEqual(p, s.policy) {
+	if !reflect.DeepEqual(p, s.requested) {
 		s.change(p)
 	}
+}
+
+// rollbackInForce returns the fleet's rollback of a codec, or nil if there is none or the policy lifts it.
+func (f *fleet) rollbackInForce(name string, p Policy) *Rollback {
+	rollback := f.entries[subject{codecKind, name}].Rollback
+	if rollback == nil || p.lifts(*rollback) {
+		return nil
+	}
+	return rollback
+}
+
+// withoutRolledBackStable returns p, unless its stable codec was rolled back. Then it returns a policy that
+// keeps the stable codec of that rollback. Apply refuses such a p, but only on a replica that knows of the rollback.
+func (s *Switch) withoutRolledBackStable(p Policy) Policy {
+	rollback := s.fleet.rollbackInForce(p.Stable, p)
+	if rollback == nil {
+		return p
+	}
+	former := Policy{Stable: rollback.Stable, Candidate: p.Stable, Attempt: p.Attempt}.withDefaults()
+	if former.check(s.names()) != nil || s.fleet.rollbackInForce(former.Stable, former) != nil {
+		return p
+	}
+	if !reflect.DeepEqual(former, s.policy) {
+		s.log((*slog.Logger).Error, "the policy's stable codec was rolled back, so the former one serves; change the policy, or raise its attempt",
+			"stable", p.Stable, "former", former.Stable, "reason", rollback.Reason)
+	}
+	return former
 }
 
 // adoptRollbacks puts in force the fleet's rollbacks that a policy does not lift, and no others. mu must be held.
 func (s *Switch) adoptRollbacks(p Policy) {
 	for _, m := range s.members {
-		rollback := s.fleet.entries[subject{codecKind, m.name}].Rollback
-		inForce := rollback != nil && !p.lifts(*rollback)
-		// The stable codec is all that a switch can fall back on, so it must serve.
+		rollback := s.fleet.rollbackInForce(m.name, p)
+		inForce := rollback != nil
+		// withoutRolledBackStable has found no codec to take the stable one's place, so it must serve.
 		if inForce && m.name == p.Stable {
 			inForce = false
 			s.log((*slog.Logger).Error, "the stable codec was once rolled back; change the policy, or raise its attempt",

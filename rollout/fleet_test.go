@@ -160,7 +160,7 @@ func TestReplicasKeepTheirStateWhileTheStoreIsDownAndThenRefillIt(t *testing.T) 
 		for restarted.Status().State == Waiting {
 			pass(time.Millisecond)
 		}
-		// Replica b may vouch for the store before replica a has published.
+		wantState(t, RolledBack, restarted)
 		pass(syncTimeout + 2*syncInterval)
 		wantState(t, RolledBack, a, b, restarted)
 		if status := b.Status().Store; !status.Up || status.Error != "" {
@@ -181,6 +181,49 @@ func TestANewReplicaDoesNotTrustAStoreThatHasLostItsRecords(t *testing.T) {
 			pass(time.Millisecond)
 		}
 		wantState(t, RolledBack, restarted)
+	})
+}
+
+func TestAReplicaThatStartsDuringAnOutageWaitsForTheOthersToCatchUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, a, _ := twoReplicas(t)
+		kept, _ := store.Records(t.Context())
+		store.set(nil)
+		restarted := newReplica(t, store, allCBOR)
+		pass(syncTimeout * 9 / 10)
+		forceRollback(t, a)
+		store.set(map[string]bool{kept[0]: true})
+		for restarted.Status().State == Waiting {
+			pass(time.Millisecond)
+		}
+		wantState(t, RolledBack, restarted)
+	})
+}
+
+func TestARolledBackCodecDoesNotBecomeStableThroughAReplicaThatMissedTheRollback(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, a, b := twoReplicas(t)
+		forceRollback(t, a)
+		pass(2 * syncInterval)
+		promoted := Policy{Stable: "yard/cbor"}
+		wantState(t, RolledBack, newReplica(t, store, promoted))
+
+		store.set(nil)
+		restarted := newReplica(t, store, allCBOR)
+		if err := restarted.Apply(promoted); err != nil {
+			t.Fatal(err)
+		}
+		store.set(map[string]bool{})
+		pass(5 * time.Second)
+		wantState(t, RolledBack, a, b, restarted)
+
+		a.Clear()
+		pass(2 * syncInterval)
+		for _, s := range []*Switch{a, b, restarted} {
+			if _, contentType, _ := s.Marshal("", 1); contentType != mediatype.CBOR {
+				t.Errorf("after Clear, got %s", contentType)
+			}
+		}
 	})
 }
 

@@ -3,10 +3,28 @@ package rollout
 import (
 	stdencoding "encoding"
 	"encoding/json"
+	"math/big"
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/marshalyard/yard/codec/cbor"
+	"github.com/marshalyard/yard/codec/msgpack"
 )
+
+// oddTypes are what a client's CBOR or MessagePack leaves in an interface if it has a key that is
+// no string, an unknown tag or extension, or an integer past 64 bits. Few formats can carry those.
+var oddTypes = []reflect.Type{
+	reflect.TypeFor[map[any]any](),
+	reflect.TypeFor[cbor.RawMessage](),
+	reflect.TypeFor[msgpack.RawMessage](),
+	reflect.TypeFor[big.Int](),
+}
+
+func isOddType(t reflect.Type) bool { return slices.Contains(oddTypes, t) }
+
+// holdsOddType reports whether v has one of oddTypes in an interface.
+func holdsOddType(v any) bool { return v != nil && slices.ContainsFunc(heldTypes(v), isOddType) }
 
 // heldTypes returns the types that a value holds in interfaces, each once and without its pointers.
 // It leaves out those that JSON decodes to, since a client chooses among them and every codec knows them.

@@ -19,8 +19,6 @@ type route struct {
 	shadow       share
 	seed         uint64 // It seeds the keys' hash, so that each candidate gets other keys first.
 	allowOffsets bool
-	// screened is the candidate, if it is known to accept input that its format's incumbent refuses.
-	screened *member
 	// formats starts with the stable codec's format. One that the candidate writes is last.
 	formats []format
 }
@@ -37,6 +35,11 @@ type format struct {
 	hasSpare bool
 	// reader is the one of those two that is tried first, outside the canary.
 	reader *member
+	// benched is the codec that would be the incumbent if it were not benched, or nil.
+	benched *member
+	// screened is a reader that is known to accept input which the format refused before the rollout, or nil.
+	// It is the candidate, or an incumbent that stands in for benched.
+	screened *member
 	// writer encodes the format, and is nil if all the format's codecs were rolled back.
 	// fallbackWriter is tried if it fails, and is nil unless writer is the candidate.
 	writer, fallbackWriter *member
@@ -85,20 +88,33 @@ func (s *Switch) reroute() {
 	// The first codec of each format serves it, so the stable codec goes first and those that are
 	// benched go last. Naming a codec as the candidate does not change its place.
 	members := putLast(s.members, func(m *member) bool { return m != r.stable })
-	members = putLast(members, func(m *member) bool { return s.isBenched(m.name) })
-	for _, m := range members {
+	for _, m := range putLast(members, func(m *member) bool { return s.isBenched(m.name) }) {
 		r.add(m, s.isBenched(m.name), p.Candidate)
 	}
 	r.formats = putLast(r.formats, func(f format) bool { return f.writtenBy(p.Candidate) })
-	if t != nil && isMoreLenient(t.candidate, r.format(t.candidate.format).incumbent) {
-		r.screened = t.candidate
+	for i := range r.formats {
+		r.formats[i].chooseScreened(members, t)
 	}
 	s.route.Store(r)
 }
 
-// isMoreLenient reports whether a candidate is known to accept input that the incumbent of its format refuses.
-func isMoreLenient(candidate, incumbent *member) bool {
-	return candidate.wrapsNumbers && !incumbent.wrapsNumbers || incumbent.isStrict && !candidate.isStrict
+// chooseScreened sets benched and screened. members has the stable codec first, and t may be nil.
+func (f *format) chooseScreened(members []*member, t *trial) {
+	first := members[slices.IndexFunc(members, func(m *member) bool { return m.format == f.name })]
+	if first != f.incumbent {
+		f.benched = first
+	}
+	switch {
+	case f.benched != nil && isMoreLenient(f.incumbent, f.benched):
+		f.screened = f.incumbent
+	case t != nil && t.candidate.format == f.name && isMoreLenient(t.candidate, f.incumbent):
+		f.screened = t.candidate
+	}
+}
+
+// isMoreLenient reports whether m is known to accept input that another codec of its format refuses.
+func isMoreLenient(m, other *member) bool {
+	return m.wrapsNumbers && !other.wrapsNumbers || other.isStrict && !m.isStrict
 }
 
 // add gives a codec its part, if any, in serving its format. Codecs are added in order of preference.

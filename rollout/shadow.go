@@ -55,8 +55,9 @@ func (s *Switch) serveChecked(r *route, c *call, types typeSet, backup *member) 
 	x.noteTime(candidateSide, c.op, took)
 	x.run(*c, candidate)
 
+	// A skipped comparison vouches for nothing: the stable codec may have refused the value.
 	// With no backup, only a mismatch is worth an error.
-	isSound := x.outcome == clean || x.outcome == skipped || backup == nil && x.outcome != mismatched
+	isSound := x.outcome == clean || backup == nil && x.outcome != mismatched
 	if isSound {
 		candidate.meters[c.op].countTimed(c.lane, took, c.size())
 		x.wasServed = true
@@ -77,16 +78,25 @@ func (s *Switch) serveChecked(r *route, c *call, types typeSet, backup *member) 
 func (s *Switch) countComparison(x *comparison, types typeSet) {
 	s.mu.Lock()
 	defer s.unlock()
-	for _, record := range types {
-		approval := &record.approvals[x.op]
-		if x.outcome == disputed && !approval.disputed {
-			s.log((*slog.Logger).Warn, "the codecs answer an odd message differently, so the stable one goes on decoding the type",
-				"candidate", x.trial.candidate.name, "type", record.name)
-		}
-		approval.add(s.policy, x.outcome)
-	}
+	s.countForTypes(x.trial, types, x.op, x.outcome)
 	s.recordComparison(x.trial.candidate, x)
 	s.review(x.trial, s.now(), func() { x.trial.addComparison(s.policy, x) })
+}
+
+// countForTypes adds a comparison's outcome to the approvals of its types. mu must be held.
+func (s *Switch) countForTypes(t *trial, types typeSet, op operation, found outcome) {
+	for _, record := range types {
+		verdict := found
+		if found == excused && record.isOdd {
+			verdict = disputed // No rollback will keep such values from the candidate, so this must.
+		}
+		approval := &record.approvals[op]
+		if verdict == disputed && !approval.disputed {
+			s.log((*slog.Logger).Warn, "the codecs disagree on a type, so it stays out of the canary",
+				"candidate", t.candidate.name, "type", record.name, "operation", op.String())
+		}
+		approval.add(s.policy, verdict)
+	}
 }
 
 // addComparison adds a comparison to what the guardrails judge. The switch's mu must be held.

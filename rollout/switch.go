@@ -42,7 +42,8 @@ type Switch struct {
 
 	// mu guards the fields below. Release it with unlock, which runs afterUnlock.
 	mu         sync.Mutex
-	policy     Policy              // Its defaults are filled in.
+	requested  Policy              // The latest policy, with its defaults filled in.
+	policy     Policy              // The one in force. It differs from requested only if that has a rolled-back codec as stable.
 	trial      *trial              // It is nil without a candidate, and after a rollback.
 	types      *typeTable          // It is the latest trial's, and outlasts a rollback so that Status can explain it.
 	rolledBack map[string]Rollback // The rollbacks that are in force, by the codec's name.

@@ -74,8 +74,10 @@ func (s *Switch) Close() error {
 type syncer struct {
 	s     *Switch
 	fleet *fleet
-	// emptySince is when the store was first seen without the entry of wholeKind, in an unbroken run of such reads.
-	emptySince time.Time
+	// hasFailed is whether a read of the store has ever failed.
+	hasFailed bool
+	// doubtedSince is when an unbroken run of reads began that may have lacked records.
+	doubtedSince time.Time
 }
 
 // sync makes one exchange, and notes how it went.
@@ -107,7 +109,7 @@ func (y *syncer) exchange(ctx context.Context) error {
 	store := y.fleet.store
 	records, err := store.Records(ctx)
 	if err != nil {
-		y.emptySince = time.Time{}
+		y.hasFailed, y.doubtedSince = true, time.Time{}
 		return err
 	}
 	var stored []entry
@@ -149,13 +151,14 @@ func (y *syncer) exchange(ctx context.Context) error {
 func (y *syncer) isWhole(stored []entry) bool {
 	_, keepsRecords := y.fleet.store.(*FileStore)
 	isMarked := slices.ContainsFunc(stored, func(e entry) bool { return e.Kind == wholeKind })
-	if keepsRecords || isMarked {
+	// After an outage the mark proves nothing, since the others may have rolled back meanwhile and not yet said so.
+	if !y.hasFailed && (keepsRecords || isMarked) {
 		return true
 	}
-	if y.emptySince.IsZero() {
-		y.emptySince = time.Now()
+	if y.doubtedSince.IsZero() {
+		y.doubtedSince = time.Now()
 	}
-	return time.Since(y.emptySince) >= refillTime
+	return time.Since(y.doubtedSince) >= refillTime
 }
 
 // merge hands the store's entries to the switch, and returns the current ones.
@@ -167,7 +170,7 @@ func (y *syncer) merge(stored []entry, isWhole bool) map[subject]entry {
 	if isWhole && !y.fleet.informed {
 		y.fleet.informed = true
 		y.fleet.learn(entry{Kind: wholeKind}.written())
-		s.install(s.policy)
+		s.install(s.requested)
 	}
 	return maps.Clone(y.fleet.entries)
 }
