@@ -28,9 +28,9 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
+.PHONY: test test-native test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
 
-test: test-native test-releases test-transports test-contrib test-peers test-portable test-emulated
+test: test-native test-releases test-transports test-contrib test-peers test-conformance test-portable test-emulated
 
 test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
@@ -76,6 +76,13 @@ test-contrib: .bin/redis-server
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
 	cd peers && go test -short -tags nounsafe ./compat
+
+# On a machine that cannot have the runner, the script says why and makes no folder.
+test-conformance: .bin/conformance
+	if [ -d $< ]; then YARD_CONFORMANCE=$(abspath $<) go -C peers test -count 1 -v ./conformance; fi
+
+.bin/conformance: tools/conformance.sh
+	$< $@
 
 .bin/promtool:
 	tools/promtool.sh $@
