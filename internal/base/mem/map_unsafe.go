@@ -8,7 +8,7 @@ import (
 )
 
 // This file assumes one thing about Go's runtime, which a test checks: two map types are
-// alike if their keys are both strings or both integers of one size, and their values have
+// alike if their keys are both strings or both integers of one size (a bool counts as one), and their values have
 // one size and alignment, with pointers in the same places. A map of one type can then be
 // used as a map of the other. Nothing here looks inside a map.
 
