@@ -17,17 +17,28 @@ import (
 // hasBadText reports whether v would be encoded with a string that is not UTF-8, or with raw JSON that
 // strict codecs refuse. A lenient decoder lets both in from a client, so a candidate that refuses or
 // repairs them is not to blame. For a value that cannot be encoded for another reason, it may report false.
-func hasBadText(v any) (found bool) {
-	// The search calls the types' own methods, which may panic.
-	defer func() { _ = recover() }()
-	var search textSearch
-	search.dynamic(v, 0)
-	return search.found
+func hasBadText(v any) bool { return new(textSearch).run(v) }
+
+// hasBadTextOrEmptyRequired is hasBadText, and also reports a required field that is empty. A codec may rightly leave that out.
+func hasBadTextOrEmptyRequired(v any) bool {
+	search := textSearch{findsEmptyRequired: true}
+	return search.run(v)
 }
 
 // A textSearch visits the strings of a value. Each method reports whether to go on: the search
 // ends at the first bad text, and at what no encoder would get past.
-type textSearch struct{ found bool }
+type textSearch struct {
+	findsEmptyRequired bool // Whether a required field that is empty counts as a find too.
+	found              bool
+}
+
+// run searches v, and reports whether it found anything.
+func (s *textSearch) run(v any) (found bool) {
+	// The search calls the types' own methods, which may panic.
+	defer func() { _ = recover() }()
+	s.dynamic(v, 0)
+	return s.found
+}
 
 // maxSearchDepth ends the search of a cyclic value. It counts pointers and interfaces
 // too, so it is a multiple of the limit on nesting.
@@ -122,6 +133,10 @@ func (s *textSearch) fields(t *typeinfo.Type, r mem.Ref, depth int) bool {
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		field, ok := findField(f, r)
+		if s.findsEmptyRequired && f.Required != 0 && (!ok || isEmpty(field.Value(&f.Type.Type))) {
+			s.found = true
+			return false
+		}
 		if !ok || f.IsOmitted(field) {
 			continue
 		}
@@ -130,6 +145,11 @@ func (s *textSearch) fields(t *typeinfo.Type, r mem.Ref, depth int) bool {
 		}
 	}
 	return true
+}
+
+func isEmpty(v reflect.Value) bool {
+	hasLength := v.Kind() == reflect.Slice || v.Kind() == reflect.Map
+	return v.IsZero() || hasLength && v.Len() == 0
 }
 
 // findField returns a field of the struct at r, or false if it lies behind a nil embedded pointer.

@@ -249,6 +249,27 @@ func TestABrokenDecoderIsBlamedHoweverTheMessageIsSpelled(t *testing.T) {
 	}
 }
 
+// A dropsID codec leaves out a purchase's required field.
+type dropsID struct{ codec.Codec }
+
+func (dropsID) Name() string { return "drops the ID" }
+
+func (d dropsID) Marshal(v any) ([]byte, error) {
+	return d.Codec.Marshal(map[string]int32{"quantity": v.(*purchase).Quantity})
+}
+
+func TestACandidateThatDropsARequiredFieldIsBlamedUnlessTheFieldIsEmpty(t *testing.T) {
+	for _, stable := range []codec.Codec{json.Default(), cbor.Default()} {
+		for id, want := range map[string]State{"p1": RolledBack, "": Shadowing} {
+			s := between(t, Policy{ShadowPercent: 100, MinCalls: 3}, codec.Limits{}, stable, dropsID{cbor.Default()})
+			formatsOf(t, s, &purchase{ID: id, Quantity: 3}, 3)
+			if got := s.Status().State; got != want {
+				t.Errorf("%s, ID %q: got %s", stable.Name(), id, got)
+			}
+		}
+	}
+}
+
 func TestACanarysOwnDialectIsNotTakenForAMissingField(t *testing.T) {
 	type renamed struct {
 		ID int `json:"id" cbor:"i" yard:",required"`

@@ -2,11 +2,13 @@ package rollout
 
 import (
 	"bytes"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/fidelity"
@@ -226,8 +228,8 @@ func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, read
 		return
 	}
 	got, err := x.decode(reader, candidateBytes, v)
-	if breaksRule(err) {
-		x.outcome = excused // The value lacks a required field, for example, and only one side knows the rule.
+	if breaksRule(err) && x.valueBreaksRule(v, stableBytes, reader, err) {
+		x.outcome = excused
 		return
 	}
 	if err != nil {
@@ -243,6 +245,19 @@ func (x *comparison) compareRead(v any, stableBytes, candidateBytes []byte, read
 	if reader == x.trial.stable {
 		x.findUnreadLeaks(v, viaStable, candidateBytes)
 	}
+}
+
+// valueBreaksRule reports whether v itself may break the rule by which reader has refused the candidate's
+// encoding of it. If not, the candidate has damaged the value, as by dropping a required field.
+func (x *comparison) valueBreaksRule(v any, stableBytes []byte, reader *member, refusal error) bool {
+	switch {
+	case errors.Is(refusal, codec.ErrRequired):
+		return hasBadTextOrEmptyRequired(v) || x.trial.stable.lacksRequired(stableBytes, v)
+	case errors.Is(refusal, codec.ErrTooLarge), errors.Is(refusal, codec.ErrTooDeep):
+		return true
+	}
+	// It is a validation or a type's own method. The stable codec's have passed the value in that codec's own bytes.
+	return reader != x.trial.stable
 }
 
 // compareWritten is for one format. The candidate's bytes must suit readers that still have
