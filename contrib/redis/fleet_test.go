@@ -30,8 +30,8 @@ const (
 	candidate  = "jsoniter/fastest"
 	plainPrice = 2.25
 	longPrice  = 0.123456789
-	// This user is outside a canary of 50%, so it is the shadow that finds the rounding.
-	stableUser = 1
+	// This user is inside a canary of 50%, and must get the long price back unchanged all the same.
+	canaryUser = 0
 
 	// The load on each replica is one request at a time, at most this often and at most this many.
 	requestInterval = 10 * time.Millisecond
@@ -251,7 +251,7 @@ func TestARollbackOnOneOfFiveReplicasStopsAllAndOutlivesRestarts(t *testing.T) {
 
 	// Only one replica sees a price that the candidate would round.
 	start := time.Now()
-	check(t, f[1].post(stableUser, longPrice))
+	check(t, f[1].post(canaryUser, longPrice))
 	f.waitFor("the candidate is rolled back", isRolledBack)
 	took = time.Since(start)
 	t.Logf("a mismatch on one replica rolled all five back in %v", took)
