@@ -58,7 +58,7 @@ var keptParts = map[string]func(*keepable) any{
 }
 
 func TestAKeptValueHoldsLittleElse(t *testing.T) {
-	const count = 500
+	count := max(testkit.Cases(500), 100) // With fewer, the heap's noise would weigh on each value.
 	for most, options := range map[int]codec.Options{4096: {}, 128: {OwnMemory: true}} {
 		for _, c := range codecs(options) {
 			data := must(c.Marshal(keepableMessage()))
