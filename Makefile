@@ -20,6 +20,13 @@ FUZZTIME ?= 5m
 FUZZFLAGS = -fuzztime $(FUZZTIME) -fuzzminimizetime 20x
 PYTHON := $(abspath .bin/python/bin/python)
 
+# How many suites make test runs at once. Several spend much of their time waiting for a server.
+JOBS ?= 2
+
+# With -trimpath, a package is compiled once for every clone and for the programs that the tests build.
+# make lint vets the code, so go test need not do that again for each build.
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath -vet=off)
+
 ifdef YARD_TEST_DATA
 override YARD_TEST_DATA := $(abspath $(YARD_TEST_DATA))
 export YARD_TEST_DATA
@@ -28,18 +35,24 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
 
-test: test-native test-releases test-transports test-contrib test-peers test-conformance test-portable test-emulated
+# test-native keeps every core busy by itself, and the other suites start with the longest.
+# What they need from apt is fetched first, since two of them could not run it at once.
+test: test-native .bin/kafka/fetched .bin/promtool .bin/redis-server
+	$(MAKE) -j $(JOBS) test-builds test-transports test-emulated test-peers test-releases test-contrib test-conformance test-portable
 
 test-native: libzmq git-and-curl
 	go test -timeout 20m ./...
 	cd tools && go test ./...
+
+# GOGC=1 is set for the tests alone. It would make the compiler several times as slow.
+test-builds:
 	go test -short -race $(ENGINES) ./internal/lab ./rollout/... ./transport/kafka
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
-	GOGC=1 go test -short -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem $(GUARD_TESTS)
+	go test -short -exec 'env GOGC=1' -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem $(GUARD_TESTS)
 
 # To yard, Go 1.26 with its experimental json/v2 is an unknown release.
 test-releases:
@@ -120,7 +133,7 @@ lint: $(GOLANGCI_LINT) libzmq
 
 # The linter reads only the releases up to the one that has built it.
 $(GOLANGCI_LINT):
-	$(NEWER_GO) GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	$(NEWER_GO) GOFLAGS= GOBIN=$(abspath .bin) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv .bin/golangci-lint $@
 
 api: libzmq

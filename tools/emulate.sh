@@ -16,8 +16,11 @@ fi
 for386="-short -exec qemu-i386"
 [ "$(go env GOHOSTARCH)" != amd64 ] || for386=
 
+# A machine that has AVX2 but no AVX-512 runs that case in its ordinary tests.
+is_avx2_only() { grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512f /proc/cpuinfo; }
+
 set -x
 GOARCH=386 go test $for386 "$@"
 GOARCH=arm64 go test -short -exec qemu-aarch64 "$@"
-GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/wire/simd ./codec
+is_avx2_only || GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu max,-avx512f' ./internal/wire/simd ./codec
 GOARCH=amd64 go test -short -exec 'qemu-x86_64 -cpu Nehalem' ./internal/wire/simd
