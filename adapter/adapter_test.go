@@ -18,6 +18,7 @@ import (
 	"github.com/marshalyard/yard/adapter/jsonv2"
 	"github.com/marshalyard/yard/adapter/msgp"
 	"github.com/marshalyard/yard/adapter/protobufgo"
+	"github.com/marshalyard/yard/adapter/protojson"
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/adapter/vtprotobuf"
@@ -83,7 +84,7 @@ func TestFxamackerKeepsWhatItsDefaultsLose(t *testing.T) {
 }
 
 func TestAGeneratorsAdapterNeedsItsMethods(t *testing.T) {
-	for _, c := range []codec.Codec{easyjson.Codec(), msgp.Codec(), protobufgo.Codec(), vtprotobuf.Codec()} {
+	for _, c := range []codec.Codec{easyjson.Codec(), msgp.Codec(), protobufgo.Codec(), protojson.Codec(), vtprotobuf.Codec()} {
 		_, err := c.Marshal(&workload.Order{})
 		if !errors.Is(err, codec.ErrType) || !errors.Is(c.Unmarshal(nil, &workload.Order{}), codec.ErrType) {
 			t.Errorf("%s: %v", c.Name(), err)
@@ -92,6 +93,17 @@ func TestAGeneratorsAdapterNeedsItsMethods(t *testing.T) {
 	want, got := durationpb.New(1500*time.Millisecond), new(durationpb.Duration)
 	data, err := protobufgo.Codec().Marshal(want)
 	if err := errors.Join(err, protobufgo.Codec().Unmarshal(data, got)); err != nil || !proto.Equal(want, got) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestProtojsonWritesProtobufsJSONMapping(t *testing.T) {
+	want, got := durationpb.New(1500*time.Millisecond), new(durationpb.Duration)
+	data, err := protojson.Codec().Append([]byte("kept"), want)
+	if err != nil || string(data) != `kept"1.500s"` {
+		t.Fatalf("got %s, %v", data, err)
+	}
+	if err := protojson.Codec().Unmarshal(data[len("kept"):], got); err != nil || !proto.Equal(want, got) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
