@@ -19,8 +19,8 @@ const defaultFlush = 5 * time.Second
 var errStillQueued = fmt.Errorf("%w: some were still queued when Close gave up", ErrPossibleLoss)
 
 // Close ends any call in progress, and then waits for queued messages to go out, until ctx ends
-// or, if it has no deadline, for 5 seconds. Its error wraps ErrPossibleLoss if they have not, if
-// a queue was discarded earlier, or if a Receiver has messages that were never read.
+// or, if it has no deadline, for 5 seconds. Its error wraps ErrPossibleLoss if they have not, or if
+// a queue was discarded earlier. Messages that a Receiver leaves unread go to Options.Report.
 func (s *socket) Close(ctx context.Context) error {
 	if s.closed.Swap(true) {
 		return nil
@@ -46,7 +46,8 @@ func (s *socket) Close(ctx context.Context) error {
 		case zmq4.PUSH, zmq4.PUB, zmq4.REP:
 			err = s.flush(giveUp, margin)
 		case zmq4.PULL:
-			err = s.unread()
+			// A receiver that stops while its senders go on always leaves some, so its Close has not failed.
+			s.report(s.unread())
 		}
 		s.end()
 		ended <- err
@@ -156,9 +157,14 @@ func (l *link) hold() heldSockets {
 // awaitEnd follows a closed link's events until libzmq is done with it. libzmq tells of a break
 // before it frees the descriptor, so every duplicate that is left in held is of the right connection.
 func (l *link) awaitEnd(held heldSockets, giveUp time.Time) error {
-	// A connection with an empty queue ends at once. So a queue was not empty if a peer leaves after
-	// the listener has closed, or if a connection breaks and there is time to make it again.
-	var stoppedListening, broke, interrupted bool
+	// A connection with an empty queue ends within a moment. So a queue was not empty if a peer leaves later
+	// than that after the listener has closed, or if a connection breaks and there is time to make it again.
+	// A peer that leaves sooner may have read everything, and is reported like one that left before Close.
+	const moment = 100 * time.Millisecond
+	var (
+		stoppedListening   time.Time
+		broke, interrupted bool
+	)
 	for {
 		e, ok := l.nextEvent(0)
 		if time.Now().After(giveUp) {
@@ -173,11 +179,12 @@ func (l *link) awaitEnd(held heldSockets, giveUp time.Time) error {
 		l.note(e)
 		switch e.kind {
 		case zmq4.EVENT_CLOSED:
-			stoppedListening = l.isBound()
+			stoppedListening = time.Now()
 		case zmq4.EVENT_DISCONNECTED:
 			held.remove(e.descriptor)
 			broke = true
-			interrupted = interrupted || stoppedListening
+			wasFlushing := l.isBound() && !stoppedListening.IsZero() && time.Since(stoppedListening) > moment
+			interrupted = interrupted || wasFlushing
 		case zmq4.EVENT_CONNECTED:
 			// An ipc connection that comes this late is not held. It follows a break with messages queued.
 			interrupted = interrupted || broke || isIPC(e.address)

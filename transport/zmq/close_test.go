@@ -122,16 +122,20 @@ func TestCloseLosesNothingWhenTheLastMessageFindsTheKernelFull(t *testing.T) {
 	running.Wait()
 }
 
-func TestCloseSaysThatAReceiverLeftMessagesUnread(t *testing.T) {
+func TestAReceiverReportsUnreadMessagesAndClosesWithoutAnError(t *testing.T) {
 	forEachWay(t, func(t *testing.T, via way) {
-		r := opened(NewReceiver[string](via.bind(t)))(t)
+		var log testkit.Log
+		in := via.bind(t)
+		in.Report = log.Report
+		r := opened(NewReceiver[string](in))(t)
 		s := opened(NewSender[string](via.connect(r)))(t)
 		check(t, s.Send(patient(t), "", new("unread")))
 		for ctx := patient(t); r.unread() == nil; time.Sleep(time.Millisecond) {
 			check(t, ctx.Err())
 		}
-		if err := r.Close(patient(t)); !errors.Is(err, ErrPossibleLoss) {
-			t.Errorf("got %v", err)
+		check(t, r.Close(patient(t)))
+		if !strings.Contains(log.String(), "were not read before Close") {
+			t.Errorf("the reports are %q", log.String())
 		}
 	})
 }
@@ -166,6 +170,42 @@ func TestCloseIsCleanAfterAPeerLeftWithEverythingRead(t *testing.T) {
 		check(t, r.Close(patient(t)))
 		awaitReport(t, &log, "has left")
 		check(t, s.Close(patient(t)))
+	})
+}
+
+func TestCloseIsCleanWhenBothSidesCloseAtOnceWithEverythingRead(t *testing.T) {
+	forEachWay(t, func(t *testing.T, via way) {
+		for range 40 {
+			s := opened(NewSender[string](via.bind(t)))(t)
+			r := opened(NewReceiver[string](via.connect(s)))(t)
+			ctx := patient(t)
+			check(t, s.Send(ctx, "", new("read")))
+			expect(t, r, "read")
+			closed := make(chan error, 1)
+			go func() { closed <- r.Close(ctx) }()
+			check(t, errors.Join(s.Close(ctx), <-closed))
+		}
+	})
+}
+
+func TestCloseSaysThatAPeerLeftWhileItWasFlushing(t *testing.T) {
+	forEachWay(t, func(t *testing.T, via way) {
+		s := opened(NewSender[string](via.bind(t)))(t)
+		in := via.connect(s)
+		in.HighWaterMark = 1
+		r := opened(NewReceiver[string](in))(t)
+		// These pass what the kernel holds, but do not fill the sender's queue.
+		ctx, message := patient(t), strings.Repeat("x", 1<<20)
+		for range 24 {
+			check(t, s.Send(ctx, "", &message))
+		}
+		closed := make(chan error, 1)
+		go func() { closed <- s.Close(ctx) }()
+		time.Sleep(time.Second)
+		check(t, r.Close(ctx))
+		if err := <-closed; !errors.Is(err, ErrPossibleLoss) {
+			t.Errorf("got %v", err)
+		}
 	})
 }
 
