@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -78,6 +79,31 @@ func streamTypes(recordTypes []string) []string {
 		}
 	}
 	return names
+}
+
+// acceptedFraming returns the stream that the client likes best, and reports whether it accepts any.
+func acceptedFraming(ranges []mediaRange, writable []string) (framing, bool) {
+	tiers := negotiate(withBothJSONNames(ranges, writable), streamTypes(writable))
+	if tiers == nil {
+		return framing{}, false
+	}
+	return framingNamed(tiers[0][0]), true
+}
+
+// appendRecord appends a record to a body, with its length or its terminator. The caller adds any separator.
+func (f *framing) appendRecord(body, record []byte) []byte {
+	if f.format == mediatype.Protobuf {
+		body = binary.AppendUvarint(body, uint64(len(record)))
+	}
+	if f.terminator == "\n" && bytes.ContainsAny(record, "\r\n") { // In JSON these can only be white space.
+		record = bytes.ReplaceAll(bytes.ReplaceAll(record, []byte("\n"), nil), []byte("\r"), nil)
+	}
+	return append(append(body, record...), f.terminator...)
+}
+
+// only returns a whole body with one record.
+func (f *framing) only(record []byte) []byte {
+	return append(f.appendRecord([]byte(f.prefix), record), f.suffix...)
 }
 
 // cborElements frames the elements of one CBOR array, which must be all of the stream.

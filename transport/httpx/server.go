@@ -58,6 +58,7 @@ func (s Server) key(r *http.Request) string {
 
 // Read decodes the request's body into what v points at, or answers 400, 413 or 415. It
 // answers 406 first if Write would, so that a request is not carried out and then refused.
+// An Accept header that names only a stream's type is not refused, so Stream can follow Read.
 // The body may be in gzip or zstd, and MaxBody applies both before and after decompression.
 // Its error is a *Problem.
 func (s Server) Read(w http.ResponseWriter, r *http.Request, v any) error {
@@ -87,7 +88,7 @@ func (s Server) read(w http.ResponseWriter, r *http.Request, v any) *Problem {
 			display.Excerpt(string(coding)), readableCodings)}
 	}
 	offers := s.Switch.Writable()
-	if negotiate(withBothJSONNames(parseAccept(r.Header), offers), offers) == nil {
+	if tiers, _ := answerFormats(parseAccept(r.Header), offers); tiers == nil {
 		varyBy(w.Header(), "Accept")
 		return notAcceptable(offers)
 	}
@@ -158,13 +159,28 @@ func recycle(buffer *[]byte, grown []byte) {
 	}
 }
 
+// answerFormats returns the formats in which one value can be the answer, in tiers, or nil if there is none.
+// If the client accepts only a stream, it also returns the framing to put around the value.
+func answerFormats(ranges []mediaRange, writable []string) (tiers [][]string, stream *framing) {
+	tiers = negotiate(withBothJSONNames(ranges, writable), writable)
+	if tiers != nil {
+		return tiers, nil
+	}
+	accepted, ok := acceptedFraming(ranges, writable)
+	if !ok {
+		return nil, nil
+	}
+	return [][]string{{mediatype.Among(writable, accepted.format)}}, &accepted
+}
+
 // Write answers with v in the best format that the request accepts, or with 406, or with
 // 500 if v cannot be encoded. The canary chooses only between formats that the client
 // names with the same quality; a wildcard, or no Accept header, gets the stable format.
+// A request that accepts only a stream gets one whose only record is v.
 func (s Server) Write(w http.ResponseWriter, r *http.Request, status int, v any) error {
 	varyBy(w.Header(), "Accept")
-	offers, ranges := s.Switch.Writable(), parseAccept(r.Header)
-	tiers := negotiate(withBothJSONNames(ranges, offers), offers)
+	ranges := parseAccept(r.Header)
+	tiers, stream := answerFormats(ranges, s.Switch.Writable())
 	buffer := buffers.Get().(*[]byte)
 	body, contentType, err := s.Switch.AppendOneOf(*buffer, s.key(r), v, tiers...)
 	defer recycle(buffer, body)
@@ -173,6 +189,9 @@ func (s Server) Write(w http.ResponseWriter, r *http.Request, status int, v any)
 		return notAcceptable(s.Switch.Writable()).send(w)
 	case err != nil:
 		return internal("the response could not be encoded", err).send(w)
+	}
+	if stream != nil {
+		body, contentType = stream.only(body), stream.contentType
 	}
 	header := w.Header()
 	header.Set("Content-Type", asAsked(ranges, contentType))

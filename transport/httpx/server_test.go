@@ -141,6 +141,45 @@ func TestTheAnswerFollowsAccept(t *testing.T) {
 	}
 }
 
+func TestAHandlerCanReadAQueryAndThenStream(t *testing.T) {
+	s := Server{Switch: jsonSwitch(t)}
+	client := &Client{Switch: s.Switch}
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		var query struct{ Limit int }
+		if s.Read(w, r, &query) == nil {
+			streaming(s, orders[:query.Limit], nil)(w, r)
+		}
+	})
+	for _, f := range framings {
+		var got []workload.Order
+		_, err := client.Do(requestTo(t, server, "Accept", f.contentType), "", struct{ Limit int }{3}, &got)
+		if err != nil || !reflect.DeepEqual(got, orders[:3]) {
+			t.Errorf("%s: got %d records, %v", f.contentType, len(got), err)
+		}
+	}
+}
+
+func TestWriteGivesOneRecordToARequestThatAcceptsOnlyAStream(t *testing.T) {
+	client := &Client{Switch: jsonSwitch(t)}
+	server := serve(t, echo(Server{Switch: client.Switch}))
+	for _, accept := range []string{"application/x-ndjson", "application/jsonl", "application/cbor-seq"} {
+		var got []workload.Order
+		response, err := client.Do(requestTo(t, server, "Accept", accept), "", &orders[0], &got)
+		if err != nil || !reflect.DeepEqual(got, orders[:1]) {
+			t.Fatalf("%s: got %d records, %v", accept, len(got), err)
+		}
+		if response.StatusCode != http.StatusCreated || response.Header.Get("Content-Type") != accept {
+			t.Errorf("%s: got %d %v", accept, response.StatusCode, response.Header)
+		}
+	}
+
+	onlyJSON := Server{Switch: newSwitch(t, rollout.Policy{Stable: "yard/json"}, json.Default())}
+	w := post(echo(onlyJSON), strings.NewReader("{}"), "Content-Type", mediatype.JSON, "Accept", "application/cbor-seq")
+	if w.Code != http.StatusNotAcceptable {
+		t.Errorf("a stream that no codec writes gave %d", w.Code)
+	}
+}
+
 // protoJSON is a codec that claims Protobuf's mapping to JSON.
 type protoJSON struct{ codec.Codec }
 

@@ -2,7 +2,6 @@ package httpx
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"iter"
@@ -35,12 +34,11 @@ const (
 func Stream[Record any](s Server, w http.ResponseWriter, r *http.Request, records iter.Seq2[Record, error]) error {
 	varyBy(w.Header(), "Accept")
 	writable, ranges := s.Switch.Writable(), parseAccept(r.Header)
-	offers := streamTypes(writable)
-	tiers := negotiate(withBothJSONNames(ranges, writable), offers)
-	if tiers == nil {
-		return notAcceptable(offers).send(w)
+	accepted, ok := acceptedFraming(ranges, writable)
+	if !ok {
+		return notAcceptable(streamTypes(writable)).send(w)
 	}
-	out := streamer{server: s, sender: s.newSender(w, r), framing: framingNamed(tiers[0][0]), sent: time.Now()}
+	out := streamer{server: s, sender: s.newSender(w, r), framing: accepted, sent: time.Now()}
 	defer out.release()
 	out.contentType = asAsked(ranges, out.contentType)
 	out.piece = append(out.piece, out.prefix...)
@@ -91,13 +89,7 @@ func (s *streamer) add(record []byte) error {
 	if s.records > 1 {
 		s.piece = append(s.piece, s.separator...)
 	}
-	if s.format == mediatype.Protobuf {
-		s.piece = binary.AppendUvarint(s.piece, uint64(len(record)))
-	}
-	if s.terminator == "\n" && bytes.ContainsAny(record, "\r\n") { // In JSON these can only be white space.
-		record = bytes.ReplaceAll(bytes.ReplaceAll(record, []byte("\n"), nil), []byte("\r"), nil)
-	}
-	s.piece = append(append(s.piece, record...), s.terminator...)
+	s.piece = s.appendRecord(s.piece, record)
 	if len(s.piece) < streamPiece && time.Since(s.sent) < streamDelay {
 		return nil
 	}
