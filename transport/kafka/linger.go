@@ -19,8 +19,9 @@ var ended = func() context.Context {
 	return ctx
 }()
 
-// suspendLinger also covers a record that is in no batch yet, because its topic's partitions are
-// not known. It costs more than stopLingering, since it keeps a Flush running until resume is called.
+// suspendLinger also covers a record that is in no batch yet, because its topic's partitions are not
+// known, and one behind other batches, since franz-go starts the linger again after each batch that it sends.
+// It costs more than stopLingering, since it keeps a Flush running until resume is called.
 func suspendLinger(ctx context.Context, client *kgo.Client) (resume func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	go func() { _ = client.Flush(ctx) }()

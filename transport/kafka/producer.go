@@ -83,7 +83,8 @@ func (p *Producer[T]) Send(ctx context.Context, key string, v *T) error {
 	if err != nil {
 		return err
 	}
-	if p.knowsTopic.Load() {
+	isAlone := p.client.BufferedProduceRecords() <= 1
+	if isAlone && p.knowsTopic.Load() {
 		stopLingering(p.client)
 	} else {
 		resume := suspendLinger(ctx, p.client)

@@ -28,6 +28,21 @@ func TestSendDoesNotWaitForTheLinger(t *testing.T) {
 	}
 }
 
+func TestSendDoesNotLingerBehindOtherBatches(t *testing.T) {
+	_, options := newFake(t, "orders")
+	options.Client = append(options.Client, kgo.ProducerLinger(time.Minute), kgo.ProducerBatchMaxBytes(2000))
+	p := producer[string](t, "orders", options)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	message := strings.Repeat("x", 1200) // Each record needs a batch of its own.
+	for range 5 {
+		for range 20 {
+			check(t, p.SendAsync(ctx, "", &message, nil))
+		}
+		check(t, p.Send(ctx, "", &message))
+	}
+}
+
 func TestSendAsyncReturnsTheErrorWhenItGivesUpOnAFullBuffer(t *testing.T) {
 	cluster, options := newFake(t, "orders")
 	release := make(chan struct{})
