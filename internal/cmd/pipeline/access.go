@@ -9,6 +9,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/marshalyard/yard/internal/worker/pipeline"
 )
 
@@ -83,8 +86,8 @@ func (a Access) load(environmentPassword string) (pipeline.Security, error) {
 	}
 	if a.PasswordFile == "" {
 		s.Password = []byte(environmentPassword)
-	} else if line, ok := bytes.CutSuffix(s.Password, []byte("\n")); ok {
-		s.Password = bytes.TrimSuffix(line, []byte("\r"))
+	} else {
+		s.Password = bytes.TrimRight(s.Password, "\r\n")
 	}
 	if len(s.Password) == 0 {
 		return pipeline.Security{}, errors.New("--sasl needs a password: put it in " + PasswordVariable + ", or in the file that --sasl-password-file names")
@@ -92,13 +95,15 @@ func (a Access) load(environmentPassword string) (pipeline.Security, error) {
 	return s, nil
 }
 
+// readCredential returns a file's text. Windows tools may save it with a byte order mark, or in UTF-16.
 func readCredential(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	content, err := io.ReadAll(io.LimitReader(file, largestCredential+1))
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	content, err := io.ReadAll(io.LimitReader(text, largestCredential+1))
 	switch {
 	case err != nil:
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"github.com/marshalyard/yard/internal/worker/pipeline"
 )
 
@@ -17,11 +19,33 @@ func fileWith(t *testing.T, content string) string {
 	return path
 }
 
-func TestAPasswordFileLosesOnlyItsLineEnding(t *testing.T) {
-	for content, want := range map[string]string{"a": "a", "a\n": "a", "a\r\n": "a", " a \xff\n": " a \xff", "a\n\n": "a\n"} {
+func TestAPasswordFileLosesOnlyItsMarkAndFinalLineEndings(t *testing.T) {
+	for content, want := range map[string]string{
+		"a": "a", "a\n": "a", "a\r\n": "a", "a\r": "a", "a\n\n": "a", " a \xff\n": " a \xff",
+		"\xef\xbb\xbfa\r\n": "a", "\xff\xfea\x00\r\x00\n\x00": "a",
+	} {
 		security, err := Access{Mechanism: pipeline.Plain, User: "u", PasswordFile: fileWith(t, content)}.load("another")
 		if err != nil || string(security.Password) != want {
 			t.Errorf("%q gives %q, %v", content, security.Password, err)
+		}
+	}
+}
+
+// A mark would hide the first certificate of a bundle, and the others would still be read.
+func TestAByteOrderMarkDoesNotHideACertificate(t *testing.T) {
+	const pem = "-----BEGIN CERTIFICATE-----\n"
+	security, err := Access{CAFile: fileWith(t, "\xef\xbb\xbf"+pem)}.load("")
+	if err != nil || string(security.CA) != pem {
+		t.Errorf("got %q, %v", security.CA, err)
+	}
+}
+
+func TestARefusedLoginPointsOutWhiteSpaceAroundThePassword(t *testing.T) {
+	for password, want := range map[string]bool{"a b": false, "a ": true, "\ta": true} {
+		c := cluster{security: pipeline.Security{Password: []byte(password)}}
+		err := c.explain(kerr.SaslAuthenticationFailed)
+		if strings.Contains(err.Error(), "white space") != want {
+			t.Errorf("%q: got %v", password, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -66,6 +67,7 @@ func (c *cluster) explain(err error) error {
 	)
 	isAlert := errors.As(err, &network) && network.Op == "remote error" // This is how crypto/tls marks the peer's refusal.
 	isDropped := errors.As(err, &dropped) || errors.As(err, &notTLS) || errors.Is(err, kerr.IllegalSaslState)
+	isPadded := len(bytes.TrimSpace(c.security.Password)) < len(c.security.Password)
 	brokers := strings.Join(c.brokers, ", ")
 	var remedy string
 	switch {
@@ -73,6 +75,8 @@ func (c *cluster) explain(err error) error {
 		remedy = "give --tls-ca the authority that signed the broker's certificate, and --brokers a host that it names"
 	case isAlert:
 		remedy = "the broker may want a client certificate that it trusts, in --tls-cert and --tls-key"
+	case errors.Is(err, kerr.SaslAuthenticationFailed) && isPadded:
+		remedy = "check --sasl, --sasl-user and the password, which starts or ends with white space"
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
 		remedy = "check --sasl, --sasl-user and the password"
 	case errors.Is(err, kerr.UnsupportedSaslMechanism):
