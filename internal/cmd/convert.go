@@ -25,7 +25,8 @@ A top-level array stays one value. The binary formats are read as sequences of v
 		Example: `  yard convert --pretty response.json
   yard convert --get items.0.price orders.ndjson.gz
   yard convert --to cbor orders.ndjson > orders.cbor
-  yard convert --from protobuf --proto shop.proto --message Order orders.bin`,
+  yard convert --from protobuf --proto shop.proto --message Order orders.bin
+  yard convert --protojson -I api -I third_party --proto shop/v1/order.proto --message Order orders.pb`,
 		RunE: func(c *cobra.Command, args []string) error {
 			names, err := inputNames(c, args, &options.Input)
 			if err != nil {
@@ -40,12 +41,28 @@ A top-level array stays one value. The binary formats are read as sequences of v
 	addInputFlags(c, &options.Input)
 	c.Flags().Var(choice(&options.From, convert.Formats...), "from", "the input's format (default: by the file's name, or json)")
 	c.Flags().Var(choice(&options.To, convert.Formats...), "to", "the output's format")
-	c.Flags().StringVar(&options.Proto, "proto", "", "the .proto `file` that describes Protobuf input or output")
+	c.Flags().Var((*protoFiles)(&options.Protos), "proto",
+		"the .proto `file` that describes Protobuf input or output; repeat it to add extensions and the types in an Any")
 	c.Flags().StringVar(&options.Message, "message", "", "the `name` of the message in the file of --proto")
 	addImportPathFlag(c, &options.ImportPath)
 	c.Flags().Var(choice(&options.Framing, convert.Delimited, convert.Bare), "framing",
 		"whether each Protobuf message follows its length, or a file is one bare message")
+	c.Flags().BoolVar(&options.ProtoJSON, "protojson", false, "follow Protobuf's own JSON mapping, as protojson does")
 	c.Flags().StringVar(&options.Get, "get", "", "write only the value at this `path`, dotted or a JSON Pointer")
 	c.Flags().BoolVar(&options.Pretty, "pretty", false, "indent the output")
 	return c
 }
+
+// protoFiles gathers the values of --proto.
+type protoFiles []string
+
+func (f *protoFiles) Set(name string) error {
+	if name != "" {
+		*f = append(*f, name)
+	}
+	return nil
+}
+
+func (f *protoFiles) String() string { return strings.Join(*f, " ") }
+
+func (f *protoFiles) Type() string { return "string" }

@@ -47,9 +47,13 @@ type Options struct {
 	Get      string // Get is a path in each message; "" selects all of it.
 	Pretty   bool
 
-	Proto, Message string
-	ImportPath     protofile.ImportPath
-	Framing        Framing
+	// Protos are the .proto files. One declares Message, and the others may add extensions and the types that an Any holds.
+	Protos     []string
+	ImportPath protofile.ImportPath
+	Message    string
+	Framing    Framing
+	// ProtoJSON is whether the JSON follows Protobuf's mapping where yard's own differs.
+	ProtoJSON bool
 }
 
 func formatOf(name string) Format {
@@ -68,9 +72,11 @@ func (o *Options) check() error {
 		return errors.New("--pretty is for JSON output")
 	case o.From != JSON && (o.Input.At != "" || o.Input.Split == input.SplitAlways):
 		return errors.New("--at and --split are for JSON input: use --get, or convert to JSON first")
-	case usesProtobuf && o.Proto == "":
+	case o.ProtoJSON && (!usesProtobuf || o.From != JSON && o.To != JSON):
+		return errors.New("--protojson converts between Protobuf and JSON: one of --from and --to must be protobuf, and the other json")
+	case usesProtobuf && len(o.Protos) == 0:
 		return errors.New("a Protobuf message does not describe itself: add --proto FILE --message NAME")
-	case !usesProtobuf && (o.Proto != "" || o.Message != ""):
+	case !usesProtobuf && (len(o.Protos) > 0 || o.Message != ""):
 		return errors.New("--proto and --message need --from protobuf or --to protobuf")
 	case !usesProtobuf && len(o.ImportPath) > 0:
 		return errors.New("-I finds the imports of --proto, which needs --from protobuf or --to protobuf")
@@ -89,8 +95,8 @@ func Run(to io.Writer, names []string, options Options) (err error) {
 		options.Input.Split = input.SplitNever
 	}
 	c := converter{Options: options, out: bufio.NewWriterSize(to, 64<<10), arena: arena.New()}
-	if options.Proto != "" {
-		if c.message, err = loadMessage(options.ImportPath, options.Proto, options.Message); err != nil {
+	if len(options.Protos) > 0 {
+		if c.schema, err = loadSchema(options); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -9,14 +10,11 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
-	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/binwire"
 )
@@ -24,7 +22,8 @@ import (
 // A messageReader rewrites a message as CBOR, which has its bytes, times and NaNs. Its
 // methods report whether they succeeded.
 type messageReader struct {
-	fault.Trail
+	*schema
+	trail
 	out []byte
 	// forJSON is whether a float32 should be the float64 with the same shortest digits.
 	forJSON bool
@@ -33,36 +32,79 @@ type messageReader struct {
 const cbor = binwire.CBOR
 
 func (c *converter) parseProtobuf(a *arena.Arena, data []byte) (dom.Value, error) {
-	m := dynamicpb.NewMessage(c.message)
-	if err := proto.Unmarshal(data, m); err != nil {
-		return dom.Value{}, fault.New(string(Protobuf), fault.ErrSyntax, "not a "+string(c.message.FullName()), display.Printable(err.Error()))
+	m := dynamicpb.NewMessage(c.schema.root)
+	in := inspector{schema: c.schema}
+	if !in.decode(m, data) {
+		return dom.Value{}, in.Err()
 	}
-	r := messageReader{forJSON: c.To == JSON}
+	if c.ProtoJSON {
+		return c.asProtoJSON(a, m)
+	}
+	r := messageReader{schema: c.schema, forJSON: c.To == JSON}
 	if !r.message(m) {
 		return dom.Value{}, r.Err()
 	}
 	return dom.ParseCBOR(a, r.out)
 }
 
-// fail records an error, and returns false for the caller to pass on.
-func (r *messageReader) fail(class error, cause, hint string) bool {
-	r.Fail(fault.New(string(Protobuf), class, cause, hint))
-	return false
+// asProtoJSON returns the document that Protobuf's JSON mapping has for a message.
+func (c *converter) asProtoJSON(a *arena.Arena, m *dynamicpb.Message) (dom.Value, error) {
+	text, err := protojson.MarshalOptions{Resolver: c.schema.types}.Marshal(m)
+	if err != nil {
+		in := inspector{schema: c.schema, triesJSON: true}
+		if in.message(m) {
+			in.fail(fault.ErrUnsupported, "a "+string(c.schema.root.FullName()), reason(err))
+		}
+		return dom.Value{}, in.Err()
+	}
+	root, err := dom.ParseJSON(a, text)
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		failure.Offset = fault.NoOffset // It counts in text that the user never sees.
+	}
+	return root, err
+}
+
+// fieldsOf lists the fields of a message that are set or have no presence, and then its extensions by number.
+func fieldsOf(m protoreflect.Message) []protoreflect.FieldDescriptor {
+	var fields, extensions []protoreflect.FieldDescriptor
+	d := m.Descriptor()
+	for i := range d.Fields().Len() {
+		if f := d.Fields().Get(i); !f.HasPresence() || m.Has(f) {
+			fields = append(fields, f)
+		}
+	}
+	if d.ExtensionRanges().Len() == 0 {
+		return fields
+	}
+	for f := range m.Range {
+		if f.IsExtension() {
+			extensions = append(extensions, f)
+		}
+	}
+	slices.SortFunc(extensions, func(x, y protoreflect.FieldDescriptor) int { return cmp.Compare(x.Number(), y.Number()) })
+	return append(fields, extensions...)
+}
+
+func sortedKeys(entries protoreflect.Map) []protoreflect.MapKey {
+	keys := make([]protoreflect.MapKey, 0, entries.Len())
+	for key := range entries.Range {
+		keys = append(keys, key)
+	}
+	slices.SortFunc(keys, func(x, y protoreflect.MapKey) int { return cmp.Compare(x.String(), y.String()) })
+	return keys
 }
 
 func (r *messageReader) message(m protoreflect.Message) bool {
 	d := m.Descriptor()
-	if unknown := m.GetUnknown(); len(unknown) > 0 {
-		number, _, _ := protowire.ConsumeTag(unknown)
-		return r.fail(fault.ErrUnknownField, fmt.Sprintf("field %d is not in %s, or has another type", number, d.FullName()),
-			"converting would drop it; use the .proto that the writer had")
-	}
-	switch only := onlyField(d); {
+	switch only := r.onlyField(d); {
 	case d.FullName() == timestampName || d.FullName() == durationName:
 		return r.secondsAndNanos(m)
 	case isDynamicJSON(d):
 		text, err := protojson.Marshal(m.Interface())
-		return err == nil && r.json(text) || r.fail(fault.ErrUnsupported, "a "+string(d.FullName()), fmt.Sprint(err))
+		if err != nil {
+			return r.fail(fault.ErrUnsupported, "a "+string(d.FullName()), reason(err))
+		}
+		return r.json(text)
 	case only != nil && isJSONText(only):
 		return r.json([]byte(cmp.Or(m.Get(only).String(), "null")))
 	case only != nil && only.HasPresence() && !m.Has(only):
@@ -71,18 +113,12 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	case only != nil:
 		return r.field(only, m.Get(only))
 	}
-	var fields []protoreflect.FieldDescriptor
-	for i := range d.Fields().Len() {
-		if f := d.Fields().Get(i); !f.HasPresence() || m.Has(f) {
-			fields = append(fields, f)
-		}
-	}
+	fields := fieldsOf(m)
 	r.out = cbor.AppendHead(r.out, binwire.Map, uint64(len(fields)))
 	for _, f := range fields {
-		r.out = cbor.AppendText(r.out, keyOf(f))
+		r.out = cbor.AppendText(r.out, r.keyOf(f))
 		if !r.field(f, m.Get(f)) {
-			r.Key(keyOf(f))
-			return false
+			return r.inMember(r.keyOf(f))
 		}
 	}
 	return true
@@ -123,16 +159,11 @@ func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Val
 		r.out = cbor.AppendHead(r.out, binwire.Array, uint64(v.List().Len()))
 		for i := range v.List().Len() {
 			if !r.value(f, v.List().Get(i)) {
-				r.Index(i)
-				return false
+				return r.inElement(i)
 			}
 		}
 	case f.IsMap():
-		var keys []protoreflect.MapKey
-		for key := range v.Map().Range {
-			keys = append(keys, key)
-		}
-		slices.SortFunc(keys, func(x, y protoreflect.MapKey) int { return cmp.Compare(x.String(), y.String()) })
+		keys := sortedKeys(v.Map())
 		r.out = cbor.AppendHead(r.out, binwire.Map, uint64(len(keys)))
 		for _, key := range keys {
 			if f.MapKey().Kind() == protoreflect.BoolKind {
@@ -141,8 +172,7 @@ func (r *messageReader) field(f protoreflect.FieldDescriptor, v protoreflect.Val
 				r.value(f.MapKey(), key.Value())
 			}
 			if !r.value(f.MapValue(), v.Map().Get(key)) {
-				r.Key(key.String())
-				return false
+				return r.inMember(key.String())
 			}
 		}
 	default:

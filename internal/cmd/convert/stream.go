@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/codec"
@@ -20,7 +19,7 @@ import (
 // A converter passes each value through a document.
 type converter struct {
 	Options
-	message protoreflect.MessageDescriptor
+	schema  *schema
 	out     *bufio.Writer
 	arena   *arena.Arena
 	buffer  []byte

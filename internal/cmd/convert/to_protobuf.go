@@ -2,15 +2,8 @@ package convert
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/base64"
-	"fmt"
-	"strconv"
-	"strings"
-	"time"
 	"unicode"
 
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -18,42 +11,30 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
-	"github.com/marshalyard/yard/internal/wire/binwire"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
 // A messageWriter fills a message from a document. Its methods report whether they succeeded.
-type messageWriter struct{ fault.Trail }
+//
+// It reads Protobuf's JSON mapping as well as yard's own. protojson cannot do the work, since it knows
+// nothing of the bytes and times of the binary formats, rounds numbers, and gives no path in an error.
+type messageWriter struct {
+	*schema
+	trail
+	anyDepth int
+}
 
 func (c *converter) encodeProtobuf(v dom.Value) ([]byte, error) {
-	var w messageWriter
-	m := dynamicpb.NewMessage(c.message)
+	w := messageWriter{schema: c.schema}
+	m := dynamicpb.NewMessage(c.schema.root)
 	if !w.message(m, v) {
 		return nil, w.Err()
 	}
 	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
 	if err != nil {
-		return nil, fault.New(string(Protobuf), fault.ErrRequired, "not a whole "+string(c.message.FullName()), err.Error())
+		return nil, newFault(fault.ErrRequired, "not a whole "+string(c.schema.root.FullName()), reason(err))
 	}
 	return data, nil
-}
-
-// fail records an error. Like unfit, inMember and inElement, it returns false for the caller to pass on.
-func (w *messageWriter) fail(class error, cause, hint string) bool {
-	w.Fail(fault.New(string(Protobuf), class, cause, hint))
-	return false
-}
-
-// inMember adds a key to the path of the recorded error.
-func (w *messageWriter) inMember(name []byte) bool {
-	w.Key(string(name))
-	return false
-}
-
-// inElement adds an index to the path of the recorded error.
-func (w *messageWriter) inElement(i int) bool {
-	w.Index(i)
-	return false
 }
 
 // unfit records that v cannot become what the .proto has in its place.
@@ -65,64 +46,76 @@ func (w *messageWriter) unfit(v dom.Value, target string) bool {
 	return w.fail(fault.ErrKind, what, "the .proto has "+target+" there")
 }
 
+// repeatedField records that a field or a oneof was given twice.
+func (w *messageWriter) repeatedField() {
+	w.fail(fault.ErrUnsupported, "a second value for one field or oneof", "Protobuf keeps only one")
+}
+
 func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 	d := m.Descriptor()
-	switch only := onlyField(d); {
-	case d.FullName() == timestampName || d.FullName() == durationName:
-		return w.secondsAndNanos(m, v)
+	switch only := w.onlyField(d); {
+	case d.FullName() == timestampName:
+		return w.timestamp(m, v)
+	case d.FullName() == durationName:
+		return w.duration(m, v)
+	case d.FullName() == anyName && v.Kind() == dom.Object:
+		return w.anyMessage(m, v)
+	case d.FullName() == fieldMaskName && v.Kind() == dom.String:
+		return w.throughProtoJSON(m, v, `a FieldMask, which takes paths in camel case such as "user.displayName,photo",`)
 	case isDynamicJSON(d):
-		text, err := v.AppendJSON(nil)
-		return w.fitsDoubles(v) && (err == nil && protojson.Unmarshal(text, m.Interface()) == nil || w.unfit(v, string(d.FullName())))
+		return w.fitsStruct(v) && w.fitsUTF8(v) && w.throughProtoJSON(m, v, string(d.FullName()))
 	case only != nil && isJSONText(only):
 		text, err := v.AppendJSON(nil)
 		m.Set(only, protoreflect.ValueOfString(string(text)))
 		return err == nil || w.unfit(v, "JSON text")
 	case only != nil && v.Kind() == dom.Null && !canBeAbsent(only):
 		return w.unfit(v, string(d.FullName()))
-	case only != nil:
+	case only != nil && (isWrapper(d) || !isSpeltOut(only, v)):
 		return w.field(m, only, v)
 	case v.Kind() != dom.Object:
 		return w.unfit(v, string(d.FullName()))
 	}
-	seen := map[protoreflect.FieldDescriptor]bool{}
+	return w.members(m, v, false)
+}
+
+// isSpeltOut reports whether v is an object that cannot be the value of a message's only field.
+// It is then the message itself, as Protobuf's JSON mapping writes it.
+func isSpeltOut(only protoreflect.FieldDescriptor, v dom.Value) bool {
+	takesObject := only.Message() != nil && !only.IsList()
+	return v.Kind() == dom.Object && !takesObject
+}
+
+// members fills a message's fields from an object. If an Any holds the message, the object also names its type.
+func (w *messageWriter) members(m protoreflect.Message, v dom.Value, inAny bool) bool {
+	seen := map[protoreflect.FieldNumber]bool{}
 	for name, member := range v.Members() {
-		f := cmp.Or(d.Fields().ByJSONName(string(name)), d.Fields().ByTextName(string(name)))
-		switch {
-		case f == nil:
-			w.fail(fault.ErrUnknownField, "unknown field", fmt.Sprintf("%s does not have it, so converting would drop it", d.FullName()))
-		case seen[f] || member.Kind() != dom.Null && oneofIsSet(m, f):
-			w.fail(fault.ErrUnsupported, "a second value for one field or oneof", "Protobuf keeps only one")
-		case w.field(m, f, member):
-			seen[f] = true
+		key := string(name)
+		if inAny && key == typeKey {
 			continue
 		}
-		return w.inMember(name)
+		f, failure := w.fieldOf(m.Descriptor(), key)
+		switch {
+		case failure != nil:
+			w.Fail(failure)
+		case seen[f.Number()] || !meansAbsent(f, member) && oneofIsSet(m, f):
+			w.repeatedField()
+		case w.field(m, f, member):
+			seen[f.Number()] = true
+			continue
+		}
+		return w.inMember(key)
 	}
 	return true
+}
+
+// meansAbsent reports whether v is a null that leaves f unset, which is the nearest that most fields have.
+func meansAbsent(f protoreflect.FieldDescriptor, v dom.Value) bool {
+	return v.Kind() == dom.Null && !holdsNull(f)
 }
 
 // oneofIsSet reports whether f belongs to a oneof that already has a value in m.
 func oneofIsSet(m protoreflect.Message, f protoreflect.FieldDescriptor) bool {
 	return f.ContainingOneof() != nil && m.WhichOneof(f.ContainingOneof()) != nil
-}
-
-// fitsDoubles checks the numbers that go into a google.protobuf.Value.
-func (w *messageWriter) fitsDoubles(v dom.Value) bool {
-	i := 0
-	for element := range v.Elements() {
-		if !w.fitsDoubles(element) {
-			return w.inElement(i)
-		}
-		i++
-	}
-	for key, member := range v.Members() {
-		if !w.fitsDoubles(member) {
-			return w.inMember(key)
-		}
-	}
-	text, notNumber := v.Numeral()
-	_, fits := binwire.AsFloat(string(text), 64)
-	return notNumber != nil || fits || w.unfit(v, "a double")
 }
 
 // fitsUTF8 checks every key and string in v for half of a surrogate pair, which UTF-8 cannot hold.
@@ -140,7 +133,7 @@ func (w *messageWriter) fitsUTF8(v dom.Value) bool {
 	}
 	for key, member := range v.Members() {
 		if !w.fitsUTF8(member) {
-			return w.inMember(key)
+			return w.inMember(string(key))
 		}
 		text = append(text, key...)
 	}
@@ -156,35 +149,10 @@ func hasLoneSurrogate(v dom.Value, text []byte) bool {
 	return bytes.ContainsRune(text, unicode.ReplacementChar) && jsonwire.HasLoneSurrogate([]byte(v.String()))
 }
 
-func (w *messageWriter) secondsAndNanos(m protoreflect.Message, v dom.Value) bool {
-	var seconds, nanos int64
-	if m.Descriptor().FullName() == timestampName {
-		t, err := v.Time()
-		if err != nil || t.UTC().Year() < 1 || t.UTC().Year() > 9999 {
-			return w.unfit(v, "a Timestamp, which takes RFC 3339 text")
-		}
-		seconds, nanos = t.Unix(), int64(t.Nanosecond())
-	} else {
-		total, err := v.Int64()
-		if text, notText := v.Text(); notText == nil {
-			var d time.Duration
-			d, err = time.ParseDuration(text)
-			total = int64(d)
-		}
-		if err != nil {
-			return w.unfit(v, `a Duration, which takes nanoseconds or text such as "1.5s"`)
-		}
-		seconds, nanos = total/1e9, total%1e9
-	}
-	m.Set(m.Descriptor().Fields().ByNumber(1), protoreflect.ValueOfInt64(seconds))
-	m.Set(m.Descriptor().Fields().ByNumber(2), protoreflect.ValueOfInt32(int32(nanos)))
-	return true
-}
-
 func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescriptor, v dom.Value) bool {
 	switch {
-	case v.Kind() == dom.Null && !holdsNull(f):
-		return true // An absent field is the nearest that Protobuf has.
+	case meansAbsent(f, v):
+		return true
 	case f.IsList() && v.Kind() != dom.Array:
 		return w.unfit(v, "a list")
 	case f.IsMap() && v.Kind() != dom.Object:
@@ -211,7 +179,7 @@ func (w *messageWriter) field(m protoreflect.Message, f protoreflect.FieldDescri
 				entries.Set(key.MapKey(), x)
 				continue
 			}
-			return w.inMember(name)
+			return w.inMember(string(name))
 		}
 	default:
 		x, ok := w.value(f, v, m.NewField(f))
@@ -237,13 +205,15 @@ func (w *messageWriter) value(f protoreflect.FieldDescriptor, v dom.Value, fresh
 	case kind == protoreflect.BytesKind && from == dom.Bytes:
 		return protoreflect.ValueOfBytes([]byte(text)), true
 	case kind == protoreflect.BytesKind && from == dom.String:
-		decoded, err := base64.StdEncoding.DecodeString(text)
+		decoded, err := parseBase64(text)
 		x, ok = protoreflect.ValueOfBytes(decoded), err == nil
 	case kind == protoreflect.BoolKind:
 		b, err := v.Bool()
 		x, ok = protoreflect.ValueOfBool(b), err == nil
 	case kind == protoreflect.StringKind:
 		x, ok = protoreflect.ValueOfString(text), from == dom.String && !hasLoneSurrogate(v, content)
+	case from == dom.Null && isNullValue(f):
+		return protoreflect.ValueOfEnum(0), true
 	case kind == protoreflect.EnumKind && from == dom.String:
 		if known := f.Enum().Values().ByName(protoreflect.Name(text)); known != nil {
 			return protoreflect.ValueOfEnum(known.Number()), true
@@ -253,40 +223,4 @@ func (w *messageWriter) value(f protoreflect.FieldDescriptor, v dom.Value, fresh
 		x, ok = parseScalar(kind, text)
 	}
 	return x, ok || w.unfit(v, "the type "+kind.String())
-}
-
-func parseScalar(kind protoreflect.Kind, text string) (protoreflect.Value, bool) {
-	switch kind {
-	case protoreflect.StringKind:
-		return protoreflect.ValueOfString(text), true
-	case protoreflect.BoolKind:
-		return protoreflect.ValueOfBool(text == "true"), text == "true" || text == "false"
-	case protoreflect.FloatKind:
-		f, ok := binwire.AsFloat(text, 32)
-		return protoreflect.ValueOfFloat32(float32(f)), ok
-	case protoreflect.DoubleKind:
-		f, ok := binwire.AsFloat(text, 64)
-		return protoreflect.ValueOfFloat64(f), ok
-	default:
-	}
-	if whole, fraction, ok := strings.Cut(text, "."); ok && strings.Trim(fraction, "0") == "" {
-		text = whole
-	}
-	switch kind {
-	case protoreflect.Uint32Kind, protoreflect.Fixed32Kind:
-		n, err := strconv.ParseUint(text, 10, 32)
-		return protoreflect.ValueOfUint32(uint32(n)), err == nil
-	case protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
-		n, err := strconv.ParseUint(text, 10, 64)
-		return protoreflect.ValueOfUint64(n), err == nil
-	case protoreflect.Int64Kind, protoreflect.Sint64Kind, protoreflect.Sfixed64Kind:
-		n, err := strconv.ParseInt(text, 10, 64)
-		return protoreflect.ValueOfInt64(n), err == nil
-	case protoreflect.EnumKind:
-		n, err := strconv.ParseInt(text, 10, 32)
-		return protoreflect.ValueOfEnum(protoreflect.EnumNumber(n)), err == nil
-	default:
-		n, err := strconv.ParseInt(text, 10, 32)
-		return protoreflect.ValueOfInt32(int32(n)), err == nil
-	}
 }
