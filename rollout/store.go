@@ -90,7 +90,15 @@ func (f *FileStore) Add(_ context.Context, record string) error {
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), f.fileOf(record))
+	if err := os.Rename(draft.Name(), f.fileOf(record)); err != nil {
+		return err
+	}
+	folder, err := os.Open(f.folder)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // This makes the name survive a power cut. Windows cannot sync a folder.
+	return folder.Close()
 }
 
 // Remove implements Store.
