@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
@@ -320,5 +321,18 @@ func TestAFileStoreCarriesARollbackAcrossARestart(t *testing.T) {
 	s := newReplica(t, NewFileStore(filepath.Join(folder, "notes.txt")), allCBOR)
 	if wantState(t, Waiting, s); s.Close() == nil {
 		t.Error("a file passes for a folder")
+	}
+}
+
+func TestCloseEndsTheSyncingThoughTheStoreHangs(t *testing.T) {
+	for range 20 { // A select chooses at random.
+		synctest.Test(t, func(t *testing.T) {
+			s := newReplica(t, new(memoryStore), allCBOR)
+			pass(syncTimeout / 2)
+			start := time.Now()
+			if err := s.Close(); !strings.Contains(fmt.Sprint(err), "deadline") || time.Since(start) > 2*syncTimeout {
+				t.Errorf("got %v after %v", err, time.Since(start))
+			}
+		})
 	}
 }

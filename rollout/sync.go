@@ -35,8 +35,11 @@ func (s *Switch) startSyncing() {
 			case <-ticker.C:
 			case <-s.fleet.wake:
 			case <-s.fleet.stop:
-				last = true
 			}
+			// After a slow sync the ticker is ready too, so the select does not tell whether to stop.
+			s.mu.Lock()
+			last = s.fleet.closed
+			s.unlock()
 			y.sync()
 		}
 	}()

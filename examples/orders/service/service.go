@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/rollout"
+	"github.com/marshalyard/yard/transport/httpx"
 )
 
 // Config is how one replica of the service runs.
@@ -64,7 +65,7 @@ func serve(ctx context.Context, address string, handler http.Handler) error {
 		return err
 	}
 	slog.Info("listening", "url", "http://"+listener.Addr().String())
-	server := &http.Server{Handler: handler, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute}
+	server := &http.Server{Handler: handler, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute, ConnContext: httpx.ConnContext}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
