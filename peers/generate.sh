@@ -14,7 +14,7 @@ options=paths=source_relative,Mshapes.proto=$package,Mservice.proto=$package
 	--plugin=protoc-gen-grpc="$(go tool -n protoc-gen-go-grpc)" --grpc_out="$options:pb" \
 	shapes.proto service.proto
 
-options=paths=source_relative,apilevelMkinds/opaque.proto=API_OPAQUE
+options=paths=source_relative,apilevelMkinds/opaque.proto=API_OPAQUE,apilevelMkinds/hidden.proto=API_OPAQUE
 for file in pb/kinds/*.proto; do
 	options=$options,M${file#pb/}=$package/kinds
 done
