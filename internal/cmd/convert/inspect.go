@@ -52,7 +52,8 @@ func (in *inspector) message(m protoreflect.Message) bool {
 	}
 	hasKeys := !isDynamicJSON(d) && in.onlyField(d) == nil
 	for _, f := range fieldsOf(m) {
-		if !m.Has(f) || in.field(f, m.Get(f)) {
+		mayBeAtFault := f.Message() != nil || isNullValue(f) || in.triesJSON
+		if !mayBeAtFault || !m.Has(f) || in.field(f, m.Get(f)) {
 			continue
 		}
 		if hasKeys {
@@ -166,10 +167,13 @@ func (in *inspector) mapEntries(d protoreflect.MessageDescriptor, data []byte, d
 
 // fieldNumbered returns a message's field or extension, or nil if it has none of that number.
 func (in *inspector) fieldNumbered(d protoreflect.MessageDescriptor, number protowire.Number) protoreflect.FieldDescriptor {
+	if f := d.Fields().ByNumber(number); f != nil {
+		return f
+	}
 	if x, err := in.types.FindExtensionByNumber(d.FullName(), number); err == nil {
 		return x.TypeDescriptor()
 	}
-	return d.Fields().ByNumber(number)
+	return nil
 }
 
 // wireTypeOf returns the wire type of one value that is not packed.

@@ -80,6 +80,9 @@ func agreeWithProtojson(t *testing.T, options Options) {
 		other := protojson.MarshalOptions{Resolver: s.types, Multiline: true, UseProtoNames: true, UseEnumNumbers: true, EmitDefaultValues: true}
 		verbose.Write(must(other.Marshal(m)))
 	}
+	if len(wire) < 2000 {
+		t.Fatalf("the messages have only %d bytes in all, which tests little", len(wire))
+	}
 	check := func(what string, protoJSON bool, from, to Format, data, want string) {
 		options.ProtoJSON = protoJSON
 		if got, err := run(options, from, to, data); got != want || err != nil {

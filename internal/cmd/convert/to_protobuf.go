@@ -39,11 +39,16 @@ func (c *converter) encodeProtobuf(v dom.Value) ([]byte, error) {
 
 // unfit records that v cannot become what the .proto has in its place.
 func (w *messageWriter) unfit(v dom.Value, target string) bool {
+	return w.refuse(v, "the .proto has "+target+" there")
+}
+
+// refuse records that v cannot be converted, and why.
+func (w *messageWriter) refuse(v dom.Value, hint string) bool {
 	what := display.Excerpt(v.String())
 	if v.Kind() >= dom.Array {
 		what = "an " + v.Kind().String()
 	}
-	return w.fail(fault.ErrKind, what, "the .proto has "+target+" there")
+	return w.fail(fault.ErrKind, what, hint)
 }
 
 // repeatedField records that a field or a oneof was given twice.
@@ -61,9 +66,9 @@ func (w *messageWriter) message(m protoreflect.Message, v dom.Value) bool {
 	case d.FullName() == anyName && v.Kind() == dom.Object:
 		return w.anyMessage(m, v)
 	case d.FullName() == fieldMaskName && v.Kind() == dom.String:
-		return w.throughProtoJSON(m, v, `a FieldMask, which takes paths in camel case such as "user.displayName,photo",`)
+		return w.throughProtoJSON(m, v, `a FieldMask takes paths in camel case, such as "user.displayName,photo"`)
 	case isDynamicJSON(d):
-		return w.fitsStruct(v) && w.fitsUTF8(v) && w.throughProtoJSON(m, v, string(d.FullName()))
+		return w.fitsStruct(v) && w.fitsUTF8(v) && w.throughProtoJSON(m, v, "the .proto has "+string(d.FullName())+" there")
 	case only != nil && isJSONText(only):
 		text, err := v.AppendJSON(nil)
 		m.Set(only, protoreflect.ValueOfString(string(text)))

@@ -84,12 +84,13 @@ func (w *messageWriter) heldValue(held protoreflect.Message, v dom.Value) bool {
 }
 
 // throughProtoJSON fills a message whose only form is the one in Protobuf's JSON mapping.
-func (w *messageWriter) throughProtoJSON(m protoreflect.Message, v dom.Value, target string) bool {
+// If v is not of that form, the error has the hint.
+func (w *messageWriter) throughProtoJSON(m protoreflect.Message, v dom.Value, hint string) bool {
 	text, err := v.AppendJSON(nil)
 	if err == nil {
 		err = protojson.Unmarshal(text, m.Interface())
 	}
-	return err == nil || w.unfit(v, target)
+	return err == nil || w.refuse(v, hint)
 }
 
 // fitsStruct checks the numbers and keys that go into a Struct, a Value or a ListValue.
@@ -126,10 +127,10 @@ var belowNanosecond = regexp.MustCompile(`[.,]\d{9}0*[1-9]`)
 func (w *messageWriter) timestamp(m protoreflect.Message, v dom.Value) bool {
 	t, err := v.Time()
 	if err != nil || t.UTC().Year() < 1 || t.UTC().Year() > 9999 {
-		return w.unfit(v, "a Timestamp, which takes RFC 3339 text")
+		return w.refuse(v, `a Timestamp takes RFC 3339 text, such as "2024-02-29T01:02:03Z", in the years 1 to 9999`)
 	}
 	if text, _ := v.Bytes(); v.Kind() == dom.String && belowNanosecond.Match(text) {
-		return w.unfit(v, "a Timestamp, which holds whole nanoseconds")
+		return w.refuse(v, "a Timestamp holds only whole nanoseconds")
 	}
 	setSecondsAndNanos(m, t.Unix(), int32(t.Nanosecond()))
 	return true
@@ -138,7 +139,7 @@ func (w *messageWriter) timestamp(m protoreflect.Message, v dom.Value) bool {
 func (w *messageWriter) duration(m protoreflect.Message, v dom.Value) bool {
 	seconds, nanos, ok := parseDuration(v)
 	if !ok {
-		return w.unfit(v, `a Duration, which takes whole nanoseconds or text such as "1.5s", up to 10,000 years,`)
+		return w.refuse(v, `a Duration takes a number of nanoseconds or text such as "1.5s", and holds whole nanoseconds up to 10,000 years`)
 	}
 	setSecondsAndNanos(m, seconds, nanos)
 	return true
