@@ -69,7 +69,8 @@ func agreeWithProtojson(t *testing.T, options Options) {
 	f := filler{Rand: rand.New(rand.NewPCG(1, 2)), schema: s}
 	var wire []byte
 	var standard, verbose bytes.Buffer
-	for range testkit.Cases(40) {
+	// A small schema gets more messages, so that each is tested on about as much data.
+	for len(wire) < 1000*testkit.Cases(20) {
 		m := dynamicpb.NewMessage(s.root)
 		f.message(m, 0)
 		wire = protowire.AppendBytes(wire, must(proto.MarshalOptions{Deterministic: true}.Marshal(m)))
@@ -79,9 +80,6 @@ func agreeWithProtojson(t *testing.T, options Options) {
 		standard.WriteByte('\n')
 		other := protojson.MarshalOptions{Resolver: s.types, Multiline: true, UseProtoNames: true, UseEnumNumbers: true, EmitDefaultValues: true}
 		verbose.Write(must(other.Marshal(m)))
-	}
-	if len(wire) < 2000 {
-		t.Fatalf("the messages have only %d bytes in all, which tests little", len(wire))
 	}
 	check := func(what string, protoJSON bool, from, to Format, data, want string) {
 		options.ProtoJSON = protoJSON
@@ -149,8 +147,13 @@ func (f filler) fields(m protoreflect.Message, depth int) {
 			}
 		}
 	}
+	// The top message gets about half of its fields, and one inside it about four, or most of them if it has few.
+	wanted := 4
+	if depth == 0 {
+		wanted = max(wanted, len(all)/2)
+	}
 	for _, field := range all {
-		isLeftOut := depth > 8 || f.IntN(2+depth*len(all)/8) > 0
+		isLeftOut := depth > 6 || f.IntN(max(len(all), wanted+1)) >= wanted
 		switch {
 		case isLeftOut && field.Cardinality() != protoreflect.Required:
 		case field.IsList():
