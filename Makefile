@@ -42,8 +42,8 @@ endif
 test: test-native .bin/kafka/fetched .bin/promtool .bin/redis-server
 	$(MAKE) -j $(JOBS) test-builds test-transports test-emulated test-peers test-releases test-contrib test-conformance test-portable
 
-test-native: libzmq git-and-curl
-	go test -timeout 20m ./...
+test-native: libzmq git-and-curl .bin/protofiles
+	YARD_PROTOFILES=$(abspath .bin/protofiles) go test -timeout 20m ./...
 	cd tools && go test ./...
 
 # GOGC=1 is set for the tests alone. It would make the compiler several times as slow.
@@ -95,6 +95,9 @@ test-conformance: .bin/conformance
 	if [ -d $< ]; then YARD_CONFORMANCE=$(abspath $<) go -C peers test -count 1 -v ./conformance; fi
 
 .bin/conformance: tools/conformance.sh
+	$< $@
+
+.bin/protofiles: tools/protofiles.sh
 	$< $@
 
 .bin/promtool:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,10 @@ func TestTheMessagesOfProtobufsLibrariesAgreeWithProtojson(t *testing.T) {
 }
 
 func TestConformanceAndOTLPMessagesAgreeWithProtojson(t *testing.T) {
-	importPath := testkit.DataFiles(t, "vectors/protofiles")
+	importPath := []string{os.Getenv("YARD_PROTOFILES")}
+	if importPath[0] == "" {
+		t.Skip("YARD_PROTOFILES is not set; make test fetches the public .proto files and sets it")
+	}
 	for _, c := range [][2]string{
 		{"google/protobuf/test_messages_proto3.proto", "TestAllTypesProto3"},
 		{"google/protobuf/test_messages_proto2.proto", "TestAllTypesProto2"},
