@@ -3,6 +3,8 @@ package proto
 import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/runtime/protoiface"
+
+	"github.com/marshalyard/yard/internal/engine/msgengine"
 )
 
 // MarshalOptions has the fields and methods of protobuf-go's: AllowPartial, Deterministic and UseCachedSize.
@@ -11,16 +13,12 @@ type MarshalOptions proto.MarshalOptions
 
 // Marshal returns the encoding of m in new memory.
 func (o MarshalOptions) Marshal(m Message) ([]byte, error) {
-	return proto.MarshalOptions(o).Marshal(m)
+	return msgengine.Marshal(m, proto.MarshalOptions(o))
 }
 
 // MarshalAppend adds the encoding of m to b. On an error it returns b as it was.
 func (o MarshalOptions) MarshalAppend(b []byte, m Message) ([]byte, error) {
-	out, err := proto.MarshalOptions(o).MarshalAppend(b, m)
-	if err != nil {
-		return b, err
-	}
-	return out, nil
+	return msgengine.Append(b, m, proto.MarshalOptions(o))
 }
 
 // MarshalState is protobuf-go's method, for the implementations of messages. It runs at protobuf-go's speed.
@@ -37,7 +35,7 @@ type UnmarshalOptions proto.UnmarshalOptions
 
 // Unmarshal decodes b into m, which must not be nil. Nothing in the result shares memory with b.
 func (o UnmarshalOptions) Unmarshal(b []byte, m Message) error {
-	return proto.UnmarshalOptions(o).Unmarshal(b, m)
+	return msgengine.Unmarshal(b, m, (*proto.UnmarshalOptions)(&o))
 }
 
 // UnmarshalState is protobuf-go's method, for the implementations of messages. It runs at protobuf-go's speed.

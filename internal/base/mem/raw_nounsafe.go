@@ -7,6 +7,7 @@ package mem
 func HasRawAccess() bool { return false }
 
 func As[T any](Ref) *T             { panic(noOffsets) }
+func Array[T any](Ref, int) []T    { panic(noOffsets) }
 func RefTo[T any](*T) Ref          { panic(noOffsets) }
 func (Ref) Add(uintptr) Ref        { panic(noOffsets) }
 func (Ref) Exists() bool           { panic(noOffsets) }

@@ -20,6 +20,9 @@ func HasRawAccess() bool {
 // As returns the place as a *T. The value there must have T's size, and pointers where T has them.
 func As[T any](r Ref) *T { return (*T)(r.p) }
 
+// Array returns the n values that start at the place. The same holds for T as in As.
+func Array[T any](r Ref, n int) []T { return unsafe.Slice((*T)(r.p), n) }
+
 // RefTo returns the place that p points at.
 func RefTo[T any](p *T) Ref { return Ref{unsafe.Pointer(p)} }
 

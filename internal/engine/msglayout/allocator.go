@@ -16,8 +16,9 @@ type Allocator struct {
 	// Position is how far the decoder has come in its input. It only helps to size the blocks, so it may lag behind.
 	Position int
 
-	// Texts, Slices and Pointers are the blocks of the storages Text, Bytes and Pointer.
-	Texts, Slices, Pointers Block
+	// Blocks has one for each Storage from Bits64 on. That of Bits64 has a word for each lone number of any size.
+	// It holds no pointer, and so outlasts a decode as a chunk does.
+	Blocks [8]Block
 
 	size     int      // It is the size of the input.
 	messages []*Block // A layout's index leads to its block, or to nil.
@@ -70,6 +71,9 @@ func (a *Allocator) Message(l *Layout, expected int) mem.Ref {
 }
 
 func (a *Allocator) messageInNewBlock(l *Layout, expected int) mem.Ref {
+	if !l.Recognized {
+		return l.New()
+	}
 	if missing := l.index + 1 - len(a.messages); missing > 0 {
 		a.messages = append(a.messages, make([]*Block, missing)...)
 	}
@@ -115,27 +119,23 @@ func (a *Allocator) Value(s Storage) mem.Ref {
 	if s > Bits64 {
 		return a.Array(s, 1)
 	}
-	word := a.Array(Bits64, 1)
-	*mem.As[uint64](word) = 0
-	return word
+	const wordsInBlock = 64
+	b := &a.Blocks[Bits64]
+	if !b.Has(wordSize) {
+		b.start, b.next, b.end = mem.RefTo(new([wordsInBlock]uint64)), 0, wordsInBlock*wordSize
+	}
+	return b.Take(wordSize)
 }
 
 // Array returns the place of n new values, where n is positive. Those that hold a pointer are zero.
 // The others have arbitrary contents, so the caller must set them all.
 func (a *Allocator) Array(s Storage, n int) mem.Ref {
 	size := uintptr(n) * s.Size()
-	var b *Block
-	switch s {
-	case Text:
-		b = &a.Texts
-	case Bytes:
-		b = &a.Slices
-	case Pointer:
-		b = &a.Pointers
-	default:
+	if s <= Bits64 {
 		a.Used = (a.Used + wordSize - 1) &^ (wordSize - 1)
 		return mem.At(a.Take(int(size)))
 	}
+	b := &a.Blocks[s&7]
 	if b.Has(size) {
 		return b.Take(size)
 	}

@@ -1,0 +1,4 @@
+package mem
+
+// WordSize is the size of a pointer wherever HasRawAccess is true.
+const WordSize = 8

@@ -1,0 +1,271 @@
+package msgengine
+
+import (
+	"sync"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/runtime/protoimpl"
+
+	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine/msglayout"
+)
+
+// A decoder is the state of one Unmarshal. Its functions return the index after what they have read, or failed.
+// Their depth is how many more levels of messages there may be.
+type decoder struct {
+	input
+	err            error
+	mayBePartial   bool // It is whether a required field may be missing.
+	discardUnknown bool
+	noLazyDecoding bool
+	resolver       resolver // It is nil for the global registry.
+	nesting        extensionNesting
+	entry          msglayout.Entry // It is the argument of Entries.Put, which would escape from the stack.
+	msglayout.Allocator
+}
+
+// A resolver is the type of the field Resolver of protobuf-go's options.
+type resolver = protoregistry.ExtensionTypeResolver
+
+// failed is what a decoder's function returns after it has recorded an error. It ends any loop over the input.
+const failed = beyond
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func getDecoder(data []byte, options *proto.UnmarshalOptions, depth int) *decoder {
+	d := decoders.Get().(*decoder)
+	d.start(data)
+	d.Start(len(data))
+	d.mayBePartial, d.discardUnknown, d.noLazyDecoding = false, options.DiscardUnknown, options.NoLazyDecoding
+	if options.Resolver != nil {
+		d.resolver = options.Resolver
+	}
+	d.nesting = extensionNesting{depthAtStart: depth}
+	return d
+}
+
+func (d *decoder) release() {
+	d.Finish()
+	d.data, d.view, d.err, d.resolver = nil, mem.View(nil), nil, nil
+	decoders.Put(d)
+}
+
+// fail records an error, unless there is one already.
+func (d *decoder) fail(err error) int {
+	if d.err == nil {
+		d.err = err
+	}
+	return failed
+}
+
+func (d *decoder) malformed() int { return d.fail(errMalformed()) }
+
+// message merges the fields from i to end into m, which is the value of holder. A group stops at its end tag.
+func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
+	p := holder.child
+	if p.needsCare && !p.layout.Recognized {
+		return d.handOver(p.layout.Message(m), holder.endTag, i, end, depth)
+	}
+	if depth <= 0 {
+		return d.fail(errTooDeep())
+	}
+	for i < end {
+		var op *readOp
+		tag := uint64(d.view.At(i))
+		if tag < 0x80 {
+			op = p.shortTags[tag]
+			i++
+		} else if i+1 < end && d.view.At(i+1)-1 < 0x7F {
+			tag = tag&0x7F | uint64(d.view.At(i+1))<<7
+			op = *p.longSlot(tag)
+			i += 2
+		} else {
+			op, tag, i = d.longTag(p, i)
+		}
+		if op == nil || i >= end {
+			if tag == holder.endTag && tag != 0 && i <= end {
+				d.checkRequired(p, m)
+				return i
+			}
+			i = d.unknown(p, m, tag, i, end, depth)
+			continue
+		}
+
+		// x is the value, or the length of the bytes that start at i.
+		var x uint64
+		if op.hasVarint {
+			x = uint64(d.view.At(i))
+			if x < 0x80 {
+				i++
+			} else if x, i = d.varint(i); i > end {
+				break
+			}
+			if x&op.lengthMask > uint64(end-i) {
+				return d.malformed()
+			}
+		}
+
+		place := m.Add(uintptr(op.offset))
+		if !op.isPlain {
+			f, size, block := op.field, uintptr(op.holderSize), &d.Blocks[op.holderBlock&7]
+			if f.HasBit {
+				*mem.As[uint64](m.Add(f.TestOffset)) |= f.TestMask
+			}
+			switch {
+			case size == 0:
+			case place.IsNil() && block.Has(size):
+				value := block.Take(size)
+				place.Point(value)
+				if f.Wrapper.Exists() {
+					m.Add(f.Offset).Point(f.Wrapper)
+				}
+				place = value
+			default:
+				d.Position = i
+				place = f.Mutable(m, &d.Allocator)
+			}
+		}
+
+		switch op.code {
+		case formBool:
+			place.SetBool(x != 0)
+		case formInt32, formUint32:
+			place.SetInteger(4, x)
+		case formVarint64:
+			place.SetInteger(8, x)
+		case formZigzag32:
+			place.SetInteger(4, uint64(protowire.DecodeZigZag(uint64(uint32(x)))))
+		case formZigzag64:
+			place.SetInteger(8, uint64(protowire.DecodeZigZag(x)))
+		case formFixed32:
+			if i += 4; i <= end {
+				place.SetInteger(4, uint64(d.view.Uint32(i-4)))
+			}
+		case formFixed64:
+			if i += 8; i <= end {
+				place.SetInteger(8, d.view.Uint64(i-8))
+			}
+		case formString:
+			i = d.text(place, i, int(x), op.checkUTF8)
+		case formBytes:
+			i = d.bytes(place, i, int(x), op.emptyIsNil)
+		case formMessage, formGroup:
+			if place.IsNil() {
+				d.Position = i
+				place.Point(d.Message(op.field.Child, 1))
+			}
+			stop := end
+			if op.hasVarint {
+				stop = i + int(x)
+			}
+			i = d.message(op, place.Deref(), i, stop, depth-1)
+		case readMessages:
+			i = d.messages(op, place, i, i+int(x), end, depth-1)
+		case readGroupElement:
+			i = d.groupElement(op, place, i, end, depth-1)
+		case readStrings:
+			i = d.strings(op, place, i, i+int(x), end)
+		case readPacked:
+			i = d.packed(op, place, i, i+int(x))
+		case readNumberElement:
+			i = d.numberElement(op, place, x, i, end)
+		case readMap:
+			i = d.entries(op, place, i, i+int(x), end, depth-1)
+		}
+	}
+	if i > end || holder.endTag != 0 {
+		return d.malformed()
+	}
+	d.checkRequired(p, m)
+	return i
+}
+
+func (d *decoder) checkRequired(p *plan, m mem.Ref) {
+	if p.needsCare {
+		d.noteIfPartial(p, m)
+	}
+}
+
+//go:noinline
+func (d *decoder) noteIfPartial(p *plan, m mem.Ref) {
+	d.mayBePartial = d.mayBePartial || !p.layout.HasRequired(m)
+}
+
+// longTag reads a tag of any length, which need not be the shortest for its value. It returns its operation, or nil.
+func (d *decoder) longTag(p *plan, i int) (op *readOp, tag uint64, next int) {
+	tag, next = d.varint(i)
+	if tag < uint64(len(p.shortTags)) {
+		return p.shortTags[tag], tag, next
+	}
+	return *p.longSlot(tag), tag, next
+}
+
+// unknown reads the value at i of a field that has no operation. It may be an extension, or have the wrong wire type.
+func (d *decoder) unknown(p *plan, m mem.Ref, tag uint64, i, end, depth int) int {
+	layout, number := p.layout, tag>>3
+	if i > end || number == 0 || number > uint64(protowire.MaxValidNumber) || protowire.Type(tag&7) == protowire.EndGroupType {
+		return d.malformed()
+	}
+	if layout.ExtensionsOffset != 0 || depth == 1 {
+		field := layout.Descriptor.Fields().ByNumber(protowire.Number(number))
+		switch {
+		case field == nil && layout.ExtensionsOffset != 0:
+			if next, isKnown := d.extension(layout, m, tag, i, end, depth); isKnown {
+				return next
+			}
+		case field != nil && field.IsMap() && depth == 1:
+			// Protobuf-go counts a map's level before it looks at the wire type.
+			return d.fail(errTooDeep())
+		}
+	}
+	next := d.skip(tag, i, end)
+	if next > end {
+		return d.malformed()
+	}
+	if !d.discardUnknown {
+		// As in protobuf-go, the tag is kept in its shortest encoding, and the value as it came.
+		size := protowire.SizeVarint(tag) + next - i
+		kept := d.Extend(m.Add(layout.UnknownOffset), msglayout.Bits8, size).ByteArray(size)
+		copy(kept[len(protowire.AppendVarint(kept[:0], tag)):], d.data[i:next])
+	}
+	return next
+}
+
+// handOver has protobuf-go do the work of message.
+func (d *decoder) handOver(message proto.Message, endTag uint64, i, end, depth int) int {
+	data, n := d.data[i:end], end-i
+	if endTag != 0 {
+		data, n = protowire.ConsumeGroup(protowire.Number(endTag>>3), data)
+		if n < 0 {
+			return d.malformed()
+		}
+	}
+	options := d.optionsForPart()
+	// Protobuf-go starts counting levels afresh in a message that it has not generated.
+	if _, isGenerated := message.(interface{ ProtoMessage() }); isGenerated && hasMessageInfo(message) {
+		if depth <= 0 {
+			return d.fail(errTooDeep())
+		}
+		options.RecursionLimit = depth
+	}
+	if err := options.Unmarshal(data, message); err != nil {
+		return d.fail(err)
+	}
+	d.mayBePartial = true
+	return i + n
+}
+
+func hasMessageInfo(message proto.Message) bool {
+	_, ok := message.ProtoReflect().Type().(*protoimpl.MessageInfo)
+	return ok
+}
+
+// optionsForPart returns the options with which protobuf-go decodes a part of the input.
+func (d *decoder) optionsForPart() proto.UnmarshalOptions {
+	return proto.UnmarshalOptions{
+		Merge: true, AllowPartial: true,
+		DiscardUnknown: d.discardUnknown, NoLazyDecoding: d.noLazyDecoding, Resolver: d.resolver,
+	}
+}
