@@ -8,6 +8,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/engine/msgjson"
 )
 
 // Codec returns the package's functions as a codec named "yard/protojson". Its values must be proto.Messages.
@@ -41,7 +42,7 @@ func (c *messageCodec) Append(dst []byte, v any) ([]byte, error) {
 	if !ok {
 		return dst, notAMessage(v)
 	}
-	return c.marshal.MarshalAppend(dst, m)
+	return c.marshal.append(dst, m)
 }
 
 func (c *messageCodec) Unmarshal(data []byte, v any) error {
@@ -54,5 +55,5 @@ func (c *messageCodec) Unmarshal(data []byte, v any) error {
 
 func notAMessage(v any) error {
 	cause := fmt.Sprintf("%T is not a proto.Message", v)
-	return fault.New("protojson", fault.ErrType, cause, "pass a pointer to a generated message, or use codec/json for a plain struct")
+	return msgjson.NewError(fault.ErrType, cause, "pass a pointer to a generated message, or use codec/json for a plain struct")
 }

@@ -6,16 +6,14 @@
 // It writes the same JSON value as that package, reads the same messages, and refuses the same input.
 // Its output is also stable: one message always gives the same bytes, with no white space unless that is asked for.
 //
-// The functions are safe for concurrent use.
+// An error is a *codec.Error, which says where and why, and errors.Is finds it to be a proto.Error. The functions are safe for concurrent use.
 package protojson
 
 import (
-	"bytes"
-	"encoding/json"
-
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/marshalyard/yard/internal/engine/msgjson"
 )
 
 // Marshal returns the JSON of m in new memory.
@@ -24,7 +22,7 @@ func Marshal(m proto.Message) ([]byte, error) { return MarshalOptions{}.Marshal(
 // Append adds the JSON of m to dst, whose spare capacity it may use as scratch.
 // On an error it returns dst as it was.
 func Append(dst []byte, m proto.Message) ([]byte, error) {
-	return MarshalOptions{}.MarshalAppend(dst, m)
+	return MarshalOptions{}.append(dst, m)
 }
 
 // Format returns m as indented JSON, for people to read. It ignores errors.
@@ -60,30 +58,42 @@ type MarshalOptions struct {
 	}
 }
 
-// Marshal returns the JSON of m in new memory.
-func (o MarshalOptions) Marshal(m proto.Message) ([]byte, error) { return o.MarshalAppend(nil, m) }
+// Marshal returns the JSON of m in new memory. If the only fault is a missing required field,
+// it returns the JSON along with the error, as protojson does.
+func (o MarshalOptions) Marshal(m proto.Message) ([]byte, error) {
+	options := o.forEngine()
+	return options.Marshal(m)
+}
 
 // MarshalAppend adds the JSON of m to dst, whose spare capacity it may use as scratch.
-// On an error it returns dst as it was.
+// On an error it returns dst as it was, except where Marshal would return the JSON too.
 func (o MarshalOptions) MarshalAppend(dst []byte, m proto.Message) ([]byte, error) {
-	text, err := protojson.MarshalOptions{
-		Multiline: o.Multiline, Indent: o.Indent, AllowPartial: o.AllowPartial, UseProtoNames: o.UseProtoNames,
-		UseEnumNumbers: o.UseEnumNumbers, EmitUnpopulated: o.EmitUnpopulated, EmitDefaultValues: o.EmitDefaultValues,
-		Resolver: o.Resolver,
-	}.Marshal(m)
+	options := o.forEngine()
+	return options.Append(dst, m)
+}
+
+// append is MarshalAppend with no exception to returning dst on an error.
+func (o MarshalOptions) append(dst []byte, m proto.Message) ([]byte, error) {
+	longer, err := o.MarshalAppend(dst, m)
 	if err != nil {
 		return dst, err
 	}
+	return longer, nil
+}
+
+func (o MarshalOptions) forEngine() msgjson.MarshalOptions {
 	if o.Multiline && o.Indent == "" {
 		o.Indent = "  "
 	}
-	out := bytes.NewBuffer(dst)
-	if o.Indent == "" {
-		err = json.Compact(out, text)
-	} else {
-		err = json.Indent(out, text, "", o.Indent)
+	return msgjson.MarshalOptions{
+		Indent:            o.Indent,
+		AllowPartial:      o.AllowPartial,
+		UseProtoNames:     o.UseProtoNames,
+		UseEnumNumbers:    o.UseEnumNumbers,
+		EmitUnpopulated:   o.EmitUnpopulated,
+		EmitDefaultValues: o.EmitDefaultValues,
+		Resolver:          o.Resolver,
 	}
-	return out.Bytes(), err
 }
 
 // Format returns the JSON of m for people to read. It allows missing required fields and ignores errors.
@@ -116,7 +126,11 @@ type UnmarshalOptions struct {
 // Unmarshal clears m and fills it from data. Nothing in m shares memory with data.
 // After an error m may be partly filled.
 func (o UnmarshalOptions) Unmarshal(data []byte, m proto.Message) error {
-	return protojson.UnmarshalOptions{
-		AllowPartial: o.AllowPartial, DiscardUnknown: o.DiscardUnknown, Resolver: o.Resolver, RecursionLimit: o.RecursionLimit,
-	}.Unmarshal(data, m)
+	options := msgjson.UnmarshalOptions{
+		AllowPartial:   o.AllowPartial,
+		DiscardUnknown: o.DiscardUnknown,
+		Resolver:       o.Resolver,
+		RecursionLimit: o.RecursionLimit,
+	}
+	return options.Unmarshal(data, m)
 }
