@@ -19,3 +19,6 @@ for file in pb/kinds/*.proto; do
 	options=$options,M${file#pb/}=$package/kinds
 done
 "$PYTHON" -m grpc_tools.protoc -I pb --plugin=protoc-gen-go="$(go tool -n protoc-gen-go)" --go_out="$options:pb" pb/kinds/*.proto
+
+options=paths=source_relative,Mmapping/mapping.proto=$package/mapping
+"$PYTHON" -m grpc_tools.protoc -I pb --plugin=protoc-gen-go="$(go tool -n protoc-gen-go)" --go_out="$options:pb" pb/mapping/mapping.proto

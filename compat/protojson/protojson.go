@@ -19,8 +19,7 @@ import (
 // Marshal returns the JSON of m in new memory.
 func Marshal(m proto.Message) ([]byte, error) { return MarshalOptions{}.Marshal(m) }
 
-// Append adds the JSON of m to dst, whose spare capacity it may use as scratch.
-// On an error it returns dst as it was.
+// Append adds the JSON of m to dst. On an error it returns dst as it was.
 func Append(dst []byte, m proto.Message) ([]byte, error) {
 	return MarshalOptions{}.append(dst, m)
 }
@@ -60,13 +59,9 @@ type MarshalOptions struct {
 
 // Marshal returns the JSON of m in new memory. If the only fault is a missing required field,
 // it returns the JSON along with the error, as protojson does.
-func (o MarshalOptions) Marshal(m proto.Message) ([]byte, error) {
-	options := o.forEngine()
-	return options.Marshal(m)
-}
+func (o MarshalOptions) Marshal(m proto.Message) ([]byte, error) { return o.MarshalAppend(nil, m) }
 
-// MarshalAppend adds the JSON of m to dst, whose spare capacity it may use as scratch.
-// On an error it returns dst as it was, except where Marshal would return the JSON too.
+// MarshalAppend adds the JSON of m to dst. On an error it returns dst as it was, except where Marshal would return the JSON too.
 func (o MarshalOptions) MarshalAppend(dst []byte, m proto.Message) ([]byte, error) {
 	options := o.forEngine()
 	return options.Append(dst, m)

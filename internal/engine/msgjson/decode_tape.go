@@ -59,7 +59,7 @@ func loneSurrogate(text []byte) int {
 }
 
 // maskBareExponents returns a copy of data with digits in place of each number whose exponent has none, as in 1e or 0e+.
-// It returns nil if there is no such number. They are not JSON, but protojson reads them as integers and skips them.
+// It returns nil if there is no such number. They are not JSON, but protojson skips them, and reads 1e as an integer.
 func maskBareExponents(data []byte) (masked []byte) {
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {

@@ -1,7 +1,6 @@
 package msgjson
 
 import (
-	"bytes"
 	"math/bits"
 	"strings"
 	"sync"
@@ -46,78 +45,63 @@ type encoder struct {
 	anys  int // This counts the Anys that are being written.
 	aside shelf[[]byte]
 
-	entries    engine.Stack[msglayout.Entry]
-	keys       engine.Stack[string]
-	children   engine.Stack[mem.Ref]
-	orders     engine.Stack[uint64]
-	largestMap int
+	entries  engine.Stack[msglayout.Entry]
+	keys     engine.Stack[string]
+	children engine.Stack[mem.Ref]
+	orders   engine.Stack[uint64]
+	usage    buffers.Usage
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// Marshal is Append into memory of just the right size.
-func (o *MarshalOptions) Marshal(m proto.Message) ([]byte, error) {
-	buffer := buffers.GetOutput()
-	text, err := o.Append(buffer.Empty, m)
-	if cap(text) > buffers.Largest {
-		return text, err // The buffer would be dropped, so a copy would gain little.
-	}
-	var exact []byte
-	if len(text) > 0 {
-		exact = bytes.Clone(text)
-	}
-	buffer.Release(text)
-	return exact, err
-}
-
 // Append adds the JSON of m to dst. After an error it returns dst, unless the only fault is
 // a missing required field: like protojson, it then returns the JSON too.
 func (o *MarshalOptions) Append(dst []byte, m proto.Message) ([]byte, error) {
-	if o.Indent != "" {
-		return o.appendIndented(dst, m)
+	if o.Indent != "" && strings.Trim(o.Indent, " \t") != "" {
+		return dst, NewError(fault.ErrUnsupported, "invalid Indent "+quoted(o.Indent), "it may hold only spaces and tabs")
 	}
 	if m == nil {
 		return append(dst, "{}"...), nil
 	}
+	// The encoder writes past the end of its output, so in dst itself it would outgrow a capacity that is just enough.
 	e := encoders.Get().(*encoder)
-	e.start(dst, o)
-	n := e.message(m, len(dst))
+	e.start(o)
+	n := e.message(m, 0)
 	if n < 0 {
 		return dst, e.Err() // The encoder is left to the collector, since its stacks are not empty.
 	}
-	text, mustCheck := e.Buffer[:n-len(",")], e.mayLackRequired && !o.AllowPartial
-	e.release()
+	switch text := e.Buffer[:n-len(",")]; {
+	case o.Indent != "":
+		dst = appendIndented(dst, text, o.Indent)
+	case dst == nil:
+		// The compiler makes one call of these two lines, which is faster than append.
+		exact := make([]byte, len(text))
+		copy(exact, text)
+		dst = exact
+	default:
+		dst = append(dst, text...)
+	}
+	mustCheck := e.mayLackRequired && !o.AllowPartial
+	e.release(n)
 	if mustCheck {
-		return text, checkRequired(m)
+		return dst, checkRequired(m)
 	}
-	return text, nil
+	return dst, nil
 }
 
-func (o *MarshalOptions) appendIndented(dst []byte, m proto.Message) ([]byte, error) {
-	if strings.Trim(o.Indent, " \t") != "" {
-		return dst, NewError(fault.ErrUnsupported, "invalid Indent "+quoted(o.Indent), "it may hold only spaces and tabs")
-	}
-	compact := *o
-	compact.Indent = ""
-	buffer := buffers.GetOutput()
-	text, err := compact.Append(buffer.Empty, m)
-	dst = appendIndented(dst, text, o.Indent)
-	buffer.Release(text)
-	return dst, err
-}
-
-func (e *encoder) start(dst []byte, o *MarshalOptions) {
-	e.Buffer, e.MarshalOptions = dst[:cap(dst)], *o
+func (e *encoder) start(o *MarshalOptions) {
+	e.MarshalOptions = *o
 	e.emitsUnset, e.mayLackRequired, e.naming = o.EmitUnpopulated || o.EmitDefaultValues, false, 0
 	if o.UseProtoNames {
 		e.naming = 1
 	}
 }
 
-func (e *encoder) release() {
-	const largestKept = 1 << 14
-	e.Buffer, e.Resolver, e.aside = nil, nil, nil
-	if e.largestMap <= largestKept {
+// release returns the encoder to the pool, unless it has stayed much larger than recent outputs have needed.
+// Each entry on its stacks was once a few bytes of output, so the size of its buffer bounds theirs too.
+func (e *encoder) release(needed int) {
+	e.Resolver, e.aside = nil, nil
+	if e.usage.Keep(needed, len(e.Buffer)) {
 		encoders.Put(e)
 	}
 }

@@ -25,7 +25,6 @@ func (e *encoder) mapping(f *field, place mem.Ref, n int) int {
 // namedEntries is anyEntries for the commonest maps, a Struct's among them. It borrows room for the values from stack.
 func namedEntries[V string | mem.Ref](e *encoder, f *field, entries map[string]V, stack *engine.Stack[V], n int) int {
 	size := len(entries)
-	e.largestMap = max(e.largestMap, size)
 	keys, values, order := e.keys.Borrow(size), stack.Borrow(size), e.orders.Borrow(size)
 	copied := 0
 	for key, value := range entries {
@@ -54,7 +53,6 @@ func namedEntries[V string | mem.Ref](e *encoder, f *field, entries map[string]V
 // anyEntries writes the entries of a map, without the braces.
 func (e *encoder) anyEntries(f *field, place mem.Ref, n int) int {
 	room := e.entries.Borrow(f.Entries.Len(place))
-	e.largestMap = max(e.largestMap, len(room))
 	entries := f.Entries.Append(room[:0], place)
 	msglayout.SortEntries(entries, f.KeyKind)
 	for i := range entries {

@@ -92,7 +92,7 @@ func wholeNumber(text string) (magnitude uint64, sign int, ok bool) {
 	whole, fraction, _ := strings.Cut(text, ".")
 	whole, fraction = strings.TrimPrefix(whole, "0"), strings.TrimRight(fraction, "0")
 	if whole == "" && fraction == "" {
-		return 0, sign, true
+		return 0, sign, exponentText != "+" && exponentText != "-"
 	}
 
 	var exponent int64
