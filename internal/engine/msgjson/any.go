@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/engine/msgengine"
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
@@ -89,7 +90,7 @@ func (e *encoder) unpack(wire []byte, m protoreflect.Message) error {
 		}
 		wire = spliced.join()
 	}
-	return proto.UnmarshalOptions{AllowPartial: true, Merge: true, Resolver: resolver}.Unmarshal(wire, m.Interface())
+	return msgengine.Unmarshal(wire, m.Interface(), &proto.UnmarshalOptions{AllowPartial: true, Resolver: resolver})
 }
 
 // any reads the two fields of an Any.
@@ -189,7 +190,7 @@ type extensionKey struct {
 
 // pack returns an Any's value for m.
 func (d *decoder) pack(m protoreflect.Message) ([]byte, error) {
-	wire, err := proto.MarshalOptions{AllowPartial: true, Deterministic: true}.Marshal(m.Interface())
+	wire, err := msgengine.Marshal(m.Interface(), proto.MarshalOptions{AllowPartial: true, Deterministic: true})
 	if err != nil || d.anys < plainAnys || len(wire) == 0 {
 		return wire, err
 	}
