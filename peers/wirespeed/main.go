@@ -40,7 +40,7 @@ func main() {
 		defer pprof.StopCPUProfile()
 	}
 	fmt.Print("Times as fast as each peer. The mean is over the sets above it.\n\n",
-		"| Set | Encode: protobuf-go | vtprotobuf | Decode: protobuf-go | vtprotobuf | hyperpb | hyperpb, reusing memory | yard's ns (allocations) |\n",
+		"| Set | Encode: protobuf-go | vtprotobuf | Decode: protobuf-go | vtprotobuf | hyperpb | hyperpb, reusing memory | yard's ns (allocations, bytes) |\n",
 		"|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	var rows [][]float64
 	for _, set := range slices.Concat(messages.All, oddSets) {
@@ -99,7 +99,7 @@ func race(contenders []lab.Contender, ratios []float64) string {
 			ratios[column-1] = results[0].SpeedupOver(r.Timing).Median
 		}
 	}
-	return fmt.Sprintf("%.0f (%.0f)", results[0].NsPerOp, results[0].AllocsPerOp)
+	return fmt.Sprintf("%.0f (%.0f, %.0f)", results[0].NsPerOp, results[0].AllocsPerOp, results[0].BytesPerOp)
 }
 
 func geometricMeans(rows [][]float64) []float64 {
