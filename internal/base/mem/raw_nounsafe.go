@@ -15,6 +15,8 @@ func (Ref) DerefAtomically() Ref   { panic(noOffsets) }
 func (Ref) Word(uintptr) uint64    { panic(noOffsets) }
 func (Ref) View() Bytes            { panic(noOffsets) }
 func (Bytes) Place(int) Ref        { panic(noOffsets) }
+func (Ref) SetMethodTable(Ref)     { panic(noOffsets) }
+func (Ref) Copy32(Ref)             { panic(noOffsets) }
 func (Ref) SetSlice(Ref, int, int) { panic(noOffsets) }
 func (Ref) SetLen(int)             { panic(noOffsets) }
 func (Ref) SetTextAt(Ref, int)     { panic(noOffsets) }

@@ -44,6 +44,16 @@ func (r Ref) View() Bytes { return Bytes{r.p} }
 // Place returns the place of b[i].
 func (b Bytes) Place(i int) Ref { return Ref{unsafe.Add(b.start, i)} }
 
+// Copy32 copies 32 bytes that hold no pointer.
+func (r Ref) Copy32(from Ref) {
+	// This type is copied through registers, where an array would be by a call.
+	*(*struct{ a, b [16]byte })(r.p) = *(*struct{ a, b [16]byte })(from.p)
+}
+
+// SetMethodTable sets the first word of an interface with methods, to one that was read from another of its type.
+// Such tables are outside the heap, so like the compiler it uses no write barrier.
+func (r Ref) SetMethodTable(table Ref) { *(*uintptr)(r.p) = uintptr(table.p) }
+
 // SetSlice makes the slice at r have the given array, length and capacity.
 func (r Ref) SetSlice(elements Ref, length, capacity int) {
 	s := (*sliceHeader)(r.p)

@@ -5,8 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoregistry"
-	"google.golang.org/protobuf/runtime/protoimpl"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
@@ -16,40 +15,51 @@ import (
 // Their depth is how many more levels of messages there may be.
 type decoder struct {
 	input
-	err            error
-	mayBePartial   bool // It is whether a required field may be missing.
-	discardUnknown bool
-	noLazyDecoding bool
-	resolver       resolver // It is nil for the global registry.
-	nesting        extensionNesting
-	entry          msglayout.Entry // It is the argument of Entries.Put, which would escape from the stack.
-	msglayout.Allocator
+	*memory // It is nil for a message of numbers alone, until that has an unknown field.
+	options proto.UnmarshalOptions
+	nesting extensionNesting
+
+	err          error
+	mayBePartial bool // It is whether a required field may be missing.
 }
 
-// A resolver is the type of the field Resolver of protobuf-go's options.
-type resolver = protoregistry.ExtensionTypeResolver
+// A memory is the part of a decoder that is kept in a pool.
+type memory struct {
+	msglayout.Allocator
+	entry msglayout.Entry // It is the argument of Entries.Put, which would escape from the stack.
+	batch [512]uint64     // It holds numbers on their way to a list.
+}
+
+var memories = sync.Pool{New: func() any { return new(memory) }}
 
 // failed is what a decoder's function returns after it has recorded an error. It ends any loop over the input.
 const failed = beyond
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
-func getDecoder(data []byte, options *proto.UnmarshalOptions, depth int) *decoder {
-	d := decoders.Get().(*decoder)
-	d.start(data)
-	d.Start(len(data))
-	d.mayBePartial, d.discardUnknown, d.noLazyDecoding = false, options.DiscardUnknown, options.NoLazyDecoding
-	if options.Resolver != nil {
-		d.resolver = options.Resolver
+// decode merges data into m, and reports whether a required field may be missing.
+func decode(p *plan, m mem.Ref, data []byte, options *proto.UnmarshalOptions) (mayBePartial bool, err error) {
+	depth := options.RecursionLimit
+	if depth == 0 {
+		depth = protowire.DefaultRecursionLimit
 	}
-	d.nesting = extensionNesting{depthAtStart: depth}
-	return d
-}
+	// The decoder is on the stack, where setting its pointers needs no write barrier.
+	var d decoder
+	d.data, d.padded, d.options, d.nesting.depthAtStart = data, data, *options, depth
+	if p.needsMemory && len(data) > 0 {
+		d.memory = memories.Get().(*memory)
+		d.Start(len(data))
+		if p.needsBlocks {
+			d.UseBundle(&p.bundles)
+		}
+		d.padded = d.Padded(data)
+	}
+	d.view, d.tail = mem.View(d.padded), tailOf(d.padded)
 
-func (d *decoder) release() {
-	d.Finish()
-	d.data, d.view, d.err, d.resolver = nil, mem.View(nil), nil, nil
-	decoders.Put(d)
+	d.message(&p.readTop, m, 0, len(data), depth)
+	if d.memory != nil {
+		d.Finish()
+		memories.Put(d.memory)
+	}
+	return d.mayBePartial, d.err
 }
 
 // fail records an error, unless there is one already.
@@ -65,7 +75,7 @@ func (d *decoder) malformed() int { return d.fail(errMalformed()) }
 // message merges the fields from i to end into m, which is the value of holder. A group stops at its end tag.
 func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 	p := holder.child
-	if p.needsCare && !p.layout.Recognized {
+	if p.needsCare && d.mustHandOver(holder, i, end) {
 		return d.handOver(p.layout.Message(m), holder.endTag, i, end, depth)
 	}
 	if depth <= 0 {
@@ -91,6 +101,16 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 			}
 			i = d.unknown(p, m, tag, i, end, depth)
 			continue
+		}
+
+		// Most fields are short strings of ASCII, which are worth doing without a call.
+		if op.isPlainString && d.canCopyShort(i+1) {
+			n := int(d.view.At(i))
+			if uint(n-1) < shortText && i+n < end && d.isASCII(i+1, n) {
+				m.Add(uintptr(op.offset)).SetTextAt(d.copyShort(i+1, n), n)
+				i += 1 + n
+				continue
+			}
 		}
 
 		// x is the value, or the length of the bytes that start at i.
@@ -119,7 +139,7 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 				value := block.Take(size)
 				place.Point(value)
 				if f.Wrapper.Exists() {
-					m.Add(f.Offset).Point(f.Wrapper)
+					m.Add(f.Offset).SetMethodTable(f.Wrapper)
 				}
 				place = value
 			default:
@@ -169,8 +189,8 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 			i = d.strings(op, place, i, i+int(x), end)
 		case readPacked:
 			i = d.packed(op, place, i, i+int(x))
-		case readNumberElement:
-			i = d.numberElement(op, place, x, i, end)
+		case readNumbers:
+			i = d.numbers(op, place, x, i, end)
 		case readMap:
 			i = d.entries(op, place, i, i+int(x), end, depth-1)
 		}
@@ -209,7 +229,10 @@ func (d *decoder) unknown(p *plan, m mem.Ref, tag uint64, i, end, depth int) int
 		return d.malformed()
 	}
 	if layout.ExtensionsOffset != 0 || depth == 1 {
-		field := layout.Descriptor.Fields().ByNumber(protowire.Number(number))
+		var field protoreflect.FieldDescriptor
+		if protowire.Number(number) <= p.highestNumber {
+			field = layout.Descriptor.Fields().ByNumber(protowire.Number(number))
+		}
 		switch {
 		case field == nil && layout.ExtensionsOffset != 0:
 			if next, isKnown := d.extension(layout, m, tag, i, end, depth); isKnown {
@@ -224,48 +247,14 @@ func (d *decoder) unknown(p *plan, m mem.Ref, tag uint64, i, end, depth int) int
 	if next > end {
 		return d.malformed()
 	}
-	if !d.discardUnknown {
+	if !d.options.DiscardUnknown {
+		if d.memory == nil {
+			d.memory = memories.Get().(*memory)
+		}
 		// As in protobuf-go, the tag is kept in its shortest encoding, and the value as it came.
 		size := protowire.SizeVarint(tag) + next - i
 		kept := d.Extend(m.Add(layout.UnknownOffset), msglayout.Bits8, size).ByteArray(size)
 		copy(kept[len(protowire.AppendVarint(kept[:0], tag)):], d.data[i:next])
 	}
 	return next
-}
-
-// handOver has protobuf-go do the work of message.
-func (d *decoder) handOver(message proto.Message, endTag uint64, i, end, depth int) int {
-	data, n := d.data[i:end], end-i
-	if endTag != 0 {
-		data, n = protowire.ConsumeGroup(protowire.Number(endTag>>3), data)
-		if n < 0 {
-			return d.malformed()
-		}
-	}
-	options := d.optionsForPart()
-	// Protobuf-go starts counting levels afresh in a message that it has not generated.
-	if _, isGenerated := message.(interface{ ProtoMessage() }); isGenerated && hasMessageInfo(message) {
-		if depth <= 0 {
-			return d.fail(errTooDeep())
-		}
-		options.RecursionLimit = depth
-	}
-	if err := options.Unmarshal(data, message); err != nil {
-		return d.fail(err)
-	}
-	d.mayBePartial = true
-	return i + n
-}
-
-func hasMessageInfo(message proto.Message) bool {
-	_, ok := message.ProtoReflect().Type().(*protoimpl.MessageInfo)
-	return ok
-}
-
-// optionsForPart returns the options with which protobuf-go decodes a part of the input.
-func (d *decoder) optionsForPart() proto.UnmarshalOptions {
-	return proto.UnmarshalOptions{
-		Merge: true, AllowPartial: true,
-		DiscardUnknown: d.discardUnknown, NoLazyDecoding: d.noLazyDecoding, Resolver: d.resolver,
-	}
 }

@@ -77,10 +77,10 @@ func (d *decoder) extension(layout *msglayout.Layout, m mem.Ref, tag uint64, i, 
 }
 
 func (d *decoder) findExtension(message protoreflect.FullName, number protowire.Number) (protoreflect.ExtensionType, error) {
-	if d.resolver == nil {
+	if d.options.Resolver == nil {
 		return protoregistry.GlobalTypes.FindExtensionByNumber(message, number)
 	}
-	return d.resolver.FindExtensionByNumber(message, number)
+	return d.options.Resolver.FindExtensionByNumber(message, number)
 }
 
 func (d *decoder) packedExtension(kind protoreflect.Kind, list protoreflect.List, i, end int) int {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
+	"github.com/marshalyard/yard/internal/wire/simd"
 )
 
 // The elements of a list nearly always follow one another. So at the first, whose bytes are from i to stop,
@@ -60,18 +61,41 @@ func (d *decoder) strings(op *readOp, list mem.Ref, i, stop, end int) int {
 	}
 }
 
-// numberElement reads one element of a list that is not packed. If it is a varint, that has been read as x.
-func (d *decoder) numberElement(op *readOp, list mem.Ref, x uint64, i, end int) int {
+// numbers reads a run of a list that is not packed. If its first element is a varint, that has been read as x.
+func (d *decoder) numbers(op *readOp, list mem.Ref, x uint64, i, end int) int {
 	if op.hasVarint {
 		x = op.form.fromWire(x)
-	} else {
-		x, i = d.number(op.form, i, end)
+	} else if x, i = d.number(op.form, i, end); i > end {
+		return i
 	}
-	if i <= end {
-		storage := op.field.Storage
-		d.Extend(list, storage, 1).SetInteger(uint8(storage.Size()), x)
+	batch, count := &d.batch, 1
+	batch[0] = x
+	for ; count < len(batch) && i < end && d.word(i)&op.tagMask == op.tagWord; count++ {
+		if batch[count], i = d.number(op.form, i+int(op.tagLength), end); i > end {
+			return i
+		}
 	}
+	storage := op.field.Storage
+	storeNumbers(d.Extend(list, storage, count), storage, batch[:count])
 	return i
+}
+
+// storeNumbers stores the low bits of some numbers in an array.
+func storeNumbers(array mem.Ref, storage msglayout.Storage, numbers []uint64) {
+	switch storage {
+	case msglayout.Bits8:
+		narrow(mem.Array[uint8](array, len(numbers)), numbers)
+	case msglayout.Bits32:
+		narrow(mem.Array[uint32](array, len(numbers)), numbers)
+	default:
+		copy(mem.Array[uint64](array, len(numbers)), numbers)
+	}
+}
+
+func narrow[T uint8 | uint32](to []T, numbers []uint64) {
+	for i, x := range numbers[:len(to)] {
+		to[i] = T(x)
+	}
 }
 
 // packed reads the numbers from i to stop.
@@ -93,21 +117,23 @@ func (d *decoder) packed(op *readOp, list mem.Ref, i, stop int) int {
 	if d.view.At(stop-1) >= 0x80 {
 		return d.malformed()
 	}
-	count := d.countVarints(i, stop)
-	first, areBytes := d.Extend(list, storage, count), count == stop-i
-	var next int
-	switch storage {
-	case msglayout.Bits8:
-		next = readVarints[uint8](&d.input, first, count, op.form, i, areBytes)
-	case msglayout.Bits32:
-		next = readVarints[uint32](&d.input, first, count, op.form, i, areBytes)
-	default:
-		next = readVarints[uint64](&d.input, first, count, op.form, i, areBytes)
-	}
-	if next != stop {
-		clear(first.ByteArray(count * int(storage.Size())))
-		list.SetLen(list.Len() - count)
-		return d.malformed()
+	count, size := d.countVarints(i, stop), storage.Size()
+	array := d.Extend(list, storage, count)
+	for done := 0; done < count; {
+		var numbers []uint64
+		numbers, i = d.varints(i, stop)
+		if i > stop {
+			clear(array.ByteArray(count * int(size)))
+			list.SetLen(list.Len() - count)
+			return d.malformed()
+		}
+		if op.form == formBool || op.form >= formZigzag32 {
+			for k, x := range numbers {
+				numbers[k] = op.form.fromWire(x)
+			}
+		}
+		storeNumbers(array.Index(done, size), storage, numbers)
+		done += len(numbers)
 	}
 	return stop
 }
@@ -120,24 +146,26 @@ func (in *input) countVarints(i, stop int) (count int) {
 	return count + bits.OnesCount64((^in.word(i)&topBits)<<(8*(i+8-stop)&63))
 }
 
-// readVarints reads count varints, whose ends are all in the input. It returns the index after them, or beyond if one is too long.
-func readVarints[T uint8 | uint32 | uint64](in *input, first mem.Ref, count int, f form, i int, areBytes bool) int {
-	values := mem.Array[T](first, count)
-	if areBytes && f >= formInt32 && f <= formVarint64 {
-		for k, b := range in.data[i : i+count] {
-			values[k] = T(b)
+// varints reads one or more of the varints from i to stop into the batch. It returns them and the index
+// after them, or beyond if one is too long.
+func (d *decoder) varints(i, stop int) ([]uint64, int) {
+	// A kernel is not worth calling for a few bytes.
+	const fewBytes = 12
+	batch := &d.batch
+	if stop-i > fewBytes && simd.HasVarints() {
+		read, count := simd.Varints(mem.RefTo(batch).ByteArray(8*len(batch)), d.padded[i:], min(stop-i, len(batch)))
+		if count > 0 {
+			return batch[:count], i + read
 		}
-		return i + count
 	}
-	for k := range values {
-		var x uint64
-		w := in.word(i)
+	count := 0
+	for ; count < len(batch) && i < stop; count++ {
+		w := d.word(i)
 		if ends := ^w & topBits; ends != 0 {
-			x, i = gather(w&(ends^(ends-1))), i+1+bits.TrailingZeros64(ends)>>3
-		} else if x, i = in.varint(i); i == beyond {
-			break
+			batch[count], i = gather(w&(ends^(ends-1))), i+1+bits.TrailingZeros64(ends)>>3
+		} else {
+			batch[count], i = d.varint(i)
 		}
-		values[k] = T(f.fromWire(x))
 	}
-	return i
+	return batch[:count], i
 }

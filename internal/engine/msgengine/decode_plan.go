@@ -18,7 +18,7 @@ const (
 	readGroupElement
 	readStrings
 	readPacked
-	readNumberElement
+	readNumbers
 	readMap
 )
 
@@ -32,7 +32,8 @@ type readOp struct {
 	hasVarint  bool // It is whether the value starts with a varint.
 	checkUTF8  bool
 	// isPlain is whether the value lies at the offset, and has no presence bit.
-	isPlain bool
+	isPlain       bool
+	isPlainString bool
 	// If holderSize is not 0, the offset has a pointer to the value, whose memory is of that size and from that block.
 	holderSize  uint8
 	holderBlock msglayout.Storage
@@ -64,14 +65,18 @@ func (c compiler) compileReads(p *plan) {
 			ops = append(ops, c.read(f, readGroupElement, protowire.StartGroupType))
 		case form.isNumber():
 			// A list of numbers is read in either encoding, whichever it is declared with.
-			ops = append(ops, c.read(f, readPacked, protowire.BytesType), c.read(f, readNumberElement, form.wireType()))
+			ops = append(ops, c.read(f, readPacked, protowire.BytesType), c.read(f, readNumbers, form.wireType()))
 		default:
 			ops = append(ops, c.read(f, readStrings, protowire.BytesType))
 		}
 	}
 	p.longTags = make([]*readOp, 2<<bits.Len(uint(len(ops))))
+	p.needsMemory = p.layout.ExtensionsOffset != 0
 	for i := range ops {
 		op := &ops[i]
+		p.highestNumber = max(p.highestNumber, op.field.Descriptor.Number())
+		p.needsMemory = p.needsMemory || !op.isPlain || !op.code.isNumber()
+		p.needsBlocks = p.needsBlocks || op.child != nil || op.code == readStrings || op.holderBlock > msglayout.Bits64
 		if op.tagLength == 1 {
 			p.shortTags[op.tag] = op
 		} else {
@@ -98,6 +103,7 @@ func (c compiler) read(f *msglayout.Field, code readCode, wire protowire.Type) r
 		isPlain:    f.Oneof == nil && !f.Indirect && !f.HasBit,
 		emptyIsNil: f.Shape == msglayout.Single && !f.Descriptor.HasPresence(),
 	}
+	op.isPlainString = op.isPlain && code == formString
 	op.tagWord, op.tagLength = tagWord(number, wire)
 	op.tagMask = 1<<(8*op.tagLength) - 1
 	switch wire {
@@ -112,7 +118,7 @@ func (c compiler) read(f *msglayout.Field, code readCode, wire protowire.Type) r
 		op.offset += mem.WordSize
 	}
 	if f.Oneof != nil || f.Indirect {
-		op.holderBlock = max(f.Storage, msglayout.Bits64)
+		op.holderBlock = f.Storage
 		if f.Shape == msglayout.List {
 			op.holderBlock = msglayout.Bytes // All slices look alike to the collector.
 		}

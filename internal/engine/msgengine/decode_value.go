@@ -1,8 +1,6 @@
 package msgengine
 
 import (
-	"bytes"
-
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/wire/simd"
 )
@@ -10,36 +8,40 @@ import (
 // shortText is the most bytes that are copied without a loop or a call. That many are copied whatever the length.
 const shortText = 32
 
-// textMasks has, from the index shortText-n on, the top bits of n bytes and then zeros.
-var textMasks = [2 * shortText]byte(append(bytes.Repeat([]byte{0x80}, shortText), make([]byte, shortText)...))
+// textMasks has, for each length, the top bits of that many bytes.
+var textMasks = func() (masks [shortText + 1][4]uint64) {
+	for i := range shortText {
+		masks[i+1] = masks[i]
+		masks[i+1][i/8] |= 0x80 << (i % 8 * 8)
+	}
+	return masks
+}()
 
-// isShort reports whether the n bytes at i are not empty, and may be copied by copyShort.
-func (d *decoder) isShort(i, n int) bool {
-	return uint(n-1) < shortText && i+shortText <= len(d.data) && d.Used+shortText < len(d.Chunk)
+// canCopyShort reports whether the input has shortText bytes from i on, and the chunk has room for as many.
+func (d *decoder) canCopyShort(i int) bool {
+	return i+shortText <= len(d.padded) && d.Used+shortText < len(d.Chunk)
 }
 
-// copyShort returns the place of a copy of the n bytes at i.
+// isASCII reports whether the n bytes at i are ASCII. It may be called when copyShort may.
+func (d *decoder) isASCII(i, n int) bool {
+	in, masks := mem.As[[4]uint64](d.view.Place(i)), &textMasks[n]
+	return in[0]&masks[0]|in[1]&masks[1]|in[2]&masks[2]|in[3]&masks[3] == 0
+}
+
+// copyShort returns the place of a copy of the n bytes at i. canCopyShort must be true, and n from 1 to shortText.
 func (d *decoder) copyShort(i, n int) mem.Ref {
 	to := mem.View(d.Chunk).Place(d.Used)
-	*mem.As[[2][2]uint64](to) = *mem.As[[2][2]uint64](d.view.Place(i))
 	d.Used += n
+	to.Copy32(d.view.Place(i))
 	return to
 }
 
 // text stores the n bytes at i as a string.
 func (d *decoder) text(place mem.Ref, i, n int, checkUTF8 bool) int {
-	if !d.isShort(i, n) {
+	if uint(n-1) >= shortText || !d.canCopyShort(i) || checkUTF8 && !d.isASCII(i, n) {
 		return d.longText(place, i, n, checkUTF8)
 	}
-	in, masks := d.view.Place(i), mem.View(textMasks[:]).Place(shortText-n)
-	a, b, c, e := in.Word(0), in.Word(8), in.Word(16), in.Word(24)
-	if a&masks.Word(0)|b&masks.Word(8)|c&masks.Word(16)|e&masks.Word(24) != 0 && checkUTF8 {
-		return d.longText(place, i, n, checkUTF8)
-	}
-	to := mem.View(d.Chunk).Place(d.Used)
-	*mem.As[[4]uint64](to) = [4]uint64{a, b, c, e}
-	d.Used += n
-	place.SetTextAt(to, n)
+	place.SetTextAt(d.copyShort(i, n), n)
 	return i + n
 }
 
@@ -66,7 +68,7 @@ func (d *decoder) longText(place mem.Ref, i, n int, checkUTF8 bool) int {
 // bytes stores a copy of the n bytes at i, with no spare capacity.
 func (d *decoder) bytes(place mem.Ref, i, n int, emptyIsNil bool) int {
 	switch {
-	case d.isShort(i, n):
+	case uint(n-1) < shortText && d.canCopyShort(i):
 		place.SetSlice(d.copyShort(i, n), n, n)
 	case n > 0:
 		copied := d.Take(n)

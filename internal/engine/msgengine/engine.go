@@ -10,7 +10,6 @@ package msgengine
 import (
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -79,21 +78,13 @@ func Unmarshal(data []byte, message proto.Message, options *proto.UnmarshalOptio
 		return options.Unmarshal(data, message)
 	}
 	p := planOf(layout)
-	if !options.Merge {
-		layout.Reset(m)
-	} else if !p.isMergeable && !layout.IsEmpty(m) {
+	if options.Merge && !p.isMergeable && !layout.IsEmpty(m) || p.needsCare && p.mayStayUndecoded(data, options) {
 		return options.Unmarshal(data, message)
 	}
-	depth := options.RecursionLimit
-	if depth == 0 {
-		depth = protowire.DefaultRecursionLimit
+	if !options.Merge {
+		layout.Reset(m)
 	}
-
-	d := getDecoder(data, options, depth)
-	d.message(&p.readTop, m, 0, len(data), depth)
-	err, mayBePartial := d.err, d.mayBePartial
-	d.release()
-
+	mayBePartial, err := decode(p, m, data, options)
 	if err != nil || !mayBePartial || options.AllowPartial || proto.CheckInitialized(message) == nil {
 		return err
 	}

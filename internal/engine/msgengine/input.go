@@ -15,25 +15,30 @@ const beyond = math.MaxInt >> 1
 
 // An input is the bytes that are being decoded. Its functions take indexes in those, and never read outside them.
 type input struct {
-	data     []byte
-	view     mem.Bytes // It is a view of data, or of tiny.
-	lastWord int       // It is the last index at which the view has eight bytes.
-	tiny     [8]byte   // It is a copy of an input that is shorter than a word.
+	data []byte
+	// padded starts as data does. It is data itself, or a copy with more bytes after it.
+	padded []byte
+	view   mem.Bytes // It is a view of padded.
+	tail   uint64    // It has the last eight bytes of padded, or all of them if they are fewer.
 }
 
-func (in *input) start(data []byte) {
-	in.data, in.view, in.lastWord = data, mem.View(data), len(data)-8
-	if in.lastWord < 0 {
-		in.tiny = [8]byte{}
-		copy(in.tiny[:], data)
-		in.view, in.lastWord = mem.View(in.tiny[:]), 0
+// tailOf returns the tail of an input that is padded so.
+func tailOf(padded []byte) (tail uint64) {
+	if len(padded) >= 8 {
+		return mem.View(padded).Uint64(len(padded) - 8)
 	}
+	for _, b := range padded {
+		tail = tail>>8 | uint64(b)<<56
+	}
+	return tail
 }
 
-// word returns the eight bytes from i on, with zeros for those past the end. i must be inside the input.
+// word returns the eight bytes from i on. i must be inside the input, and the bytes past its end are arbitrary.
 func (in *input) word(i int) uint64 {
-	from := min(i, in.lastWord)
-	return in.view.Uint64(from) >> (8 * (i - from) & 63)
+	if missing := i + 8 - len(in.padded); missing > 0 {
+		return in.tail >> (8 * missing & 63)
+	}
+	return in.view.Uint64(i)
 }
 
 // gather returns the value of up to eight bytes of a varint.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
 )
@@ -12,9 +14,10 @@ import (
 type plan struct {
 	writes []writeOp // They are in the reverse of the order on the wire.
 	// needsCare is whether a message needs more than its operations: its type is not recognized, or has lazy or required fields.
-	needsCare bool
-	layout    *msglayout.Layout
-	lazy      []*msglayout.Field
+	needsCare   bool
+	layout      *msglayout.Layout
+	lazy        []*msglayout.Field
+	lazyNumbers []protowire.Number
 	// isMergeable is whether the decoder can merge into a message that is not empty. It cannot if the type leads to
 	// anything for which protobuf-go's result depends on its own bookkeeping: required or lazy fields, extensions,
 	// or a type that is not recognized.
@@ -23,6 +26,11 @@ type plan struct {
 	// writeTop and readTop stand for the field that holds a message at the top.
 	writeTop writeOp
 	readTop  readOp
+
+	// needsMemory is whether the type has any field but plain numbers. needsBlocks is whether any leads to new pointers.
+	needsMemory, needsBlocks bool
+	bundles                  msglayout.Bundles
+	highestNumber            protowire.Number
 
 	shortTags [128]*readOp // It has the tags of one byte.
 	longTags  []*readOp    // It has the others, in a hash table with linear probing that is never full.
@@ -80,7 +88,7 @@ func (c compiler) plan(layout *msglayout.Layout) *plan {
 	}
 	for _, f := range layout.Fields {
 		if f.Lazy {
-			p.lazy = append(p.lazy, f)
+			p.lazy, p.lazyNumbers = append(p.lazy, f), append(p.lazyNumbers, f.Descriptor.Number())
 		}
 	}
 	p.needsCare = len(p.lazy) > 0 || len(layout.Required) > 0
@@ -92,6 +100,10 @@ func (c compiler) plan(layout *msglayout.Layout) *plan {
 
 func (c compiler) blocksMerging(f *msglayout.Field) bool {
 	return f.Child != nil && !c.plan(f.Child).isMergeable
+}
+
+func (p *plan) isLazy(number protowire.Number) bool {
+	return slices.Contains(p.lazyNumbers, number)
 }
 
 // hasUndecoded reports whether protobuf-go has left any of a message's own fields as bytes.

@@ -1,6 +1,8 @@
 package msglayout
 
 import (
+	"reflect"
+
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
 )
@@ -16,21 +18,28 @@ type Allocator struct {
 	// Position is how far the decoder has come in its input. It only helps to size the blocks, so it may lag behind.
 	Position int
 
-	// Blocks has one for each Storage from Bits64 on. That of Bits64 has a word for each lone number of any size.
-	// It holds no pointer, and so outlasts a decode as a chunk does.
-	Blocks [8]Block
+	// Blocks has one for each Storage. Those of numbers serve Value only. They hold no pointer, and so
+	// outlast a decode as a chunk does.
+	Blocks [storages]Block
 
-	size     int      // It is the size of the input.
-	messages []*Block // A layout's index leads to its block, or to nil.
-	used     []*Block // They are the blocks that Finish must let go of.
-	header   []byte   // It is the slice that reflection grows, as whatever type is needed.
+	size   int      // It is the size of the input.
+	blocks []*Block // A Storage or a layout's index leads to its block, or to nil.
+	used   []int    // They are the indexes of the blocks that Finish must let go of.
+	header []byte   // It is the slice that reflection grows, as whatever type is needed.
+
+	decodes  uint
+	designer *bundleDesigner // It is nil unless it is watching this decode.
 }
+
+// storages is the number of indexes that are kept for the blocks of a Storage.
+const storages = 8
 
 // A Block is the unused part of an array.
 type Block struct {
 	start     mem.Ref
 	next, end uintptr // They are offsets from start.
 
+	element reflect.Type
 	retired int // It is how many bytes the decode has taken from earlier arrays.
 	since   int // It is the Position at which the decode first needed the block.
 	// densities are the bytes taken for each byte of input, in the last two decodes that took any.
@@ -46,14 +55,20 @@ func (b *Block) Take(size uintptr) mem.Ref {
 	return b.start.Add(b.next - size)
 }
 
+func (b *Block) taken() int { return b.retired + int(b.next) }
+
 // Start begins a decode of an input of the given size, in the units of Position.
 func (a *Allocator) Start(size int) { a.Position, a.size = 0, max(size, 1) }
 
 // Finish ends a decode. The Allocator then refers to nothing of the message's but a chunk.
 func (a *Allocator) Finish() {
-	for _, b := range a.used {
-		density := float32(b.retired+int(b.next)) / float32(a.size)
-		b.densities = [2]float32{density, b.densities[0]}
+	if a.designer != nil {
+		a.designer.watch(a)
+		a.designer = nil
+	}
+	for _, index := range a.used {
+		b := a.blocks[index]
+		b.densities = [2]float32{float32(b.taken()) / float32(a.size), b.densities[0]}
 		b.start, b.next, b.end, b.retired = mem.Ref{}, 0, 0, 0
 	}
 	a.used = a.used[:0]
@@ -62,8 +77,8 @@ func (a *Allocator) Finish() {
 // Message returns a new, empty message. expected is how many of the type the caller is sure to need, with this one.
 func (a *Allocator) Message(l *Layout, expected int) mem.Ref {
 	size := l.Struct.Size
-	if l.index < len(a.messages) {
-		if b := a.messages[l.index]; b != nil && b.Has(size) {
+	if l.index < len(a.blocks) {
+		if b := a.blocks[l.index]; b != nil && b.Has(size) {
 			return b.Take(size)
 		}
 	}
@@ -74,25 +89,39 @@ func (a *Allocator) messageInNewBlock(l *Layout, expected int) mem.Ref {
 	if !l.Recognized {
 		return l.New()
 	}
-	if missing := l.index + 1 - len(a.messages); missing > 0 {
-		a.messages = append(a.messages, make([]*Block, missing)...)
-	}
-	if a.messages[l.index] == nil {
-		a.messages[l.index] = new(Block)
-	}
-	b, size := a.messages[l.index], l.Struct.Size
-	count := max(a.nextSize(b, min(expected, largestBlock)*int(size))/int(size), 1)
-	a.refill(b, &l.slice, size, count)
+	b, size := a.block(l.index, l.Struct.Go), l.Struct.Size
+	wanted := a.nextSize(l.index, min(expected, largestBlock)*int(size))
+	start, count := a.allocate(&l.slice, max(wanted/int(size), 1))
+	b.start, b.next, b.end = start, 0, uintptr(count)*size
 	return b.Take(size)
 }
 
-// refill gives a block a new array of at least count elements.
-func (a *Allocator) refill(b *Block, slice *mem.Type, size uintptr, count int) {
+// block returns the block with an index, whose elements are of the given type.
+func (a *Allocator) block(index int, element reflect.Type) *Block {
+	if index >= len(a.blocks) || a.blocks[index] == nil {
+		a.addBlock(index, element)
+	}
+	return a.blocks[index]
+}
+
+func (a *Allocator) addBlock(index int, element reflect.Type) {
+	a.blocks = append(a.blocks, make([]*Block, max(index+1-len(a.blocks), 0))...)
+	if index < storages {
+		a.blocks[index] = &a.Blocks[index]
+	} else {
+		a.blocks[index] = new(Block)
+	}
+	a.blocks[index].element = element
+}
+
+// allocate returns an array for a type of slice, and its length, which is count or more.
+func (a *Allocator) allocate(slice *mem.Type, count int) (mem.Ref, int) {
 	// Unlike MakeSlice, Grow allocates no header, and hands over all of the size class.
 	header := mem.RefTo(&a.header)
 	header.Value(slice).Grow(count)
-	b.start, b.next, b.end = header.Elements(), 0, uintptr(header.Cap())*size
+	start, count := header.Elements(), header.Cap()
 	a.header = nil
+	return start, count
 }
 
 // largestBlock is one of Go's size classes, less the word in which the runtime records an object's type.
@@ -100,10 +129,11 @@ const largestBlock = 8<<10 - wordSize
 
 // nextSize returns the size in bytes for a block's next array, of which needed bytes are sure to be used.
 // Each unused byte brings the next collection nearer, so it aims at just what the rest of the input will need.
-func (a *Allocator) nextSize(b *Block, needed int) int {
+func (a *Allocator) nextSize(index, needed int) int {
+	b := a.blocks[index]
 	var guess float32
 	if b.end == 0 {
-		a.used = append(a.used, b)
+		a.used = append(a.used, index)
 		b.since = a.Position
 		guess = min(b.densities[0], b.densities[1]) * float32(a.size)
 	} else {
@@ -119,12 +149,12 @@ func (a *Allocator) Value(s Storage) mem.Ref {
 	if s > Bits64 {
 		return a.Array(s, 1)
 	}
-	const wordsInBlock = 64
-	b := &a.Blocks[Bits64]
-	if !b.Has(wordSize) {
+	const wordsInBlock = 32
+	b := &a.Blocks[s]
+	if !b.Has(s.Size()) {
 		b.start, b.next, b.end = mem.RefTo(new([wordsInBlock]uint64)), 0, wordsInBlock*wordSize
 	}
-	return b.Take(wordSize)
+	return b.Take(s.Size())
 }
 
 // Array returns the place of n new values, where n is positive. Those that hold a pointer are zero.
@@ -142,10 +172,13 @@ func (a *Allocator) Array(s Storage, n int) mem.Ref {
 	if size > largestBlock/4 {
 		return makeArray(s, n)
 	}
-	count := a.nextSize(b, int(size)) / int(s.Size())
+	a.block(int(s), elementTypes[s])
+	count := a.nextSize(int(s), int(size)) / int(s.Size())
 	b.start, b.next, b.end = makeArray(s, count), 0, uintptr(count)*s.Size()
 	return b.Take(size)
 }
+
+var elementTypes = [...]reflect.Type{Text: reflect.TypeFor[string](), Bytes: reflect.TypeFor[[]byte](), Pointer: reflect.TypeFor[mem.Ref]()}
 
 // makeArray allocates n values that hold pointers.
 func makeArray(s Storage, n int) mem.Ref {

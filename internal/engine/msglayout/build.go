@@ -15,7 +15,7 @@ import (
 // building guards nextIndex, and makes each type have one layout.
 var (
 	building  sync.Mutex
-	nextIndex int
+	nextIndex = storages
 )
 
 // forType returns the layout for a type of message, and builds it and all that it leads to if need be.

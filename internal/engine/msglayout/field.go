@@ -120,7 +120,7 @@ func (f *Field) Mutable(m mem.Ref, a *Allocator) mem.Ref {
 		value := place.Add(wordSize)
 		if place.Deref() != f.Wrapper || value.IsNil() {
 			value.Point(a.Value(f.Storage))
-			place.Point(f.Wrapper)
+			place.SetMethodTable(f.Wrapper)
 		}
 		return value.Deref()
 	case !f.Indirect:
