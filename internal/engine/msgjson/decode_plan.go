@@ -16,9 +16,12 @@ func (d *decoder) planned(p *plan, m mem.Ref, i int) int {
 	}
 	d.levels--
 	d.memory.Position = i
-	if p.form == formObject {
+	switch p.form {
+	case formObject:
 		i = d.members(p, m, i)
-	} else {
+	case formValue:
+		i = d.value(p, m, i)
+	default:
 		i = d.wellKnown(p, m, i)
 	}
 	d.levels++
@@ -93,7 +96,28 @@ func (d *decoder) mutable(f *field, m mem.Ref) mem.Ref {
 	if f.isPlain {
 		return m.Add(f.Offset)
 	}
-	return f.Mutable(m, &d.memory)
+	return d.marked(f, m)
+}
+
+// marked is mutable for a field that has a pointer, a wrapper or a presence bit. It is quicker than
+// Field.Mutable because the decoder never sets a field twice.
+func (d *decoder) marked(f *field, m mem.Ref) mem.Ref {
+	if f.HasBit || f.Shape != msglayout.Single {
+		return f.Mutable(m, &d.memory)
+	}
+	var value mem.Ref
+	if block := &d.memory.Blocks[f.block&7]; block.Has(f.blockShare) {
+		value = block.Take(f.blockShare)
+	} else {
+		value = d.memory.Value(f.Storage)
+	}
+	place := m.Add(f.Offset)
+	if f.Oneof != nil {
+		place.Point(f.Wrapper)
+		place = place.Add(mem.WordSize)
+	}
+	place.Point(value)
+	return value
 }
 
 // scalar sets a field that holds one value, which is not a message.
@@ -178,10 +202,10 @@ func (d *decoder) mapping(p *plan, f *field, m mem.Ref, start int) int {
 		// The key of an entry that is dropped must be looked up without being stored, which only protoreflect offers.
 		return d.reflectedField(p.reflection(m), f.Descriptor, start)
 	}
-	place, count := d.mutable(f, m), d.count(start)
 	if f.keyKind == kindString && f.kind == kindMessage {
-		return d.namedMessages(f, place, start)
+		return d.namedMessages(f, m, start)
 	}
+	place, count := d.mutable(f, m), d.count(start)
 	f.Entries.Make(place, count)
 	i := start + tape.ContainerLen
 	for left := count; left > 0; left-- {
@@ -223,10 +247,10 @@ func (d *decoder) mapping(p *plan, f *field, m mem.Ref, start int) int {
 }
 
 // namedMessages is mapping for a map from strings to messages, as a Struct's is.
-func (d *decoder) namedMessages(f *field, place mem.Ref, start int) int {
+func (d *decoder) namedMessages(f *field, m mem.Ref, start int) int {
 	count := d.count(start)
 	entries := make(map[string]mem.Ref, count)
-	*mem.As[map[string]mem.Ref](place) = entries
+	*mem.As[map[string]mem.Ref](d.mutable(f, m)) = entries
 	i := start + tape.ContainerLen
 	for done := 0; done < count && i != stopped; done++ {
 		child := d.memory.Message(f.Child, count-done)
@@ -242,14 +266,6 @@ func (d *decoder) namedMessages(f *field, place mem.Ref, start int) int {
 // wellKnown fills a message that is not an object of its fields.
 func (d *decoder) wellKnown(p *plan, m mem.Ref, i int) int {
 	switch p.form {
-	case formValue:
-		f := &p.fields[valueFields[d.Tape[i].Tag()]-1]
-		if f.kind != kindMessage {
-			return d.scalar(f, m, i)
-		}
-		child := d.memory.Message(f.Child, 1)
-		f.Mutable(m, &d.memory).Point(child)
-		return d.wellKnown(f.child, child, i)
 	case formStruct:
 		return d.mapping(p, &p.fields[0], m, i)
 	case formListValue:
@@ -273,6 +289,26 @@ func (d *decoder) wellKnown(p *plan, m mem.Ref, i int) int {
 	default:
 		return d.scalar(&p.fields[0], m, i)
 	}
+}
+
+// value fills a Value. As in protojson, a Struct or a ListValue in it does not count towards the limit.
+func (d *decoder) value(p *plan, m mem.Ref, i int) int {
+	e := d.Tape[i]
+	f := &p.fields[valueFields[e.Tag()]-1]
+	switch {
+	case e.Tag() == tape.String:
+		text := d.text(i)
+		d.mutable(f, m).SetText(text)
+		return i + 1
+	case f.kind != kindMessage:
+		return d.scalar(f, m, i)
+	}
+	child := d.memory.Message(f.Child, 1)
+	d.mutable(f, m).Point(child)
+	if e.Tag() == tape.Object {
+		return d.namedMessages(&f.child.fields[0], child, i)
+	}
+	return d.list(&f.child.fields[0], child, i)
 }
 
 // valueFields has the number of the field of a Value that holds each kind of JSON.

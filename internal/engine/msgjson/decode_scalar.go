@@ -82,14 +82,21 @@ func (d *decoder) bytes(i int) ([]byte, bool) {
 		// Line breaks count for nothing.
 		return []byte{}, len(text) == 0 || text[0] == '\n' || text[0] == '\r'
 	}
-	standard, url := base64.StdEncoding, base64.URLEncoding
-	if len(text)%4 != 0 {
-		standard, url = base64.RawStdEncoding, base64.RawURLEncoding
+	isPadded := len(text)%4 == 0
+	room := d.memory.Take(len(text)/4*3 + len(text)%4)
+	if isPadded {
+		if n := decodeBase64(room, text); n >= 0 {
+			return room[:n:n], true
+		}
 	}
-	room := d.memory.Take(standard.DecodedLen(len(text)))
-	n, err := standard.Decode(room, text)
-	if err != nil && bytes.ContainsAny(text, "-_") {
-		n, err = url.Decode(room, text)
+	standard, url := base64.RawStdEncoding, base64.RawURLEncoding
+	if isPadded {
+		standard, url = base64.StdEncoding, base64.URLEncoding
 	}
+	encoding := standard
+	if bytes.ContainsAny(text, "-_") {
+		encoding = url
+	}
+	n, err := encoding.Decode(room, text)
 	return room[:n:n], err == nil
 }

@@ -170,7 +170,7 @@ func (e *encoder) members(p *plan, m mem.Ref, n int) int {
 			if f == nil {
 				continue
 			}
-			place = f.Value(m)
+			place = place.Add(mem.WordSize).Deref()
 		case reachChecked:
 			if f.IsUndecoded(m) {
 				p.reflection(m).Get(f.Descriptor)
@@ -285,10 +285,14 @@ func (e *encoder) wellKnown(p *plan, m mem.Ref, n int) int {
 		if f == nil {
 			return e.emptyValue()
 		}
-		if f.kind == kindDouble {
-			return e.numberValue(f.Value(m).Float64(), n)
+		switch value := first.Add(mem.WordSize).Deref(); f.kind {
+		case kindString:
+			return e.text(value.Text(), n)
+		case kindDouble:
+			return e.numberValue(value.Float64(), n)
+		default:
+			return e.value(f, value, n)
 		}
-		return e.value(f, f.Value(m), n)
 	case formStruct:
 		return e.mapping(f, first, n)
 	case formListValue:

@@ -1,7 +1,8 @@
 package msgjson
 
 import (
-	"strconv"
+	"cmp"
+	"slices"
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
@@ -22,31 +23,49 @@ func (e *encoder) mapping(f *field, place mem.Ref, n int) int {
 	return e.close(n, '}')
 }
 
-// namedEntries is anyEntries for the commonest maps, a Struct's among them. It borrows room for the values from stack.
+// namedEntries is anyEntries for the commonest maps, a Struct's among them. For a large one it borrows from stack.
 func namedEntries[V string | mem.Ref](e *encoder, f *field, entries map[string]V, stack *engine.Stack[V], n int) int {
 	size := len(entries)
+	if size <= engine.FewEntries {
+		var (
+			keys   [engine.FewEntries]string
+			values [engine.FewEntries]V
+			order  [engine.FewEntries]uint64
+		)
+		return namedEntriesIn(e, f, entries, keys[:size], values[:size], order[:size], n)
+	}
 	keys, values, order := e.keys.Borrow(size), stack.Borrow(size), e.orders.Borrow(size)
+	n = namedEntriesIn(e, f, entries, keys, values, order, n)
+	e.orders.Return(order)
+	stack.Return(values)
+	e.keys.Return(keys)
+	return n
+}
+
+// namedEntriesIn writes a map's entries, given room for its keys, its values and their order.
+func namedEntriesIn[V string | mem.Ref](e *encoder, f *field, entries map[string]V, keys []string, values []V, order []uint64, n int) int {
 	copied := 0
 	for key, value := range entries {
 		keys[copied], values[copied] = key, value
 		copied++
-		if copied == size {
+		if copied == len(keys) {
 			break // This spares the runtime a search for one more.
 		}
 	}
 	engine.SortInto(order, keys)
 	for _, i := range order {
 		n = e.key(keys[i], n)
-		if n >= 0 {
-			n = e.value(f, mem.RefTo(&values[i]), n)
+		switch value := mem.RefTo(&values[i]); {
+		case n < 0:
+		case f.kind == kindString:
+			n = e.text(value.Text(), n)
+		default:
+			n = e.planned(f.child, value.Deref(), n)
 		}
 		if n < 0 {
 			return e.Key(keys[i])
 		}
 	}
-	e.orders.Return(order)
-	stack.Return(values)
-	e.keys.Return(keys)
 	return n
 }
 
@@ -54,13 +73,14 @@ func namedEntries[V string | mem.Ref](e *encoder, f *field, entries map[string]V
 func (e *encoder) anyEntries(f *field, place mem.Ref, n int) int {
 	room := e.entries.Borrow(f.Entries.Len(place))
 	entries := f.Entries.Append(room[:0], place)
-	msglayout.SortEntries(entries, f.KeyKind)
-	for i := range entries {
+	order := e.orders.Borrow(len(entries))
+	e.sortInto(order, entries, f.keyKind)
+	for _, i := range order {
 		entry := &entries[i]
 		if f.keyKind == kindString {
 			n = e.key(entry.KeyText, n)
 		} else {
-			n = e.Keep(append(appendWordKey(append(e.Buffer[:n], '"'), f.keyKind, entry.KeyBits), `":`...))
+			n = e.wordKey(f.keyKind, entry.KeyBits, n)
 		}
 		switch {
 		case n < 0:
@@ -77,23 +97,44 @@ func (e *encoder) anyEntries(f *field, place mem.Ref, n int) int {
 			return e.Key(entry.KeyText)
 		}
 		if n < 0 {
-			return e.Key(string(appendWordKey(nil, f.keyKind, entry.KeyBits)))
+			return e.Key(valueOfWord(f.keyKind, entry.KeyBits).String())
 		}
 	}
+	e.orders.Return(order)
 	e.entries.Return(room)
 	return n
 }
 
-// appendWordKey appends a key that is not a string, without its quotes.
-func appendWordKey(dst []byte, k kind, bits uint64) []byte {
-	switch k {
-	case kindBool:
-		return strconv.AppendBool(dst, bits != 0)
-	case kindInt32:
-		return strconv.AppendInt(dst, int64(int32(bits)), 10)
-	case kindInt64:
-		return strconv.AppendInt(dst, int64(bits), 10)
-	default:
-		return strconv.AppendUint(dst, bits, 10)
+// sortInto fills order with the indexes of the entries, in the order of their keys.
+func (e *encoder) sortInto(order []uint64, entries []msglayout.Entry, key kind) {
+	if key == kindString {
+		keys := e.keys.Borrow(len(entries))
+		for i := range entries {
+			keys[i] = entries[i].KeyText
+		}
+		engine.SortInto(order, keys)
+		e.keys.Return(keys)
+		return
 	}
+	// With its sign bit flipped, a signed key sorts as an unsigned one does.
+	var sign uint64
+	if key == kindInt32 || key == kindInt64 {
+		sign = largest[key][1]
+	}
+	for i := range order {
+		order[i] = uint64(i)
+	}
+	slices.SortFunc(order, func(a, b uint64) int { return cmp.Compare(entries[a].KeyBits^sign, entries[b].KeyBits^sign) })
+}
+
+// wordKey writes a key that is not a string, and its colon.
+func (e *encoder) wordKey(k kind, bits uint64, n int) int {
+	if k == kindInt64 || k == kindUint64 {
+		n = e.word(k, bits, n) // These have their quotes anyway.
+	} else {
+		n = e.word(k, bits, e.open(n, '"'))
+		n = putClosingQuote(mem.View(e.Buffer), n-len(","))
+	}
+	e.Buffer[n-1] = ':'
+	return n
 }

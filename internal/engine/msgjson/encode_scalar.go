@@ -1,7 +1,6 @@
 package msgjson
 
 import (
-	"encoding/base64"
 	"fmt"
 	"math"
 	"strings"
@@ -115,11 +114,10 @@ func hasLineSeparator(s string) bool {
 }
 
 func (e *encoder) bytes(b []byte, n int) int {
-	size := base64.StdEncoding.EncodedLen(len(b))
-	out := e.Room(n, size)
+	e.Reserve(n + len(b) + len(b)/3)
+	out := mem.View(e.Buffer)
 	out.Put(n, '"')
-	base64.StdEncoding.Encode(e.Buffer[n+1:], b)
-	return putClosingQuote(out, n+1+size)
+	return putClosingQuote(out, putBase64(out, n+1, b))
 }
 
 // word writes a bool or a number, given as it lies in memory. It writes an enum as its number.
@@ -147,7 +145,11 @@ func (e *encoder) word(k kind, bits uint64, n int) int {
 		out.Put(n, '"')
 		return putClosingQuote(out, decimal.PutUint(out, n+1, bits))
 	case kindFloat:
-		return e.float(float64(math.Float32frombits(uint32(bits))), 32, n)
+		x := math.Float32frombits(uint32(bits))
+		if end := decimal.PutFloat32(out, n, x); end >= 0 {
+			return putComma(out, end)
+		}
+		return e.float(float64(x), 32, n)
 	case kindDouble:
 		if end := decimal.PutFloat(out, n, math.Float64frombits(bits)); end >= 0 {
 			return putComma(out, end)

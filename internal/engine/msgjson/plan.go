@@ -50,6 +50,9 @@ type field struct {
 	reach   reach
 	// isPlain says that the value lies at the field's offset, and that storing it is all that sets the field.
 	isPlain bool
+	// A value that is behind a pointer takes blockShare bytes of one of the Allocator's blocks.
+	block      msglayout.Storage
+	blockShare uintptr
 	// takesNull is what the function of that name returns.
 	takesNull bool
 	// oneofMark stands for the field's oneof in a set of marks.
@@ -146,11 +149,10 @@ func (b builder) plan(layout *msglayout.Layout) *plan {
 	}
 	p.form = formOf(layout.Descriptor)
 	p.fields = make([]field, len(layout.Fields))
-	p.names = newNameTable(2 * len(layout.Fields))
+	p.names = namesOf(layout.Descriptor)
 	for i, from := range layout.Fields {
 		f := &p.fields[i]
 		b.describe(f, from)
-		p.addNames(f.Descriptor)
 		p.addStep(f)
 	}
 	return p
@@ -178,6 +180,8 @@ func (b builder) describe(f *field, from *msglayout.Field) {
 		f.value, f.keyKind = fd.MapValue(), kindOf(fd.MapKey())
 	}
 	f.kind, f.isPlain = kindOf(f.value), !f.HasBit && !f.Indirect && f.Oneof == nil
+	f.block = max(f.Storage, msglayout.Bits64)
+	f.blockShare = f.block.Size()
 	if f.kind == kindMessage {
 		f.child = b.plan(f.Child)
 	}
@@ -226,14 +230,18 @@ const (
 	unsetEnum = "the enum's zero"
 )
 
-// addNames lets the decoder find a field quickly. It finds any name that is left out here by asking the descriptor.
-func (p *plan) addNames(fd protoreflect.FieldDescriptor) {
-	for _, name := range []string{fd.JSONName(), fd.TextName()} {
-		isPlain := name != "" && name != typeKey && !isExtensionName(name)
-		if isPlain && fieldNamed(p.layout.Descriptor, name) == fd {
-			p.names.add(name, int32(fd.Index()))
+// namesOf returns the table in which the decoder finds a field quickly. For any other name it asks the descriptor.
+func namesOf(md protoreflect.MessageDescriptor) nameTable {
+	indexes := map[string]int32{}
+	for i := range md.Fields().Len() {
+		fd := md.Fields().Get(i)
+		for _, name := range []string{fd.JSONName(), fd.TextName()} {
+			if name != "" && name != typeKey && !isExtensionName(name) {
+				indexes[name] = int32(fieldNamed(md, name).Index())
+			}
 		}
 	}
+	return newNameTable(indexes)
 }
 
 // addStep adds a field to the encoder's steps. The members of a oneof are always declared together, and share one.
@@ -253,10 +261,11 @@ func enumOf(ed protoreflect.EnumDescriptor) *enum {
 		return known
 	}
 	values := ed.Values()
-	e := &enum{isNull: ed.FullName() == nullValueName, numbers: newNameTable(values.Len()), sparse: map[int32]*literal{}}
+	e := &enum{isNull: ed.FullName() == nullValueName, sparse: map[int32]*literal{}}
+	numbers := map[string]int32{}
 	for i := range values.Len() {
 		name, number := string(values.Get(i).Name()), values.Get(i).Number()
-		e.numbers.add(name, int32(number))
+		numbers[name] = int32(number)
 		// Of the names for one number, this gives the first.
 		written := newLiteral(string(values.ByNumber(number).Name()), ',')
 		if number < 0 || int(number) > 4*values.Len() {
@@ -266,6 +275,7 @@ func enumOf(ed protoreflect.EnumDescriptor) *enum {
 		e.dense = append(e.dense, make([]literal, max(int(number)+1-len(e.dense), 0))...)
 		e.dense[number] = written
 	}
+	e.numbers = newNameTable(numbers)
 	enums[ed] = e
 	return e
 }
