@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -37,18 +36,6 @@ import (
 	"github.com/marshalyard/yard/internal/testkit"
 	"github.com/marshalyard/yard/peers/pb/kinds"
 )
-
-// mustWork has the messages that may never be refused.
-var mustWork = strings.Fields(`
-	google.rpc.Status google.protobuf.Any google.protobuf.Api google.protobuf.Duration google.protobuf.Empty
-	google.protobuf.FieldMask google.protobuf.SourceContext google.protobuf.Timestamp google.protobuf.Type
-	google.protobuf.BoolValue google.protobuf.BytesValue google.protobuf.DoubleValue google.protobuf.FloatValue
-	google.protobuf.Int32Value google.protobuf.Int64Value google.protobuf.StringValue google.protobuf.UInt32Value
-	google.protobuf.UInt64Value google.protobuf.FileDescriptorSet google.protobuf.SourceCodeInfo
-	google.protobuf.compiler.CodeGeneratorRequest google.protobuf.compiler.CodeGeneratorResponse pb.GoFeatures
-	opentelemetry.proto.slim.collector.trace.v1.ExportTraceServiceResponse opentelemetry.proto.slim.trace.v1.Status
-	kinds.proto2.Scalars kinds.proto2.Enums kinds.proto2.Lists kinds.proto2.Required kinds.proto2.HoldsRequired
-	kinds.proto2.Extendable kinds.proto3.Scalars3 kinds.proto3.Maps kinds.editions.Presence`)
 
 var sorted, _ = protobuf.New(codec.Options{Deterministic: true})
 
@@ -117,7 +104,7 @@ func (f messageFiller) value(field protoreflect.FieldDescriptor, newMessage func
 }
 
 func isRefusal(err error) bool {
-	return err != nil && strings.Contains(err.Error(), "adapter/protobufgo") && !strings.Contains(err.Error(), "give it a tag")
+	return err != nil && strings.Contains(err.Error(), "compat/proto") && !strings.Contains(err.Error(), "give it a tag")
 }
 
 // agrees reports whether yard writes and reads messages of a type as protobuf-go does.
@@ -146,21 +133,23 @@ func agrees(t *testing.T, messageType protoreflect.MessageType) bool {
 	return true
 }
 
-func TestEveryGeneratedMessageIsRightOrRefused(t *testing.T) {
+func TestEveryMessageOfProtobufGoHasItsBytes(t *testing.T) {
 	testkit.EachKernel(t, func(t *testing.T) {
-		var working []string
 		protoregistry.GlobalTypes.RangeMessages(func(messageType protoreflect.MessageType) bool {
-			if agrees(t, messageType) {
-				working = append(working, string(messageType.Descriptor().FullName()))
+			if !agrees(t, messageType) {
+				t.Errorf("%s is refused", messageType.Descriptor().FullName())
 			}
 			return true
 		})
-		for _, name := range mustWork {
-			if !slices.Contains(working, name) {
-				t.Errorf("%s is refused", name)
-			}
+	})
+}
+
+func TestEveryDynamicMessageHasProtobufGosBytes(t *testing.T) {
+	protoregistry.GlobalTypes.RangeMessages(func(messageType protoreflect.MessageType) bool {
+		if !agrees(t, dynamicpb.NewMessageType(messageType.Descriptor())) {
+			t.Errorf("%s is refused", messageType.Descriptor().FullName())
 		}
-		t.Logf("%d of %d messages work", len(working), protoregistry.GlobalTypes.NumMessages())
+		return true
 	})
 }
 
@@ -196,8 +185,7 @@ func (*readsJSON) UnmarshalJSON([]byte) error { return nil }
 func TestAMessageThatCannotTravelIsRefusedWhereverItIs(t *testing.T) {
 	opaque := kinds.Opaque_builder{Id: new(int32(1))}.Build()
 	for _, v := range []any{
-		opaque, dynamicpb.NewMessage(opaque.ProtoReflect().Descriptor()), structpb.NewBoolValue(true),
-		&holder[*kinds.Opaque]{opaque}, &holder[[]*structpb.Struct]{}, &holder[map[string]*dynamicpb.Message]{},
+		new(dynamicpb.Message),
 		&holder[proto.Message]{opaque}, &embedsOpaque{Opaque: opaque}, &struct{ *structpb.Struct }{}, &holder[readsJSON]{},
 		new(any(opaque)), new(proto.Message(opaque)),
 	} {
@@ -249,22 +237,10 @@ func TestAnEmbeddedMessageWorksUntilItHasUnknownFields(t *testing.T) {
 	}
 }
 
-func TestExtensionsAndStringsThatAreNotTextAreRefused(t *testing.T) {
-	extended := new(kinds.Extendable)
-	proto.SetExtension(extended, kinds.E_Note, "x")
-	for _, message := range []proto.Message{extended, &kinds.Scalars{Text: new("\xff")}} {
-		data, err := proto.Marshal(message)
-		check(t, err)
-		_, err = protobuf.Marshal(message)
-		if decodeErr := protobuf.Unmarshal(data, message); !isRefusal(err) || !isRefusal(decodeErr) {
-			t.Errorf("%T gave %v and %v", message, err, decodeErr)
-		}
-	}
-}
-
 func TestAMissingRequiredFieldIsAnErrorBothWays(t *testing.T) {
 	for _, message := range []proto.Message{
-		&kinds.Required{Id: new(int32(0))}, &kinds.Required{Blob: []byte{}}, new(kinds.Presence),
+		&kinds.Required{Id: new(int32(0))}, &kinds.Required{Blob: []byte{}}, new(kinds.Presence), &kinds.Delimited{Inner: new(kinds.Presence)},
+		dynamicpb.NewMessage(new(kinds.Required).ProtoReflect().Descriptor()),
 		&kinds.HoldsRequired{List: []*kinds.Required{{}}}, &kinds.HoldsRequired{ByName: map[string]*kinds.Required{"k": {}}},
 	} {
 		data, err := proto.MarshalOptions{AllowPartial: true}.Marshal(message)

@@ -2,15 +2,14 @@ package peers
 
 import (
 	"encoding/hex"
-	"errors"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/protobuf"
+	"github.com/marshalyard/yard/peers/pb/kinds"
 )
 
 // The bytes here are what the first release wrote.
@@ -20,6 +19,10 @@ func TestGeneratedValuesThatWereStoredAsJSONStillRead(t *testing.T) {
 		"22030a0132":               &descriptorpb.FieldDescriptorProto{Label: descriptorpb.FieldDescriptorProto_LABEL_REQUIRED.Enum()},
 		"9a01030a01319a01030a0133": &descriptorpb.FieldOptions{Targets: []descriptorpb.FieldOptions_OptionTargetType{1, 3}},
 		"0a090a077b2261223a317d":   object,
+		"0a060a046e756c6c":         structpb.NewNullValue(),
+		"0a050a035b315d":           &structpb.ListValue{Values: []*structpb.Value{structpb.NewNumberValue(1)}},
+		"1a040a022d321a030a0130":   &kinds.Enums{Packed: []kinds.Colour{kinds.Colour_BLUE, kinds.Colour_RED}},
+		"2208080112040a022d32":     &kinds.Enums{ByFlag: map[bool]kinds.Colour{true: kinds.Colour_BLUE}},
 	} {
 		data, _ := hex.DecodeString(stored)
 		got := want.ProtoReflect().New().Interface()
@@ -29,16 +32,16 @@ func TestGeneratedValuesThatWereStoredAsJSONStillRead(t *testing.T) {
 	}
 
 	var holder struct {
-		Object *structpb.Struct `yard:"1"`
-		Flag   *structpb.Value  `yard:"2"`
+		Object *structpb.Struct            `yard:"1"`
+		Flag   *structpb.Value             `yard:"2"`
+		List   []*structpb.Value           `yard:"3"`
+		ByKey  map[string]*structpb.Struct `yard:"4"`
 	}
-	data, _ := hex.DecodeString("0a090a077b2261223a317d12060a0474727565")
+	data, _ := hex.DecodeString("0a090a077b2261223a317d12060a0474727565" + "1a050a030a0137" + "22100a016b120b0a090a077b2261223a317d")
 	if err := protobuf.Unmarshal(data, &holder); err != nil || !proto.Equal(holder.Object, object) || !holder.Flag.GetBoolValue() {
 		t.Errorf("got %v, %v", holder, err)
 	}
-
-	native, _ := proto.Marshal(object)
-	if err := protobuf.Unmarshal(native, new(structpb.Struct)); !errors.Is(err, codec.ErrType) {
-		t.Errorf("protobuf-go's bytes gave %v", err)
+	if len(holder.List) != 1 || holder.List[0].GetNumberValue() != 7 || !proto.Equal(holder.ByKey["k"], object) {
+		t.Errorf("got %v and %v", holder.List, holder.ByKey)
 	}
 }

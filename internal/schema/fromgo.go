@@ -115,6 +115,13 @@ func (r *reader) object(t *typeinfo.Type, hint string) *Type {
 	if t.Nested != nil {
 		s.Flat, s.Reserved = r.fields(t, s.Name), t.Nested.Reserved
 	}
+	if unknown := cmp.Or(t.Nested, t).Unknown; len(unknown) > 0 {
+		names := newFieldNames()
+		for _, f := range s.Fields {
+			names.unique(f.Name)
+		}
+		s.Unknown = names.unique(fieldName(unknown[0].Name))
+	}
 	r.open = outer
 	return &Type{Kind: Object, Name: s.Name}
 }
@@ -127,7 +134,7 @@ func (r *reader) fields(t *typeinfo.Type, structName string) []Field {
 		source := &t.Fields[i]
 		f := Field{
 			Name: names.unique(fieldName(source.Declared.Name)), Key: source.Name, Number: numbers[i],
-			Quoted: source.Quoted, ExactCase: source.ExactCase, Required: source.Required != 0,
+			Quoted: source.Quoted, ExactCase: source.ExactCase, Required: source.Required != 0, Integers: source.Integers,
 		}
 		f.Type = r.shape(source.Type, typeName(structName+" "+f.Name, "Message"))
 		f.OmitEmpty, f.OmitZero = source.Omits()

@@ -50,6 +50,7 @@ func (f Field) Tag() string {
 	if times := f.Type.innermost().Times; times != typeinfo.NativeTime {
 		options = append(options, times.String())
 	}
+	options = append(options, f.Integers.Options()...)
 	return fmt.Sprintf(`json:%q yard:"%s"`, f.JSONTag(), strings.Join(options, ","))
 }
 
@@ -84,6 +85,9 @@ func (s *Schema) Go(style GoStyle) ([]byte, error) {
 				body.WriteString(" // stands in for " + t.Name)
 			}
 			body.WriteString("\n")
+		}
+		if declared.Unknown != "" && style.Rename == nil {
+			fmt.Fprintf(&body, "%s []byte `json:\"-\" yard:\"unknown\"`\n", declared.Unknown)
 		}
 		if len(declared.Reserved) > 0 && style.Rename == nil {
 			numbers := make([]string, len(declared.Reserved))

@@ -64,6 +64,8 @@ type Struct struct {
 	Name     string // Name is an exported Go identifier.
 	Fields   []Field
 	Reserved []int // The Protobuf numbers that no field may take.
+	// Unknown is the name of the field that keeps unknown Protobuf fields, or "".
+	Unknown string
 	// Flat is the fields as JSON has them, if one of Fields is an embedded struct that Protobuf keeps whole.
 	Flat []Field
 }
@@ -74,6 +76,8 @@ type Field struct {
 	Key    string // Its key in JSON, which is always one that a json tag can hold.
 	Number int    // Its number in Protobuf.
 	Type   *Type
+	// Integers says how its integers travel in Protobuf.
+	Integers typeinfo.Integers
 
 	OmitEmpty, OmitZero, Quoted, Required bool
 	// Embed and ExactCase are the options embed and case:strict, of Go 1.27.

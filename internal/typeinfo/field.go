@@ -35,6 +35,8 @@ type Field struct {
 	Name   string
 	GoPath []string // It has the Go names of the embedded structs, and then its own.
 	Number int      // It is the Protobuf number, or 0 if the field has none.
+	// Integers says how its integers travel in Protobuf.
+	Integers Integers
 	// Declared is the field itself, with its Index from the outer struct.
 	Declared *reflect.StructField
 	// Via is the embedded pointers on the way to it. Offset counts from the last one's target.

@@ -33,6 +33,7 @@ type survey struct {
 	rest     *candidate            // It takes the members that no winner has.
 	blanks   []reflect.StructField // Their tags may reserve numbers.
 	withheld []reflect.StructField // They are exported, and tagged json:"-".
+	unknown  []candidate           // They were meant to keep unknown Protobuf fields.
 	// embedded has the structs whose fields count as the outer one's, as far as they can be set as a whole.
 	embedded []reflect.StructField
 	// refused has the fields whose tags make the struct unusable, whether they win or not.
@@ -83,6 +84,9 @@ func (s *survey) place(c candidate, found *level) {
 	switch {
 	case !s.ignoresYardTags && Reserves(c.Name, c.Tag):
 		s.blanks = append(s.blanks, c.StructField)
+		return
+	case !s.ignoresYardTags && hasUnknownOption(c.StructField):
+		s.unknown = append(s.unknown, c)
 		return
 	case c.tag.Skip && c.IsExported():
 		s.withheld = append(s.withheld, c.StructField)

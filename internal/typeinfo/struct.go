@@ -48,6 +48,14 @@ func (b *builder) fillFields(p *Type, s *survey) {
 		return
 	}
 	b.addTagAliases(p, s.embedded)
+	for _, c := range s.unknown {
+		if !canKeepUnknown(c) {
+			p.refuse(c.StructField, errUnknownTag)
+		}
+		f := Field{Name: c.Name, Type: b.build(c.Type, NativeTime), Declared: &c.StructField}
+		f.locate(p.Go, c.Index)
+		p.Unknown = append(p.Unknown, f)
+	}
 	for _, f := range s.blanks {
 		reserved, err := ParseReserved(f.Name, f.Tag)
 		if err != nil {
@@ -82,6 +90,7 @@ func (b *builder) addField(p *Type, c candidate) {
 	f := Field{
 		Name:      c.name(),
 		Number:    tag.Number,
+		Integers:  tag.integers,
 		Type:      b.build(c.Type, tag.times),
 		Declared:  &c.StructField,
 		ExactCase: c.tag.exactCase,

@@ -112,6 +112,8 @@ type Type struct {
 	Names    Names
 	Required uint64 // It has the Required bits of all the struct's fields.
 	Reserved []int  // They are the Protobuf numbers that the struct has retired.
+	// Unknown is the fields that are tagged yard:"unknown". They are in neither Fields nor Withheld.
+	Unknown []Field
 	// Withheld is the exported fields that are tagged json:"-".
 	Withheld []reflect.StructField
 
@@ -134,7 +136,7 @@ type Type struct {
 	// Nested is the struct as Protobuf has it, if that differs: a field that has both the embed option and a number stays whole.
 	Nested *Type
 	// Protobuf is that engine's own table for the type, under each of its numberings.
-	Protobuf [3]atomic.Value
+	Protobuf [2]atomic.Value
 
 	// Index is a small number that no other plan has.
 	Index   int

@@ -15,6 +15,7 @@ type YardTag struct {
 	Number   int // It is 0 if the tag has none.
 	required bool
 	times    TimeFormat
+	integers Integers
 }
 
 // ParseYardTag reads the value of a yard tag.
@@ -24,14 +25,22 @@ func ParseYardTag(text string) (tag YardTag, err error) {
 		part = strings.TrimSpace(part)
 		number, notNumber := strconv.Atoi(part)
 		format := slices.IndexFunc(formats, func(f TimeFormat) bool { return f.String() == part })
+		slot, encoding := tag.integers.slot(part)
 		switch {
 		case part == "":
 		case i == 0 && notNumber == nil && number > 0:
 			tag.Number = number
 		case part == "required":
 			tag.required = true
+		case part == unknownOption:
+			return tag, errUnknownTag
+		case slot != nil && *slot != Varint:
+			return tag, errors.New("its yard tag has two encodings for the same integers")
+		case slot != nil:
+			*slot = encoding
 		case format < 0:
-			return tag, fmt.Errorf("its yard tag has %q; write a number from 1 up, then any of required, unix, unixmilli and rfc3339", part)
+			const options = "required, unix, unixmilli, rfc3339, zigzag, fixed, zigzagkey and fixedkey"
+			return tag, fmt.Errorf("its yard tag has %q; write a number from 1 up, then any of %s", part, options)
 		case tag.times != NativeTime:
 			return tag, errors.New("its yard tag has two time formats")
 		default:
@@ -50,7 +59,27 @@ func yardTagOf(f reflect.StructField) (YardTag, error) {
 	if err == nil && tag.times != NativeTime && !holdsTimes(f.Type) {
 		return YardTag{}, fmt.Errorf("the yard option %s is for a time.Time", tag.times)
 	}
+	if err == nil && tag.integers != (Integers{}) {
+		err = tag.integers.check(f.Type)
+	}
 	return tag, err
+}
+
+const unknownOption = "unknown"
+
+var errUnknownTag = errors.New(`a field that keeps unknown fields must be an exported []byte, with just the tags json:"-" yard:"unknown"`)
+
+// hasUnknownOption reports whether a field was meant to keep unknown Protobuf fields.
+func hasUnknownOption(f reflect.StructField) bool {
+	_, err := ParseYardTag(f.Tag.Get("yard"))
+	return errors.Is(err, errUnknownTag)
+}
+
+// canKeepUnknown reports whether such a field is declared as it must be. The json tag is what keeps encoding/json
+// from writing it, so that the struct means the same to that package and to every format.
+func canKeepUnknown(c candidate) bool {
+	isBytes := c.Type.Kind() == reflect.Slice && c.Type.Elem() == reflect.TypeFor[byte]()
+	return isBytes && c.IsExported() && c.tag.Skip && c.Tag.Get("yard") == unknownOption
 }
 
 func holdsTimes(t reflect.Type) bool {

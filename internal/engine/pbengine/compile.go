@@ -48,6 +48,9 @@ func (b *routineBuilder) message(m *message) *program.Routine {
 		f := &m.fields[i]
 		members = append(members, program.Member{Field: f.source, AddTo: func(to *program.Routine) { b.addField(to, f) }})
 	}
+	if m.unknown != nil {
+		members = append(members, unknownMember(m))
+	}
 	embedded := r.AddMembers(members)
 	b.unlinked = append(b.unlinked, embedded...)
 	for _, g := range m.generated {
@@ -97,7 +100,7 @@ var codes = map[kind]program.Code{
 	kindFloat64: program.Float64, kindFloat32: program.Float32, kindMessage: program.Call,
 	kindBytes: program.Bytes, kindByteArray: program.ByteArray, kindDuration: program.Duration,
 	kindTimestamp: program.Time, kindCount: program.Time, kindTimeText: program.Time,
-	kindText: program.TextMarshaler, kindJSON: program.ThroughJSON,
+	kindText: program.TextMarshaler, kindJSON: program.ThroughJSON, kindGenerated: program.Generated,
 }
 
 // lengthByte ends the key of a Delimited operation.
@@ -106,9 +109,15 @@ const lengthByte = "\x00"
 // value returns the operation for one of a field's values.
 func (b *routineBuilder) value(f *field, tag string) program.Op {
 	op := program.Op{Code: codes[f.kind], Size: f.size, Source: &program.Source{Type: f.t, KeyText: tag}}
-	if f.kind == kindMessage {
+	switch f.kind {
+	case kindZigzag, kindFixed:
+		op.Code = f.integerCode()
+	case kindGenerated:
+		op.Table = f.message
+	case kindMessage:
 		op.Routine, op.Levels = b.message(f.message), 1
 		op.Flags, op.KeyText = program.Delimited, tag+lengthByte
+	default:
 	}
 	return op
 }
@@ -134,6 +143,9 @@ func (b *routineBuilder) list(f *field, code program.Code) program.Op {
 	case f.packed:
 		op.Flags, op.KeyText = program.Delimited, f.tagText()+lengthByte
 		op.Routine = b.element(t.Elem, f, "")
+		if f.kind == kindZigzag || f.kind == kindFixed {
+			op.Code = program.Integers
+		}
 	default:
 		op.Routine = b.element(t.Elem, f, f.tagText())
 	}
@@ -157,11 +169,11 @@ func (f *field) tagText() string {
 // omission leaves out the value that a decoder assumes when a field is absent. A message is always written.
 func (f *field) omission() program.Omission {
 	switch f.kind {
-	case kindMessage:
+	case kindMessage, kindGenerated:
 		return 0
 	case kindString, kindBytes:
 		return program.IfNoLength
-	case kindInt, kindUint, kindBool, kindFloat64, kindFloat32, kindDuration:
+	case kindInt, kindUint, kindZigzag, kindFixed, kindBool, kindFloat64, kindFloat32, kindDuration:
 		return program.IfZeroBits
 	default:
 		return program.IfAsked

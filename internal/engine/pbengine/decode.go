@@ -26,6 +26,8 @@ type decoder struct {
 	levels int // It is how much deeper messages may nest.
 	// unpacked is set from a tag to its value, if that is one element of a list that could be packed.
 	unpacked bool
+	// metExtension says that the error is for a field that may be an extension, which protobuf-go can read.
+	metExtension bool
 }
 
 // Unmarshal clears what v points at and decodes data into it.
@@ -44,9 +46,6 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		r = r.Deref()
 	}
 	m, err := messageOf(t, x.numbering)
-	if err != nil && x.numbering == AsTagged {
-		return x.unmarshalStored(data, v, err)
-	}
 	if err != nil {
 		return err
 	}
@@ -56,16 +55,22 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		}
 	}
 	// Zeros are not on the wire, so what the target held would pass for the message's.
-	r.Clear(&t.Type)
-	if m.generated != nil {
-		m.restoreState(r)
+	if m.runtime == nil {
+		r.Clear(&t.Type)
+	} else {
+		m.clear(r)
 	}
 	var d decoder
 	d.Engine, d.root, d.data, d.levels = x, m, data, x.options.Limits.Depth()
 	d.slab = engine.GetSlab(x.options.OwnMemory)
 	d.slab.Budget = engine.NewBudget(x.options.Limits.Memory(len(data)))
 	d.padded = d.slab.Padded(data)
-	end := d.fields(m, r, 0, len(data))
+	var end int
+	if m.runtime == nil {
+		end = d.fields(m, r, 0, len(data))
+	} else {
+		end = d.generated(m, r, 0, len(data), true)
+	}
 	budget := d.slab.Budget
 	d.slab.Release()
 	if end < 0 || budget.IsOverspent() {
@@ -146,7 +151,11 @@ func (d *decoder) lookUp(m *message, r mem.Ref, i, end int) (*field, int) {
 		return nil, d.Fail(fault.At(i, engine.Unknown(pbwire.Format, strconv.Itoa(number))))
 	}
 	after := d.skip(next, end, number, wireType)
-	if after >= 0 && m.generated != nil {
+	switch {
+	case after < 0:
+	case m.unknown != nil:
+		after = d.keepInField(m, r, i, after)
+	case m.generated != nil:
 		after = d.keepUnknown(m, r, i, next, after)
 	}
 	return nil, after
@@ -230,6 +239,8 @@ func (d *decoder) value(f *field, r mem.Ref, i, end int) int {
 	switch {
 	case f.wire == pbwire.Varint:
 		return d.varint(f, r, i, end)
+	case f.kind == kindFixed:
+		return d.fixed(f, r, i, end)
 	case f.wire == pbwire.Fixed64 && i+8 <= end:
 		r.SetFloat64(math.Float64frombits(in.Uint64(i)))
 		return i + 8
@@ -310,17 +321,34 @@ func (d *decoder) varint(f *field, r mem.Ref, i, end int) int {
 		r.SetBool(x != 0)
 	case f.kind == kindCount:
 		*r.Time() = f.t.TimeFormat.Time(int64(x))
+	case f.kind == kindZigzag:
+		return d.setInteger(f, r, unzigzag(x), i, next)
 	case engine.Fits(x, f.t.Kind, f.size):
 		r.SetInteger(f.size, x)
 	case x>>32 == 0 && isInt32(f.t) && engine.Fits(uint64(int32(x)), f.t.Kind, f.size):
 		// Some encoders write a negative int32 as its 32 bits, and not extended to 64.
 		r.SetInteger(f.size, uint64(int32(x)))
-	case f.kind == kindInt:
-		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatInt(int64(x), 10), f.t)))
 	default:
-		return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, strconv.FormatUint(x, 10), f.t)))
+		return d.doesNotFit(f, x, i)
 	}
 	return next
+}
+
+// setInteger stores the integer x, which lay from i to next. It returns next, or -1 if the field cannot hold x.
+func (d *decoder) setInteger(f *field, r mem.Ref, x uint64, i, next int) int {
+	if !engine.Fits(x, f.t.Kind, f.size) {
+		return d.doesNotFit(f, x, i)
+	}
+	r.SetInteger(f.size, x)
+	return next
+}
+
+func (d *decoder) doesNotFit(f *field, x uint64, i int) int {
+	number := strconv.FormatUint(x, 10)
+	if f.t.Kind == typeinfo.Int {
+		number = strconv.FormatInt(int64(x), 10)
+	}
+	return d.Fail(fault.At(i, engine.DoesNotFit(pbwire.Format, number, f.t)))
 }
 
 // isInt32 reports whether t travels as Protobuf's int32. An int travels as an int64 on every processor.

@@ -38,6 +38,8 @@ func (d *decoder) contents(f *field, r mem.Ref, from, to int) int {
 		if err := f.t.Receiver(r).(encoding.TextUnmarshaler).UnmarshalText(d.slab.ForMethod(content)); err != nil {
 			return d.Fail(fault.At(from, engine.MethodFailed(pbwire.Format, f.t.Go, "UnmarshalText", err)))
 		}
+	case kindGenerated:
+		return d.nestedGenerated(f, r, from, to)
 	case kindJSON:
 		return d.fromJSON(f, r, from, to)
 	default:
@@ -73,9 +75,6 @@ func (d *decoder) fromJSON(f *field, r mem.Ref, start, end int) int {
 	if hasOnlyNewMethods && !holdsOnlyJSON(d.data[start:end]) {
 		hint := "a build with Go 1.26 ignores that type's methods; decode the data into a copy of the type that has none"
 		return d.Fail(fault.At(start, fault.New(pbwire.Format, fault.ErrKind, "the bytes of "+f.t.Go.String()+" are not its JSON", hint)))
-	}
-	if d.numbering == asStored && (start == end || !holdsOnlyJSON(d.data[start:end])) {
-		return d.Fail(pbwire.Malformed(start, "a value that is not its JSON"))
 	}
 	return d.eachField(start, end, 1, func(int) pbwire.WireType { return pbwire.Delimited }, func(_, i int) int {
 		from, to := d.delimited(i, end)

@@ -34,6 +34,18 @@ func (d *decoder) mapping(f *field, r mem.Ref, i, end int) int {
 	return i
 }
 
+// absentValue returns end, unless an entry that ends there lacks a generated message that has required fields.
+func (d *decoder) absentValue(f *field, r mem.Ref, end int) int {
+	switch m := f.message; {
+	case f.kind == kindGenerated:
+		return d.nestedGenerated(f, r, end, end)
+	case m != nil && m.generated != nil && m.required != 0:
+		return d.Fail(fault.At(end, m.missing(0)))
+	default:
+		return end
+	}
+}
+
 // entry decodes a key and a value. Either may be absent, which stands for zero.
 func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 	t, keyField, valueField := m.t, &m.fields[0], &m.fields[1]
@@ -43,9 +55,14 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		}
 		value = d.slab.Pointee(t.Elem.Elem, value)
 	}
+	if valueField.asJSON != nil && d.entryHoldsStoredEnum(valueField, start, end) {
+		valueField = valueField.asJSON
+	}
 	var text string
 	hasValue := false
-	wanted := func(number int) pbwire.WireType { return m.fields[number-1].wire }
+	wanted := func(number int) pbwire.WireType {
+		return [...]pbwire.WireType{keyField.wire, valueField.wire}[number-1]
+	}
 	end = d.eachField(start, end, 2, wanted, func(number, i int) int {
 		switch {
 		case number == 2:
@@ -64,10 +81,8 @@ func (d *decoder) entry(m *message, key, value mem.Ref, start, end int) int {
 		text, i = d.text(i, end)
 		return i
 	})
-	inner := valueField.message
-	needsValue := inner != nil && inner.generated != nil && inner.required != 0
-	if end >= 0 && needsValue && !hasValue {
-		return d.Fail(fault.At(start, inner.missing(0)))
+	if end >= 0 && !hasValue {
+		end = d.absentValue(valueField, value, end)
 	}
 	if end >= 0 && keyField.kind == kindString {
 		if err := t.SetKey(key, text); err != nil {

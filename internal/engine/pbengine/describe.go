@@ -69,6 +69,9 @@ func describe(t reflect.Type, protoPackage string, numbering Numbering, given ma
 	if err != nil {
 		return "", err
 	}
+	if root.isHandedOver {
+		return "", fault.New(pbwire.Format, fault.ErrType, root.t.Go.String()+" is a generated message", "use the .proto file that it came from")
+	}
 	d := describer{
 		prefix:  "." + protoPackage + ".",
 		given:   given,
@@ -84,12 +87,12 @@ func describe(t reflect.Type, protoPackage string, numbering Numbering, given ma
 	for ; len(d.queue) > 0; d.queue = d.queue[1:] {
 		d.write(&body, d.queue[0])
 	}
-	head := fmt.Sprintf("syntax = \"proto3\";\n\npackage %s;\n", protoPackage)
+	head := fmt.Sprintf("syntax = \"proto3\"; // %s\n\npackage %s;\n", LimitsComment, protoPackage)
 	for i, file := range slices.Sorted(maps.Keys(d.imports)) {
 		if i == 0 {
 			head += "\n"
 		}
-		head += fmt.Sprintf("import \"google/protobuf/%s.proto\";\n", file)
+		head += fmt.Sprintf("import %q;\n", file)
 	}
 	return head + body.String(), nil
 }
@@ -186,22 +189,24 @@ func (d *describer) write(b *strings.Builder, m *message) {
 	}
 }
 
-// comment returns the comment that carries the yard options of a field, or "" if it has none.
+// comment returns the comment that carries the yard options and the limits of a field, or "" if it has none.
 func comment(f *field) string {
-	var options string
+	var options []string
 	if f.required != 0 {
-		options = " required"
+		options = append(options, "required")
 	}
+	value := f
 	if f.shape == mapping {
-		f = &f.entry.fields[1]
+		value = &f.entry.fields[1]
 	}
-	if f.kind == kindCount {
-		options += " " + f.t.TimeFormat.String()
+	if value.kind == kindCount {
+		options = append(options, value.t.TimeFormat.String())
 	}
-	if options == "" {
+	options = append(options, limitsOf(f)...)
+	if len(options) == 0 {
 		return ""
 	}
-	return " // " + OptionsComment + options
+	return " // " + OptionsComment + " " + strings.Join(options, " ")
 }
 
 var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
@@ -268,34 +273,63 @@ func (d *describer) declaration(f *field, hint string) string {
 	switch {
 	case f.shape == slice || f.shape == array:
 		return "repeated " + name
-	case name[0] != '.' && (f.always || f.kind == kindCount):
+	case name[0] != '.' && (f.always || f.kind == kindCount || f.kind == kindGenerated):
 		return "optional " + name
 	}
 	return name
 }
 
+func integerName(f *field) string {
+	var name string
+	switch isSigned := f.t.Plain.Kind == typeinfo.Int; {
+	case f.kind == kindZigzag:
+		name = "sint"
+	case f.kind == kindFixed && isSigned:
+		name = "sfixed"
+	case f.kind == kindFixed:
+		name = "fixed"
+	case isSigned:
+		name = "int"
+	default:
+		name = "uint"
+	}
+	if isWide(f.t) {
+		return name + "64"
+	}
+	return name + "32"
+}
+
+// generatedName returns the type for a message of protobuf-go. One that the engine does not follow is imported
+// if it comes with protoc. Any other is described as bytes, which keeps the file complete in itself.
+func (d *describer) generatedName(m *message, hint string) string {
+	if !m.isHandedOver {
+		return d.name(m, hint)
+	}
+	name, file := m.runtime.Name()
+	if !isWellKnown(file) {
+		return "bytes"
+	}
+	d.imports[file] = true
+	return "." + name
+}
+
+func isWellKnown(file string) bool { return strings.HasPrefix(file, "google/protobuf/") }
+
 func (d *describer) typeName(f *field, hint string) string {
 	switch f.kind {
-	case kindInt, kindUint:
-		name, kind := "int32", f.t.Go.Kind()
-		// These are described alike on every processor, whatever their size here.
-		isWordSized := kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr
-		if f.size == 8 || isWordSized {
-			name = "int64"
-		}
-		if f.kind == kindUint {
-			return "u" + name
-		}
-		return name
+	case kindInt, kindUint, kindZigzag, kindFixed:
+		return integerName(f)
+	case kindGenerated:
+		return d.generatedName(f.message, hint)
 	case kindMessage:
 		return d.name(f.message, hint)
 	case kindJSON:
 		return d.name(jsonText, hint)
 	case kindTimestamp:
-		d.imports["timestamp"] = true
+		d.imports["google/protobuf/timestamp.proto"] = true
 		return ".google.protobuf.Timestamp"
 	case kindDuration:
-		d.imports["duration"] = true
+		d.imports["google/protobuf/duration.proto"] = true
 		return ".google.protobuf.Duration"
 	default:
 		return map[kind]string{

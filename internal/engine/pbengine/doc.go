@@ -10,8 +10,9 @@
 // which says whether it is one value, a pointer, a list or a map. The table is kept with the plan.
 // Describe prints the same table as a .proto file, so the file and the bytes cannot disagree.
 //
-// A generated message has its bytes fixed by its .proto file. generated.go follows its struct tags, and refuses one
-// that it cannot follow. generated_values.go has its unknown fields and the checks that need a value.
+// A generated message has its bytes fixed by its .proto file. generated.go follows its struct tags, and
+// generated_values.go has its unknown fields and the checks that need a value. What the engine cannot follow,
+// handover.go gives to protobuf-go through package pbruntime. Only a message of another library is then refused.
 //
 // # Encoding
 //

@@ -35,6 +35,8 @@ type encoder struct {
 	*Engine
 	root *message // It is the top-level message.
 
+	metExtension bool // It says that the error is for something hidden, which protobuf-go can write.
+
 	isDeep      bool // It is set inside callDeep.
 	longLengths []longLength
 	moved       int // It counts the bytes that were moved to make room for lengths, so that a test can bound them.
@@ -52,6 +54,12 @@ func (x *Engine) Append(dst []byte, v any) ([]byte, error) {
 		return dst, fault.New(pbwire.Format, fault.ErrUnsupported, "nil", "Protobuf has no null message")
 	}
 	t := typeinfo.Of(v)
+	if m, ok := t.Protobuf[x.numbering].Load().(*message); !ok || m.holdsRuntime {
+		// protobuf-go writes to a message that it encodes, and the value in v may be in read-only memory.
+		place := mem.New(&t.Type)
+		place.SetContent(&t.Type, v)
+		return e.Result(dst, e.topLevel(t, place, len(dst)))
+	}
 	place, copied := e.Content(t, v)
 	n := e.topLevel(t, place, len(dst))
 	if copied {
@@ -70,6 +78,9 @@ func (e *encoder) topLevel(t *typeinfo.Type, r mem.Ref, n int) int {
 		return e.Fail(err)
 	}
 	e.root = m
+	if m.runtime != nil {
+		return e.generated(m, r, n, e.Levels)
+	}
 	return e.call(m.routineOnce(), r, n)
 }
 
@@ -165,8 +176,15 @@ func (e *encoder) execute(ops []program.Op, base mem.Ref, n int) int {
 		case program.TextMarshaler:
 			n = e.marshalText(op.Type, r, n)
 		case program.Rest:
-			n = e.unknownFields(r.Bytes(), n)
+			n = e.unknownFields(op, r.Bytes(), n)
+		case program.Zigzag, program.Fixed32, program.Fixed64:
+			n = putInteger(out, n, op, r)
+		case program.Integers:
+			n = e.packedIntegers(op, r, n)
+		case program.Generated:
+			n = e.nestedGenerated(op.Table.(*message), r, n)
 		case program.Unsupported:
+			e.metExtension = op.Field == nil
 			n = e.Fail(refusal(op))
 		default:
 			n = e.throughJSON(op.Type, r, n)

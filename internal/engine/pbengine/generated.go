@@ -9,17 +9,26 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/engine/pbruntime"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/pbwire"
 )
 
 // This file lays out the messages that protoc-gen-go, golang/protobuf and gogo generate. Their .proto file has
 // already fixed their bytes, so each one either travels as that says or is refused. The engine cannot
-// import those libraries, and goes by struct tags, hidden fields and methods.
+// import those libraries, and goes by struct tags, hidden fields and methods. handover.go takes back
+// the refusal of a message that protobuf-go can be asked to encode.
 
-// useProtobufGo is the advice for every generated message that is refused.
-const useProtobufGo = "encode the message with the library that generated it, such as protobuf-go or adapter/protobufgo; " +
-	"inside a plain type, hold that library's bytes in a []byte"
+// adviceFor returns the hint for a refusal of t, which is a generated message or a struct that embeds one.
+func adviceFor(t reflect.Type) string {
+	switch {
+	case t.Kind() == reflect.Struct && !isGenerated(t):
+		return "give the embedded message a field name and a number, or " + pbruntime.Advice
+	case t.Kind() != reflect.Interface && !hasProtoReflect(t):
+		return "use the library that generated it, or wrap it with protoadapt.MessageV2Of and " + pbruntime.Advice
+	}
+	return pbruntime.Advice
+}
 
 const hasOwnMarshalers = "has JSON or text methods, whose output yard would write in place of its fields"
 
@@ -90,7 +99,7 @@ func pointee(t reflect.Type) reflect.Type {
 // refuseGenerated refuses the generated message t. The reason follows its name in the error.
 func (c *layout) refuseGenerated(t reflect.Type, reason string) {
 	if c.err == nil {
-		c.err = fault.New(pbwire.Format, fault.ErrType, fmt.Sprintf("the generated message %v %s", t, reason), useProtobufGo)
+		c.err = fault.New(pbwire.Format, fault.ErrType, fmt.Sprintf("the generated message %v %s", t, reason), adviceFor(t))
 		c.namesField = true
 	}
 }
@@ -115,7 +124,11 @@ func (c *layout) checkOwnForm(t *typeinfo.Type) {
 // findGenerated adds to m the generated messages whose fields count as its own. t is the struct that index leads to.
 func (c *layout) findGenerated(m *message, t reflect.Type, index []int, visited map[reflect.Type]bool) {
 	if isGenerated(t) {
+		wasSound := c.err == nil
 		m.generated = append(m.generated, c.inspect(m, t, index))
+		if wasSound && c.err != nil {
+			c.err.Hint = adviceFor(m.t.Go)
+		}
 		return
 	}
 	if t.Kind() != reflect.Struct || visited[t] {
@@ -214,7 +227,7 @@ func (c *layout) generatedMember(m *message, g *generated, source *typeinfo.Fiel
 	switch {
 	case tag.has("customtype") || tag.has("wktptr") || !pbwire.Usable(tag.number()):
 		refuse("whose bytes only its own library knows")
-	case hasYardTag && (source.Number != tag.number() || source.Required != 0):
+	case hasYardTag && (source.Number != tag.number() || source.Required != 0 || source.Integers != typeinfo.Integers{}):
 		refuse("whose yard tag disagrees with its .proto file")
 	case isTaken && len(g.index) == 0:
 		refuse("whose number another field has too")
@@ -266,8 +279,12 @@ func followMap(f *field, source *typeinfo.Field) (problem string) {
 	}
 	for i, key := range []string{"protobuf_key", "protobuf_val"} {
 		part := &f.entry.fields[i]
+		asJSON := *part
 		if problem := follow(part, tagOf(source, key)); problem != "" {
 			return problem
+		}
+		if asJSON.kind == kindJSON {
+			part.asJSON = &asJSON
 		}
 		part.finish()
 	}
@@ -281,24 +298,39 @@ func follow(f *field, tag generatedTag) (problem string) {
 		// A proto2 enum has an UnmarshalJSON, and still travels as its number.
 		f.t, f.kind, f.wire = f.t.Plain, kindInt, pbwire.Varint
 	}
+	if f.kind == kindInt || f.kind == kindUint {
+		f.setEncoding(integerEncodings[encoding])
+	}
 	isPlainStruct := f.kind == kindMessage && !isGenerated(f.message.t.Go)
 	switch {
-	case encoding == "zigzag32" || encoding == "zigzag64":
-		return "a sint32 or sint64, which yard does not support"
 	case encoding == "group":
 		return "a group or a message with delimited encoding, which yard does not support"
-	case (encoding == "fixed32" || encoding == "fixed64") && f.wire == pbwire.Varint:
-		return "a fixed or sfixed integer, which yard does not support"
-	case encodings[f.kind] != encoding || f.shape == array || isPlainStruct:
+	case f.generatedEncoding() != encoding || f.shape == array || isPlainStruct:
 		return "whose Go type does not travel as its protobuf tag says"
 	}
 	return ""
 }
 
-// encodings has the first word of the generated tag for each kind that agrees with protobuf-go.
-var encodings = map[kind]string{
-	kindInt: "varint", kindUint: "varint", kindBool: "varint", kindFloat32: "fixed32", kindFloat64: "fixed64",
-	kindString: "bytes", kindBytes: "bytes", kindMessage: "bytes", kindTimestamp: "bytes", kindDuration: "bytes",
+var integerEncodings = map[string]typeinfo.IntegerEncoding{
+	"zigzag32": typeinfo.Zigzag, "zigzag64": typeinfo.Zigzag, "fixed32": typeinfo.Fixed, "fixed64": typeinfo.Fixed,
+}
+
+// generatedEncoding returns the first word of the generated tag that agrees with the field, or "" if none does.
+func (f *field) generatedEncoding() string {
+	switch f.kind {
+	case kindInt, kindUint, kindBool:
+		return "varint"
+	case kindFloat32, kindFloat64, kindFixed:
+		return map[pbwire.WireType]string{pbwire.Fixed32: "fixed32", pbwire.Fixed64: "fixed64"}[f.wire]
+	case kindZigzag:
+		if f.t.Kind == typeinfo.Int {
+			return fmt.Sprint("zigzag", 8*f.size)
+		}
+	case kindString, kindBytes, kindMessage, kindTimestamp, kindDuration:
+		return "bytes"
+	default:
+	}
+	return ""
 }
 
 // hasPresence reports whether a field that is not repeated tells a zero from no value.

@@ -9,6 +9,7 @@ import (
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine"
+	"github.com/marshalyard/yard/internal/engine/pbruntime"
 	"github.com/marshalyard/yard/internal/engine/program"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/pbwire"
@@ -21,16 +22,6 @@ import (
 // message are not, since their numbers may be those of the outer struct's fields.
 func (g *generated) keepsUnknown() bool {
 	return g.unknown != nil && len(g.index) == 0 && (g.reflects || g.unknown.IsExported())
-}
-
-// restoreState follows the clearing of the message at r. Clearing also wipes the hidden state without
-// which a protoreflect.Message that the caller already holds would panic, and Reset puts that back.
-func (m *message) restoreState(r mem.Ref) {
-	g := m.generated[0]
-	message, canReset := r.Pointer(&m.t.Type).(interface{ Reset() })
-	if canReset && g.reflects && len(g.index) == 0 {
-		message.Reset()
-	}
 }
 
 // addHiddenFields adds the operations for what the generated message g holds beside its fields.
@@ -67,13 +58,7 @@ func refusal(op *program.Op) *fault.Error {
 		return nilError(op)
 	}
 	cause := op.Type.Go.String() + " holds a generated message's extensions or unknown fields, which yard cannot write"
-	return fault.New(pbwire.Format, fault.ErrUnsupported, cause, useProtobufGo)
-}
-
-// unknownFields writes the fields that a generated message has kept from its input.
-func (e *encoder) unknownFields(fields []byte, n int) int {
-	e.Reserve(n + len(fields))
-	return n + copy(e.Buffer[n:], fields)
+	return fault.New(pbwire.Format, fault.ErrUnsupported, cause, adviceFor(op.Type.Go))
 }
 
 // keepUnknown stores a field that m lacks in the generated message at r, as protobuf-go does, or else
@@ -84,7 +69,7 @@ func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
 		var problem string
 		switch {
 		case g.extensions != nil:
-			problem = "may be an extension"
+			problem, d.metExtension = "may be an extension", true
 		case g.unknown == nil:
 			continue // The message was generated to drop them.
 		case !g.keepsUnknown():
@@ -92,7 +77,7 @@ func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
 		}
 		if problem != "" {
 			cause := fmt.Sprintf("the unknown field %d of the generated message %v %s", tag>>3, g.t, problem)
-			return d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrUnknownField, cause, useProtobufGo)))
+			return d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrUnknownField, cause, adviceFor(m.t.Go))))
 		}
 		if !d.slab.Spend(uint64(to - i)) {
 			return d.overspent(i)
@@ -128,7 +113,7 @@ func (m *message) missing(seen uint64) *fault.Error {
 func (m *message) invalidUTF8(class error) *fault.Error {
 	err := fault.InvalidUTF8(pbwire.Format, class)
 	if m.hasProto2Text {
-		err.Hint = "yard's strings must be text; if a generated proto2 message has other bytes in one, " + useProtobufGo
+		err.Hint = "yard's strings must be text; if a generated proto2 message has other bytes in one, " + pbruntime.Advice
 	}
 	return err
 }
@@ -140,7 +125,7 @@ func refuseInInterface(t *typeinfo.Type) *fault.Error {
 		return nil
 	}
 	cause := fmt.Sprintf("the generated message %v is in an interface, whose value travels as JSON", held)
-	return fault.New(pbwire.Format, fault.ErrType, cause, "give the field the message's own type, or "+useProtobufGo)
+	return fault.New(pbwire.Format, fault.ErrType, cause, "give the field the message's own type, or "+pbruntime.Advice)
 }
 
 // inJSON maps a plan to the result of generatedInJSON.

@@ -23,14 +23,15 @@ func messageOf(t *typeinfo.Type, numbering Numbering) (*message, *fault.Error) {
 	}
 	c := newLayout(numbering)
 	hasOwnForm := t.Kind == typeinfo.Custom && t.Methods.HasAny(typeinfo.JSONMethods)
-	if hasOwnForm && hasMessageMethods(t.Go) && !c.readsStored(t) {
+	if hasOwnForm && hasMessageMethods(t.Go) && !canHandOver(t) {
 		c.refuseGenerated(t.Go, hasOwnMarshalers)
 	}
-	m := c.message(t)
+	m := c.message(t, typeinfo.Integers{})
 	if c.err != nil {
 		return nil, c.err
 	}
 	m.hasProto2Text = c.hasProto2Text
+	m.holdsRuntime = c.markHandovers()
 	t.Protobuf[numbering].Store(m)
 	return m, nil
 }
@@ -39,17 +40,27 @@ func messageOf(t *typeinfo.Type, numbering Numbering) (*message, *fault.Error) {
 type layout struct {
 	numbering Numbering
 	// messages has each type from the moment that it is started, which is what ends the recursion.
-	messages map[*typeinfo.Type]*message
-
-	err          *fault.Error // It is the first reason to refuse the type.
-	namesField   bool         // It says that err already names the field at fault.
-	reusesNumber bool         // It says that err is about a number which is reserved or another field's.
+	messages map[messageKey]*message
+	verdict
 
 	hasProto2Text bool // It says that a generated message that is not proto3 has strings.
 }
 
+// A messageKey identifies a message. One Go type has a wrapper for each encoding of its integers.
+type messageKey struct {
+	t        *typeinfo.Type
+	integers typeinfo.Integers
+}
+
+// A verdict says whether a type is refused.
+type verdict struct {
+	err          *fault.Error // It is the first reason to refuse the type.
+	namesField   bool         // It says that err already names the field at fault.
+	reusesNumber bool         // It says that err is about a number which is reserved or another field's.
+}
+
 func newLayout(numbering Numbering) *layout {
-	return &layout{numbering: numbering, messages: map[*typeinfo.Type]*message{}}
+	return &layout{numbering: numbering, messages: map[messageKey]*message{}}
 }
 
 func (c *layout) refuse(err *fault.Error) {
@@ -67,17 +78,34 @@ func bare(t *typeinfo.Type) *typeinfo.Type {
 }
 
 // message returns the message for t. For a recursive type it may not be finished yet.
-func (c *layout) message(t *typeinfo.Type) *message {
+func (c *layout) message(t *typeinfo.Type, integers typeinfo.Integers) *message {
 	t = bare(t)
-	if m, ok := c.messages[t]; ok {
+	hasRuntime := canHandOver(t)
+	wrapper := t.Kind != typeinfo.Struct && !hasRuntime
+	if !wrapper {
+		integers = typeinfo.Integers{} // A struct's fields have tags of their own.
+	}
+	if m, ok := c.messages[messageKey{t, integers}]; ok {
+		if c.err == nil {
+			c.verdict = m.verdict
+		}
 		return m
 	}
-	m := &message{t: t, wrapper: t.Kind != typeinfo.Struct, required: t.Required}
-	c.messages[t] = m
-	if m.wrapper {
-		m.fields = []field{c.field(t, 1, false)}
-	} else {
+	m := &message{t: t, wrapper: wrapper, required: t.Required}
+	c.messages[messageKey{t, integers}] = m
+	earlier := c.verdict
+	c.verdict = verdict{}
+	switch {
+	case wrapper:
+		m.fields = []field{c.field(t, 1, false, integers)}
+	case hasRuntime:
+		c.addMembersOrHandOver(m)
+	default:
 		c.addMembers(m)
+	}
+	m.verdict = c.verdict
+	if earlier.err != nil {
+		c.verdict = earlier
 	}
 	slices.SortFunc(m.fields, func(x, y field) int { return x.number - y.number })
 	m.indexTags()
@@ -86,6 +114,7 @@ func (c *layout) message(t *typeinfo.Type) *message {
 
 // addMembers gives a struct's message its fields.
 func (c *layout) addMembers(m *message) {
+	c.findUnknown(m)
 	c.findGenerated(m, m.t.Go, nil, map[reflect.Type]bool{})
 	for i, number := range c.numbering.numbers(m.t) {
 		source := &m.t.Fields[i]
@@ -107,7 +136,7 @@ func (m *message) indexTags() {
 			f.scalarOp = kindShaped
 		}
 		// A list that may have been stored as JSON is left to lookUp, which can tell.
-		if f.number < smallNumbers && (f.asJSON == nil || !f.writesUnpacked) {
+		if f.number < smallNumbers && (f.asJSON == nil || !f.packed) {
 			// Each number has eight tags, one for each wire type.
 			m.byTag = append(m.byTag, make([]*field, 8*f.number+8-len(m.byTag))...)
 			m.byTag[8*f.number+int(f.tag&7)] = f
@@ -122,7 +151,7 @@ func (c *layout) member(m *message, source *typeinfo.Field, number int) field {
 		c.checkNumber(m, name, number)
 	}
 	wasSound := c.err == nil
-	f := c.field(source.Type, number, source.Required != 0)
+	f := c.field(source.Type, number, source.Required != 0, source.Integers)
 	if wasSound && c.err != nil && !c.namesField {
 		c.err.Cause = name + " has " + c.err.Cause
 		c.namesField = true
@@ -162,29 +191,29 @@ func (c *layout) checkNumber(m *message, name string, number int) {
 }
 
 // field chooses the shape of a field of type t.
-func (c *layout) field(t *typeinfo.Type, number int, required bool) field {
+func (c *layout) field(t *typeinfo.Type, number int, required bool, integers typeinfo.Integers) field {
 	t = bare(t)
 	f := field{holder: t, number: number, always: required}
 	isByteArray := t.Kind == typeinfo.Array && t.Elem.IsByte()
 	switch {
 	case t.Kind == typeinfo.Pointer:
 		f.shape, f.always = pointer, true
-		c.value(&f, t.Elem)
+		c.value(&f, t.Elem, integers)
 	case required || isByteArray:
 		// An empty list leaves no trace on the wire, so a required one is wrapped.
-		c.value(&f, t)
+		c.value(&f, t, integers)
 	case t.Kind == typeinfo.Slice || t.Kind == typeinfo.Array:
 		f.shape, f.always = slice, true
 		if t.Kind == typeinfo.Array {
 			f.shape = array
 		}
-		c.element(&f, t.Elem)
+		c.element(&f, t.Elem, integers)
 		f.packed = f.wire != pbwire.Delimited
 	case t.Kind == typeinfo.Map:
 		f.shape, f.kind, f.wire = mapping, kindMessage, pbwire.Delimited
-		f.entry = c.entry(t)
+		f.entry = c.entry(t, integers)
 	default:
-		c.value(&f, t)
+		c.value(&f, t, integers)
 	}
 	f.finish()
 	return f
@@ -206,15 +235,18 @@ func (f *field) finish() {
 }
 
 // entry returns the message for one entry of a map: its key is field 1, and its value is field 2.
-func (c *layout) entry(t *typeinfo.Type) *message {
+func (c *layout) entry(t *typeinfo.Type, integers typeinfo.Integers) *message {
 	key := field{number: 1, always: true, holder: t.Key}
 	value := field{number: 2, always: true, holder: t.Elem}
 	hasText := t.KeyKind != typeinfo.Unsupported || hasTextFromV2(t.Key)
 	switch {
 	case t.KeyKind == typeinfo.Int || t.KeyKind == typeinfo.Uint || t.Key.Kind == typeinfo.Bool:
-		c.value(&key, t.Key.Plain)
+		c.value(&key, t.Key.Plain, typeinfo.Integers{})
 		if key.kind == kindDuration {
 			key.kind, key.wire = kindInt, pbwire.Varint // A key cannot be a message.
+		}
+		if integers.Keys.Suits(t.Key.Go) {
+			key.setEncoding(integers.Keys)
 		}
 	case !hasText || !t.ReadsKeys():
 		c.refuse(engine.BadType(pbwire.Format, t))
@@ -222,7 +254,7 @@ func (c *layout) entry(t *typeinfo.Type) *message {
 		// The key has no type here, since AppendKey and SetKey convert it to and from text.
 		key.kind, key.wire = kindString, pbwire.Delimited
 	}
-	c.element(&value, t.Elem)
+	c.element(&value, t.Elem, integers)
 	key.finish()
 	value.finish()
 	return &message{t: t, fields: []field{key, value}}
@@ -234,32 +266,37 @@ func hasTextFromV2(key *typeinfo.Type) bool {
 }
 
 // element is value for a list or a map, where generated code has pointers to messages.
-func (c *layout) element(f *field, t *typeinfo.Type) {
-	f.indirect = t.Kind == typeinfo.Pointer && bare(t.Elem).Kind == typeinfo.Struct
+func (c *layout) element(f *field, t *typeinfo.Type, integers typeinfo.Integers) {
+	f.indirect = t.Kind == typeinfo.Pointer && (bare(t.Elem).Kind == typeinfo.Struct || canHandOver(t.Elem))
 	if f.indirect {
 		t = t.Elem
 	}
-	c.value(f, t)
+	c.value(f, t, integers)
 }
 
 var durationType = reflect.TypeFor[time.Duration]()
 
 // value chooses the kind and the wire type for a field whose values have type t.
-func (c *layout) value(f *field, t *typeinfo.Type) {
+func (c *layout) value(f *field, t *typeinfo.Type, integers typeinfo.Integers) {
 	t = bare(t)
-	if !c.readsStored(t) {
+	hasRuntime := canHandOver(t)
+	if !hasRuntime {
 		c.checkOwnForm(t)
 	}
 	f.t, f.size, f.wire = t, uint8(t.Size), pbwire.Delimited
 	switch kind := t.Kind; {
+	case hasRuntime:
+		f.kind, f.message = kindMessage, c.message(t, integers)
 	case t.Go == durationType:
 		f.kind = kindDuration
 	case kind == typeinfo.Bool:
 		f.kind, f.wire = kindBool, pbwire.Varint
 	case kind == typeinfo.Int:
 		f.kind, f.wire = kindInt, pbwire.Varint
+		f.setEncoding(integers.Values)
 	case kind == typeinfo.Uint:
 		f.kind, f.wire = kindUint, pbwire.Varint
+		f.setEncoding(integers.Values)
 	case kind == typeinfo.Float32:
 		f.kind, f.wire = kindFloat32, pbwire.Fixed32
 	case kind == typeinfo.Float64:
@@ -283,6 +320,6 @@ func (c *layout) value(f *field, t *typeinfo.Type) {
 	case kind == typeinfo.Unsupported:
 		c.refuse(engine.BadType(pbwire.Format, t))
 	default:
-		f.kind, f.message = kindMessage, c.message(t)
+		f.kind, f.message = kindMessage, c.message(t, integers)
 	}
 }

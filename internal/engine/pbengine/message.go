@@ -5,6 +5,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/engine/pbruntime"
 	"github.com/marshalyard/yard/internal/engine/program"
 	"github.com/marshalyard/yard/internal/typeinfo"
 	"github.com/marshalyard/yard/internal/wire/pbwire"
@@ -29,6 +30,9 @@ const (
 	kindTimeText // A time travels as a string.
 	kindText     // A type with text marshalers travels as a string.
 	kindJSON     // Any value travels as a message that holds its JSON.
+	kindZigzag
+	kindFixed     // Its wire type gives its width.
+	kindGenerated // It is kindMessage where protobuf-go may take over. See handover.go.
 	// kindShaped stands in field.op for any field that is not one plain value.
 	kindShaped
 )
@@ -57,6 +61,14 @@ type message struct {
 	generated []*generated // It is empty for a plain struct that embeds no generated message.
 	// hasProto2Text says that protobuf-go may accept a string in it that is not UTF-8. It is set only at the top level.
 	hasProto2Text bool
+	unknown       *typeinfo.Field // It keeps a plain struct's unknown fields, and may be nil.
+	verdict       verdict         // It is kept for a second use of the message, since a handover may have dropped the first.
+
+	runtime      *pbruntime.Type // It is set for a message of protobuf-go.
+	hasState     bool            // It says that protoc-gen-go wrote that message.
+	isHandedOver bool            // It says that the engine never follows that message, which then has no fields here.
+	// holdsRuntime says that it or a message inside it has a runtime. It is set only at the top level.
+	holdsRuntime bool
 }
 
 // A field is one numbered member of a message. What the decoder's inner loop reads comes first.
@@ -85,7 +97,7 @@ type field struct {
 
 	holder  *typeinfo.Type  // It is the field's own type, such as []*Item.
 	t       *typeinfo.Type  // It is the type of each value, such as Item.
-	message *message        // It describes a value of kindMessage.
+	message *message        // It describes a value of kindMessage or kindGenerated.
 	asJSON  *field          // It reads a proto2 enum that has been stored as its JSON.
 	entry   *message        // It describes a map's key and value, both at offset zero.
 	source  *typeinfo.Field // It is nil in a wrapper.

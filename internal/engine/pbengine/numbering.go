@@ -18,8 +18,6 @@ const (
 	// InOrder gives it the next free number. It is for a program that only measures or
 	// describes a type, since adding a field would change the numbers of the others.
 	InOrder
-	// asStored is AsTagged, but lets the types of structpb be read from their JSON. See stored.go.
-	asStored
 )
 
 // numbers returns the number of each field of a struct, or 0 for one that has none.
@@ -33,7 +31,7 @@ func (n Numbering) numbers(t *typeinfo.Type) []int {
 // ReusesNumber reports whether Describe refuses t for a number that is reserved or another field's.
 func ReusesNumber(t reflect.Type, numbering Numbering) bool {
 	c := newLayout(numbering)
-	c.message(rootOf(t))
+	c.message(rootOf(t), typeinfo.Integers{})
 	return c.reusesNumber
 }
 

@@ -63,6 +63,11 @@ const (
 	// them, it is the struct's only operation, and runs another routine for the named fields.
 	Rest
 	ThroughJSON // It writes in a binary format what JSON makes of the value.
+	Zigzag      // It and the rest, up to Unsupported, are Protobuf's alone.
+	Fixed32
+	Fixed64
+	Integers  // It writes a packed list whose elements have one of the three codes above.
+	Generated // It writes a message that protobuf-go may have to encode.
 	Unsupported
 )
 
@@ -151,6 +156,8 @@ type Source struct {
 	Handed []Op
 	After  *Op
 
+	// Table is the Protobuf engine's own table for the message that a Generated or a Rest needs.
+	Table any
 	// HasNamedPointer is whether an Indirect goes through a named pointer type, which has no methods itself.
 	HasNamedPointer bool
 	// Methods are those of Type that may be called here.
