@@ -22,16 +22,17 @@ func schemaCommand(sources fs.FS) *cobra.Command {
 		Use:   "schema [FILE...]",
 		Short: "Print Go types, a .proto or a JSON Schema, number fields, or find breaking changes",
 		Long: `Print the shape of your samples or Go type. --write-tags instead adds Protobuf numbers to the type's
-source, and changes nothing else there. --against instead compares it, or a newer .proto file, with
-an older one: the exit status is 1 for a changed or reused number, an incompatible type, or a removed
-field that is not reserved.
+source, and changes nothing else there. --against instead compares it, or a newer .proto file or folder,
+with an older one: the exit status is 1 for a change to a field, enum, oneof, default, extension or
+service that breaks old data or old clients. It also says what it did not compare.
 
 ` + messagesHelp + workloadsHelp(),
 		Example: `  yard schema orders.ndjson > order.go
   yard schema --as jsonschema orders.ndjson
   yard schema --type ./internal/order.Order --write-tags
   yard schema --type ./internal/order.Order --as proto --package shop.v1 > order.proto
-  yard schema --type ./internal/order.Order --against order.proto`,
+  yard schema --type ./internal/order.Order --against order.proto
+  yard schema proto --against released/proto`,
 		RunE: func(c *cobra.Command, args []string) error {
 			flags := c.Flags()
 			prints := flags.Changed("as") || flags.Changed("package")
@@ -40,7 +41,7 @@ field that is not reserved.
 			case writeTags && (prints || compares || flags.Changed("name")):
 				return errors.New("--write-tags only edits the source: print or compare in a second run")
 			case compares && (prints || against == ""):
-				return errors.New("--against takes a .proto file, and prints no schema: leave out --as and --package")
+				return errors.New("--against takes a .proto file or a folder, and prints no schema: leave out --as and --package")
 			case message != "" && against == "":
 				return errors.New("--message names a message in the file of --against; for an inferred type's name, use --name")
 			case len(options.ImportPath) > 0 && against == "":
@@ -86,7 +87,7 @@ field that is not reserved.
 	flags.StringVar(&options.Name, "name", "", "the `name` of the inferred type (default: after the file)")
 	flags.StringVar(&options.Package, "package", "", "the `name` of the package, in Go or in the .proto (default messages)")
 	flags.BoolVar(&writeTags, "write-tags", false, `add yard:"N" to the fields of --type that have no number`)
-	flags.StringVar(&against, "against", "", "list what breaks the messages of this .proto `file`")
+	flags.StringVar(&against, "against", "", "list what breaks this .proto `file`, or those in this folder")
 	flags.StringVar(&message, "message", "", "the `name` of the message in the file of --against (default: the type's, or else the first)")
 	addImportPathFlag(c, &options.ImportPath)
 	return c

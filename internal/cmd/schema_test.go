@@ -139,6 +139,41 @@ func TestEachSideImportsFromItsOwnTree(t *testing.T) {
 	}
 }
 
+func TestFoldersAreComparedWhereverADeclarationHasMoved(t *testing.T) {
+	folder := t.TempDir()
+	const head = "syntax = 'proto3'; package shop; "
+	const order = head + "import 'shop/money.proto'; message Order { Money total = 1; } "
+	const service = "service Orders { rpc Get(Order) returns (Order); }"
+	save(t, folder, "old/shop/money.proto", head+"message Money { int64 cents = 1; } enum Unit { EUR = 0; }")
+	save(t, folder, "old/shop/order.proto", order+service)
+	save(t, folder, "now/shop/money.proto", head+"message Money { int64 cents = 1; }")
+	save(t, folder, "now/shop/unit.proto", head+"enum Unit { EUR = 0; USD = 1; }")
+	save(t, folder, "now/shop/order.proto", order+service)
+	t.Chdir(folder)
+	for _, args := range [][]string{{"now", "--against", "old"}, {"now/shop", "--against", "old/shop"}, {"-I", ".", "-I", "now", "now", "--against", "old"}} {
+		got := succeed(t, "", append([]string{"schema"}, args...)...)
+		if !strings.Contains(got, "Messages compared: 2. Enums: 1. Services: 1.\nNot compared: names in JSON") {
+			t.Errorf("%v: %s", args, got)
+		}
+	}
+	got := succeed(t, "", "schema", "now", "--against", "old", "--message", "Money")
+	if !strings.Contains(got, "Not compared: Unit, Order, Orders,") {
+		t.Errorf("got %s", got)
+	}
+
+	save(t, folder, "now/shop/money.proto", head+"message Money { int32 cents = 1; }")
+	save(t, folder, "now/shop/order.proto", order)
+	status, got, notes := yard(t, "", "schema", "now", "--against", "old")
+	lines := strings.Split(filepath.ToSlash(got), "\n")
+	if status != 1 || len(lines) != 3 || !strings.HasPrefix(lines[0], "old/shop/money.proto:1:50: Money.cents: its type changed") ||
+		!strings.Contains(lines[1], "Orders: the service was removed") || !strings.Contains(notes, "Not compared") {
+		t.Errorf("status %d: %s%s", status, got, notes)
+	}
+	if status, _, problem := yard(t, "", "schema", t.TempDir(), "--against", "old"); status != 2 || !strings.Contains(problem, "has no .proto file") {
+		t.Errorf("status %d: %s", status, problem)
+	}
+}
+
 func TestCheckHoldsEachJSONCodecToASchema(t *testing.T) {
 	t.Parallel()
 	const samples = `{"weight":0.0000001} {"weight":2}`

@@ -12,18 +12,20 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/schema/protofile"
 )
 
-// Against writes what the shape breaks of an older .proto file, and reports whether that is
-// nothing. The shape may be another .proto file. message names the old message, if need be.
-func Against(ctx context.Context, w io.Writer, oldFile, message string, options Options) (compatible bool, err error) {
-	c := comparison{Options: options, oldFile: oldFile}
+// Against writes what the shape breaks of an older .proto file or folder, and reports whether that is
+// nothing. The shape may be another file or folder. message names the old message, if need be.
+func Against(ctx context.Context, w io.Writer, oldName, message string, options Options) (compatible bool, err error) {
+	c := comparison{Options: options, oldName: oldName}
 	if err := c.load(ctx, message); err != nil {
 		return false, fmt.Errorf("--against: %w", err)
 	}
-	if options.namesProto() {
-		err = c.withFile(ctx)
+	hasProtos := options.namesProto() || c.namesProtoFolder()
+	if hasProtos {
+		err = c.withVersion(ctx)
 	} else {
 		err = c.withShape(ctx)
 	}
@@ -31,51 +33,93 @@ func Against(ctx context.Context, w io.Writer, oldFile, message string, options 
 		return false, err
 	}
 	for _, f := range c.Findings {
-		if line := fmt.Sprintf("%s: %s: %s", c.place(f.Old), shortName(f.Old), f.What); f.Breaks {
+		if line := fmt.Sprintf("%s: %s: %s", c.place(f.Old), protofile.ShortName(f.Old), display.Printable(f.What)); f.Breaks {
 			c.breaks = append(c.breaks, line)
 		} else {
 			options.Note(line)
 		}
 	}
+	var skipped []string
+	for _, what := range slices.Concat(c.skipped, c.NotCompared()) {
+		skipped = append(skipped, "Not compared: "+what+".")
+	}
 	if len(c.breaks) == 0 {
-		_, err = fmt.Fprintf(w, "Compatible with %s. Messages compared: %d.\n", oldFile, c.Messages())
+		_, err = fmt.Fprintf(w, "Compatible with %s. %s\n%s\n", oldName, c.summary(), strings.Join(skipped, "\n"))
 		return true, err
 	}
-	if len(options.Files) > 0 && !options.namesProto() {
+	// The output then has one line for each break, and nothing else.
+	for _, line := range skipped {
+		options.Note(line)
+	}
+	if len(options.Files) > 0 && !hasProtos {
 		options.Note("Samples have no numbers, so their fields are numbered as first seen. To keep numbers, compare a Go type: --type.")
 	}
 	_, err = fmt.Fprintln(w, strings.Join(c.breaks, "\n"))
 	return false, err
 }
 
-func (o Options) namesProto() bool {
-	return len(o.Files) == 1 && filepath.Ext(o.Files[0]) == ".proto" && o.Type == "" && o.Workload == ""
+func (o Options) namesOneFile() bool { return len(o.Files) == 1 && o.Type == "" && o.Workload == "" }
+
+func (o Options) namesProto() bool { return o.namesOneFile() && protofile.IsProtoName(o.Files[0]) }
+
+// namesProtoFolder tells a folder of .proto files from a folder of samples, which may have a .proto file beside them.
+func (c *comparison) namesProtoFolder() bool {
+	if !c.namesOneFile() || !isFolder(c.Files[0]) {
+		return false
+	}
+	if isFolder(c.oldName) {
+		return true
+	}
+	// A folder that cannot be read gets its error as one of samples.
+	protos, _ := protofile.FilesBelow(c.Files[0])
+	entries, _ := os.ReadDir(c.Files[0])
+	hasSamples := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.Contains(filepath.Ext(e.Name()), "json") })
+	return len(protos) > 0 && !hasSamples
+}
+
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
 }
 
 type comparison struct {
 	Options
-	protofile.Comparison
-	oldFile string
-	old     protoreflect.FileDescriptor
-	// wanted has the old messages that may be compared, and roots those of them that no field leads to.
-	wanted, roots []protoreflect.MessageDescriptor
-	breaks        []string
+	*protofile.Comparison
+	oldName string
+	old     *protofile.Version
+	chosen  protoreflect.MessageDescriptor // It is nil without --message.
+
+	breaks, skipped []string
 }
 
 func (c *comparison) load(ctx context.Context, message string) (err error) {
-	if c.old, err = c.ImportPath.Load(ctx, c.oldFile); err != nil {
+	if c.old, err = c.ImportPath.LoadVersion(ctx, c.oldName); err != nil {
 		return err
 	}
-	c.wanted, c.roots = protofile.Messages(c.old), protofile.Roots(c.old)
-	if message != "" || len(c.wanted) == 0 {
-		chosen, err := protofile.Find(c.old, message)
-		c.wanted, c.roots = []protoreflect.MessageDescriptor{chosen}, []protoreflect.MessageDescriptor{chosen}
-		return err
+	c.Comparison = protofile.NewComparison(c.old)
+	if c.old.IsEmpty() {
+		return fmt.Errorf("%s declares no message", c.oldName)
 	}
-	return nil
+	if message != "" {
+		c.chosen, err = protofile.FindAmong(c.old.Messages(), c.oldName, message)
+	}
+	return err
 }
 
-// withShape compares the root with the old message of its name, or else the first, which is where yard prints a root.
+func (c *comparison) summary() string {
+	text := fmt.Sprintf("Messages compared: %d.", c.Counts.Messages)
+	for _, other := range []struct {
+		name  string
+		count int
+	}{{"Enums", c.Counts.Enums}, {"Extensions", c.Counts.Extensions}, {"Services", c.Counts.Services}} {
+		if other.count > 0 {
+			text += fmt.Sprintf(" %s: %d.", other.name, other.count)
+		}
+	}
+	return text
+}
+
+// withShape compares the root of a Go type or of samples with one old message.
 func (c *comparison) withShape(ctx context.Context) error {
 	s, err := c.shape(ctx)
 	var root protoreflect.MessageDescriptor
@@ -101,75 +145,58 @@ func (c *comparison) withShape(ctx context.Context) error {
 	if s.Renumbered && s.Descriptors == nil {
 		c.Note(provisionalNote)
 	}
-	c.Add(c.wanted[max(slices.IndexFunc(c.wanted, named(root)), 0)], root)
+	old, err := c.oldMessage(root)
+	if err != nil {
+		return fmt.Errorf("--against: %w", err)
+	}
+	c.Add(old, root)
 	return nil
 }
 
-// withFile pairs messages by name. If that leaves one root on each side, it has been renamed.
-func (c *comparison) withFile(ctx context.Context) error {
-	file, err := c.ImportPath.Load(ctx, c.Files[0])
+// oldMessage returns the message of the root's name, or else a file's first, which is where yard prints a root.
+func (c *comparison) oldMessage(root protoreflect.MessageDescriptor) (protoreflect.MessageDescriptor, error) {
+	if c.chosen != nil {
+		return c.chosen, nil
+	}
+	messages := c.old.Messages()
+	var named []protoreflect.MessageDescriptor
+	for _, m := range messages {
+		if m.FullName() == root.FullName() {
+			return m, nil
+		}
+		if protofile.ShortName(m) == protofile.ShortName(root) {
+			named = append(named, m)
+		}
+	}
+	switch {
+	case len(named) > 0:
+		messages = named
+	case len(messages) > 0 && len(c.old.Files) == 1:
+		messages = messages[:1]
+	}
+	return protofile.FindAmong(messages, c.oldName, "")
+}
+
+// withVersion compares a newer file or folder.
+func (c *comparison) withVersion(ctx context.Context) error {
+	now, err := c.ImportPath.LoadVersion(ctx, c.Files[0])
 	if err != nil {
 		return err
 	}
-	now := protofile.Messages(file)
-	if len(now) == 0 {
+	if now.IsEmpty() {
 		return fmt.Errorf("%s declares no message", c.Files[0])
 	}
-	for _, old := range c.wanted {
-		if i := slices.IndexFunc(now, named(old)); i >= 0 {
-			c.Add(old, now[i])
-		}
+	c.AddVersion(now, c.chosen)
+	if shared := c.old.SharedImports(now); len(shared) > 0 {
+		names := strings.Join(shared, ", ")
+		c.Note("Both sides import the same " + names + ", so a change there goes unseen. Keep the older version with the old files.")
+		c.skipped = append(c.skipped, "the imports that both sides share")
 	}
-	gone, added := absent(c.roots, now), absent(protofile.Roots(file), protofile.Messages(c.old))
-	if len(gone) == 1 && len(added) == 1 {
-		c.Note(fmt.Sprintf("%s is taken for the new name of %s.", shortName(added[0]), shortName(gone[0])))
-		c.Add(gone[0], added[0])
-		gone = nil
-	}
-	for _, old := range gone {
-		c.Findings = append(c.Findings, protofile.Finding{Old: old, Breaks: true,
-			What: "the new file has no such message: if it was renamed or retired, do the same here"})
-	}
-	c.noteSharedImports(c.old, map[string]bool{})
 	return nil
-}
-
-// noteSharedImports says which files were compared with themselves.
-func (c *comparison) noteSharedImports(file protoreflect.FileDescriptor, seen map[string]bool) {
-	stat := func(from, imported string) os.FileInfo {
-		path, _ := c.ImportPath.Locate(from, imported)
-		info, _ := os.Stat(path) // Protobuf's own files are not on the disk, and a nil info matches no file.
-		return info
-	}
-	for i := range file.Imports().Len() {
-		imported := file.Imports().Get(i)
-		if path := imported.Path(); !seen[path] {
-			seen[path] = true
-			if os.SameFile(stat(c.oldFile, path), stat(c.Files[0], path)) {
-				c.Note("Both sides import the same " + path + ", so a change there goes unseen. Keep its older version with the old file.")
-			}
-			c.noteSharedImports(imported, seen)
-		}
-	}
-}
-
-func named(m protoreflect.MessageDescriptor) func(protoreflect.MessageDescriptor) bool {
-	return func(other protoreflect.MessageDescriptor) bool { return shortName(other) == shortName(m) }
-}
-
-// absent returns the messages that have no namesake among others.
-func absent(messages, others []protoreflect.MessageDescriptor) []protoreflect.MessageDescriptor {
-	return slices.DeleteFunc(slices.Clone(messages), func(m protoreflect.MessageDescriptor) bool { return slices.ContainsFunc(others, named(m)) })
-}
-
-// shortName leaves out the package.
-func shortName(d protoreflect.Descriptor) string {
-	return strings.TrimPrefix(string(d.FullName()), string(d.ParentFile().Package())+".")
 }
 
 // place says where something old is declared.
 func (c *comparison) place(d protoreflect.Descriptor) string {
-	name, _ := c.ImportPath.Locate(c.oldFile, d.ParentFile().Path())
 	at := d.ParentFile().SourceLocations().ByDescriptor(d)
-	return fmt.Sprintf("%s:%d:%d", name, at.StartLine+1, at.StartColumn+1)
+	return fmt.Sprintf("%s:%d:%d", c.old.Path(d), at.StartLine+1, at.StartColumn+1)
 }

@@ -2,43 +2,22 @@ package protofile
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// A Finding is something that a new message changed of an old one.
-type Finding struct {
-	// Old is the field or the message in the old file.
-	Old  protoreflect.Descriptor
-	What string
-	// Breaks is whether data is misread, or could be after one more change that nothing would stop.
-	Breaks bool
-}
-
-// A Comparison gathers the findings on pairs of messages. The zero value is ready.
-type Comparison struct {
-	Findings []Finding
-	seen     map[[2]protoreflect.FullName]bool
-}
-
-// Messages returns how many pairs were compared.
-func (c *Comparison) Messages() int { return len(c.seen) }
-
-// Add compares two messages, and those that their fields hold, whatever these are named.
+// Add compares two messages, and the messages and enums that their fields hold, whatever these are named.
 func (c *Comparison) Add(old, now protoreflect.MessageDescriptor) {
-	pair := [2]protoreflect.FullName{old.FullName(), now.FullName()}
-	if c.seen[pair] {
+	if !c.begin(old, now, &c.Counts.Messages) {
 		return
 	}
-	if c.seen == nil {
-		c.seen = map[[2]protoreflect.FullName]bool{}
+	namesakes := namesakes(old, now)
+	for _, f := range all(old.Fields()) {
+		c.field(f, namesakes[f], now)
 	}
-	c.seen[pair] = true
-	for _, f := range fields(old) {
-		c.field(f, now)
-	}
-	for _, f := range fields(now) {
+	for _, f := range all(now.Fields()) {
 		switch {
 		case old.ReservedRanges().Has(f.Number()):
 			c.broken(old, "%s reuses the reserved number %d: give it a new one", label(f), f.Number())
@@ -46,55 +25,26 @@ func (c *Comparison) Add(old, now protoreflect.MessageDescriptor) {
 			c.broken(old, "%s is new and required, and old messages lack it: make it optional", label(f))
 		}
 	}
-	for i := range old.ReservedRanges().Len() {
-		c.reservation(old, now, old.ReservedRanges().Get(i))
+	c.oneofs(old, namesakes)
+
+	reserved := fieldSpans(now.ReservedRanges())
+	for _, s := range fieldSpans(old.ReservedRanges()) {
+		c.reservation(old, s, slices.Concat(reserved, numbersOf(now)))
 	}
-}
-
-// widestRetired tells numbers that fields once had from a range that was set aside, which no yard tag could list.
-const widestRetired = 100
-
-// reservation finds the first number of a span that has become free.
-func (c *Comparison) reservation(old, now protoreflect.MessageDescriptor, span [2]protoreflect.FieldNumber) {
-	for n := span[0]; n < span[1]; n++ {
-		if !now.ReservedRanges().Has(n) && now.Fields().ByNumber(n) == nil {
-			what := fmt.Sprintf("the number %d is no longer reserved, so a later field could take it", n)
-			c.add(Finding{Old: old, What: what, Breaks: span[1]-span[0] <= widestRetired})
-			return
-		}
-		for i := range now.ReservedRanges().Len() {
-			if kept := now.ReservedRanges().Get(i); kept[0] <= n && n < kept[1] {
-				n = kept[1] - 1
-			}
+	for _, s := range fieldSpans(old.ExtensionRanges()) {
+		if n, found := s.firstOutside(slices.Concat(reserved, fieldSpans(now.ExtensionRanges()))); found {
+			c.broken(old, "the number %d is no longer for extensions, and another file may have one there: keep the range, or reserve it", n)
 		}
 	}
 }
 
-func fields(m protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
-	all := make([]protoreflect.FieldDescriptor, m.Fields().Len())
-	for i := range all {
-		all[i] = m.Fields().Get(i)
-	}
-	return all
-}
-
-func (c *Comparison) add(f Finding) {
-	if !slices.Contains(c.Findings, f) { // An old message may have become several.
-		c.Findings = append(c.Findings, f)
-	}
-}
-
-func (c *Comparison) broken(old protoreflect.Descriptor, format string, args ...any) {
-	c.add(Finding{old, fmt.Sprintf(format, args...), true})
-}
-
-// field finds what became of an old field, by its name and by its number.
-func (c *Comparison) field(old protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) {
+// field finds what became of an old field, by its number and by its namesake, which may be nil.
+func (c *Comparison) field(old, named protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) {
 	number := old.Number()
-	named, holder := namesake(old, now), now.Fields().ByNumber(number)
+	holder := now.Fields().ByNumber(number)
 	switch {
-	case named != nil && named == holder:
-		c.kept(old, holder)
+	case named != nil && named.Number() == number:
+		c.kept(old, named)
 	case named != nil && holder != nil:
 		c.broken(old, "its number changed from %d to %d, and %s reuses %[1]d: put the numbers back", number, named.Number(), label(holder))
 	case named != nil:
@@ -108,12 +58,13 @@ func (c *Comparison) field(old protoreflect.FieldDescriptor, now protoreflect.Me
 	}
 }
 
-// kept compares a field that has its old name and number.
+// kept compares a field or an extension that has its old name and number.
 func (c *Comparison) kept(old, now protoreflect.FieldDescriptor) {
 	const changed = "its %s changed from %s to %s: reserve %d, and add a field with a new name and number"
 	switch from, to := timeUnit(old), timeUnit(now); {
 	case !c.reads(old, now):
 		c.broken(old, changed, "type", typeOf(old), typeOf(now), old.Number())
+		return
 	case from != to && from != "" && to != "":
 		c.broken(old, changed, "time", from, to, old.Number())
 	case required(now) && !required(old):
@@ -121,31 +72,58 @@ func (c *Comparison) kept(old, now protoreflect.FieldDescriptor) {
 	case required(old) && !required(now):
 		c.broken(old, "it is no longer required, and old readers refuse a message without it: keep it required")
 	}
+	if from, to := defaultOf(old), defaultOf(now); from != to && !required(old) && from != "" && to != "" {
+		c.broken(old, "its default changed from %s to %s, so the two sides read an absent field differently: put it back", from, to)
+	}
+	c.limits(old, now)
 }
 
-// namesake returns the new field that has the old one's name, or nil.
-//
-// If no name is the same, another spelling will do, such as createdAt for created_at: yard names
-// a field after its JSON key, and a hand-written file does not. A field whose key makes no name is
-// matched by its json_name first, since a name such as X2 says only where the field stands.
-func namesake(old protoreflect.FieldDescriptor, now protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
-	candidates := fields(now)
-	if ownKey(old) {
-		if f := now.Fields().ByJSONName(old.JSONName()); f != nil {
-			return f
+// defaultOf returns the value of an absent field as text that is the same for the same value, or "" for a list or a message.
+func defaultOf(f protoreflect.FieldDescriptor) string {
+	switch {
+	case f.IsList() || f.Message() != nil:
+		return ""
+	case f.Kind() == protoreflect.StringKind || f.Kind() == protoreflect.BytesKind:
+		return fmt.Sprintf("%q", f.Default().Interface())
+	case f.Enum() != nil && !f.HasDefault():
+		return fmt.Sprint(f.Enum().Values().Get(0).Number())
+	default:
+		return fmt.Sprint(f.Default().Interface())
+	}
+}
+
+// oneofs finds the fields that now exclude each other and did not, or the reverse. Either way, one side drops
+// a value that the other has set. A field that joins or leaves a oneof with no other old field is no break.
+func (c *Comparison) oneofs(old protoreflect.MessageDescriptor, namesakes map[protoreflect.FieldDescriptor]protoreflect.FieldDescriptor) {
+	// Each of these maps a oneof to its first old field.
+	firstInOld, firstInNew := map[protoreflect.Name]protoreflect.FieldDescriptor{}, map[protoreflect.Name]protoreflect.FieldDescriptor{}
+	for _, f := range all(old.Fields()) {
+		if namesakes[f] == nil {
+			continue
 		}
-		candidates = slices.DeleteFunc(candidates, ownKey)
-	}
-	if f := now.Fields().ByName(old.Name()); slices.Contains(candidates, f) {
-		return f
-	}
-	for _, f := range candidates {
-		alike := plain(string(f.Name())) == plain(string(old.Name())) || f.JSONName() == old.JSONName()
-		if alike && old.ContainingMessage().Fields().ByName(f.Name()) == nil {
-			return f
+		was, is := oneofOf(f), oneofOf(namesakes[f])
+		oldPartner, newPartner := firstInOld[was], firstInNew[is]
+		switch {
+		case newPartner != nil && (was == "" || oneofOf(newPartner) != was):
+			c.broken(f, "it now shares the oneof %s with %s, so a message that has both loses one: add new fields for the oneof", is, label(newPartner))
+		case oldPartner != nil && (is == "" || oneofOf(namesakes[oldPartner]) != is):
+			c.broken(f, "it no longer shares the oneof %s with %s, so old readers lose one of the two: put it back", was, label(oldPartner))
+		}
+		if was != "" && oldPartner == nil {
+			firstInOld[was] = f
+		}
+		if is != "" && newPartner == nil {
+			firstInNew[is] = f
 		}
 	}
-	return nil
+}
+
+// oneofOf returns the name of a field's oneof, or "".
+func oneofOf(f protoreflect.FieldDescriptor) protoreflect.Name {
+	if oneof := f.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+		return oneof.Name()
+	}
+	return ""
 }
 
 // widenings has the kinds that give back every value of a kind. Protobuf calls more
@@ -160,25 +138,68 @@ var widenings = map[protoreflect.Kind][]protoreflect.Kind{
 
 // reads reports whether a field gets the values that the old one wrote.
 func (c *Comparison) reads(old, now protoreflect.FieldDescriptor) bool {
-	switch from, to := old.Message(), now.Message(); {
-	case old.IsMap() != now.IsMap() || old.IsList() != now.IsList():
+	if old.IsMap() != now.IsMap() || old.IsList() != now.IsList() {
 		return false
-	case old.IsMap():
-		return c.reads(old.MapKey(), now.MapKey()) && c.reads(old.MapValue(), now.MapValue())
-	case old.Kind() != now.Kind():
-		return slices.Contains(widenings[old.Kind()], now.Kind())
-	case from == nil:
+	}
+	held := optionValue(now, messageLimit)
+	if old.IsMap() {
+		if !c.readsValue(old.MapKey(), now.MapKey()) {
+			return false
+		}
+		old, now = old.MapValue(), now.MapValue()
+	}
+	if old.Kind() == protoreflect.MessageKind && string(old.Message().FullName()) == held {
 		return true
-	case wellKnown(from) || wellKnown(to): // Fields cannot decide: a Timestamp has those of a Duration.
-		return from.FullName() == to.FullName()
+	}
+	return c.readsValue(old, now)
+}
+
+// readsValue is reads for one value of each field.
+func (c *Comparison) readsValue(old, now protoreflect.FieldDescriptor) bool {
+	switch {
+	case old.Kind() != now.Kind():
+		// A closed enum sets aside any number that it does not declare.
+		return slices.Contains(widenings[old.Kind()], now.Kind()) && (now.Enum() == nil || !now.Enum().IsClosed())
+	case old.Enum() != nil:
+		c.enum(old.Enum(), now.Enum())
+		return true
+	case old.Message() != nil:
+		return c.readsMessage(old.Message(), now.Message())
 	default:
-		c.Add(from, to)
 		return true
 	}
 }
 
+// readsMessage reports whether one message can stand for another, and if so compares their fields.
+func (c *Comparison) readsMessage(old, now protoreflect.MessageDescriptor) bool {
+	const empty = "google.protobuf.Empty"
+	switch {
+	case wellKnown(old) && old.FullName() == now.FullName():
+		return true
+	case old.FullName() == empty || now.FullName() == empty || old.Name() == now.Name():
+	case wellKnown(old) || wellKnown(now):
+		return false // Fields cannot decide: a Timestamp has those of a Duration.
+	}
+	known := len(c.Findings)
+	c.Add(old, now)
+	if _, isOnDisk := c.old.paths[old.ParentFile()]; isOnDisk || !wellKnown(old) {
+		return true
+	}
+	// Findings in one of Protobuf's own files would have no place, so the change of type stands for them.
+	breaks := slices.ContainsFunc(c.Findings[known:], func(f Finding) bool { return f.Breaks })
+	for _, f := range c.Findings[known:] {
+		delete(c.found, findingKey{c.identity(f.Old), f.What})
+	}
+	c.Findings = c.Findings[:known]
+	if breaks {
+		delete(c.pairs, pair{c.identity(old), now.FullName()})
+	}
+	return !breaks
+}
+
+// wellKnown reports whether a message is one to which Protobuf gives a meaning beyond its fields.
 func wellKnown(m protoreflect.MessageDescriptor) bool {
-	return m.ParentFile().Package() == "google.protobuf"
+	return m.ParentFile().Package() == "google.protobuf" && path.Base(m.ParentFile().Path()) != "descriptor.proto"
 }
 
 func typeOf(f protoreflect.FieldDescriptor) string {
@@ -190,6 +211,8 @@ func typeOf(f protoreflect.FieldDescriptor) string {
 		name += " " + string(f.Message().Name())
 	case f.Message() != nil:
 		name = string(f.Message().Name())
+	case f.Enum() != nil && f.Enum().IsClosed():
+		name = "closed enum " + string(f.Enum().Name())
 	case f.Enum() != nil:
 		name = string(f.Enum().Name())
 	}

@@ -1,21 +1,44 @@
 package protofile
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-func message(t *testing.T, body string) protoreflect.MessageDescriptor {
+func version(t *testing.T, source string) *Version {
 	t.Helper()
-	file, err := Parse(t.Context(), `syntax = "proto3"; import "google/protobuf/timestamp.proto"; import "google/protobuf/duration.proto";
-		message M {`+body+`}`)
+	file, err := Parse(t.Context(), source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Messages(file)[0]
+	v := &Version{Files: []protoreflect.FileDescriptor{file}}
+	v.addImports(file, map[string]bool{}, func(string) (string, bool) { return "", false })
+	return v
 }
+
+// expect compares two files. want has the start of each finding, with bars between them.
+func expect(t *testing.T, old, now, want string) *Comparison {
+	t.Helper()
+	c := NewComparison(version(t, old))
+	c.AddVersion(version(t, now), nil)
+	var got []string
+	for _, f := range c.Findings {
+		got = append(got, ShortName(f.Old)+map[bool]string{false: " (no break)"}[f.Breaks]+": "+f.What)
+	}
+	if !slices.EqualFunc(got, strings.FieldsFunc(want, func(r rune) bool { return r == '|' }), strings.HasPrefix) {
+		t.Errorf("from %s\nto %s\ngot %q, want %q", old, now, got, want)
+	}
+	return c
+}
+
+const (
+	imports = `import "google/protobuf/timestamp.proto"; import "google/protobuf/duration.proto"; import "google/protobuf/empty.proto"; `
+	proto2  = `syntax = "proto2"; ` + imports
+	proto3  = `syntax = "proto3"; ` + imports
+)
 
 func TestWhatBreaksAMessage(t *testing.T) {
 	for _, c := range []struct{ old, now, want string }{
@@ -57,18 +80,43 @@ func TestWhatBreaksAMessage(t *testing.T) {
 		{"map<string, int64> a = 1;", "map<string, string> a = 1;", "M.a: its type changed from map<string, int64> to map<string, string>"},
 		{"google.protobuf.Timestamp a = 1;", "google.protobuf.Duration a = 1;", "M.a: its type changed from Timestamp to Duration"},
 		{"map<int32, A> a = 1; message A { bool on = 1; }", "map<int32, B> a = 1; message B { string on = 1; }", "M.A.on: its type changed from bool to string"},
+
+		{"google.protobuf.Empty a = 1;", "A a = 1; message A { int32 n = 1; }", ""},
+		{"google.protobuf.Empty a = 1;", "A a = 1; message A { int32 n = 1; // yard: required\n}", "M.a: its type changed from Empty to A"},
+		{"A a = 1; message A { int32 n = 1; }", "google.protobuf.Empty a = 1;", "M.A.n: it was removed"},
+
+		{`int32 b = 1; int32 B2 = 2 [json_name = "B"];`, "int32 B = 2; reserved 1;", ""},
+		{"int32 B = 2;", `int32 b = 1; int32 B2 = 2 [json_name = "B"];`, ""},
+		{"int32 b = 1; int32 B2 = 2;", "int32 B = 2; reserved 1;", ""},
+		{"int32 b = 1;", "int32 B = 2; reserved 1;", ""},
+		{`int32 b = 1; int32 B2 = 2 [json_name = "B"];`, `int32 B = 1; int32 b2 = 2 [json_name = "b"];`, "M.b: its number changed|M.B2: its number changed"},
+		{`int32 user_id = 1 [json_name = "user_id"]; int32 userId2 = 2 [json_name = "userId"];`, "int32 userId = 2; reserved 1;", ""},
+		{"int32 line2 = 1;", "int32 line = 1;", "M.line2: line reuses its number"},
+
+		{"int32 a = 1; int32 b = 2;", "oneof o { int32 a = 1; int32 c = 3; } int32 b = 2;", ""},
+		{"oneof o { int32 a = 1; int32 b = 2; }", "oneof renamed { int32 b = 2; int32 a = 1; }", ""},
+		{"int32 a = 1; optional int32 b = 2;", "oneof o { int32 a = 1; int32 b = 2; }", "M.b: it now shares the oneof o with a"},
+		{"oneof o { int32 a = 1; } oneof p { int32 b = 2; }", "oneof o { int32 a = 1; int32 b = 2; }", "M.b: it now shares"},
+		{"oneof o { int32 a = 1; int32 b = 2; }", "int32 a = 1; oneof o { int32 b = 2; }", "M.b: it no longer shares the oneof o with a"},
 	} {
-		var comparison Comparison
-		comparison.Add(message(t, c.old), message(t, c.now))
-		want := strings.FieldsFunc(c.want, func(r rune) bool { return r == '|' })
-		if len(comparison.Findings) != len(want) {
-			t.Errorf("from %s to %s: %v", c.old, c.now, comparison.Findings)
-			continue
-		}
-		for i, f := range comparison.Findings {
-			if got := string(f.Old.FullName()) + map[bool]string{false: " (no break)"}[f.Breaks] + ": " + f.What; !strings.HasPrefix(got, want[i]) {
-				t.Errorf("from %s to %s: %s", c.old, c.now, got)
-			}
-		}
+		expect(t, proto3+"message M {"+c.old+"}", proto3+"message M {"+c.now+"}", c.want)
+	}
+}
+
+func TestAChangedDefaultIsABreak(t *testing.T) {
+	for _, c := range []struct{ old, now, want string }{
+		{"int32 a = 1 [default = 7];", "int64 a = 1 [default = 7];", ""},
+		{"int32 a = 1 [default = 0];", "int32 a = 1;", ""},
+		{"double a = 1 [default = nan];", "double a = 1 [default = nan];", ""},
+		{`string a = 1 [default = "x"];`, `bytes a = 1 [default = "x"];`, ""},
+		{"string a = 1;", "bytes a = 1;", ""},
+		{"int32 a = 1 [default = 7];", "int32 a = 1;", "M.a: its default changed from 7 to 0"},
+		{"string a = 1;", `string a = 1 [default = "x"];`, `M.a: its default changed from "" to "x"`},
+		{"E a = 1; enum E { X = 1; Y = 2; }", "E a = 1; enum E { Y = 2; X = 1; }", "M.a: its default changed from 1 to 2"},
+		{"E a = 1; enum E { X = 1; Y = 2; }", "E a = 1 [default = X]; enum E { Y = 2; X = 1; }", ""},
+		{"E a = 1; enum E { X = 1; }", "int32 a = 1;", "M.a: its default changed from 1 to 0"},
+		{"int32 a = 1;", "E a = 1; enum E { X = 0; }", "M.a: its type changed from int32 to closed enum E"},
+	} {
+		expect(t, proto2+"message M { optional "+c.old+"}", proto2+"message M { optional "+c.now+"}", c.want)
 	}
 }

@@ -26,11 +26,36 @@ func label(f protoreflect.FieldDescriptor) string {
 	return string(f.Name())
 }
 
-// hasOption reports whether the comment after a field records an option of its yard tag.
-func hasOption(f protoreflect.FieldDescriptor, option string) bool {
+// key returns a field's key in yard's JSON: its json_name if the file sets one, and else its name.
+func key(f protoreflect.FieldDescriptor) string {
+	if name := string(f.Name()); f.JSONName() == pbengine.CamelCase(name) {
+		return name
+	}
+	return f.JSONName()
+}
+
+// options returns what the comment after a field records of its yard tag and its Go type.
+func options(f protoreflect.FieldDescriptor) []string {
 	comment := strings.TrimSpace(f.ParentFile().SourceLocations().ByDescriptor(f).TrailingComments)
-	options, ok := strings.CutPrefix(comment, pbengine.OptionsComment)
-	return ok && slices.Contains(strings.Fields(options), option)
+	text, ok := strings.CutPrefix(comment, pbengine.OptionsComment)
+	if !ok {
+		return nil
+	}
+	return strings.Fields(text)
+}
+
+func hasOption(f protoreflect.FieldDescriptor, option string) bool {
+	return slices.Contains(options(f), option)
+}
+
+// optionValue returns the value of an option such as length=3, or "".
+func optionValue(f protoreflect.FieldDescriptor, name string) string {
+	for _, option := range options(f) {
+		if value, ok := strings.CutPrefix(option, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 func required(f protoreflect.FieldDescriptor) bool {

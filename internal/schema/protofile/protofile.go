@@ -4,7 +4,6 @@ package protofile
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
@@ -42,27 +41,18 @@ func Messages(parent scope) []protoreflect.MessageDescriptor {
 	return all
 }
 
-// Roots lists the messages at the top of a file that none of its other messages holds.
-func Roots(file protoreflect.FileDescriptor) []protoreflect.MessageDescriptor {
-	held := map[protoreflect.MessageDescriptor]bool{}
-	for _, m := range Messages(file) {
-		for _, f := range fields(m) {
-			if f.IsMap() {
-				f = f.MapValue()
-			}
-			held[f.Message()] = held[f.Message()] || f.Message() != m
-		}
-	}
-	return slices.DeleteFunc(Messages(file), func(m protoreflect.MessageDescriptor) bool { return held[m] || m.Parent() != m.ParentFile() })
-}
-
 // Find returns the message with a full name, or the end of one. A file with one message needs no name.
 func Find(file protoreflect.FileDescriptor, name string) (protoreflect.MessageDescriptor, error) {
+	return FindAmong(Messages(file), file.Path(), name)
+}
+
+// FindAmong is Find for a list of messages. source names where they come from.
+func FindAmong(messages []protoreflect.MessageDescriptor, source, name string) (protoreflect.MessageDescriptor, error) {
 	var (
 		names   []string
 		matches []protoreflect.MessageDescriptor
 	)
-	for _, m := range Messages(file) {
+	for _, m := range messages {
 		names = append(names, string(m.FullName()))
 		if name == "" || strings.HasSuffix("."+string(m.FullName()), "."+strings.TrimPrefix(name, ".")) {
 			matches = append(matches, m)
@@ -70,9 +60,9 @@ func Find(file protoreflect.FileDescriptor, name string) (protoreflect.MessageDe
 	}
 	switch {
 	case len(names) == 0:
-		return nil, fmt.Errorf("%s declares no message", file.Path())
+		return nil, fmt.Errorf("%s declares no message", source)
 	case len(matches) != 1:
-		return nil, fmt.Errorf("--message must name one of the messages in %s: %s", file.Path(), strings.Join(names, ", "))
+		return nil, fmt.Errorf("--message must name one of the messages in %s: %s", source, strings.Join(names, ", "))
 	}
 	return matches[0], nil
 }
