@@ -174,6 +174,16 @@ func TestFoldersAreComparedWhereverADeclarationHasMoved(t *testing.T) {
 	}
 }
 
+func TestDescriptorProtoItselfCanBeCompared(t *testing.T) {
+	folder := t.TempDir()
+	const head = "syntax = 'proto2'; package google.protobuf; message FileOptions { optional bool a = 1"
+	old := save(t, folder, "old/google/protobuf/descriptor.proto", head+"; }")
+	now := save(t, folder, "now/google/protobuf/descriptor.proto", head+" [default = true]; }")
+	if status, got, problem := yard(t, "", "schema", now, "--against", old); status != 1 || !strings.Contains(got, "FileOptions.a: its default changed") {
+		t.Errorf("status %d: %s%s", status, got, problem)
+	}
+}
+
 func TestCheckHoldsEachJSONCodecToASchema(t *testing.T) {
 	t.Parallel()
 	const samples = `{"weight":0.0000001} {"weight":2}`

@@ -25,6 +25,8 @@ import (
 // tree gets its own files, and not today's. Then come the import path and the current folder.
 type ImportPath []string
 
+const descriptorProto = "google/protobuf/descriptor.proto"
+
 // Load compiles a file with its imports. The name is a path on the disk, or else from one of the folders.
 func (p ImportPath) Load(ctx context.Context, name string) (protoreflect.FileDescriptor, error) {
 	if err := p.check(); err != nil {
@@ -41,6 +43,9 @@ func (p ImportPath) Load(ctx context.Context, name string) (protoreflect.FileDes
 	importName, isBelow := p.importName(name)
 	if first, _ := p.Locate(name, importName); isBelow && !isSameFile(first, info) {
 		return nil, fmt.Errorf("%s is hidden by %s, whose folder comes first: name that file, or change the order of -I", name, first)
+	}
+	if own, _ := p.Locate(name, descriptorProto); isSameFile(own, info) {
+		importName = descriptorProto // The compiler reads that file by itself, and would find every symbol twice.
 	}
 	open := func(imported string) (io.ReadCloser, error) {
 		path, found := p.Locate(name, imported)
