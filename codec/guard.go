@@ -34,6 +34,8 @@ func Guard(c Codec, limits Limits) Codec {
 	g.walker = guard.Walker{
 		Name: c.Name(), Limit: limits.Depth(), Habits: sync.OnceValue(g.habits),
 		Tags: map[string][]string{mediatype.CBOR: {"cbor"}, mediatype.MsgPack: {"msgpack", "msg"}}[g.format],
+
+		ReadsMessages: mediatype.IsForMessages(c.ContentType()),
 	}
 	return g
 }

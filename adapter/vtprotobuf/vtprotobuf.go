@@ -8,6 +8,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapterutil"
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	_ "github.com/marshalyard/yard/internal/engine/msgreflect" // It shows messages to the guard and to a rollout.
 )
 
 const name = "vtprotobuf"

@@ -8,7 +8,9 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/engine/msgjson"
+	_ "github.com/marshalyard/yard/internal/engine/msgreflect" // It shows messages to the guard and to a rollout.
 )
 
 // Codec returns the package's functions as a codec named "yard/protojson". Its values must be proto.Messages.
@@ -18,10 +20,11 @@ func Codec() codec.Codec { return NewCodec(MarshalOptions{}, UnmarshalOptions{})
 
 // NewCodec is Codec with options.
 func NewCodec(marshal MarshalOptions, unmarshal UnmarshalOptions) codec.Codec {
-	return &messageCodec{marshal, unmarshal}
+	return &messageCodec{marshal: marshal, unmarshal: unmarshal}
 }
 
 type messageCodec struct {
+	protomsg.OwnCodec
 	marshal   MarshalOptions
 	unmarshal UnmarshalOptions
 }

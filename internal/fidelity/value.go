@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
 // Values calls report for each difference between two Go values, in what encoding/json
 // can see of them. A type with its own marshaler is compared by its JSON. Of a type for which
 // HidesFields is true, it also reports the unexported fields that only want has set.
+// Protobuf messages are compared as proto.Equal does; see package protomsg.
 func Values(want, got any, report func(Difference)) {
 	newComparison(new(place), reporting(report)).dynamic(reflect.ValueOf(want), reflect.ValueOf(got))
 }
@@ -54,6 +56,10 @@ func isScalar(t *typeinfo.Type) bool { return t.Kind < typeinfo.Slice }
 func (c *comparison) values(t *typeinfo.Type, want, got reflect.Value) {
 	mayBeCyclic := mayLoop(t) && !want.IsZero() && !got.IsZero()
 	if mayBeCyclic && !c.firstVisit(want, got) {
+		return
+	}
+	if protomsg.KindOf(t.Go) != protomsg.None && want.CanInterface() {
+		c.messages(want, got)
 		return
 	}
 	switch t.Kind {
@@ -127,8 +133,13 @@ func (c *comparison) structs(t *typeinfo.Type, want, got reflect.Value) {
 	if c.hiding > 0 && !IsGenerated(t.Go) {
 		c.unexported(want, got)
 	}
+	embedded := protomsg.Embedded(t.Go)
+	c.embeddedMessages(embedded, want, got)
 	for i := range t.Fields {
 		f := &t.Fields[i]
+		if isWithin(f.Declared, embedded) {
+			continue
+		}
 		w, noWant := want.FieldByIndexErr(f.Declared.Index)
 		g, noGot := got.FieldByIndexErr(f.Declared.Index)
 		// The members of a struct's Rest stand among its own, so that field adds no step.
@@ -296,6 +307,8 @@ func show(v reflect.Value) string {
 		return show(v.Elem())
 	case !v.CanInterface():
 		return "a " + kind.String()
+	case protomsg.KindOf(v.Type()) != protomsg.None:
+		return "a message" // To copy it for its JSON would race with other goroutines that marshal it.
 	}
 	if text, err := marshal(v); err == nil {
 		return display.Excerpt(string(text))

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/typeinfo"
 )
 
@@ -16,6 +17,8 @@ type Walker struct {
 	Limit int
 	// Tags are the keys of the struct tags that a codec of its format may prefer to json.
 	Tags []string
+	// ReadsMessages is whether the codec finds a Protobuf message's fields as protobuf-go does, and not by Go's rules.
+	ReadsMessages bool
 	// Habits is called only when its answer matters, which is seldom.
 	Habits func() Habits
 }
@@ -40,12 +43,30 @@ func (w *Walker) follows(f *reflect.StructField, withheld bool) bool {
 
 // Check returns an error with the path of the place where v goes too deep.
 func (w *Walker) Check(v any) error {
+	if w.ReadsMessages && protomsg.HasMethods(v) {
+		// A struct that only embeds a message may have fields of its own to check as well.
+		if err := w.checkMessage(v); err != nil || protomsg.Is(v) {
+			return err
+		}
+	}
 	if v == nil || depthOf(typeinfo.Of(v)) <= w.Limit {
 		return nil
 	}
 	walk := walk{Walker: w}
 	walk.value(typeinfo.Of(v), reflect.ValueOf(v), w.Limit, 0)
 	return walk.Err()
+}
+
+// checkMessage is Check for a Protobuf message, in which each message is one level.
+func (w *Walker) checkMessage(m any) error {
+	var trail fault.Trail
+	switch ok, isCycle := protomsg.Registered.CheckDepth(m, w.Limit, &trail); {
+	case isCycle:
+		trail.Fail(fault.New(w.Name, fault.ErrTooDeep, "a message that holds itself", "break the cycle"))
+	case !ok:
+		trail.Fail(fault.TooDeep(w.Name, w.Limit))
+	}
+	return trail.Err()
 }
 
 const unbounded = math.MaxInt32

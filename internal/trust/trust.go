@@ -8,7 +8,9 @@ import (
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/internal/adapterutil"
+	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/engine/binengine"
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
@@ -26,7 +28,8 @@ func IsStrict(c codec.Codec) bool {
 // Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
 func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
 	_, isDropIn := c.(*binengine.Codec)
-	if (isDropIn || IsStrict(c)) && limits == (codec.Limits{}) {
+	isOwn := isDropIn || IsStrict(c) || protomsg.IsOwnCodec(c)
+	if isOwn && limits == (codec.Limits{}) {
 		return c
 	}
 	return codec.Guard(c, limits)
@@ -36,6 +39,29 @@ func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
 func WrapsNumbers(c codec.Codec) bool {
 	adapter, ok := c.(*adapterutil.Codec)
 	return ok && adapter.WrapsNumbers
+}
+
+// MessageReferee is Referee for Protobuf messages: it returns protobuf-go, with each of its errors as a refusal. It returns nil
+// for a format that is not one of Protobuf's. Its values must be those for which protomsg.Is is true.
+func MessageReferee(format string) codec.Codec {
+	if !mediatype.IsForMessages(format) {
+		return nil
+	}
+	const name = "protobuf-go"
+	refusal := func(err error) error {
+		if err == nil {
+			return nil
+		}
+		return fault.New(name, fault.ErrUnsupported, err.Error(), "")
+	}
+	return &adapterutil.Codec{
+		ID: name, MediaType: format,
+		AppendFunc: func(dst []byte, v any) ([]byte, error) {
+			data, err := protomsg.Registered.Marshal(format, v)
+			return append(dst, data...), refusal(err)
+		},
+		UnmarshalFunc: func(data []byte, v any) error { return refusal(protomsg.Registered.Unmarshal(format, data, v)) },
+	}
 }
 
 // Referee returns yard's own codec for a result of mediatype.Format, or nil if there is none.

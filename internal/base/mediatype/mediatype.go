@@ -71,6 +71,12 @@ func Among(known []string, contentType string) string {
 	return format
 }
 
+// IsForMessages reports whether a content type is one of Protobuf's two formats.
+func IsForMessages(contentType string) bool {
+	format := Format(contentType)
+	return format == Protobuf || format == ProtoJSON
+}
+
 // Syntax is Format for a caller that looks only at the bytes and not at their meaning, so ProtoJSON is JSON.
 func Syntax(contentType string) string {
 	format := Format(contentType)

@@ -8,6 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/json"
@@ -126,5 +131,15 @@ func TestNoBareMessageStartsLikeAnEnvelope(t *testing.T) {
 				t.Errorf("%s takes %q", format, Magic+rest)
 			}
 		}
+	}
+}
+
+func TestAnUnusableMessageLeavesADynamicTargetEmptyAndUsable(t *testing.T) {
+	full := wrapperspb.String("stale")
+	target := dynamicpb.NewMessage(full.ProtoReflect().Descriptor())
+	proto.Merge(target, full)
+	_ = Unusable(protobufgo.Codec().ContentType(), errors.New("damaged"), target)
+	if !proto.Equal(target, new(wrapperspb.StringValue)) {
+		t.Errorf("the target has the descriptor %v", target.Descriptor())
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/transport"
 )
 
@@ -75,7 +76,7 @@ func Unpack(o *transport.Options, key string, p Payload, v any) (err error) {
 // Unusable returns a *transport.MessageError, and zeroes the target, so that the last message cannot pass for this one.
 func Unusable(contentType string, err error, v any) error {
 	if target := reflect.ValueOf(v); target.Kind() == reflect.Pointer && !target.IsNil() {
-		target.Elem().SetZero()
+		protomsg.Clear(v)
 	}
 	return &transport.MessageError{ContentType: contentType, Err: err}
 }
