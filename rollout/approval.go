@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 )
 
 // A TypeState says whether the candidate may serve one operation on a Go type.
@@ -26,6 +27,7 @@ const (
 // A TypeStatus is what the shadow has seen of one Go type in the latest rollout.
 type TypeStatus struct {
 	// Name has no pointers in front. If two types have one name, the second gets "#2" after it.
+	// A dynamic Protobuf message has its full name, as in "shop.Order (dynamic)".
 	Name   string       `json:"name"`
 	Encode TypeProgress `json:"encode,omitzero"`
 	Decode TypeProgress `json:"decode,omitzero"`
@@ -41,12 +43,17 @@ type TypeProgress struct {
 
 // A typeTable holds a trial's approvals. It is used only while the shadow is on.
 type typeTable struct {
-	byType sync.Map // It maps a reflect.Type to its *typeRecord.
+	byType sync.Map // It maps a reflect.Type or a dynamicType to its *typeRecord.
 
 	// The switch's mu guards the fields below.
 	records []*typeRecord // They are in the order of their first call.
 	names   map[string]int
 }
+
+// A dynamicType is the full name of a dynamic message. All those have one Go type, but each is approved by itself.
+type dynamicType string
+
+func (t dynamicType) String() string { return string(t) + " (dynamic)" }
 
 // A typeRecord holds the approvals of one Go type.
 type typeRecord struct {
@@ -137,6 +144,9 @@ func (s *Switch) typesOf(set typeSet, t *trial, c *call) typeSet {
 	if c.v == nil {
 		return set
 	}
+	if protomsg.IsDynamic(c.v) {
+		return append(set, s.typeRecord(t, dynamicType(protomsg.Registered.Name(c.v))))
+	}
 	top := withoutPointers(reflect.TypeOf(c.v))
 	set = append(set, s.typeRecord(t, top))
 	if c.op == decoding || !holdsInterfaces(top) {
@@ -150,25 +160,26 @@ func (s *Switch) typesOf(set typeSet, t *trial, c *call) typeSet {
 	return set
 }
 
-// typeRecord returns a type's record. Only a type's first calls take the lock.
-func (s *Switch) typeRecord(t *trial, goType reflect.Type) *typeRecord {
+// typeRecord returns the record of a reflect.Type or a dynamicType. Only a type's first calls take the lock.
+func (s *Switch) typeRecord(t *trial, key fmt.Stringer) *typeRecord {
 	table := t.types
-	if record, ok := table.byType.Load(goType); ok {
+	if record, ok := table.byType.Load(key); ok {
 		return record.(*typeRecord)
 	}
 	s.mu.Lock()
 	defer s.unlock()
-	if record, ok := table.byType.Load(goType); ok {
+	if record, ok := table.byType.Load(key); ok {
 		return record.(*typeRecord)
 	}
-	record := &typeRecord{name: display.Excerpt(goType.String()), isOdd: isOddType(goType)}
+	goType, _ := key.(reflect.Type)
+	record := &typeRecord{name: display.Excerpt(key.String()), isOdd: isOddType(goType)}
 	table.names[record.name]++
 	if namesakes := table.names[record.name]; namesakes > 1 {
 		record.name += fmt.Sprint("#", namesakes)
 	}
 	record.grade(s.policy)
 	table.records = append(table.records, record)
-	table.byType.Store(goType, record)
+	table.byType.Store(key, record)
 	return record
 }
 

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/guard"
-	"github.com/marshalyard/yard/internal/trust"
 )
 
 // This file decides whether a failure is the codec's fault or the input's. A client must
@@ -26,8 +27,15 @@ func (m *member) read(data []byte, like any) (any, error) {
 }
 
 // newLike returns a pointer to a zero value of the type that v points at, or of v's own type if v is no pointer.
+// For a dynamic message, it returns an empty one with the same descriptor.
 func newLike(v any) any {
 	t := reflect.TypeOf(v)
+	if protomsg.IsDynamic(v) {
+		// A type that only passes its methods on to a message would give that message's type.
+		if empty := protomsg.Registered.New(v); reflect.TypeOf(empty) == t {
+			return empty
+		}
+	}
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -59,10 +67,10 @@ func encoderAtFault(m *member, failure error, v any) bool {
 		// The value is beyond the format, unless no value of the type will do.
 		_, err := m.write(newLike(v))
 		return err != nil && !breaksRule(err)
-	case m.referee == nil:
+	case m.refereeFor(v) == nil:
 		return true
 	}
-	_, err := m.referee.write(v)
+	_, err := m.refereeFor(v).write(v)
 	return !isRefusal(err)
 }
 
@@ -75,7 +83,7 @@ type reading struct {
 
 // isMalformed reports whether the message has something that its format forbids and a lenient codec lets through.
 func (r reading) isMalformed() bool {
-	return !guard.WellFormed(r.by.format, r.data) || hasBadText(r.value)
+	return !guard.WellFormed(mediatype.Syntax(r.by.format), r.data) || hasBadText(r.value)
 }
 
 // isOdd reports whether the disagreement with the other codec lies in how this one message is written,
@@ -153,12 +161,13 @@ func (m *member) failsOnZero(writer *member, like any) bool {
 	return err != nil && !breaksRule(err)
 }
 
-// panickedOnGoodInput reports whether a codec's failure is a panic on a message that yard's own codec for the format decodes.
+// panickedOnGoodInput reports whether a codec's failure is a panic on a message that the format's referee decodes.
 func (m *member) panickedOnGoodInput(failure error, c *call) bool {
-	if !isPanic(failure) || m.referee == nil {
+	referee := m.refereeFor(c.v)
+	if !isPanic(failure) || referee == nil {
 		return false
 	}
-	_, err := m.referee.read(c.data, c.v)
+	_, err := referee.read(c.data, c.v)
 	return err == nil
 }
 
@@ -171,13 +180,20 @@ func (m *member) lacksRequired(data []byte, like any) bool {
 	return errors.Is(err, codec.ErrRequired)
 }
 
-// refereeFor returns yard's own codec for a format, as a member that is in no switch. It returns nil if there is none.
-func refereeFor(format string) *member {
-	referee := trust.Referee(format)
-	if referee == nil {
+// asReferee returns a codec as a member that is in no switch. It returns nil for nil.
+func asReferee(c codec.Codec) *member {
+	if c == nil {
 		return nil
 	}
-	return &member{Codec: referee, name: referee.Name(), format: format}
+	return &member{Codec: c, name: c.Name(), format: c.ContentType()}
+}
+
+// refereeFor returns the codec that gives a second opinion on a value in m's format, or nil if there is none.
+func (m *member) refereeFor(v any) *member {
+	if m.messageReferee != nil && protomsg.Is(v) {
+		return m.messageReferee
+	}
+	return m.referee
 }
 
 // distance says how far the message is from what the codec would write for its value. It is 0 if the two are the same.

@@ -11,6 +11,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mediatype"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/guard"
 	"github.com/marshalyard/yard/internal/typeinfo"
@@ -141,7 +142,7 @@ func (x *comparison) compareEncoding(done call, by *member) {
 
 	// A lenient stable codec lets in what the candidate need not carry.
 	if x.outcome == mismatched || x.outcome == failed {
-		cameMalformed := done.op == decoding && !guard.WellFormed(stable.format, done.data)
+		cameMalformed := done.op == decoding && !guard.WellFormed(mediatype.Syntax(stable.format), done.data)
 		if cameMalformed || hasBadText(v) || holdsOddType(v) {
 			x.outcome = excused
 		}
@@ -268,6 +269,12 @@ func (x *comparison) compareWritten(v any, stableBytes, candidateBytes []byte) {
 		// The comparison is clean.
 	case x.trial.stable.format == mediatype.JSON:
 		x.compareJSON(v, stableBytes, candidateBytes)
+	case x.trial.stable.format == mediatype.ProtoJSON:
+		// Equal messages can still have other JSON, as when one side writes enums as numbers.
+		x.compareRead(v, stableBytes, candidateBytes, x.trial.stable)
+		if x.outcome == clean {
+			x.compareJSON(v, stableBytes, candidateBytes)
+		}
 	default:
 		x.compareRead(v, stableBytes, candidateBytes, x.trial.stable)
 	}
@@ -282,7 +289,11 @@ func (x *comparison) compareJSON(v any, stableBytes, candidateBytes []byte) {
 		return
 	}
 	fidelity.Trees(want, got, func(d fidelity.Difference) {
-		d.Field = withoutData(typeinfo.Of(v), d.Path)
+		if x.trial.stable.format == mediatype.ProtoJSON && protomsg.HasMethods(v) {
+			d.Field = withoutMessageData(v, d.Path)
+		} else {
+			d.Field = withoutData(typeinfo.Of(v), d.Path)
+		}
 		x.addMismatch(d)
 	})
 	// The stable codec has let in a value without a required field. It omits that field, where yard's codec writes it empty.
@@ -315,6 +326,13 @@ func (x *comparison) addMismatch(d fidelity.Difference) {
 }
 
 var unescapeStep = strings.NewReplacer("~1", "/", "~0", "~")
+
+// withoutMessageData is withoutData for a pointer into Protobuf's JSON of a message.
+func withoutMessageData(message any, pointer string) string {
+	steps := strings.Split(pointer, "/")
+	protomsg.Registered.HideData(message, steps[1:])
+	return strings.Join(steps, "/")
+}
 
 // withoutData puts * for each step of a JSON Pointer that is not one of the type's fields,
 // since an index or a map's key is the user's data.

@@ -3,24 +3,28 @@ package rollout
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mem"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/engine"
 )
 
 // Unmarshal decodes data, in any format that the switch has a codec for, into what v
-// points at. It zeroes that first, and again after a failure. The key matters only if the
-// stable codec and the candidate share the format, and is as for Marshal.
+// points at. It zeroes that first, and again after a failure; a dynamicpb.Message keeps its descriptor.
+// The key matters only if the stable codec and the candidate share the format, and is as for Marshal.
 func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	pointer, target := engine.Target(v)
 	if pointer == nil {
 		return engine.BadTarget("rollout", v)
 	}
-	target.Clear(&pointer.Elem.Type)
+	if protomsg.IsDynamic(v) {
+		protomsg.Clear(v)
+	} else {
+		target.Clear(&pointer.Elem.Type)
+	}
 
 	r := s.route.Load()
 	f := r.format(contentType)
@@ -149,7 +153,7 @@ func (s *Switch) decodeWithStandIn(r *route, f *format, c *call) error {
 }
 
 // clearTarget zeroes what a decode has left in its target.
-func (c *call) clearTarget() { reflect.ValueOf(c.v).Elem().SetZero() }
+func (c *call) clearTarget() { protomsg.Clear(c.v) }
 
 // serveScreened lets a lenient candidate decode only what the stable codec accepts.
 // It returns the last codec that it tried, with its result.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/marshalyard/yard/codec/cbor"
 	"github.com/marshalyard/yard/codec/msgpack"
+	"github.com/marshalyard/yard/internal/base/protomsg"
 )
 
 // oddTypes are what a client's CBOR or MessagePack leaves in an interface if it has a key that is
@@ -127,7 +128,8 @@ func fieldsWithInterfaces(t reflect.Type) []int {
 }
 
 func leadsToInterface(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] || marshalsItself(t) {
+	// A message's only interfaces are its oneofs, which its descriptor fixes.
+	if seen[t] || marshalsItself(t) || protomsg.KindOf(t) != protomsg.None {
 		return false
 	}
 	seen[t] = true

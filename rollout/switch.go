@@ -60,6 +60,8 @@ type member struct {
 	meters            [operations]meter
 	// referee is yard's own codec for the format, which gives a second opinion on bad input. It may be nil.
 	referee *member
+	// messageReferee is protobuf-go, which gives that opinion on Protobuf messages. It is nil in other formats than Protobuf's.
+	messageReferee *member
 	// These say what the codec is known to do with bad input. See package trust.
 	isStrict, wrapsNumbers bool
 
@@ -92,13 +94,14 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		}
 		format := mediatype.Format(c.ContentType())
 		s.members = append(s.members, &member{
-			Codec:        trust.Guarded(c, options.Limits),
-			name:         c.Name(),
-			contentType:  c.ContentType(),
-			format:       format,
-			referee:      refereeFor(format),
-			isStrict:     trust.IsStrict(c),
-			wrapsNumbers: trust.WrapsNumbers(c),
+			Codec:          trust.Guarded(c, options.Limits),
+			name:           c.Name(),
+			contentType:    c.ContentType(),
+			format:         format,
+			referee:        asReferee(trust.Referee(format)),
+			messageReferee: asReferee(trust.MessageReferee(format)),
+			isStrict:       trust.IsStrict(c),
+			wrapsNumbers:   trust.WrapsNumbers(c),
 		})
 	}
 	if err := s.check(policy.withDefaults()); err != nil {
