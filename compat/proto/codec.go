@@ -6,7 +6,7 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
-	"github.com/marshalyard/yard/internal/base/protomsg"
+	"github.com/marshalyard/yard/internal/engine/msglayout"
 	_ "github.com/marshalyard/yard/internal/engine/msgreflect" // It shows messages to the guard and to a rollout.
 	"github.com/marshalyard/yard/internal/wire/pbwire"
 )
@@ -15,7 +15,7 @@ import (
 // an error that wraps codec.ErrType. Its other errors are protobuf-go's.
 func Codec() codec.Codec { return messageCodec{} }
 
-type messageCodec struct{ protomsg.OwnCodec }
+type messageCodec struct{ msglayout.OwnCodec }
 
 func (messageCodec) Name() string { return "yard/proto" }
 

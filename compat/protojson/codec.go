@@ -8,8 +8,8 @@ import (
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
-	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/engine/msgjson"
+	"github.com/marshalyard/yard/internal/engine/msglayout"
 	_ "github.com/marshalyard/yard/internal/engine/msgreflect" // It shows messages to the guard and to a rollout.
 )
 
@@ -24,7 +24,7 @@ func NewCodec(marshal MarshalOptions, unmarshal UnmarshalOptions) codec.Codec {
 }
 
 type messageCodec struct {
-	protomsg.OwnCodec
+	msglayout.OwnCodec
 	marshal   MarshalOptions
 	unmarshal UnmarshalOptions
 }

@@ -28,11 +28,36 @@ func IsStrict(c codec.Codec) bool {
 // Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
 func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
 	_, isDropIn := c.(*binengine.Codec)
-	isOwn := isDropIn || IsStrict(c) || protomsg.IsOwnCodec(c)
-	if isOwn && limits == (codec.Limits{}) {
+	forMessages, isForMessages := c.(protomsg.OwnCodec)
+	switch {
+	case limits != codec.Limits{}:
+		return codec.Guard(c, limits)
+	case isDropIn || IsStrict(c):
 		return c
+	case isForMessages:
+		return &partlyGuarded{Codec: c, own: forMessages, guarded: codec.Guard(c, limits)}
 	}
 	return codec.Guard(c, limits)
+}
+
+// A partlyGuarded codec is one of yard's own for messages. It has a guard only for encoding what it leaves to protobuf-go.
+type partlyGuarded struct {
+	codec.Codec
+	own     protomsg.OwnCodec
+	guarded codec.Codec
+}
+
+func (c *partlyGuarded) Marshal(v any) ([]byte, error) { return c.encoderOf(v).Marshal(v) }
+
+func (c *partlyGuarded) Append(dst []byte, v any) ([]byte, error) {
+	return c.encoderOf(v).Append(dst, v)
+}
+
+func (c *partlyGuarded) encoderOf(v any) codec.Codec {
+	if c.own.HandsToProtobufGo(v) {
+		return c.guarded
+	}
+	return c.Codec
 }
 
 // WrapsNumbers reports whether c is known to decode a number that does not fit its field as another number.

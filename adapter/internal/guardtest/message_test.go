@@ -87,14 +87,28 @@ func TestAMessageThatIsHeldTwiceIsNoCycle(t *testing.T) {
 	}
 }
 
-func TestOnlyYardsOwnCodecsForMessagesGoUnguarded(t *testing.T) {
-	type wrapper struct{ codec.Codec }
+func TestYardsOwnCodecsRefuseACycleWithWhatGuardTheyGet(t *testing.T) {
 	for _, c := range []codec.Codec{yardproto.Codec(), yardjson.Codec()} {
-		if trust.Guarded(c, codec.Limits{}) != c {
-			t.Errorf("%s got a guard", c.Name())
+		for path, m := range cyclicMessages(t) {
+			if _, err := trust.Guarded(c, codec.Limits{}).Marshal(m); err == nil {
+				t.Errorf("%s encoded the cycle at %s", c.Name(), path)
+			}
 		}
-		if wrapped := codec.Codec(wrapper{c}); trust.Guarded(wrapped, codec.Limits{}) == wrapped {
-			t.Errorf("a wrapper around %s got no guard", c.Name())
-		}
+	}
+}
+
+func TestOnlyYardsOwnCodecsDecodeMessagesWithNoGuard(t *testing.T) {
+	type wrapper struct{ codec.Codec }
+	// A guard's scan would refuse this input first, and with yard's type of error.
+	isScanned := func(c codec.Codec) bool {
+		data := []byte("\x0a\x05")
+		own := c.Unmarshal(data, new(structpb.Struct))
+		return trust.Guarded(c, codec.Limits{}).Unmarshal(data, new(structpb.Struct)).Error() != own.Error()
+	}
+	if isScanned(yardproto.Codec()) {
+		t.Error("yard/proto got a guard")
+	}
+	if !isScanned(wrapper{yardproto.Codec()}) {
+		t.Error("a wrapper around yard/proto got no guard")
 	}
 }

@@ -166,14 +166,9 @@ func Embedded(t reflect.Type) []reflect.StructField {
 	return fields
 }
 
-// OwnCodec marks yard's own codecs for messages, which embed it. They are handed
-// out as interfaces that lack its method, so a wrapper around one is not marked.
-type OwnCodec struct{}
-
-func (OwnCodec) isOwnCodec() {}
-
-// IsOwnCodec reports whether c embeds OwnCodec.
-func IsOwnCodec(c any) bool {
-	_, ok := c.(interface{ isOwnCodec() })
-	return ok
+// OwnCodec is what yard's own codecs for messages implement. They are handed out
+// as interfaces that lack its method, so a wrapper around one does not implement it.
+type OwnCodec interface {
+	// HandsToProtobufGo reports whether the codec leaves a value to protobuf-go, which does not look for a cycle.
+	HandsToProtobufGo(v any) bool
 }

@@ -19,12 +19,16 @@ import (
 
 	yardproto "github.com/marshalyard/yard/compat/proto"
 	yardjson "github.com/marshalyard/yard/compat/protojson"
+	"github.com/marshalyard/yard/internal/engine/msglayout"
 )
 
 // A library is one implementation of the binary format and of JSON.
 type library struct {
 	marshal, marshalJSON                         func(proto.Message) ([]byte, error)
 	unmarshal, unmarshalJSON, unmarshalKnownJSON func([]byte, proto.Message) error
+
+	// needsLayout is whether the library runs its own code only on a message whose layout it recognizes.
+	needsLayout bool
 }
 
 var libraries = map[string]library{
@@ -41,6 +45,7 @@ var libraries = map[string]library{
 		unmarshal:          yardproto.Unmarshal,
 		unmarshalJSON:      yardjson.Unmarshal,
 		unmarshalKnownJSON: yardjson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal,
+		needsLayout:        true,
 	},
 }
 
@@ -95,6 +100,9 @@ func (l library) answer(request message) (result protoreflect.Name, value any) {
 		}
 	}()
 	m := newMessage(request.get("message_type").String()).Interface()
+	if layout, _ := msglayout.Of(m); l.needsLayout && layout == nil {
+		return "runtime_error", "yard does not recognize the message's layout, so the case would only test protobuf-go"
+	}
 
 	var err error
 	switch {
