@@ -92,6 +92,9 @@ func (o *UnmarshalOptions) Unmarshal(data []byte, m proto.Message) error {
 	if d.err == nil {
 		d.memory.Start(len(d.Tape))
 		if p != nil {
+			if p.needsBlocks {
+				d.memory.UseBundle(&p.bundles)
+			}
 			d.planned(p, place, 0)
 		} else {
 			d.message(m.ProtoReflect(), 0)

@@ -13,7 +13,8 @@ import (
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
 )
 
-// A plan is what the encoder and the decoder need to know of one Go type of message. It does not change once it is built.
+// A plan is what the encoder and the decoder need to know of one Go type of message.
+// Only its bundles change once it is built.
 type plan struct {
 	layout *msglayout.Layout
 	// isReflected says that the type must be reached through protoreflect. The plan then has nothing but its layout.
@@ -22,6 +23,10 @@ type plan struct {
 	fields      []field   // They are in the descriptor's order.
 	steps       []step    // There is one for each oneof, and one for each other field.
 	names       nameTable // It has the index of each field, under its JSON name and its name in the .proto file.
+
+	// needsBlocks says that some field leads to memory that holds pointers.
+	needsBlocks bool
+	bundles     msglayout.Bundles
 }
 
 // A step is the encoder's test of whether a field or a oneof is set. A message often has few of its many fields,
@@ -154,6 +159,7 @@ func (b builder) plan(layout *msglayout.Layout) *plan {
 		f := &p.fields[i]
 		b.describe(f, from)
 		p.addStep(f)
+		p.needsBlocks = p.needsBlocks || f.kind == kindMessage || f.kind > kindEnum && (!f.isPlain || f.Shape == msglayout.List)
 	}
 	return p
 }
