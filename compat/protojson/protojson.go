@@ -16,8 +16,14 @@ import (
 	"github.com/marshalyard/yard/internal/engine/msgjson"
 )
 
+// These spare the commonest calls a conversion of their options.
+var (
+	defaultMarshal   msgjson.MarshalOptions
+	defaultUnmarshal msgjson.UnmarshalOptions
+)
+
 // Marshal returns the JSON of m in new memory.
-func Marshal(m proto.Message) ([]byte, error) { return MarshalOptions{}.Marshal(m) }
+func Marshal(m proto.Message) ([]byte, error) { return defaultMarshal.Append(nil, m) }
 
 // Append adds the JSON of m to dst. On an error it returns dst as it was.
 func Append(dst []byte, m proto.Message) ([]byte, error) {
@@ -29,7 +35,7 @@ func Format(m proto.Message) string { return MarshalOptions{Multiline: true}.For
 
 // Unmarshal clears m and fills it from data. Nothing in m shares memory with data.
 // After an error m may be partly filled.
-func Unmarshal(data []byte, m proto.Message) error { return UnmarshalOptions{}.Unmarshal(data, m) }
+func Unmarshal(data []byte, m proto.Message) error { return defaultUnmarshal.Unmarshal(data, m) }
 
 // MarshalOptions says how to write JSON. The zero value is ready to use.
 type MarshalOptions struct {

@@ -36,19 +36,26 @@ func (d *decoder) members(p *plan, m mem.Ref, start int) int {
 	var seen marks
 	isAny := d.typed == start
 	entries := d.Tape[:start+d.Tape[start].Size()]
+	in, expected := mem.View(d.Text), p.first
 	i := start + tape.ContainerLen
 	for i < len(entries) {
-		key := entries[i]
-		index, found := int32(0), false
-		if key.Tag() == tape.String {
-			index, found = p.names.find(d.Text, key.Offset(), key.Size())
+		// Keys mostly come in the order of the fields, so the next field is tried before the table.
+		key, f := entries[i], expected
+		from, length := key.Offset(), key.Size()
+		isPlain := key.Tag() == tape.String
+		if !isPlain || from+16 > len(d.Text) || !f.name.startsAt(in, from, length) || !f.name.endsAt(in, from+length) {
+			index, found := int32(0), false
+			if isPlain {
+				index, found = p.names.find(d.Text, from, length)
+			}
+			if !found {
+				i = d.otherMember(p, m, &seen, isAny, i)
+				continue
+			}
+			f = &p.fields[index]
 		}
-		if !found {
-			i = d.otherMember(p, m, &seen, isAny, i)
-			continue
-		}
-		f := &p.fields[index]
-		if !seen.add(int(index)) {
+		expected = f.next
+		if !seen.add(f.index) {
 			return d.duplicate(i, "field")
 		}
 		e := entries[i+1]
@@ -106,8 +113,8 @@ func (d *decoder) marked(f *field, m mem.Ref) mem.Ref {
 		return f.Mutable(m, &d.memory)
 	}
 	var value mem.Ref
-	if block := &d.memory.Blocks[f.block&7]; block.Has(f.blockShare) {
-		value = block.Take(f.blockShare)
+	if block, size := &d.memory.Blocks[f.Storage&7], f.Storage.Size(); block.Has(size) {
+		value = block.Take(size)
 	} else {
 		value = d.memory.Value(f.Storage)
 	}

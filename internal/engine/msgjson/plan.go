@@ -22,6 +22,7 @@ type plan struct {
 	form        form
 	fields      []field   // They are in the descriptor's order.
 	steps       []step    // There is one for each oneof, and one for each other field.
+	first       *field    // This is the field that an object most likely starts with. If there is none, it matches no name.
 	names       nameTable // It has the index of each field, under its JSON name and its name in the .proto file.
 
 	// needsBlocks says that some field leads to memory that holds pointers.
@@ -49,15 +50,15 @@ const (
 )
 
 type field struct {
+	name  expectedName // It is the JSON name.
+	next  *field       // It is the field that most likely follows in an object.
+	index int
 	msglayout.Field
 	kind    kind // For a list this is the kind of an element, and for a map that of a value.
 	keyKind kind
 	reach   reach
 	// isPlain says that the value lies at the field's offset, and that storing it is all that sets the field.
 	isPlain bool
-	// A value that is behind a pointer takes blockShare bytes of one of the Allocator's blocks.
-	block      msglayout.Storage
-	blockShare uintptr
 	// takesNull is what the function of that name returns.
 	takesNull bool
 	// oneofMark stands for the field's oneof in a set of marks.
@@ -155,8 +156,13 @@ func (b builder) plan(layout *msglayout.Layout) *plan {
 	p.form = formOf(layout.Descriptor)
 	p.fields = make([]field, len(layout.Fields))
 	p.names = namesOf(layout.Descriptor)
+	p.first = &field{name: neverExpected}
+	if len(p.fields) > 0 {
+		p.first = &p.fields[0]
+	}
 	for i, from := range layout.Fields {
 		f := &p.fields[i]
+		f.index, f.next, f.name = i, &p.fields[(i+1)%len(p.fields)], p.names.expect(from.Descriptor.JSONName(), int32(i))
 		b.describe(f, from)
 		p.addStep(f)
 		p.needsBlocks = p.needsBlocks || f.kind == kindMessage || f.kind > kindEnum && (!f.isPlain || f.Shape == msglayout.List)
@@ -186,8 +192,6 @@ func (b builder) describe(f *field, from *msglayout.Field) {
 		f.value, f.keyKind = fd.MapValue(), kindOf(fd.MapKey())
 	}
 	f.kind, f.isPlain = kindOf(f.value), !f.HasBit && !f.Indirect && f.Oneof == nil
-	f.block = max(f.Storage, msglayout.Bits64)
-	f.blockShare = f.block.Size()
 	if f.kind == kindMessage {
 		f.child = b.plan(f.Child)
 	}
