@@ -5,9 +5,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/runtime/protoimpl"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/engine/msgengine"
+	"github.com/marshalyard/yard/internal/engine/msglayout"
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
@@ -25,6 +27,26 @@ const (
 
 var errMalformed = errors.New("cannot parse invalid wire-format data")
 
+// borrowMessage returns an empty message, for what an Any holds. Allocating each would cost as much as the rest of the work.
+func borrowMessage(t protoreflect.MessageType) protoreflect.Message {
+	if _, isGenerated := t.(*protoimpl.MessageInfo); isGenerated {
+		if layout, _ := msglayout.Of(t.Zero().Interface()); layout != nil {
+			if spare, ok := planFor(layout).spares.Get().(protoreflect.Message); ok {
+				return spare
+			}
+		}
+	}
+	return t.New()
+}
+
+// returnMessage takes back what borrowMessage gave.
+func returnMessage(m protoreflect.Message) {
+	if p, place := planOf(m.Interface()); p != nil {
+		p.layout.Reset(place)
+		p.spares.Put(p.reflection(place))
+	}
+}
+
 func (e *encoder) any(url string, wire []byte, n int) int {
 	if url == "" && len(wire) == 0 {
 		return e.verbatim("{},", n)
@@ -36,7 +58,8 @@ func (e *encoder) any(url string, wire []byte, n int) int {
 	if err != nil {
 		return e.Fail(unresolved(url, err))
 	}
-	m := messageType.New()
+	m := borrowMessage(messageType)
+	defer returnMessage(m)
 	if err := e.unpack(wire, m); err != nil {
 		cause := "unable to unmarshal the " + quoted(url) + " in a google.protobuf.Any"
 		return e.Fail(NewError(errors.Join(fault.ErrUnsupported, err), cause, causeOf(err)))
@@ -115,7 +138,8 @@ func (d *decoder) any(i int) (url string, wire []byte, next int) {
 		return "", nil, d.fail(at, unresolved(url, err))
 	}
 
-	m := messageType.New()
+	m := borrowMessage(messageType)
+	defer returnMessage(m)
 	// Required fields are never checked inside an Any.
 	mayLackRequired := d.mayLackRequired
 	d.anys++

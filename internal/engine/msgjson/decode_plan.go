@@ -67,21 +67,25 @@ func (d *decoder) members(p *plan, m mem.Ref, start int) int {
 			return d.secondOfOneof(i, f.Oneof.Descriptor)
 		}
 
+		i++
 		switch {
-		case f.Shape == msglayout.List:
-			i = d.list(f, m, i+1)
-		case f.Shape == msglayout.Map:
-			i = d.mapping(p, f, m, i+1)
-		case f.kind == kindMessage:
+		case f.whole == kindString && e.Tag() == tape.String:
+			text := d.text(i)
+			d.mutable(f, m).SetText(text)
+			i++
+		case f.whole == kindMessage:
 			child := d.memory.Message(f.Child, 1)
 			d.mutable(f, m).Point(child)
-			i = d.planned(f.child, child, i+1)
-		case f.kind == kindString && e.Tag() == tape.String:
-			text := d.text(i + 1)
-			d.mutable(f, m).SetText(text)
-			i += 2
+			i = d.planned(f.child, child, i)
+		case f.whole == kindList:
+			i = d.list(f, m, i)
+		case f.whole == kindMap:
+			i = d.mapping(p, f, m, i)
+		case f.whole == kindBool && e.Tag() == tape.Bool:
+			d.mutable(f, m).SetBool(isTrue(e))
+			i++
 		default:
-			i = d.scalar(f, m, i+1)
+			i = d.scalar(f, m, i)
 		}
 	}
 	if len(p.layout.Required) > 0 && !p.layout.HasRequired(m) {

@@ -18,6 +18,19 @@ func putComma(out mem.Bytes, n int) int {
 	return n + 1
 }
 
+func putBool(out mem.Bytes, n int, b bool) int {
+	const (
+		wordTrue  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24 | ','<<32
+		wordFalse = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32 | ','<<40
+	)
+	word, size := uint64(wordFalse), len("false,")
+	if b {
+		word, size = wordTrue, len("true,")
+	}
+	out.PutUint64(n, word)
+	return n + size
+}
+
 // putClosingQuote also writes the comma.
 func putClosingQuote(out mem.Bytes, n int) int {
 	out.PutUint32(n, '"'|','<<8)
@@ -122,20 +135,11 @@ func (e *encoder) bytes(b []byte, n int) int {
 
 // word writes a bool or a number, given as it lies in memory. It writes an enum as its number.
 func (e *encoder) word(k kind, bits uint64, n int) int {
-	const (
-		wordTrue  = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24 | ','<<32
-		wordFalse = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32 | ','<<40
-	)
 	e.Reserve(n)
 	out := mem.View(e.Buffer)
 	switch k {
 	case kindBool:
-		word, size := uint64(wordFalse), len("false,")
-		if bits != 0 {
-			word, size = wordTrue, len("true,")
-		}
-		out.PutUint64(n, word)
-		return n + size
+		return putBool(out, n, bits != 0)
 	case kindUint32:
 		return putComma(out, decimal.PutUint(out, n, bits))
 	case kindInt64:

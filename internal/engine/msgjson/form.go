@@ -105,6 +105,9 @@ const (
 	kindString
 	kindBytes
 	kindMessage
+	// These two describe a whole field, and never one value.
+	kindList
+	kindMap
 	kinds
 )
 

@@ -14,7 +14,7 @@ import (
 )
 
 // A plan is what the encoder and the decoder need to know of one Go type of message.
-// Only its bundles change once it is built.
+// Only its bundles and its spares change once it is built.
 type plan struct {
 	layout *msglayout.Layout
 	// isReflected says that the type must be reached through protoreflect. The plan then has nothing but its layout.
@@ -28,6 +28,7 @@ type plan struct {
 	// needsBlocks says that some field leads to memory that holds pointers.
 	needsBlocks bool
 	bundles     msglayout.Bundles
+	spares      sync.Pool // It has empty messages of the type, for borrowMessage.
 }
 
 // A step is the encoder's test of whether a field or a oneof is set. A message often has few of its many fields,
@@ -55,6 +56,7 @@ type field struct {
 	index int
 	msglayout.Field
 	kind    kind // For a list this is the kind of an element, and for a map that of a value.
+	whole   kind // This is kindList, kindMap, or else the same as kind.
 	keyKind kind
 	reach   reach
 	// isPlain says that the value lies at the field's offset, and that storing it is all that sets the field.
@@ -107,14 +109,17 @@ func planOf(m proto.Message) (*plan, mem.Ref) {
 	if layout == nil || !place.Exists() {
 		return nil, place
 	}
-	p, ok := layout.JSONPlan.Load().(*plan)
-	if !ok {
-		p = buildPlans(layout)
+	if p := planFor(layout); !p.isReflected {
+		return p, place
 	}
-	if p.isReflected {
-		return nil, place
+	return nil, place
+}
+
+func planFor(layout *msglayout.Layout) *plan {
+	if p, ok := layout.JSONPlan.Load().(*plan); ok {
+		return p
 	}
-	return p, place
+	return buildPlans(layout)
 }
 
 // reflection returns the message at a place, which need not exist.
@@ -192,6 +197,7 @@ func (b builder) describe(f *field, from *msglayout.Field) {
 		f.value, f.keyKind = fd.MapValue(), kindOf(fd.MapKey())
 	}
 	f.kind, f.isPlain = kindOf(f.value), !f.HasBit && !f.Indirect && f.Oneof == nil
+	f.whole = [...]kind{msglayout.Single: f.kind, msglayout.List: kindList, msglayout.Map: kindMap}[f.Shape]
 	if f.kind == kindMessage {
 		f.child = b.plan(f.Child)
 	}
