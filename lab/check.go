@@ -20,11 +20,15 @@ type CheckOptions struct {
 	Probes []any
 }
 
+func (o CheckOptions) internal() lab.CheckOptions {
+	return lab.CheckOptions{AllowOffsets: o.AllowOffsets, Reference: o.Reference, Equal: o.Equal, Probes: o.Probes}
+}
+
 // Check sends every value through the codec and compares what comes back. It then
 // probes the type with values that these may lack. Codecs are given pointers: to the
 // values, or the values themselves if T is a pointer.
 func Check[T any](c codec.Codec, values []T, options CheckOptions) Result {
-	return lab.Check(c, values, lab.CheckOptions(options))
+	return lab.Check(c, values, options.internal())
 }
 
 // A Checker is Check for more values than fit in memory. It is for one goroutine at a time.
@@ -32,7 +36,7 @@ type Checker[T any] struct{ checker lab.Checker[T] }
 
 // NewChecker returns a checker that has seen no values.
 func NewChecker[T any](c codec.Codec, options CheckOptions) *Checker[T] {
-	return &Checker[T]{lab.NewChecker[T](c, lab.CheckOptions(options))}
+	return &Checker[T]{lab.NewChecker[T](c, options.internal())}
 }
 
 // Add checks one value, unless the codec has failed already.

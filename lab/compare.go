@@ -56,7 +56,7 @@ const (
 // The notes on Race apply.
 func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, options CompareOptions) (*Comparison, error) {
 	return lab.Compare(ctx, codecs, values, lab.CompareOptions{
-		CheckOptions: lab.CheckOptions(options.CheckOptions),
+		CheckOptions: options.internal(),
 		Untyped:      options.Untyped,
 		MeasureOptions: lab.MeasureOptions{
 			Time:       options.Time,

@@ -28,11 +28,15 @@ func benchCommand(sources fs.FS) *cobra.Command {
 program for your Go type, or for one inferred from the messages, and so needs Go. The document
 mode races libraries that need no type. Both run unless --mode picks one.
 
+A generated Protobuf message gets one answer for the wire and one for JSON. Its samples may be
+Protobuf's JSON or binary.
+
 ` + modesHelp(),
 		Example: `  yard bench events.ndjson
   yard bench --details events.ndjson
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
   yard bench --type ./internal/order.Order --baseline vmihailenco/msgpack orders.ndjson
+  yard bench --type go.opentelemetry.io/proto/otlp/trace/v1.TracesData traces.binpb
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
   yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
 		RunE: func(c *cobra.Command, args []string) error {

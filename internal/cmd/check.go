@@ -10,6 +10,7 @@ import (
 	"github.com/marshalyard/yard/internal/cmd/bench"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/cmd/staging"
+	"github.com/marshalyard/yard/internal/input"
 )
 
 func checkCommand(sources fs.FS) *cobra.Command {
@@ -59,6 +60,10 @@ func addBaselineFlag(c *cobra.Command, options *bench.Options) {
 // addCodecFlags adds the flags of every command that runs codecs.
 func addCodecFlags(c *cobra.Command, options *staging.Options, output *output) {
 	addSourceFlags(c, &options.Source, &options.Host)
+	c.Flags().Var(choice(&options.From, staging.JSON, staging.Protobuf), "from",
+		"the format of a generated message's samples (default: by the first file's name, or json)")
+	c.Flags().Var(choice(&options.Framing, input.Delimited, input.Bare), "framing",
+		"whether each binary sample follows its length, or a file is one bare message (default: whichever fits)")
 	options.SampleSize = staging.DefaultSampleSize
 	c.Flags().Uint64Var(&options.Seed, "seed", 1, "the `number` from which to make values that are not read")
 	c.Flags().Var((*size)(&options.SampleSize), "sample-size", "cut a larger input to an even sample; typed codecs get a quarter of this, but are checked on all")

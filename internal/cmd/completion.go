@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab/workload"
@@ -56,9 +57,9 @@ func completer(c *cobra.Command, f *pflag.Flag) cobra.CompletionFunc {
 		}
 		return cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
 	case f.Name == "codecs" && c.Flags().Lookup("mode") == nil:
-		return listOf(staging.Names(report.TypedMode))
+		return listOf(staging.RoundTripNames())
 	case f.Name == "codecs":
-		return listOf(slices.Concat(staging.Names(report.TypedMode), staging.Names(report.DocumentMode)))
+		return listOf(slices.Concat(harness.AllNames(), staging.Names(report.DocumentMode)))
 	case argument == "file":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case argument == "folder" || f.Name == "type":

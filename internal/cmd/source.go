@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/input"
@@ -24,7 +25,8 @@ func workloadsHelp() string { return "\n\nWorkloads: " + strings.Join(staging.Wo
 
 func sourceHelp() string {
 	return messagesHelp + " With --type and no file, the\nvalues are filled from a seed." + workloadsHelp() +
-		"\nCodecs: " + strings.Join(staging.Names(report.TypedMode), ", ")
+		"\nCodecs: " + strings.Join(staging.Names(report.TypedMode), ", ") +
+		"\nFor a generated Protobuf message: " + strings.Join(harness.MessageNames(), ", ")
 }
 
 // modesHelp is sourceHelp for a command that has --mode.

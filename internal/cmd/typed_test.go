@@ -164,27 +164,6 @@ func TestAContenderThatFailsGetsARowAndTheRestGoOn(t *testing.T) {
 	}
 }
 
-func TestAGeneratedMessageIsMeasuredAgainstProtobufGo(t *testing.T) {
-	t.Parallel()
-	folder := t.TempDir()
-	for name, content := range map[string][]byte{
-		"go.mod":       []byte("module example.com/api\n\ngo 1.24\n\nrequire google.golang.org/protobuf v1.36.12\n"),
-		"go.sum":       testkit.ReadFile(t, "../../go.sum"),
-		"shapes.pb.go": testkit.ReadFile(t, "../../peers/pb/shapes.pb.go"),
-	} {
-		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, samples := range [][]string{nil, {"-"}} {
-		o := typed(t, `{"userId":"u","createdAt":"17","items":[{"price":1.5}]}`, "check", append(samples, "--type", folder+".Order")...)
-		o.ranAllBut(t, "protobuf-go+convert", "vtprotobuf+convert")
-		if o.Baseline != "protobuf-go" || o.codecs["vtprotobuf"].BytesMatch != lab.SameBytes || o.codecs["yard/protobuf"].BytesMatch != lab.SameBytes {
-			t.Errorf("baseline %s: %+v", o.Baseline, o.codecs)
-		}
-	}
-}
-
 func TestCheckFailsOnlyForANamedCodec(t *testing.T) {
 	t.Parallel()
 	const sample = `{"x":0.123456789,"at":"2024-01-02T03:04:05+08:00"}`

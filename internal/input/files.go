@@ -18,7 +18,7 @@ var (
 )
 
 // expand replaces each folder with the JSON files below it, in the order of their names.
-func expand(names []string) (files, ignored []string, err error) {
+func expand(names []string, kind fileKind) (files, ignored []string, err error) {
 	for _, name := range names {
 		if name == "-" {
 			if slices.Contains(files, name) {
@@ -35,7 +35,7 @@ func expand(names []string) (files, ignored []string, err error) {
 			files = append(files, name)
 			continue
 		}
-		found, others, err := search(name)
+		found, others, err := search(name, kind)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -44,7 +44,7 @@ func expand(names []string) (files, ignored []string, err error) {
 	return files, ignored, nil
 }
 
-func search(folder string) (files, ignored []string, err error) {
+func search(folder string, kind fileKind) (files, ignored []string, err error) {
 	// A file system rooted at the folder also works when the folder is a link.
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		name := filepath.Join(folder, path)
@@ -55,7 +55,7 @@ func search(folder string) (files, ignored []string, err error) {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir():
-		case looksLikeJSON(name):
+		case kind.has(name):
 			files = append(files, name)
 		default:
 			ignored = append(ignored, name)
@@ -63,18 +63,26 @@ func search(folder string) (files, ignored []string, err error) {
 		return nil
 	})
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s: no JSON files in this folder: it is searched for %s, compressed or not; name any other file itself",
-			display.Printable(folder), strings.Join(jsonEndings, ", "))
+		err = fmt.Errorf("%s: no %s files in this folder: it is searched for %s, compressed or not; name any other file itself",
+			display.Printable(folder), kind.name, strings.Join(kind.endings, ", "))
 	}
 	return files, ignored, err
 }
 
-func looksLikeJSON(name string) bool {
+// A fileKind is a format, with the endings of the files that are taken to have it.
+type fileKind struct {
+	name    string
+	endings []string
+}
+
+var jsonFiles = fileKind{"JSON", jsonEndings}
+
+func (k fileKind) has(name string) bool {
 	name = strings.ToLower(name)
 	if ending := filepath.Ext(name); slices.Contains(compressedEndings, ending) {
 		name = strings.TrimSuffix(name, ending)
 	}
-	return slices.Contains(jsonEndings, filepath.Ext(name))
+	return slices.Contains(k.endings, filepath.Ext(name))
 }
 
 // fileError words an error of the operating system without the name of its call.

@@ -6,8 +6,8 @@
 // decides which values are messages: the top-level ones, those at a path, or the elements of an
 // array.
 //
-// ReadBinary and ReadText use only the first layer. A Sample keeps part of a stream that is too
-// large to hold.
+// ReadBinary, ReadProtobuf and ReadText use only the first layer. A Sample keeps part of a stream
+// that is too large to hold.
 package input
 
 import (
@@ -83,7 +83,7 @@ func Read(names []string, options Options, each func(Message) error) (Summary, e
 		return summary, fmt.Errorf("--at: %w", err)
 	}
 	options.MaxSize = cmp.Or(options.MaxSize, DefaultMaxSize)
-	files, ignored, err := expand(names)
+	files, ignored, err := expand(names, jsonFiles)
 	if err != nil {
 		return summary, err
 	}
@@ -106,11 +106,16 @@ func Read(names []string, options Options, each func(Message) error) (Summary, e
 // give. A call of the function each may then still be running.
 func ReadContext(ctx context.Context, names []string, options Options, each func(Message) error) (Summary, error) {
 	options.BeforeRead = ctx.Err
+	return untilDone(ctx, func() (Summary, error) { return Read(names, options, each) })
+}
+
+// untilDone returns the result of read, or the context's error if that comes first.
+func untilDone(ctx context.Context, read func() (Summary, error)) (Summary, error) {
 	var summary Summary
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		summary, err = Read(names, options, each)
+		summary, err = read()
 		done <- err
 	}()
 	select {

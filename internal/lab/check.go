@@ -16,12 +16,15 @@ import (
 	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
-// CheckOptions are documented in the public package.
+// CheckOptions are documented in the public package, apart from Generated.
 type CheckOptions struct {
 	AllowOffsets bool
 	Reference    codec.Codec
 	Equal        func(want, got any) bool
 	Probes       []any
+	// Generated says that the values are generated Protobuf messages. Equal is then proto.Equal, and it alone
+	// decides whether two are the same.
+	Generated bool
 }
 
 // Check sends every value through the codec, and then probes the type.
@@ -134,10 +137,12 @@ func (c *check) roundTrip(v any) error {
 		}
 		c.record(d)
 	})
-	if c.migrates() {
+	lost := len(lostPaths) > 0
+	if c.Generated && !lost {
+		c.recordSharedMessageLosses(v, got)
+	} else if !c.Generated && c.migrates() {
 		c.recordSharedLosses(v, got, lostPaths)
 	}
-	lost := len(lostPaths) > 0
 	if !lost && !bytes.Equal(appended, out.data) {
 		if got, err = out.decode(appended); err != nil {
 			return during("appending", err)
@@ -148,7 +153,7 @@ func (c *check) roundTrip(v any) error {
 			}
 		})
 	}
-	if c.codec.ContentType() == c.Reference.ContentType() {
+	if c.codec.ContentType() == c.Reference.ContentType() && !isReadOnly(c.codec) {
 		c.compareBytes(out, ref, lost)
 	}
 	return nil
@@ -177,6 +182,10 @@ func newReference(c codec.Codec, v any) reference {
 // compare reports each difference between want and got that the reference codec does not make too.
 // If none of them is lossy, it also asks the user's Equal.
 func (c *check) compare(want, got any, ref reference, report func(fidelity.Difference)) {
+	if c.Generated {
+		c.compareMessages(want, got, ref, report)
+		return
+	}
 	same := true
 	fidelity.RoundTrip(want, got, ref.value, func(d fidelity.Difference) {
 		same = same && !d.Kind.Lossy()
@@ -186,8 +195,13 @@ func (c *check) compare(want, got any, ref reference, report func(fidelity.Diffe
 		compareWithheld(got, ref, report)
 	}
 	if same && c.Equal != nil && !c.Equal(want, got) {
-		report(fidelity.Difference{Kind: fidelity.Changed, Want: display.Excerpt(fmt.Sprint(want)), Got: display.Excerpt(fmt.Sprint(got))})
+		report(wholeChange(want, got))
 	}
+}
+
+// wholeChange is the difference between two values when nothing says where it is.
+func wholeChange(want, got any) fidelity.Difference {
+	return fidelity.Difference{Kind: fidelity.Changed, Want: display.Excerpt(fmt.Sprint(want)), Got: display.Excerpt(fmt.Sprint(got))}
 }
 
 // compareWithheld reports the fields tagged json:"-" that the reference codec carries and got lacks.
@@ -211,7 +225,7 @@ func (c *check) record(d fidelity.Difference) {
 
 // result returns the grade that the messages so far have earned, without probing.
 func (c *check) result() Result {
-	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK}
+	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK, ReadOnly: isReadOnly(c.codec)}
 	if c.err != nil {
 		r.Status, r.Error = Failed, display.Printable(c.err.Error())
 		return r

@@ -28,7 +28,7 @@ func (c *check) compareBytes(out trip, ref reference, lost bool) {
 	}
 	if !identical && c.match != OtherBytes {
 		c.match = SameMeaning
-		if c.codec.ContentType() == mediatype.JSON {
+		if mediatype.Syntax(c.codec.ContentType()) == mediatype.JSON {
 			c.noteMismatch(compareJSON(theirs.data, out.data))
 		}
 	}

@@ -181,8 +181,11 @@ func (e *Entry) prepare() Work {
 		}
 		e.Check.Status, e.Check.Error = Failed, err.Error()
 	}
-	if e.Untyped {
+	switch {
+	case e.Untyped:
 		return Work{Tasks: []string{EncodeAny, DecodeAny}}
+	case e.Check.ReadOnly:
+		return Work{Tasks: []string{Decode}}
 	}
 	return Work{Tasks: []string{Encode, EncodeReuse, Decode}}
 }

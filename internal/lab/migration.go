@@ -84,7 +84,8 @@ func (r *Result) addLoss(d Difference) {
 
 // hasFixedBytes reports whether a .proto file settles what the codec must write.
 func (c *check) hasFixedBytes() bool {
-	return c.codec.ContentType() == mediatype.Protobuf && fidelity.IsGenerated(c.t)
+	format := c.codec.ContentType()
+	return (format == mediatype.Protobuf || format == mediatype.ProtoJSON) && fidelity.IsGenerated(c.t)
 }
 
 // judgeGenerated rules out a Protobuf codec that disagrees with the reference about a generated

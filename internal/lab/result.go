@@ -56,6 +56,8 @@ type Result struct {
 	Task        string `json:"task,omitempty"`
 	Status      Status `json:"status"`
 	Error       string `json:"error,omitempty"` // Error says why it failed or was skipped.
+	// ReadOnly marks a library that only decodes, and not into the type. It has no standing.
+	ReadOnly bool `json:"read_only,omitempty"`
 
 	// Timing and Size are nil unless there is a task and the status is OK. Only Measure fills Size.
 	*Timing

@@ -51,11 +51,14 @@ type Work struct {
 }
 
 // NewSubject returns a subject for Encode, EncodeReuse and Decode, and for the Write
-// tasks if the codec is named encoding/json.
+// tasks if the codec is named encoding/json. A ReadOnly codec has only Decode.
 func NewSubject[T any](c codec.Codec, values []T) Subject {
 	s := &subject{codec: c, tasks: []string{Encode, EncodeReuse, Decode}}
 	if c.Name() == stdjson.Codec().Name() {
 		s.tasks = append(s.tasks, WritePrint, WriteEncoder, WritePool)
+	}
+	if isReadOnly(c) {
+		s.tasks = []string{Decode}
 	}
 	for i := range values {
 		s.values = append(s.values, message(&values[i]))
@@ -200,6 +203,9 @@ func (s *subject) operation(task string) func(i int) error {
 // decoder returns a function that decodes a message, for use by one goroutine. The function zeroes
 // its target first, so that no codec can reuse the last message's memory.
 func (s *subject) decoder() func(data []byte) error {
+	if parser, ok := s.codec.(ReadOnly); ok {
+		return parser.Parse
+	}
 	target := newLike(s.values[0])
 	content := reflect.ValueOf(target).Elem()
 	return func(data []byte) error {

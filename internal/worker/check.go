@@ -7,12 +7,16 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/marshalyard/yard/adapter/protobufgo"
+	"github.com/marshalyard/yard/adapter/protojson"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
 const noCode = "it has no code of its own for this Go release or processor"
+
+// authorities say what a generated message's bytes are in each format, whatever the user runs today.
+var authorities = map[string]codec.Codec{mediatype.Protobuf: protobufgo.Codec(), mediatype.ProtoJSON: protojson.Codec()}
 
 func (s *server[T]) check(job Job) (*lab.Result, error) {
 	c := s.codec(job.Codec, job.Baseline)
@@ -32,9 +36,8 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 	}
 	r, err := s.checkAgainst(job, c, baseline)
 
-	// Whatever the user runs today, protobuf-go says what a generated message's bytes are.
-	authority := protobufgo.Codec()
-	needsAuthority := isMessage[T]() && c.ContentType() == mediatype.Protobuf && baseline.Name() != authority.Name()
+	authority, hasAuthority := authorities[c.ContentType()]
+	needsAuthority := isMessage[T]() && hasAuthority && baseline.Name() != authority.Name()
 	if err != nil || !needsAuthority || !r.Faithful() {
 		return &r, err
 	}
@@ -48,10 +51,13 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec) (lab.Result, error) {
 	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets, Reference: reference}
 	if isMessage[T]() {
+		options.Generated = true
 		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }
 		const oneofProbes = 8
 		for seed := range uint64(oneofProbes) {
-			options.Probes = append(options.Probes, seeded[T](seed))
+			probe := any(new(T)).(proto.Message)
+			fillMessage(probe, seed, true)
+			options.Probes = append(options.Probes, probe)
 		}
 	}
 	checker := lab.NewChecker[*T](c, options)

@@ -8,6 +8,11 @@ import (
 	"runtime/debug"
 	"strconv"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/fidelity"
@@ -34,6 +39,8 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 		found.Bytes += int64(len(sample))
 		if !isMessage[T]() {
 			compareWithSample(sample, v, &losses)
+		} else if job.Binary && HasUnknownFields(any(v).(proto.Message)) {
+			found.WithUnknown++
 		}
 	})
 	if m, ok := errors.AsType[misfit](err); ok {
@@ -43,10 +50,24 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 	return found, err
 }
 
+// HasUnknownFields reports whether m, or a message inside it, has a field that its type does not declare.
+func HasUnknownFields(m proto.Message) bool {
+	found := false
+	closedAny := protorange.Options{Resolver: new(protoregistry.Types)}
+	_ = closedAny.Range(m.ProtoReflect(), func(at protopath.Values) error { // Terminate is no error, and there is no other.
+		if at.Index(-1).Step.Kind() == protopath.UnknownAccessStep {
+			found = true
+			return protorange.Terminate
+		}
+		return nil
+	}, nil)
+	return found
+}
+
 // refusal returns the error with which a type's own methods refuse a value that was made up for it.
 func refusal[T any](v *T) error {
 	if isMessage[T]() {
-		return nil
+		return proto.CheckInitialized(any(v).(proto.Message))
 	}
 	return lab.Safely(func() error {
 		data, err := json.Marshal(v)

@@ -36,6 +36,7 @@ type Job struct {
 	Baseline Baseline
 	// Samples is a file that a Spool wrote. Without it the values come from Workload, or else from Seed alone.
 	Samples      string
+	Binary       bool // Binary says that the samples are in Protobuf's wire format, and not JSON.
 	Workload     string
 	Seed         uint64
 	Untyped      bool // Untyped says whether to work on the messages as maps and slices.
@@ -71,7 +72,9 @@ type Reply struct {
 // An Inspection says what the messages are, and what the program is made of.
 type Inspection struct {
 	Messages int
-	Bytes    int64 // Bytes is the size as JSON.
+	Bytes    int64 // Bytes is the size of the samples, or that of made-up values as JSON.
+	// WithUnknown counts the generated messages that have fields which their type does not declare.
+	WithUnknown int
 	// Losses is what the samples lose by becoming values of the type, before any codec.
 	Losses []lab.Difference
 	// Misfit is the number, from 1, of a message that the type cannot take, or 0. Why is the reason.

@@ -31,6 +31,8 @@ type Survey struct {
 	// Descriptors is the FileDescriptorSet of a generated Protobuf message, with its own file last.
 	Descriptors []byte
 	FullName    string // FullName is that message's full name.
+	// Files has that message's file, and then every file whose messages the code for an earlier one refers to.
+	Files []MessageFile
 }
 
 // ProtoPackage is the package of a survey's .proto file.
@@ -79,7 +81,7 @@ func SurveyMain[T any]() {
 	s := SurveyOf(reflect.TypeFor[T]())
 	if isMessage[T]() {
 		message := any(new(T)).(proto.Message).ProtoReflect().Descriptor()
-		s.FullName = string(message.FullName())
+		s.FullName, s.Files = string(message.FullName()), messageFiles(message)
 		var err error
 		if s.Descriptors, err = proto.Marshal(FileSet(message.ParentFile())); err != nil {
 			panic(err)

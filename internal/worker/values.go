@@ -32,7 +32,7 @@ func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
 		return ReadSpool(job.Samples, func(sample []byte) error {
 			number++
 			v := new(T)
-			if err := lab.Safely(func() error { return decodeSample(sample, v) }); err != nil {
+			if err := lab.Safely(func() error { return decodeSample(sample, job.Binary, v) }); err != nil {
 				return misfit{err, number}
 			}
 			visit(v, sample)
@@ -55,7 +55,13 @@ func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
 }
 
 func jsonSize[T any](v *T) int {
-	data, _ := json.Marshal(v) // A failure is for the check to report.
+	// A failure is for the check to report.
+	var data []byte
+	if isMessage[T]() {
+		data, _ = protojson.Marshal(any(v).(proto.Message))
+	} else {
+		data, _ = json.Marshal(v)
+	}
 	return len(data)
 }
 
@@ -68,11 +74,14 @@ func isMessage[T any]() bool {
 	}) == nil && ok
 }
 
-func decodeSample[T any](sample []byte, v *T) error {
+func decodeSample[T any](sample []byte, binary bool, v *T) error {
 	if !isMessage[T]() {
 		return json.Unmarshal(sample, v)
 	}
 	m := any(v).(proto.Message)
+	if binary {
+		return proto.Unmarshal(sample, m)
+	}
 	err := protojson.Unmarshal(sample, m)
 	if err == nil {
 		return nil
@@ -92,6 +101,6 @@ func seeded[T any](seed uint64) *T {
 		return randvalue.New(reflect.TypeFor[T](), randvalue.Varied, seed).(*T)
 	}
 	v := new(T)
-	fillMessage(any(v).(proto.Message), seed)
+	fillMessage(any(v).(proto.Message), seed, false)
 	return v
 }

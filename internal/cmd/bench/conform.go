@@ -17,7 +17,7 @@ import (
 func (r *run) validateOutputs(ctx context.Context, s staging.Setup, file string) error {
 	for i := range r.report.Results {
 		result := &r.report.Results[i]
-		if result.Status != lab.OK || result.ContentType != mediatype.JSON {
+		if result.Status != lab.OK || mediatype.Syntax(result.ContentType) != mediatype.JSON {
 			continue
 		}
 		r.Progress("Validating against the schema", float64(i)/float64(len(r.report.Results)))
@@ -30,7 +30,7 @@ func (r *run) validateOutputs(ctx context.Context, s staging.Setup, file string)
 			return err
 		}
 	}
-	if s.All.Samples == "" {
+	if s.All.Samples == "" || s.All.Binary {
 		return nil
 	}
 	samples, err := r.validateSpool(ctx, s.All.Samples)

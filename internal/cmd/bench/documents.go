@@ -49,7 +49,9 @@ func (r *run) documents(ctx context.Context, messages [][]byte) error {
 		out.Tasks = append(out.Tasks, report.Task{Mode: report.DocumentMode, Name: string(task), Title: task.Title()})
 	}
 	best := out.Recommendation
-	best.Document = docbench.Recommend(results)
+	if len(out.DocumentRunners()) >= report.FewestRunners {
+		best.Document = docbench.Recommend(results)
+	}
 	if out.Typed == nil {
 		best.SameFormat, best.AnyFormat = best.Document, best.Document
 	}

@@ -13,14 +13,65 @@ import (
 	"github.com/marshalyard/yard/internal/worker"
 )
 
-func (r *run) recommend(c *lab.Comparison, t *harness.Target) *report.Recommendation {
-	best := &report.Recommendation{SameFormat: c.SameFormat, AnyFormat: c.AnyFormat}
-	for _, name := range slices.Compact([]string{c.SameFormat, c.AnyFormat}) {
+// recommend adds the answers of the race with the given index to the report.
+func (r *run) recommend(c *lab.Comparison, t *harness.Target, index int) {
+	best := r.report.Recommendation
+	sameFormat, anyFormat := winners(c)
+	if lacksVT(t) {
+		sameFormat, anyFormat = withoutGenerating(c, sameFormat), withoutGenerating(c, anyFormat)
+	}
+	if index == 0 {
+		best.SameFormat, best.AnyFormat = sameFormat, anyFormat
+	}
+	if t.IsMessage() {
+		race := &r.report.Typed.Races[index]
+		race.SameFormat, race.AnyFormat = sameFormat, anyFormat
+		if race.Name == report.WireRace {
+			best.Wire = sameFormat
+		} else {
+			best.JSON = sameFormat
+		}
+	}
+	for _, name := range slices.Compact([]string{sameFormat, anyFormat}) {
 		if name != "" {
 			best.Advice = append(best.Advice, r.advise(c, t, name))
 		}
 	}
-	return best
+}
+
+// winners returns the comparison's two answers, less any that a codec would win for being the only one that ran.
+func winners(c *lab.Comparison) (sameFormat, anyFormat string) {
+	if len(c.Standings) < report.FewestRunners {
+		return "", ""
+	}
+	format, runners := c.Result(c.Baseline, lab.Encode).ContentType, 0
+	for _, s := range c.Standings {
+		if c.Result(s.Codec, lab.Encode).ContentType == format {
+			runners++
+		}
+	}
+	if runners < report.FewestRunners {
+		return "", c.AnyFormat
+	}
+	return c.SameFormat, c.AnyFormat
+}
+
+// lacksVT reports whether the type is a generated message that has vtprotobuf's methods only for this run.
+func lacksVT(t *harness.Target) bool {
+	return t.IsMessage() && !slices.Contains(t.Methods, "UnmarshalVT")
+}
+
+// withoutGenerating returns the winner, unless that is vtprotobuf and a drop-in that needs no new code ties with it.
+func withoutGenerating(c *lab.Comparison, winner string) string {
+	if winner != harness.VTProtobuf || winner == c.Baseline {
+		return winner
+	}
+	for _, rival := range c.Standing(winner).Ties {
+		if c.Standing(rival).DropIn {
+			return rival
+		}
+	}
+	return winner
 }
 
 // offsetWarnings points out a codec that would win if offsets did not matter.
@@ -56,9 +107,16 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.A
 	if needsMessages(contender, t) && !strings.HasSuffix(name, worker.ConvertSuffix) {
 		a.Caveats = append(a.Caveats, "the gain needs the generated types throughout, and "+name+worker.ConvertSuffix+" shows it without")
 	}
+	if name == harness.VTProtobuf && lacksVT(t) {
+		a.Caveats = append(a.Caveats, vtCaveats(t)...)
+	}
 	a.Caveats = slices.Compact(slices.Sorted(slices.Values(a.Caveats)))
 	switch {
 	case name == c.Baseline:
+	case name == harness.VTProtobuf && t.VTWrapper() != "":
+		a.Code = fmt.Sprintf(vtWrapperCode, t.VTWrapper(), t.Name, path.Base(t.VTWrapper()))
+	case t.IsMessage() && messageCode[name] != "":
+		a.Code = messageCode[name]
 	case name == "yard/json" && standing.DropIn && c.Baseline == harness.Standard:
 		a.Code = dropInCode
 	default:
@@ -74,6 +132,47 @@ const dropInCode = `import "github.com/marshalyard/yard/compat/json" // in place
 
 data, err := json.Marshal(&v)
 err = json.Unmarshal(data, &v)`
+
+// messageCode has what to paste for a generated message m.
+var messageCode = map[string]string{
+	harness.ProtobufGo: `import "google.golang.org/protobuf/proto"
+
+data, err := proto.Marshal(m)
+err = proto.Unmarshal(data, m)`,
+	"yard/proto": `import "github.com/marshalyard/yard/compat/proto" // in place of protobuf-go's proto
+
+data, err := proto.Marshal(m)
+err = proto.Unmarshal(data, m)`,
+	harness.VTProtobuf: `// Run protoc-gen-go-vtproto on every .proto file, with features=marshal+unmarshal+size.
+
+data, err := m.MarshalVT()
+m.Reset() // UnmarshalVT merges into what m holds.
+err = m.UnmarshalVT(data)`,
+	harness.ProtoJSON: `import "google.golang.org/protobuf/encoding/protojson"
+
+data, err := protojson.Marshal(m)
+err = protojson.Unmarshal(data, m)`,
+	"yard/protojson": `import "github.com/marshalyard/yard/compat/protojson" // in place of protobuf-go's protojson
+
+data, err := protojson.Marshal(m)
+err = protojson.Unmarshal(data, m)`,
+}
+
+// vtWrapperCode is for a well-known type. It takes the path of vtprotobuf's package for it, and the names of the type and its package.
+const vtWrapperCode = `import vt%[3]s %[1]q
+
+data, err := (*vt%[2]s)(m).MarshalVT()
+m.Reset() // UnmarshalVT merges into what m holds.
+err = (*vt%[2]s)(m).UnmarshalVT(data)`
+
+// vtCaveats says what a user would take on with the methods that were generated for the run.
+func vtCaveats(t *harness.Target) []string {
+	caveats := []string{"does not check that strings are UTF-8"}
+	if len(t.Copied) > 0 {
+		caveats = append(caveats, "needs your own copy of "+strings.Join(t.Copied, " and ")+", to hold its methods")
+	}
+	return caveats
+}
 
 func needsMessages(c harness.Contender, t *harness.Target) bool {
 	return strings.HasPrefix(c.Generator, "protoc") && !t.IsMessage()

@@ -2,9 +2,11 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
@@ -31,17 +33,13 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.settleModes(s); err != nil {
+		return nil, err
+	}
 
 	var jobs []worker.Job
-	for _, name := range s.Codecs {
-		job := s.All
-		job.Codec = name
-		jobs = append(jobs, job)
-		if !r.checkOnly && harness.Lookup(name).Generator == "" {
-			job = s.Measured
-			job.Codec, job.Untyped = name, true
-			jobs = append(jobs, job)
-		}
+	for _, race := range s.Races {
+		jobs = append(jobs, r.jobs(s, race)...)
 	}
 	checks := r.staging.CheckAll(ctx, s.Program, jobs)
 	if err := r.judgeBaseline(checks[0]); err != nil {
@@ -54,13 +52,61 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 		}
 		return s.Documents, err
 	}
-	if err := r.measure(ctx, s, jobs, checks); err != nil {
-		return nil, err
+
+	entries := make([][]lab.Entry, len(s.Races))
+	for i, job := range jobs {
+		race := slices.IndexFunc(s.Races, func(race staging.Race) bool { return race.Baseline == job.Baseline })
+		entries[race] = append(entries[race], lab.Entry{Check: checks[i], Untyped: job.Untyped})
+	}
+	r.report.Typed.Comparison = new(lab.Comparison)
+	for i, race := range s.Races {
+		c, err := r.measure(ctx, s, race, entries[i])
+		if err != nil {
+			return nil, err
+		}
+		r.record(c, i)
+		r.recommend(c, s.Target, i)
+	}
+	for _, task := range typedTasks {
+		r.report.Tasks = append(r.report.Tasks, report.Task{Mode: report.TypedMode, Name: task[0], Title: task[1]})
 	}
 	return s.Documents, r.profile(ctx, s)
 }
 
-func (r *run) measure(ctx context.Context, s staging.Setup, jobs []worker.Job, checks []lab.Result) error {
+// settleModes leaves the document mode out for a generated message, unless the user asked for it.
+func (r *run) settleModes(s staging.Setup) error {
+	if r.contenders[report.DocumentMode] == nil || !s.Target.IsMessage() {
+		return nil
+	}
+	if s.All.Binary && r.Mode != "" {
+		return errors.New("the document mode needs JSON, and these samples are binary Protobuf: leave out --mode")
+	}
+	if s.All.Binary || r.Mode == "" && len(r.Codecs) == 0 {
+		delete(r.contenders, report.DocumentMode)
+		r.report.Mode = report.TypedMode
+		if !r.checkOnly {
+			r.report.Options.Seconds = r.timeFor(report.TypedMode).Seconds()
+		}
+	}
+	return nil
+}
+
+// jobs returns what to check for a race, with the baseline first.
+func (r *run) jobs(s staging.Setup, race staging.Race) []worker.Job {
+	var jobs []worker.Job
+	for _, name := range race.Codecs {
+		jobs = append(jobs, race.Job(s.All, name))
+		if !r.checkOnly && !s.Target.IsMessage() && harness.Lookup(name).Generator == "" {
+			untyped := race.Job(s.Measured, name)
+			untyped.Untyped = true
+			jobs = append(jobs, untyped)
+		}
+	}
+	return jobs
+}
+
+// measure gives each entry a subject and runs the race, for its share of the time.
+func (r *run) measure(ctx context.Context, s staging.Setup, race staging.Race, entries []lab.Entry) (*lab.Comparison, error) {
 	var subjects []*harness.Subject
 	defer func() {
 		for _, subject := range subjects {
@@ -68,30 +114,34 @@ func (r *run) measure(ctx context.Context, s staging.Setup, jobs []worker.Job, c
 		}
 	}()
 	subject := func(codec string, untyped bool) lab.Subject {
-		job := s.Measured
-		job.Codec, job.Untyped = codec, untyped
+		job := race.Job(s.Measured, codec)
+		job.Untyped = untyped
 		subjects = append(subjects, s.Program.Subject(ctx, job))
 		return subjects[len(subjects)-1]
 	}
-	entries := make([]lab.Entry, len(jobs))
-	for i, job := range jobs {
-		entries[i] = lab.Entry{Check: checks[i], Subject: subject(job.Codec, job.Untyped), Untyped: job.Untyped}
+	for i, e := range entries {
+		entries[i].Subject = subject(e.Check.Codec, e.Untyped)
 	}
-	c, err := lab.Measure(ctx, entries, subject(s.Codecs[0], false), lab.MeasureOptions{
-		Time: r.timeFor(report.TypedMode), Goroutines: r.Goroutines, Ranking: r.Ranking, Progress: r.Progress,
+	share := max(r.timeFor(report.TypedMode)/time.Duration(len(s.Races)), 1)
+	return lab.Measure(ctx, entries, subject(race.Baseline.Codec, false), lab.MeasureOptions{
+		Time: share, Goroutines: r.Goroutines, Ranking: r.Ranking, Progress: r.Progress,
 	})
-	if err != nil {
-		return err
-	}
+}
 
-	out := r.report
+// record adds the figures of the race with the given index to the report.
+func (r *run) record(c *lab.Comparison, index int) {
+	out, typed := r.report, r.report.Typed
 	out.Add(report.TypedMode, c.Results)
-	out.Typed.Comparison, out.Typed.MeasuredMessages = c, c.Messages
-	out.Input.MeasuredMessages = c.Messages
-	for _, task := range typedTasks {
-		out.Tasks = append(out.Tasks, report.Task{Mode: report.TypedMode, Name: task[0], Title: task[1]})
+	typed.Standings = append(typed.Standings, c.Standings...)
+	typed.Loads = append(typed.Loads, c.Loads...)
+	typed.MeasuredMessages = max(typed.MeasuredMessages, c.Messages)
+	out.Input.MeasuredMessages = typed.MeasuredMessages
+	if index == 0 {
+		typed.Control = c.Control
 	}
-	out.Recommendation = r.recommend(c, s.Target)
+	if len(typed.Races) > 0 {
+		typed.Races[index].Control = c.Control
+	}
 	out.Warnings = append(out.Warnings, offsetWarnings(c)...)
 	if e := c.Control; c.Noisy() {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("This machine is noisy: %s, entered twice, came out at %.2fx itself (%.2f to %.2f). "+
@@ -99,7 +149,6 @@ func (r *run) measure(ctx context.Context, s staging.Setup, jobs []worker.Job, c
 	} else if e != nil {
 		out.Notes = append(out.Notes, fmt.Sprintf("As a control, %s was entered twice, and came out at %.2fx itself (%.2f to %.2f).", c.Baseline, e.Median, e.Low, e.High))
 	}
-	return nil
 }
 
 // profileLength gives the profiler about a hundred samples.

@@ -31,7 +31,7 @@ func (p *Program) miss(members []Contender, err error) {
 		err = errors.New("does not compile: " + said.first())
 	}
 	for _, c := range members {
-		p.Missing[c.Name] = lab.Result{Codec: c.Name, Status: status, Error: display.Printable(err.Error())}
+		p.Missing[c.Name] = lab.Result{Codec: c.Name, Status: status, ReadOnly: c.IsReadOnly(), Error: display.Printable(err.Error())}
 	}
 }
 

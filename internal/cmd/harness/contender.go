@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/worker"
 )
 
@@ -14,11 +15,20 @@ import (
 const (
 	Standard   = "encoding/json"
 	ProtobufGo = "protobuf-go"
+	ProtoJSON  = "protojson"
+)
+
+// Other contenders that need special care.
+const (
+	VTProtobuf = "vtprotobuf"
+	Hyperpb    = "hyperpb" // Hyperpb only decodes, and not into the user's type.
 )
 
 // A Contender is a row of the typed mode.
 type Contender struct {
 	Name string
+	// Format is the media type of what it writes, or "" if no other contender has that.
+	Format string
 	// Package is yard's package for the codec, and Call is the function there that returns it.
 	Package, Call string
 	// Module is the library's, or "" for Go's and yard's own.
@@ -27,30 +37,41 @@ type Contender struct {
 	Generator string
 }
 
-var contenders = []Contender{
-	{Standard, "adapter/stdjson", "Codec", "", ""},
-	{"json/v2", "adapter/jsonv2", "Codec", "github.com/go-json-experiment/json", ""},
-	{"jsoniter/compatible", "adapter/jsoniter", "Compatible", "github.com/json-iterator/go", ""},
-	{"jsoniter/fastest", "adapter/jsoniter", "Fastest", "github.com/json-iterator/go", ""},
-	{"goccy/go-json", "adapter/goccy", "Codec", "github.com/goccy/go-json", ""},
-	{"sonic/std", sonicPackage, "Std", "github.com/bytedance/sonic", ""},
-	{"sonic/default", sonicPackage, "Default", "github.com/bytedance/sonic", ""},
-	{"easyjson", "adapter/easyjson", "Codec", "github.com/mailru/easyjson", easyjsonTool},
-	{"fxamacker/cbor", "adapter/fxamacker", "Codec", "github.com/fxamacker/cbor/v2", ""},
-	{"vmihailenco/msgpack", "adapter/vmihailenco", "Codec", "github.com/vmihailenco/msgpack/v5", ""},
-	{"msgp", "adapter/msgp", "Codec", "github.com/tinylib/msgp", msgpTool},
-	{ProtobufGo, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
-	{ProtobufGo + worker.ConvertSuffix, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
-	{"vtprotobuf", "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
-	{"vtprotobuf" + worker.ConvertSuffix, "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
-	{"gob", "adapter/gob", "Codec", "", ""},
-	{"yard/json", "codec/json", "Default", "", ""},
-	{"yard/cbor", "codec/cbor", "Default", "", ""},
-	{"yard/msgpack", "codec/msgpack", "Default", "", ""},
-	{"yard/protobuf", "codec/protobuf", "Default", "", ""},
-	{"yard/compat-cbor", "compat/cbor", "Codec", "", ""},
-	{"yard/compat-msgpack", "compat/msgpack", "Codec", "", ""},
+// general has the contenders that take any type.
+var general = []Contender{
+	{Standard, mediatype.JSON, "adapter/stdjson", "Codec", "", ""},
+	{"json/v2", mediatype.JSON, "adapter/jsonv2", "Codec", "github.com/go-json-experiment/json", ""},
+	{"jsoniter/compatible", mediatype.JSON, "adapter/jsoniter", "Compatible", "github.com/json-iterator/go", ""},
+	{"jsoniter/fastest", mediatype.JSON, "adapter/jsoniter", "Fastest", "github.com/json-iterator/go", ""},
+	{"goccy/go-json", mediatype.JSON, "adapter/goccy", "Codec", "github.com/goccy/go-json", ""},
+	{"sonic/std", mediatype.JSON, sonicPackage, "Std", "github.com/bytedance/sonic", ""},
+	{"sonic/default", mediatype.JSON, sonicPackage, "Default", "github.com/bytedance/sonic", ""},
+	{"easyjson", mediatype.JSON, "adapter/easyjson", "Codec", "github.com/mailru/easyjson", easyjsonTool},
+	{"fxamacker/cbor", mediatype.CBOR, "adapter/fxamacker", "Codec", "github.com/fxamacker/cbor/v2", ""},
+	{"vmihailenco/msgpack", mediatype.MsgPack, "adapter/vmihailenco", "Codec", "github.com/vmihailenco/msgpack/v5", ""},
+	{"msgp", mediatype.MsgPack, "adapter/msgp", "Codec", "github.com/tinylib/msgp", msgpTool},
+	{ProtobufGo, mediatype.Protobuf, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
+	{ProtobufGo + worker.ConvertSuffix, mediatype.Protobuf, "adapter/protobufgo", "Codec", "google.golang.org/protobuf", protoTool},
+	{VTProtobuf, mediatype.Protobuf, "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
+	{VTProtobuf + worker.ConvertSuffix, mediatype.Protobuf, "adapter/vtprotobuf", "Codec", "github.com/planetscale/vtprotobuf", vtTool},
+	{"gob", "", "adapter/gob", "Codec", "", ""},
+	{"yard/json", mediatype.JSON, "codec/json", "Default", "", ""},
+	{"yard/cbor", mediatype.CBOR, "codec/cbor", "Default", "", ""},
+	{"yard/msgpack", mediatype.MsgPack, "codec/msgpack", "Default", "", ""},
+	{"yard/protobuf", mediatype.Protobuf, "codec/protobuf", "Default", "", ""},
+	{"yard/compat-cbor", mediatype.CBOR, "compat/cbor", "Codec", "", ""},
+	{"yard/compat-msgpack", mediatype.MsgPack, "compat/msgpack", "Codec", "", ""},
 }
+
+// messagesOnly has the contenders that take only generated Protobuf messages.
+var messagesOnly = []Contender{
+	{Hyperpb, mediatype.Protobuf, Hyperpb, "", hyperpbModule, ""},
+	{"yard/proto", mediatype.Protobuf, "compat/proto", "Codec", "", ""},
+	{ProtoJSON, mediatype.ProtoJSON, "adapter/protojson", "Codec", "google.golang.org/protobuf", ""},
+	{"yard/protojson", mediatype.ProtoJSON, "compat/protojson", "Codec", "", ""},
+}
+
+var contenders = slices.Concat(general, messagesOnly)
 
 const (
 	sonicPackage = "adapter/sonic"
@@ -60,10 +81,20 @@ const (
 	vtTool       = "protoc-gen-go-vtproto"
 )
 
-// Names lists the contenders.
-func Names() []string {
-	names := make([]string, len(contenders))
-	for i, c := range contenders {
+// Names lists the contenders that take any type.
+func Names() []string { return namesOf(general) }
+
+// AllNames lists those, and then the contenders that take only generated messages.
+func AllNames() []string { return namesOf(contenders) }
+
+// MessageNames lists the contenders that a generated message gets unless the user chooses others.
+func MessageNames() []string {
+	return append([]string{ProtobufGo, VTProtobuf}, namesOf(messagesOnly)...)
+}
+
+func namesOf(list []Contender) []string {
+	names := make([]string, len(list))
+	for i, c := range list {
 		names[i] = c.Name
 	}
 	return names
@@ -71,11 +102,17 @@ func Names() []string {
 
 // Lookup returns the contender with one of those names, which may end in worker.TunedSuffix.
 func Lookup(name string) Contender {
-	return contenders[slices.Index(Names(), strings.TrimSuffix(name, worker.TunedSuffix))]
+	return contenders[slices.Index(AllNames(), strings.TrimSuffix(name, worker.TunedSuffix))]
 }
 
 // IsYards reports whether the contender is one of yard's own codecs, and not an adapter.
-func (c Contender) IsYards() bool { return !strings.HasPrefix(c.Package, "adapter/") }
+func (c Contender) IsYards() bool { return strings.HasPrefix(c.Name, "yard/") }
+
+// IsReadOnly reports whether the contender is a lab.ReadOnly.
+func (c Contender) IsReadOnly() bool { return c.Name == Hyperpb }
+
+// WritesJSON reports whether the contender writes JSON, in encoding/json's mapping or in Protobuf's.
+func (c Contender) WritesJSON() bool { return mediatype.Syntax(c.Format) == mediatype.JSON }
 
 // NeedsMirror reports whether the contender runs on code that is generated for a copy of the type.
 func (c Contender) NeedsMirror(t *Target) bool {
@@ -136,10 +173,15 @@ func (h *Harness) generate(ctx context.Context, t *Target, u *unit) error {
 		return h.generateMsgp(t, u)
 	case mirrored:
 		return generateProtobuf(ctx, t, u)
+	case c.Generator == vtTool && t.VTWrapper() != "":
+		wrapVT(t, u)
+		return nil
 	case c.Generator == vtTool && !slices.Contains(t.Methods, "UnmarshalVT"):
 		if err := h.addVTMethods(ctx, t); err != nil {
 			return err
 		}
+	case c.Name == Hyperpb:
+		return h.addHyperpb(ctx, t, u)
 	case c.Package == sonicPackage:
 		u.add("native.go", "import %q\n\nfunc init() {\n\tif !sonic.Native() {\n\t\t%s = nil\n\t}\n}\n", c.Import(), codecsName)
 	}

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
@@ -16,7 +13,6 @@ import (
 	"github.com/planetscale/vtprotobuf/generator"
 	gengo "google.golang.org/protobuf/cmd/protoc-gen-go/internal_gengo"
 	"google.golang.org/protobuf/compiler/protogen"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/pluginpb"
 
@@ -46,7 +42,7 @@ func generateProtobuf(ctx context.Context, t *Target, u *unit) error {
 	if err != nil {
 		return fmt.Errorf("its .proto does not compile: %w", err)
 	}
-	plugin, err := newPlugin(worker.FileSet(compiled[0]), map[string]string{name: messages + ";pb"})
+	plugin, err := newPlugin(worker.FileSet(compiled[0]), map[string]string{name: messages + ";pb"}, name)
 	if err != nil {
 		return err
 	}
@@ -67,19 +63,18 @@ func generateProtobuf(ctx context.Context, t *Target, u *unit) error {
 	return nil
 }
 
-// newPlugin prepares to generate the files that are given a Go package.
-func newPlugin(set *descriptorpb.FileDescriptorSet, packages map[string]string) (*protogen.Plugin, error) {
-	request := &pluginpb.CodeGeneratorRequest{ProtoFile: set.GetFile(), Parameter: new("paths=source_relative")}
+// newPlugin prepares to generate code for the named files. packages gives files a Go package in place of their own.
+func newPlugin(set *descriptorpb.FileDescriptorSet, packages map[string]string, names ...string) (*protogen.Plugin, error) {
+	request := &pluginpb.CodeGeneratorRequest{ProtoFile: set.GetFile(), FileToGenerate: names, Parameter: new("paths=source_relative")}
 	for _, file := range set.GetFile() {
 		if pkg, ok := packages[file.GetName()]; ok {
-			request.FileToGenerate = append(request.FileToGenerate, file.GetName())
 			*request.Parameter += ",M" + file.GetName() + "=" + pkg
 		}
 	}
 	return protogen.Options{}.New(request)
 }
 
-// finish returns a plugin's files by their base names, with vtprotobuf's if asked.
+// finish returns a plugin's files by their names, with vtprotobuf's if asked.
 func finish(plugin *protogen.Plugin, vt bool) (files, error) {
 	if vt {
 		config := &generator.Config{Poolable: generator.NewObjectSet(), PoolableExclude: generator.NewObjectSet()}
@@ -95,40 +90,7 @@ func finish(plugin *protogen.Plugin, vt bool) (files, error) {
 	}
 	generated := files{}
 	for _, file := range response.GetFile() {
-		generated[path.Base(file.GetName())] = []byte(file.GetContent())
+		generated[file.GetName()] = []byte(file.GetContent())
 	}
 	return generated, nil
-}
-
-// addVTMethods overlays the user's generated package with vtprotobuf's code for it.
-func (h *Harness) addVTMethods(ctx context.Context, t *Target) error {
-	var set descriptorpb.FileDescriptorSet
-	if err := proto.Unmarshal(t.Descriptors, &set); err != nil {
-		return err
-	}
-	if t.pkgDir == "" {
-		return skip("its methods cannot be added to a package of another module")
-	}
-	own, packages := set.GetFile()[len(set.GetFile())-1], map[string]string{}
-	for _, file := range set.GetFile() {
-		if file.GetOptions().GetGoPackage() == own.GetOptions().GetGoPackage() {
-			packages[file.GetName()] = t.pkg + ";" + t.pkgName
-		}
-	}
-	plugin, err := newPlugin(&set, packages)
-	if err != nil {
-		return err
-	}
-	generated, err := finish(plugin, true)
-	if err != nil {
-		return err
-	}
-	overlay := maps.Clone(t.overlay)
-	for name, content := range generated {
-		overlay[filepath.Join(t.pkgDir, "yard_"+name)] = content
-	}
-	if _, err = h.compile(ctx, "Compiling vtprotobuf's methods", t, overlay, t.pkg); err == nil {
-		t.overlay = overlay
-	}
-	return err
 }

@@ -21,6 +21,8 @@ type Target struct {
 	// Verbatim are fields of the root struct, of built-in types, that a mirror declares with
 	// their own tags, so that its generator is the one to interpret them.
 	Verbatim []reflect.StructField
+	// Copied lists the dependencies that Build copied, to add vtprotobuf's methods to them.
+	Copied []string
 
 	pkg        string // pkg is the import path of the type's package.
 	identifier string // identifier is the name by which that package exports the type.
@@ -41,11 +43,14 @@ const (
 	bridgeSource  = `package yardbridge
 
 import (
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"` + yardModule + `/codec"
 	"` + yardModule + `/internal/worker"
 )
 
 type (
+	Codec                = codec.Codec
 	Codecs               = []codec.Codec
 	Conversion[M, P any] = worker.Conversion[M, P]
 )
@@ -53,6 +58,10 @@ type (
 func Main[T any](codecs ...Codecs)             { worker.Main[T](codecs...) }
 func SurveyMain[T any]()                       { worker.SurveyMain[T]() }
 func Mirror[M any](c codec.Codec) codec.Codec { return worker.Mirror[M](c) }
+
+func ReadOnly[T any](name string, compile func(protoreflect.MessageDescriptor) protoreflect.MessageType) codec.Codec {
+	return worker.ReadOnly[T](name, compile)
+}
 `
 	// languageLine lets generated code use today's Go inside a module that names an older one.
 	languageLine = "//go:build go1.26\n\n"
@@ -90,14 +99,6 @@ func (h *Harness) Inferred(s *schema.Schema) (_ *Target, err error) {
 
 // IsMessage reports whether the type is a generated Protobuf message.
 func (t *Target) IsMessage() bool { return t.Descriptors != nil }
-
-// Baseline returns the contender that stands for what the user has today, unless the user names another.
-func (t *Target) Baseline() string {
-	if t.IsMessage() {
-		return ProtobufGo
-	}
-	return Standard
-}
 
 // with returns the target's overlay with more files, which are named from its home.
 func (t *Target) with(generated ...files) files {

@@ -60,6 +60,26 @@ func (h *Harness) joinWorkspace(ctx context.Context, t *Target, from string) ([]
 	return modules, errors.Join(err, writeFile(t.workFile, append(work, replacements...)), writeFile(t.workFile+".sum", sums))
 }
 
+// editWorkspace gives the target a changed copy of its workspace, in a temporary file of the given name.
+// The old file stays good, for a caller that finds that the new one does not build.
+func (h *Harness) editWorkspace(t *Target, name string, edit func(*modfile.WorkFile) error) error {
+	text, err1 := os.ReadFile(t.workFile)
+	sums, err2 := os.ReadFile(t.workFile + ".sum")
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	work, err := modfile.ParseWork(t.workFile, text, nil)
+	if err != nil {
+		return err
+	}
+	if err := edit(work); err != nil {
+		return err
+	}
+	work.Cleanup()
+	t.workFile = h.Temp(name)
+	return errors.Join(writeFile(t.workFile, modfile.Format(work.Syntax)), writeFile(t.workFile+".sum", sums))
+}
+
 // usersWorkspace returns the replace lines and the checksums of the user's own go.work, if there is one.
 func (h *Harness) usersWorkspace(ctx context.Context, from string) (replacements, sums []byte, err error) {
 	out, err := h.run(ctx, "Finding the type", from, nil, "env", "GOWORK")

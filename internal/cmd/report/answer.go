@@ -26,11 +26,8 @@ func (r *Report) answers() []answer {
 	}
 	var answers []answer
 	if r.Typed != nil {
-		answers = append(answers, r.advise("To keep "+r.baselineFormat(), rec.SameFormat))
-		if rec.AnyFormat == rec.SameFormat && rec.AnyFormat != "" {
-			answers = append(answers, answer{Headline: "If both ends can change: no other format that keeps your data is better."})
-		} else {
-			answers = append(answers, r.advise("If both ends can change", rec.AnyFormat))
+		for _, race := range r.races() {
+			answers = append(answers, r.raceAnswers(race)...)
 		}
 	}
 	if r.Mode != TypedMode {
@@ -39,7 +36,7 @@ func (r *Report) answers() []answer {
 	return answers
 }
 
-func (r *Report) advise(when, codec string) answer {
+func (r *Report) advise(when, codec, baseline string) answer {
 	var advice Advice
 	for _, a := range r.Recommendation.Advice {
 		if a.Codec == codec {
@@ -49,15 +46,15 @@ func (r *Report) advise(when, codec string) answer {
 	switch {
 	case codec == "":
 		return answer{Headline: when + ": no codec qualifies.", Detail: "Each failed or changed your data, as the findings show."}
-	case codec == r.Baseline && len(advice.Ties) > 0:
+	case codec == baseline && len(advice.Ties) > 0:
 		return answer{Headline: fmt.Sprintf("%s: stay with %s.", when, codec), Detail: "It ties with " + list(advice.Ties) + "."}
-	case codec == r.Baseline:
+	case codec == baseline:
 		return answer{Headline: fmt.Sprintf("%s: stay with %s.", when, codec), Detail: "Of the codecs that ran, none that qualifies is better."}
 	}
 	a := answer{Headline: fmt.Sprintf("%s: use %s.", when, codec), Code: advice.Code}
 	var details []string
 	if advice.Speedup > 0 {
-		a.Headline = fmt.Sprintf("%s: use %s, %sx as fast as %s%s.", when, codec, ratio(advice.Speedup), r.Baseline, sizeChange(advice.SizeRatio))
+		a.Headline = fmt.Sprintf("%s: use %s, %sx as fast as %s%s.", when, codec, ratio(advice.Speedup), baseline, sizeChange(advice.SizeRatio))
 		details = append(details, fmt.Sprintf("It encodes %sx and decodes %sx as fast.", ratio(advice.EncodeSpeedup), ratio(advice.DecodeSpeedup)))
 	}
 	details = append(details, map[lab.Match]string{
@@ -90,6 +87,9 @@ func sizeChange(ratio float64) string {
 func (r *Report) documentAnswer() answer {
 	const when, baseline = "Without a Go type: ", "encoding/json"
 	best := r.Recommendation.Document
+	if runners := r.DocumentRunners(); best == "" && len(runners) < FewestRunners {
+		return noVerdict(strings.TrimSuffix(when, ": "), runners)
+	}
 	if best == "" {
 		return answer{Headline: when + "no library qualifies.", Detail: "Each failed a task, changed your data or accepts malformed JSON."}
 	}

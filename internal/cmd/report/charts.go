@@ -63,7 +63,7 @@ func (r *Report) speedAgainstSize() drawing {
 func (r *Report) byTask(title string, mode Mode, unit func(float64) string, figure func(*lab.Timing) float64, tasks ...string) drawing {
 	d := dots{chart: chart{Title: title, Caption: "Less is better. The scale is logarithmic."}, series: tasks, unit: unit}
 	for _, first := range r.ranked(mode, tasks[len(tasks)-1]) {
-		row := dotRow{name: first.Codec}
+		row := dotRow{name: label(first)}
 		for _, task := range tasks {
 			results := r.results(mode, task)
 			value := missing

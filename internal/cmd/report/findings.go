@@ -33,6 +33,11 @@ func (r *Report) checks() []lab.Result {
 			}
 		}
 	}
+	for _, decoder := range r.results(TypedMode, lab.Decode) {
+		if decoder.ReadOnly {
+			checks = append(checks, decoder)
+		}
+	}
 	return checks
 }
 

@@ -42,7 +42,7 @@ func (r *Report) baselineFormat() string {
 // sameFormat returns the checks of the other codecs whose bytes were tried with the baseline.
 func (r *Report) sameFormat() []lab.Result {
 	var found []lab.Result
-	for _, check := range r.checks() {
+	for _, check := range r.checksOf(r.races()[0]) {
 		if check.Compatibility != nil && check.Codec != r.Baseline {
 			found = append(found, check)
 		}

@@ -81,6 +81,7 @@ type Input struct {
 	input.Summary
 	Workload         string `json:"workload,omitempty"`
 	Seeded           bool   `json:"seeded,omitempty"` // Seeded reports whether the values were made up, for want of samples.
+	Binary           bool   `json:"binary,omitempty"` // Binary reports whether the samples were in Protobuf's wire format.
 	Sampled          bool   `json:"sampled"`
 	MeasuredMessages int    `json:"measured_messages"`
 	MeasuredBytes    int    `json:"measured_bytes"`
@@ -120,6 +121,9 @@ type Typed struct {
 	Losses           []lab.Difference `json:"losses"`
 	MeasuredMessages int              `json:"measured_messages,omitempty"`
 	*lab.Comparison
+	// Races is empty unless the type is a generated message. The Comparison then has the standings and loads of
+	// one race after those of the other, each against its own baseline, and the control of the first.
+	Races []Race `json:"races,omitempty"`
 	// Checks are for a command whose results are not about fidelity.
 	Checks []lab.Result `json:"checks,omitempty"`
 
@@ -127,13 +131,16 @@ type Typed struct {
 	GoSource, Proto string `json:"-"`
 }
 
-// A Recommendation names codecs. A name is empty if no codec qualifies. The first two
-// are from the typed mode, if that ran.
+// A Recommendation names codecs. A name is empty if no codec qualifies, or if fewer than FewestRunners
+// ran for it. The first two are from the typed mode's first race, if that ran.
 type Recommendation struct {
-	SameFormat string   `json:"same_format"`
-	AnyFormat  string   `json:"any_format"`
-	Document   string   `json:"document,omitempty"`
-	Advice     []Advice `json:"advice,omitempty"` // Advice covers SameFormat and AnyFormat.
+	SameFormat string `json:"same_format"`
+	AnyFormat  string `json:"any_format"`
+	// Wire and JSON are the SameFormat of a generated message's two races.
+	Wire     string   `json:"wire,omitempty"`
+	JSON     string   `json:"json,omitempty"`
+	Document string   `json:"document,omitempty"`
+	Advice   []Advice `json:"advice,omitempty"` // Advice covers the typed mode's winners.
 }
 
 // An Advice says what a codec gains over the baseline, and how to adopt it.

@@ -36,24 +36,68 @@ func (t *table) add(cells ...string) {
 	t.Rows = append(t.Rows, append(cells, make([]string, len(t.Columns)-len(cells))...))
 }
 
-// overview returns the table that has a row for every codec, if there is one, and any about a migration.
+// dropEmptyColumns removes the last columns for as long as no row has anything in them.
+func (t *table) dropEmptyColumns() {
+	for last := len(t.Columns) - 1; last > 0; last-- {
+		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[last] != "" }) {
+			return
+		}
+		t.Columns = t.Columns[:last]
+		for i := range t.Rows {
+			t.Rows[i] = t.Rows[i][:last]
+		}
+	}
+}
+
+// overview returns the tables that give every codec a row, if there are such, and any about a migration.
 func (r *Report) overview() []table {
 	switch {
 	case r.Mode == PipelineMode:
 		return r.pipelineTables()
 	case r.Mode == SoakMode:
 		return []table{r.soakTable()}
-	case r.Recommendation == nil:
-		t := table{Title: "Fidelity", Columns: columns("<codec", "<fidelity", "<bytes against "+r.Baseline)}
-		for _, check := range r.checks() {
-			t.add(check.Codec, grade(check), string(check.BytesMatch))
-		}
-		return append([]table{t}, r.migrationTables()...)
-	case r.Typed != nil:
-		return append([]table{r.ranking()}, r.migrationTables()...)
+	case r.Recommendation != nil && r.Typed == nil:
+		return nil
 	}
-	return nil
+	var tables []table
+	for _, race := range r.races() {
+		if r.Recommendation == nil {
+			tables = append(tables, r.fidelity(race))
+		} else {
+			tables = append(tables, r.ranking(race))
+		}
+	}
+	return append(tables, r.migrationTables()...)
 }
+
+// title returns a table's title, which for a generated message also names the race.
+func (race Race) title(title string) string {
+	if race.Name == "" {
+		return title
+	}
+	return raceTitles[race.Name] + ": " + strings.ToLower(title[:1]) + title[1:]
+}
+
+func (r *Report) fidelity(race Race) table {
+	t := table{Title: race.title("Fidelity"), Columns: columns("<codec", "<fidelity", "<bytes against "+race.Baseline)}
+	for _, check := range r.checksOf(race) {
+		bytes := string(check.BytesMatch)
+		if check.ReadOnly {
+			bytes = readOnly
+		}
+		t.add(check.Codec, grade(check), bytes)
+	}
+	// A check of a generated message may include document libraries, which are in no race.
+	if race.Name != "" && race.Name == r.races()[0].Name {
+		for _, check := range r.results(DocumentMode, "") {
+			t.add(check.Codec, grade(check))
+		}
+	}
+	return t
+}
+
+// readOnly stands where a table says how a codec's bytes compare.
+const readOnly = "read-only"
 
 func grade(r lab.Result) string {
 	if r.Status != lab.OK {
@@ -62,35 +106,60 @@ func grade(r lab.Result) string {
 	return string(r.Fidelity)
 }
 
-func (r *Report) ranking() table {
+func (r *Report) ranking(race Race) table {
 	mix := cmp.Or(r.Options.Mix, lab.Mix{Encode: 1, Decode: 1})
+	goal := map[bool]string{true: "size", false: "CPU"}[r.Options.Goal == lab.LeastSize]
 	t := table{
-		Title:   english.Sprintf("Ranking by %s, at %v encoded to %v decoded", map[bool]string{true: "size", false: "CPU"}[r.Options.Goal == lab.LeastSize], mix.Encode, mix.Decode),
+		Title:   race.title(english.Sprintf("Ranking by %s, at %v encoded to %v decoded", goal, mix.Encode, mix.Decode)),
 		Columns: columns("#", "<codec", "speed", "spread", "bytes", "gzip", "zstd", "<fidelity", "<same bytes"),
-		Note: "Speed is against " + r.Baseline + ": the median of interleaved rounds, with its 95% interval as the spread. " +
+		Note: "Speed is against " + race.Baseline + ": the median of interleaved rounds, with its 95% interval as the spread. " +
 			"= marks a tie with the first of that rank. A lossy codec has no rank. Sizes are means for one message.",
 	}
-	shared := map[int]int{}
-	for _, s := range r.Typed.Standings {
+	// The codecs of a generated message share a format, so each direction's speed says more than compressed sizes do.
+	figures := func(codec string) []string {
+		size := r.typed(codec, lab.Encode).Size
+		return []string{figure(float64(size.Wire)), figure(float64(size.Gzip)), figure(float64(size.Zstd))}
+	}
+	if race.Name != "" {
+		t.Columns = columns("#", "<codec", "speed", "spread", "encode", "decode", "bytes", "<fidelity", "<same bytes")
+		figures = func(codec string) []string {
+			return []string{r.speedAt(codec, lab.Encode), r.speedAt(codec, lab.Decode), figure(float64(r.typed(codec, lab.Decode).Wire))}
+		}
+	}
+	standings, shared := r.standings(race), map[int]int{}
+	for _, s := range standings {
 		shared[s.Rank]++
 	}
-	for _, s := range r.Typed.Standings {
+	for _, s := range standings {
 		rank, result := strconv.Itoa(s.Rank), r.typed(s.Codec, lab.Encode)
 		if s.Rank == 0 {
 			rank = "-"
 		} else if shared[s.Rank] > 1 {
 			rank = "=" + rank
 		}
-		speed, spread := speedup(s.Speedup, s.Codec == r.Baseline)
-		t.add(rank, s.Codec, speed, spread, figure(float64(result.Wire)), figure(float64(result.Gzip)), figure(float64(result.Zstd)),
-			grade(result), map[lab.Match]string{lab.SameBytes: "yes", lab.SameMeaning: "in meaning", lab.OtherBytes: "no"}[result.BytesMatch])
+		speed, spread := speedup(s.Speedup, s.Codec == race.Baseline)
+		match := map[lab.Match]string{lab.SameBytes: "yes", lab.SameMeaning: "in meaning", lab.OtherBytes: "no"}[result.BytesMatch]
+		t.add(slices.Concat([]string{rank, s.Codec, speed, spread}, figures(s.Codec), []string{grade(result), match})...)
 	}
-	for _, check := range r.checks() {
+	for _, check := range r.checksOf(race) {
 		if check.Status != lab.OK {
 			t.add("-", check.Codec, "", "", "", "", "", grade(check))
+		} else if check.ReadOnly {
+			t.add(slices.Concat([]string{"-", check.Codec, "", ""}, figures(check.Codec), []string{grade(check), readOnly})...)
+			t.Note += " " + check.Codec + " has no rank, since it only decodes. Its time leaves out reading the fields, which goes through reflection."
 		}
 	}
 	return t
+}
+
+// speedAt returns a codec's speed at a task against its baseline's, or "" if there is none.
+func (r *Report) speedAt(codec, task string) string {
+	result := r.typed(codec, task)
+	if result.Timing == nil {
+		return ""
+	}
+	gain, _ := speedup(result.Speedup, true)
+	return gain
 }
 
 func speedup(e *lab.Estimate, isBaseline bool) (speed, spread string) {
@@ -107,7 +176,10 @@ func speedup(e *lab.Estimate, isBaseline bool) (speed, spread string) {
 func (r *Report) details() []table {
 	var tables []table
 	if r.Typed != nil && r.Typed.Comparison != nil {
-		tables = []table{r.encoding(), r.decoding(), r.writing(), r.loads()}
+		for _, race := range r.races() {
+			tables = append(tables, r.encoding(race), r.decoding(race))
+		}
+		tables = append(tables, r.writing(), r.loads())
 	}
 	last := -1
 	for _, task := range r.Tasks {
@@ -147,9 +219,17 @@ func cost(t *lab.Timing) []string {
 	return []string{duration(t.NsPerOp), short(t.AllocsPerOp), memory(t.BytesPerOp)}
 }
 
+// label returns a codec's name for a table or chart that has nowhere else to say that it is read-only.
+func label(result lab.Result) string {
+	if result.ReadOnly {
+		return result.Codec + " (" + readOnly + ")"
+	}
+	return result.Codec
+}
+
 func speed(result lab.Result) []string {
 	gain, _ := speedup(result.Speedup, true)
-	return []string{result.Codec, gain, short(result.MBPerSecond)}
+	return []string{label(result), gain, short(result.MBPerSecond)}
 }
 
 // against gives another task's time as a multiple of this result's.
@@ -160,26 +240,33 @@ func (r *Report) against(result lab.Result, task string) string {
 	return ""
 }
 
-func (r *Report) encoding() table {
-	return r.costs(table{
+func (r *Report) encoding(race Race) table {
+	return r.costs(race, table{
 		Title:   "Encode one message",
 		Columns: columns("<codec", "speed", "MB/s", "fresh", "allocs", "memory", "reused", "allocs", "memory", "any"),
 		Note:    "Fresh is Marshal into new memory, and reused is Append onto a kept buffer. MB/s counts the codec's own bytes.",
 	}, lab.Encode, lab.EncodeReuse, lab.EncodeAny)
 }
 
-func (r *Report) decoding() table {
-	return r.costs(table{
-		Title:   "Decode one message",
-		Columns: columns("<codec", "speed", "MB/s", "struct", "allocs", "memory", "into any", "allocs", "memory", "any"),
-		Note:    "The last column says how many times as long maps and slices in an any take, beside the Go type.",
-	}, lab.Decode, lab.DecodeAny, lab.DecodeAny)
+func (r *Report) decoding(race Race) table {
+	t := table{Title: "Decode one message", Columns: columns("<codec", "speed", "MB/s", "struct", "allocs", "memory", "into any", "allocs", "memory", "any")}
+	if race.Name == "" {
+		t.Note = "The last column says how many times as long maps and slices in an any take, beside the Go type."
+	}
+	return r.costs(race, t, lab.Decode, lab.DecodeAny, lab.DecodeAny)
 }
 
 // costs gives each codec a row with the costs of two tasks, and how much longer the first takes untyped.
-func (r *Report) costs(t table, first, second, untyped string) table {
+func (r *Report) costs(race Race, t table, first, second, untyped string) table {
+	t.Title = race.title(t.Title)
 	for _, result := range r.timed(first) {
+		if !race.has(result.Codec) {
+			continue
+		}
 		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, second).Timing), []string{r.against(result, untyped)})...)
+	}
+	if race.Name != "" {
+		t.dropEmptyColumns() // A generated message has no untyped tasks.
 	}
 	return t
 }

@@ -21,7 +21,7 @@ var tunings = map[string]string{
 // Baselines lists the values of --baseline.
 func Baselines() []string {
 	var names []string
-	for _, name := range harness.Names() {
+	for _, name := range RoundTripNames() {
 		names = append(names, name)
 		if tunings[name] != "" {
 			names = append(names, name+worker.TunedSuffix)
@@ -30,13 +30,18 @@ func Baselines() []string {
 	return names
 }
 
+// RoundTripNames lists the typed contenders that both encode and decode.
+func RoundTripNames() []string {
+	return slices.DeleteFunc(harness.AllNames(), func(name string) bool { return harness.Lookup(name).IsReadOnly() })
+}
+
 // ParseBaseline returns the baseline that a word names. That is a whole name, or a part of just one.
 // A library's plain name means its own defaults, since those are what most programs run.
 func ParseBaseline(word string) (worker.Baseline, error) {
 	name := strings.ToLower(strings.TrimSpace(word))
 	name, isTuned := strings.CutSuffix(name, worker.TunedSuffix)
 	name, saysDefaults := strings.CutSuffix(name, worker.DefaultsSuffix)
-	named := matches(harness.Names(), name)
+	named := matches(RoundTripNames(), name)
 	if slices.Contains(named, name) {
 		named = []string{name}
 	}
@@ -54,9 +59,19 @@ func ParseBaseline(word string) (worker.Baseline, error) {
 	return worker.Baseline{Codec: name, Defaults: hasTwo && !isTuned}, nil
 }
 
-// Names is like the function Names. If the baseline is a library with its defaults, it also lists that library's adapter.
+// Names lists what --codecs can choose from. If the user named a type, that may be a generated message.
 func (o Options) Names(mode report.Mode) []string {
-	names := Names(mode)
+	if mode == report.TypedMode && o.Type != "" {
+		return o.withTuned(mode, harness.AllNames())
+	}
+	return o.generalNames(mode)
+}
+
+// generalNames is Names for a type that is not a generated message.
+func (o Options) generalNames(mode report.Mode) []string { return o.withTuned(mode, Names(mode)) }
+
+// withTuned adds the baseline's adapter to a mode's names, if the baseline is a library with its defaults.
+func (o Options) withTuned(mode report.Mode, names []string) []string {
 	if mode != report.TypedMode || !o.Baseline.Defaults {
 		return names
 	}

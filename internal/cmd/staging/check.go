@@ -27,7 +27,7 @@ func (r *Run) CheckAll(ctx context.Context, program *harness.Program, jobs []wor
 			if missing, ok := program.Missing[job.Codec]; ok {
 				results[i] = missing
 			} else if reply, err := program.Call(ctx, worker.Request{Op: worker.Check, Job: job}); err != nil {
-				results[i] = lab.Result{Codec: job.Codec, Status: lab.Failed, Error: err.Error()}
+				results[i] = lab.Result{Codec: job.Codec, Status: lab.Failed, ReadOnly: harness.Lookup(job.Codec).IsReadOnly(), Error: err.Error()}
 			} else {
 				results[i] = *reply.Check
 			}

@@ -15,7 +15,7 @@ import (
 // Contenders are the names that were asked for in each mode that runs. The baseline runs in any case.
 type Contenders map[report.Mode][]string
 
-// Names lists a mode's contenders.
+// Names lists a mode's contenders, less those that take only generated messages.
 func Names(mode report.Mode) []string {
 	if mode == report.DocumentMode {
 		return docbench.Names()
@@ -46,11 +46,22 @@ func Choose(modes []report.Mode, words []string, names func(report.Mode) []strin
 				return nil, wrongMode{word, other}
 			}
 		}
+		if !found && len(matches(harness.AllNames(), word)) > 0 {
+			return nil, unfitCodec(word, all)
+		}
 		if !found {
 			return nil, fmt.Errorf("unknown codec %q: choose from %s", word, strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ", "))
 		}
 	}
 	return chosen, nil
+}
+
+// unfitCodec returns the error for a word that names only contenders for generated messages, when none is among those offered.
+func unfitCodec(word string, offered []string) error {
+	if slices.Contains(offered, harness.ProtoJSON) {
+		return fmt.Errorf("the codec %q only decodes, so only yard bench and yard check run it", word)
+	}
+	return fmt.Errorf("the codec %q takes only generated Protobuf messages: name one with --type, in the typed mode", word)
 }
 
 // A wrongMode is the error for a word of --codecs that names only contenders of a mode that does not run.

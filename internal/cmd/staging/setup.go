@@ -1,11 +1,11 @@
 package staging
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/harness"
@@ -20,12 +20,21 @@ import (
 type Setup struct {
 	Target  *harness.Target
 	Program *harness.Program
-	// Codecs names the typed contenders, with the baseline first.
-	Codecs []string
-	// All is a job with every message, and Measured is one with an even sample. Neither names a codec.
+	Races   []Race
+	// All is a job with every message, and Measured is one with an even sample. Neither names a codec,
+	// and both have the first race's baseline.
 	All, Measured worker.Job
 	// Documents is the document mode's sample. It is gathered here because the input can be read only once.
 	Documents [][]byte
+}
+
+// Codecs names the contenders of all the races.
+func (s Setup) Codecs() []string {
+	var names []string
+	for _, race := range s.Races {
+		names = append(names, race.Codecs...)
+	}
+	return names
 }
 
 // The typed mode has four times the document mode's turns in a round, so it times a quarter of the bytes.
@@ -54,10 +63,11 @@ func (r *Run) SetUp(ctx context.Context, h *harness.Harness) (s Setup, err error
 			return s, err
 		}
 	}
-	baseline := cmp.Or(r.Baseline, worker.Baseline{Codec: s.Target.Baseline()})
-	s.All.Baseline, s.Measured.Baseline = baseline, baseline
-	s.Codecs = r.WithBaseline(report.TypedMode, baseline.Codec)
-	if s.Program, err = h.Build(ctx, s.Target, s.Codecs); err != nil {
+	if s.Races, err = r.races(s.Target); err != nil {
+		return s, err
+	}
+	s.All.Baseline, s.Measured.Baseline = s.Races[0].Baseline, s.Races[0].Baseline
+	if s.Program, err = h.Build(ctx, s.Target, s.Codecs()); err != nil {
 		return s, err
 	}
 	return s, r.inspect(ctx, &s)
@@ -66,6 +76,9 @@ func (r *Run) SetUp(ctx context.Context, h *harness.Harness) (s Setup, err error
 // spool reads the input into files for the workers, and into shapes if there is no type yet.
 func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *schema.Samples) (err error) {
 	s.All = worker.Job{Workload: r.Workload, Seed: r.Seed, AllowOffsets: r.AllowOffsets}
+	if s.All.Binary, err = r.isBinary(s.Target); err != nil {
+		return err
+	}
 	s.Measured = s.All
 	if len(r.Files) == 0 {
 		s.Documents, err = r.Gather(ctx, nil)
@@ -77,13 +90,21 @@ func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *s
 		return err
 	}
 	sample := newSample(r.SampleSize / typedSampleShare)
-	s.Documents, err = r.Gather(ctx, func(message []byte) error {
+	add := func(message []byte) error {
 		sample.Add(message)
 		if r.Type == "" {
 			return errors.Join(shapes.Add(message), all.Add(message))
 		}
 		return all.Add(message)
-	})
+	}
+	if s.All.Binary {
+		err = r.gatherBinary(ctx, s.Target, add)
+	} else {
+		s.Documents, err = r.Gather(ctx, add)
+	}
+	if r.Type != "" && s.Target.IsMessage() && r.From == "" && !s.All.Binary {
+		err = withBinaryHint(err)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err() // The reader may still be at work.
 	}
@@ -111,14 +132,21 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 		return fmt.Errorf("the measuring program could not make values of %s: %w", display.Printable(s.Target.Name), err)
 	}
 	found, out, t := reply.Inspection, r.Report, s.Target
+	if found.Misfit > 0 && r.Seeded() && t.IsMessage() {
+		return fmt.Errorf("cannot make up a valid %s: %s: name a file of samples", display.Printable(t.Name), display.Excerpt(found.Why))
+	}
 	if found.Misfit > 0 && r.Seeded() {
 		return fmt.Errorf("cannot make up a value of %s that encoding/json carries: %s: name a file of samples", display.Printable(t.Name), display.Excerpt(found.Why))
+	}
+	if found.Misfit > 0 && s.All.Binary {
+		return fmt.Errorf("%s does not fit %s: %s: give whole samples of that type, or say how they are stored with --framing",
+			Locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
 	}
 	if found.Misfit > 0 {
 		return fmt.Errorf("%s does not fit %s: %s: give samples of that type, or leave out --type to infer one",
 			Locate(out.Input.Summary, found.Misfit), display.Printable(t.Name), display.Excerpt(found.Why))
 	}
-	out.Baseline, out.Machine.Go = s.Codecs[0], found.Go
+	out.Baseline, out.Machine.Go = s.Races[0].Baseline.Codec, found.Go
 	if r.Baseline.Codec != "" {
 		out.Configuration = describeBaseline(r.Baseline, t)
 	} else {
@@ -127,17 +155,20 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
 	if t.IsMessage() {
 		out.Typed.Proto = "" // A generated message has its own .proto.
+		for _, race := range s.Races {
+			out.Typed.Races = append(out.Typed.Races, report.Race{Name: race.Name, Baseline: race.Baseline.Codec, Codecs: race.Codecs})
+		}
 	}
 	if r.Seeded() {
 		out.Input.Messages, out.Input.Bytes = found.Messages, found.Bytes
 	}
-	generated := false
-	for _, name := range s.Codecs {
+	mirrored := false
+	for _, name := range s.Codecs() {
 		c := harness.Lookup(name)
 		if version, ok := found.Modules[c.Module]; ok {
 			out.Versions[c.Module] = version
 		}
-		generated = generated || c.Generator != ""
+		mirrored = mirrored || c.NeedsMirror(t)
 	}
 	if r.Type == "" {
 		if t.Source != nil && onlyRaw(t.Schema.Root) {
@@ -148,10 +179,17 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	if slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields }) {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", display.Printable(t.Name)))
 	}
-	if t.Renumbered {
+	if found.WithUnknown > 0 {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("Of the samples, %d of %d have fields that %s does not declare. Are they of that type? "+
+			"JSON drops such fields.", found.WithUnknown, found.Messages, display.Printable(t.Name)))
+	}
+	if len(t.Copied) > 0 {
+		out.Notes = append(out.Notes, fmt.Sprintf("vtprotobuf's methods were generated for this run, in a temporary copy of %s.", strings.Join(t.Copied, " and ")))
+	}
+	if t.Renumbered && !t.IsMessage() {
 		out.Notes = append(out.Notes, renumberedNote)
 	}
-	if generated {
+	if mirrored {
 		out.Notes = append(out.Notes, mirrorNote)
 	}
 	out.Notes = append(out.Notes, workspaceNote)

@@ -26,7 +26,9 @@ const (
 type Source struct {
 	Files      []string
 	Input      input.Options
-	Type       string // Type is a name such as ./internal/order.Order.
+	From       Format
+	Framing    input.Framing // Framing is for binary samples.
+	Type       string        // Type is a name such as ./internal/order.Order.
 	Workload   string
 	Seed       uint64
 	SampleSize int
@@ -50,6 +52,12 @@ func Workloads() []string {
 func (s Source) Validate() error {
 	_, known := workload.Find(s.Workload)
 	switch {
+	case s.From == JSON && s.Framing != "":
+		return errors.New("--framing is for binary Protobuf, and --from says JSON")
+	case s.saysBinary() && s.Type == "":
+		return errBinaryNeedsMessage
+	case s.saysBinary() && len(s.Files) == 0:
+		return errors.New("--from and --framing describe samples: name a file of them, or - for standard input")
 	case s.Workload == "":
 		return nil
 	case !known:

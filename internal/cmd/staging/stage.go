@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
@@ -35,7 +36,10 @@ func WithStage(ctx context.Context, options Options, mode report.Mode, build har
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	contenders, err := Choose([]report.Mode{report.TypedMode}, options.Codecs, Names)
+	names := func(mode report.Mode) []string {
+		return slices.DeleteFunc(options.Names(mode), func(name string) bool { return harness.Lookup(name).IsReadOnly() })
+	}
+	contenders, err := Choose([]report.Mode{report.TypedMode}, options.Codecs, names)
 	if wrong, ok := errors.AsType[wrongMode](err); ok {
 		return nil, fmt.Errorf("%q is a document library, and yard %s runs only codecs for a Go type: choose from %s",
 			wrong.word, mode, strings.Join(Names(report.TypedMode), ", "))
@@ -54,10 +58,11 @@ func WithStage(ctx context.Context, options Options, mode report.Mode, build har
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	jobs := make([]worker.Job, len(s.Codecs))
-	for i, name := range s.Codecs {
-		jobs[i] = s.Measured
-		jobs[i].Codec = name
+	var jobs []worker.Job
+	for _, race := range s.Races {
+		for _, name := range race.Codecs {
+			jobs = append(jobs, race.Job(s.Measured, name))
+		}
 	}
 	r.Report.Mode = mode
 	r.Report.Typed.Checks = r.CheckAll(ctx, s.Program, jobs)
