@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -23,6 +24,7 @@ import (
 var (
 	length  = flag.Duration("time", time.Second, "how long to measure each race")
 	only    = flag.String("only", "", "measure only the races whose set/direction matches, such as Order/decode")
+	against = flag.String("against", "", "race only the peers whose names match")
 	alone   = flag.Bool("alone", false, "measure only yard, for a profile")
 	profile = flag.String("cpuprofile", "", "write a CPU profile to this file")
 )
@@ -80,26 +82,36 @@ func measure(set messages.Set) []float64 {
 	return ratios
 }
 
-// race stores the first contender's speedup over each of the others, and describes its own cost.
-// A contender with no Run takes no part.
+// race stores the first contender's speedup over each of the others, and describes its own cost. A contender with
+// no Run takes no part. They race in pairs, since a third that makes much garbage would leave its collection to both.
 func race(contenders []lab.Contender, ratios []float64) string {
+	var own *lab.Timing
 	if *alone {
-		contenders = contenders[:1]
+		own = timings(contenders[0])[0]
 	}
-	running := slices.DeleteFunc(slices.Clone(contenders), func(c lab.Contender) bool { return c.Run == nil })
+	for i, peer := range contenders[1:] {
+		if peer.Run != nil && !*alone && regexp.MustCompile(*against).MatchString(peer.Codec) {
+			pair := timings(contenders[0], peer)
+			own, ratios[i] = cmp.Or(own, pair[0]), pair[0].SpeedupOver(pair[1]).Median
+		}
+	}
+	if own == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.0f (%.0f, %.0f)", own.NsPerOp, own.AllocsPerOp, own.BytesPerOp)
+}
+
+func timings(contenders ...lab.Contender) (all []*lab.Timing) {
 	runtime.GC()
-	results, err := lab.Race(context.Background(), running, lab.RaceOptions{Time: *length})
+	results, err := lab.Race(context.Background(), contenders, lab.RaceOptions{Time: *length})
 	check(err)
-	for i, r := range results {
+	for _, r := range results {
 		if r.Status != lab.OK {
 			log.Fatalf("%s: %s", r.Codec, r.Error)
 		}
-		if i > 0 {
-			column := slices.IndexFunc(contenders, func(c lab.Contender) bool { return c.Codec == r.Codec })
-			ratios[column-1] = results[0].SpeedupOver(r.Timing).Median
-		}
+		all = append(all, r.Timing)
 	}
-	return fmt.Sprintf("%.0f (%.0f, %.0f)", results[0].NsPerOp, results[0].AllocsPerOp, results[0].BytesPerOp)
+	return all
 }
 
 func geometricMeans(rows [][]float64) []float64 {

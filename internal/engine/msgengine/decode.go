@@ -247,14 +247,34 @@ func (d *decoder) unknown(p *plan, m mem.Ref, tag uint64, i, end, depth int) int
 	if next > end {
 		return d.malformed()
 	}
-	if !d.options.DiscardUnknown {
-		if d.memory == nil {
-			d.memory = memories.Get().(*memory)
-		}
-		// As in protobuf-go, the tag is kept in its shortest encoding, and the value as it came.
-		size := protowire.SizeVarint(tag) + next - i
-		kept := d.Extend(m.Add(layout.UnknownOffset), msglayout.Bits8, size).ByteArray(size)
-		copy(kept[len(protowire.AppendVarint(kept[:0], tag)):], d.data[i:next])
+	if d.options.DiscardUnknown {
+		return next
 	}
+	if layout.ExtensionsOffset == 0 && depth > 1 {
+		next = d.skipUnknown(p, next, end)
+	}
+	if d.memory == nil {
+		d.memory = memories.Get().(*memory)
+	}
+	// As in protobuf-go, the tag is kept in its shortest encoding, and the value as it came.
+	size := protowire.SizeVarint(tag) + next - i
+	kept := d.Extend(m.Add(layout.UnknownOffset), msglayout.Bits8, size).ByteArray(size)
+	copy(kept[len(protowire.AppendVarint(kept[:0], tag)):], d.data[i:next])
 	return next
+}
+
+// skipUnknown returns the index after the unknown fields from i on that can be kept just as they are.
+func (d *decoder) skipUnknown(p *plan, i, end int) int {
+	for i < end {
+		op, tag, value := d.longTag(p, i)
+		if op != nil || value-i != protowire.SizeVarint(tag) {
+			break
+		}
+		next := d.skip(tag, value, end)
+		if next > end {
+			break
+		}
+		i = next
+	}
+	return i
 }

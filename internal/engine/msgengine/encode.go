@@ -2,6 +2,7 @@ package msgengine
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -17,6 +18,7 @@ const unwatchedLevels = 100
 // An encoder is the state of one Marshal. After an error it carries on, so that its loops need not check for one.
 type encoder struct {
 	output
+	depth         int // It is how many messages are being written.
 	watched       int // It is the depth from which messages go through takeCare.
 	err           error
 	deterministic bool
@@ -60,7 +62,7 @@ func (e *encoder) finish(message proto.Message, allowPartial bool) error {
 }
 
 // message writes the message m as the field of holder. If m does not exist, it writes an empty one.
-func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
+func (e *encoder) message(holder *writeOp, m mem.Ref, pos int) int {
 	if holder.form == formGroup {
 		pos = e.room(pos)
 		e.view.PutUint64(pos-8, holder.endTag())
@@ -68,8 +70,9 @@ func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
 	}
 	following := e.length(pos)
 	ops := holder.child.writes
-	if holder.child.needsCare || depth >= e.watched || !m.Exists() {
-		ops, pos = e.takeCare(holder.child, m, pos, depth)
+	e.depth++
+	if holder.child.needsCare || e.depth >= e.watched || !m.Exists() {
+		ops, pos = e.takeCare(holder.child, m, pos)
 	}
 
 	for i := range ops {
@@ -82,11 +85,16 @@ func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
 		if op.indirect {
 			place = place.Deref()
 		} else if op.code == writeOneof {
-			member := op.field.Oneof.Which(m)
-			if member == nil {
+			member := slices.Index(op.wrappers, place.Deref())
+			if member < 0 {
 				continue
 			}
-			op, place = &op.parts[member.Member], place.Add(mem.WordSize).Deref()
+			op, place = &op.parts[member], place.Add(mem.WordSize).Deref()
+		}
+		if op.code == formString {
+			// This is the most common case by far, and a test is cheaper than the jump of a switch.
+			pos = e.text(op, place.Text(), pos)
+			continue
 		}
 
 		var x uint64
@@ -111,20 +119,20 @@ func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
 			e.view.PutUint64(pos-8, place.Uint(8))
 			pos = putTag(e.view, pos-8, op)
 			continue
-		case formString, formBytes:
+		case formBytes:
 			pos = e.text(op, place.Text(), pos) // A slice starts as a string does.
 			continue
 		case formMessage, formGroup:
-			pos = e.message(op, place.Deref(), pos, depth+1)
+			pos = e.message(op, place.Deref(), pos)
 			continue
 		case writeMessages:
 			list := *mem.As[[]mem.Ref](place)
 			for k := len(list) - 1; k >= 0; k-- {
-				pos = e.message(op, list[k], pos, depth+1)
+				pos = e.message(op, list[k], pos)
 			}
 			continue
 		default:
-			pos = e.collection(op, place, pos, depth)
+			pos = e.collection(op, place, pos)
 			continue
 		}
 		if x < 0x80 {
@@ -135,6 +143,7 @@ func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
 		}
 	}
 
+	e.depth--
 	pos = e.room(pos)
 	if holder.form != formMessage {
 		return putTag(e.view, pos, holder)
@@ -148,7 +157,7 @@ func (e *encoder) message(holder *writeOp, m mem.Ref, pos, depth int) int {
 }
 
 // collection writes a field that has a loop of its own.
-func (e *encoder) collection(op *writeOp, place mem.Ref, pos, depth int) int {
+func (e *encoder) collection(op *writeOp, place mem.Ref, pos int) int {
 	switch op.code {
 	case writeStrings:
 		return e.strings(op, place, pos)
@@ -157,15 +166,15 @@ func (e *encoder) collection(op *writeOp, place mem.Ref, pos, depth int) int {
 	case writeNumbers:
 		return e.numbers(op, place, pos)
 	case writeMap:
-		return e.entriesOf(op, place, pos, depth)
+		return e.entriesOf(op, place, pos)
 	case writeExtensions:
-		return e.extensions(place, pos, depth)
+		return e.extensions(place, pos)
 	}
 	return e.raw(place.Bytes(), pos)
 }
 
 // takeCare deals with whatever is unusual about a message, and returns the operations that remain to be run.
-func (e *encoder) takeCare(p *plan, m mem.Ref, pos, depth int) ([]writeOp, int) {
+func (e *encoder) takeCare(p *plan, m mem.Ref, pos int) ([]writeOp, int) {
 	layout := p.layout
 	switch {
 	case e.err != nil:
@@ -175,7 +184,7 @@ func (e *encoder) takeCare(p *plan, m mem.Ref, pos, depth int) ([]writeOp, int) 
 	case !m.Exists():
 		e.mayBePartial = e.mayBePartial || len(layout.Required) > 0
 		return nil, pos
-	case depth >= unwatchedLevels && e.isOwnAncestor(m, depth):
+	case e.depth >= unwatchedLevels && e.isOwnAncestor(m):
 		e.fail(cycleError{layout.Descriptor.FullName()})
 		return nil, pos
 	}
@@ -184,8 +193,8 @@ func (e *encoder) takeCare(p *plan, m mem.Ref, pos, depth int) ([]writeOp, int) 
 }
 
 // isOwnAncestor finds a cycle as Brent's algorithm does: it compares a message with the one at the last power of two.
-func (e *encoder) isOwnAncestor(m mem.Ref, depth int) bool {
-	steps := uint(depth - unwatchedLevels + 1)
+func (e *encoder) isOwnAncestor(m mem.Ref) bool {
+	steps := uint(e.depth - unwatchedLevels + 1)
 	ancestor := &e.ancestors[bits.Len(steps)]
 	if steps&(steps-1) == 0 {
 		*ancestor = m.Address()

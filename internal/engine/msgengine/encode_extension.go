@@ -14,7 +14,7 @@ import (
 
 // extensions writes a message's extensions, in the order of their numbers.
 // Their types may be made at run time and dropped again, so nothing is compiled for them.
-func (e *encoder) extensions(place mem.Ref, pos, depth int) int {
+func (e *encoder) extensions(place mem.Ref, pos int) int {
 	all := *mem.As[protoimpl.ExtensionFields](place)
 	numbers := make([]int32, 0, 16)
 	for number := range all {
@@ -23,18 +23,18 @@ func (e *encoder) extensions(place mem.Ref, pos, depth int) int {
 	slices.Sort(numbers)
 	for _, number := range slices.Backward(numbers) {
 		extension := all[number]
-		pos = e.extension(extension.Type().TypeDescriptor(), extension.Value(), pos, depth)
+		pos = e.extension(extension.Type().TypeDescriptor(), extension.Value(), pos)
 	}
 	return pos
 }
 
-func (e *encoder) extension(field protoreflect.FieldDescriptor, value protoreflect.Value, pos, depth int) int {
+func (e *encoder) extension(field protoreflect.FieldDescriptor, value protoreflect.Value, pos int) int {
 	kind, number := field.Kind(), field.Number()
 	op := newWrite(number, formsByKind[kind], false)
 	if !field.IsList() {
 		// Protobuf-go checks no string in an extension's list.
 		op.checkUTF8 = kind == protoreflect.StringKind && msglayout.ChecksUTF8(field)
-		return e.reflected(&op, kind, value, pos, depth)
+		return e.reflected(&op, kind, value, pos)
 	}
 	list, following := value.List(), e.length(pos)
 	isPacked := field.IsPacked() && list.Len() > 0
@@ -42,7 +42,7 @@ func (e *encoder) extension(field protoreflect.FieldDescriptor, value protorefle
 		op.tagLength = 0
 	}
 	for i := list.Len() - 1; i >= 0; i-- {
-		pos = e.reflected(&op, kind, list.Get(i), pos, depth)
+		pos = e.reflected(&op, kind, list.Get(i), pos)
 	}
 	if isPacked {
 		op.setTag(number, protowire.BytesType)
@@ -52,7 +52,7 @@ func (e *encoder) extension(field protoreflect.FieldDescriptor, value protorefle
 }
 
 // reflected writes one value of an extension.
-func (e *encoder) reflected(op *writeOp, kind protoreflect.Kind, value protoreflect.Value, pos, depth int) int {
+func (e *encoder) reflected(op *writeOp, kind protoreflect.Kind, value protoreflect.Value, pos int) int {
 	pos = e.room(pos)
 	switch op.form {
 	case formString:
@@ -60,15 +60,15 @@ func (e *encoder) reflected(op *writeOp, kind protoreflect.Kind, value protorefl
 	case formBytes:
 		return e.text(op, mem.String(value.Bytes()), pos)
 	case formMessage, formGroup:
-		return e.reflectedMessage(op, value.Message().Interface(), pos, depth)
+		return e.reflectedMessage(op, value.Message().Interface(), pos)
 	}
 	return e.number(op, bitsOf(kind, value), pos)
 }
 
-func (e *encoder) reflectedMessage(op *writeOp, message protoreflect.ProtoMessage, pos, depth int) int {
+func (e *encoder) reflectedMessage(op *writeOp, message protoreflect.ProtoMessage, pos int) int {
 	if layout, m := msglayout.Of(message); layout != nil {
 		op.child = planOf(layout)
-		return e.message(op, m, pos, depth+1)
+		return e.message(op, m, pos)
 	}
 	if op.form == formGroup {
 		e.view.PutUint64(pos-8, op.endTag())

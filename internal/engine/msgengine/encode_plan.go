@@ -40,6 +40,8 @@ type writeOp struct {
 	field        *msglayout.Field
 	// parts are the operations for the members of a oneof, or for a map's key and value.
 	parts []writeOp
+	// wrappers has the Wrapper of each member of a oneof.
+	wrappers []mem.Ref
 }
 
 // newWrite returns the operation for a single value, with no place yet.
@@ -66,29 +68,31 @@ func tagWord(number protowire.Number, wire protowire.Type) (uint64, uint8) {
 
 // compileWrites follows protobuf-go's order: extensions, fields by number, oneofs as they are declared, and unknown fields.
 func (c compiler) compileWrites(p *plan) {
+	var ops []writeOp
 	layout := p.layout
 	if offset := uint32(layout.ExtensionsOffset); offset != 0 {
-		p.writes = append(p.writes, writeOp{code: writeExtensions, test: offset, mask: math.MaxUint64, offset: offset})
+		ops = append(ops, writeOp{code: writeExtensions, test: offset, mask: math.MaxUint64, offset: offset})
 	}
 	byNumber := slices.SortedFunc(slices.Values(layout.Fields), func(a, b *msglayout.Field) int {
 		return cmp.Compare(a.Descriptor.Number(), b.Descriptor.Number())
 	})
 	for _, f := range byNumber {
 		if f.Oneof == nil {
-			p.writes = append(p.writes, c.write(f))
+			ops = append(ops, c.write(f))
 		}
 	}
 	for _, oneof := range layout.Oneofs {
 		op := c.write(oneof.Members[0])
 		op.code = writeOneof
 		for _, member := range oneof.Members {
-			op.parts = append(op.parts, c.write(member))
+			op.parts, op.wrappers = append(op.parts, c.write(member)), append(op.wrappers, member.Wrapper)
 		}
-		p.writes = append(p.writes, op)
+		ops = append(ops, op)
 	}
 	unknown := uint32(layout.UnknownOffset)
-	p.writes = append(p.writes, writeOp{code: writeUnknown, test: unknown + mem.WordSize, mask: math.MaxUint64, offset: unknown})
-	slices.Reverse(p.writes)
+	ops = append(ops, writeOp{code: writeUnknown, test: unknown + mem.WordSize, mask: math.MaxUint64, offset: unknown})
+	slices.Reverse(ops)
+	p.writes = ops
 }
 
 func (c compiler) write(f *msglayout.Field) writeOp {

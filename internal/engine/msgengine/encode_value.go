@@ -1,8 +1,6 @@
 package msgengine
 
 import (
-	"slices"
-
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -50,13 +48,23 @@ func (e *encoder) text(op *writeOp, s string, pos int) int {
 		all = uint64(first | middle | last)
 	}
 	if all&topBits != 0 && op.checkUTF8 {
-		return e.longText(op, s, pos)
+		return e.finishUnicode(op, s, start)
 	}
 	out.Put(start-1, byte(n))
 	return putTag(out, start-1, op)
 }
 
-// longText is text for any string.
+// finishUnicode finishes text for a short string that is not ASCII, and has been copied to start.
+func (e *encoder) finishUnicode(op *writeOp, s string, start int) int {
+	// For a short string, only the kernel that also copies exists for AVX2. The segment's start is still free.
+	if !simd.CopyText(e.segment[:], 0, s) {
+		e.fail(errInvalidUTF8())
+	}
+	e.view.Put(start-1, byte(len(s)))
+	return putTag(e.view, start-1, op)
+}
+
+// longText is text for a string whose length has more than one byte.
 func (e *encoder) longText(op *writeOp, s string, pos int) int {
 	if op.checkUTF8 && !simd.ValidUTF8(s) {
 		e.fail(errInvalidUTF8())
@@ -148,7 +156,7 @@ func areBytes[T int32 | uint32 | int64](values []T) bool {
 }
 
 // entriesOf writes a map.
-func (e *encoder) entriesOf(op *writeOp, place mem.Ref, pos, depth int) int {
+func (e *encoder) entriesOf(op *writeOp, place mem.Ref, pos int) int {
 	key, value, first := &op.parts[0], &op.parts[1], len(e.entries)
 	e.entries = op.field.Entries.Append(e.entries, place)
 	// A map inside a value may move the stack, and leaves these where they are.
@@ -156,11 +164,11 @@ func (e *encoder) entriesOf(op *writeOp, place mem.Ref, pos, depth int) int {
 	if e.deterministic {
 		msglayout.SortEntries(entries, op.field.KeyKind)
 	}
-	for i := range slices.Backward(entries) {
+	for i := len(entries) - 1; i >= 0; i-- {
 		entry, following := &entries[i], e.length(pos)
 		switch {
 		case value.form == formMessage:
-			pos = e.message(value, entry.Message, pos, depth+1)
+			pos = e.message(value, entry.Message, pos)
 		case !value.form.isNumber():
 			pos = e.text(value, entry.Text, e.room(pos))
 		case op.field.Kind == protoreflect.FloatKind:

@@ -37,7 +37,7 @@ func Marshal(message proto.Message, options proto.MarshalOptions) ([]byte, error
 		return options.Marshal(message)
 	}
 	e := getEncoder(options.Deterministic)
-	pos := e.message(&p.writeTop, m, segmentSize, 0)
+	pos := e.message(&p.writeTop, m, segmentSize)
 	var out []byte
 	switch {
 	case e.err != nil:
@@ -59,7 +59,7 @@ func Append(dst []byte, message proto.Message, options proto.MarshalOptions) (ou
 		out, err = options.MarshalAppend(dst, message)
 	} else {
 		e := getEncoder(options.Deterministic)
-		pos := e.message(&p.writeTop, m, segmentSize, 0)
+		pos := e.message(&p.writeTop, m, segmentSize)
 		if e.err == nil {
 			out = e.appendTo(slices.Grow(dst, e.length(pos)), pos)
 		}

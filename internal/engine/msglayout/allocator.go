@@ -125,7 +125,7 @@ func (a *Allocator) allocate(slice *mem.Type, count int) (mem.Ref, int) {
 }
 
 // largestBlock is one of Go's size classes, less the word in which the runtime records an object's type.
-const largestBlock = 8<<10 - wordSize
+const largestBlock = 32<<10 - wordSize
 
 // nextSize returns the size in bytes for a block's next array, of which needed bytes are sure to be used.
 // Each unused byte brings the next collection nearer, so it aims at just what the rest of the input will need.

@@ -242,7 +242,6 @@ func (b builder) placeMember(l *Layout, f *Field, found *members) bool {
 		l.Oneofs = append(l.Oneofs, &Oneof{Offset: member.Offset, Descriptor: descriptor})
 	}
 	f.Oneof, f.Offset = l.Oneofs[descriptor.Index()], member.Offset
-	f.Member = len(f.Oneof.Members)
 	f.Oneof.Members = append(f.Oneof.Members, f)
 	f.testBytes(f.Offset+wordSize, wordSize)
 

@@ -18,6 +18,8 @@ import (
 const (
 	// largestBundled is the size of input from which a bundle would save little.
 	largestBundled = 4096
+	// largestBundle bounds the size of a bundle itself.
+	largestBundle = 16 << 10
 	// samplesPerBundle is how many decodes are watched before a bundle is designed.
 	samplesPerBundle = 48
 	// mostDesigns bounds the redesigns for one size of input, since Go never frees a type.
@@ -152,7 +154,7 @@ func design(needs map[int]*blockNeeds) *bundle {
 	for _, index := range slices.Sorted(maps.Keys(needs)) {
 		element, counts := needs[index].element, needs[index].counts[:]
 		slices.Sort(counts)
-		count := min(counts[2*len(counts)/3], int((2*largestBlock-size)/element.Size()))
+		count := min(counts[2*len(counts)/3], int((largestBundle-size)/element.Size()))
 		if count == 0 {
 			continue
 		}

@@ -63,8 +63,7 @@ type Field struct {
 	KeyKind protoreflect.Kind // It is 0 unless the field is a map.
 	Entries Entries           // It is nil unless the field is a map.
 
-	Oneof  *Oneof // It is nil unless the field is a member of one.
-	Member int    // It is the field's index in the oneof's Members.
+	Oneof *Oneof // It is nil unless the field is a member of one.
 	// Wrapper is the first word of the oneof's interface when it holds this member. The second points at the value.
 	Wrapper mem.Ref
 

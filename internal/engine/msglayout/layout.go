@@ -124,7 +124,12 @@ func (l *Layout) New() mem.Ref { return mem.New(&l.Struct) }
 // IsEmpty reports whether the message is as a new one is.
 func (l *Layout) IsEmpty(m mem.Ref) bool {
 	var bits uint64
-	for offset := uintptr(wordSize); offset < l.Struct.Size; offset += wordSize {
+	offset, size := uintptr(wordSize), l.Struct.Size
+	for ; offset+4*wordSize <= size; offset += 4 * wordSize {
+		words := mem.As[[4]uint64](m.Add(offset))
+		bits |= words[0] | words[1] | words[2] | words[3]
+	}
+	for ; offset < size; offset += wordSize {
 		bits |= m.Word(offset)
 	}
 	return bits == 0
