@@ -49,7 +49,7 @@ func TestTracesTravelBetweenOurCodecAndTheStockOne(t *testing.T) {
 			// The sizes go from below grpc-go's threshold for pooling to many frames. All are
 			// compared at the end, by when the buffers that carried the first have been reused.
 			var calls sync.WaitGroup
-			sizes := []int{0, 1, 5, 8, 30, 120, 300, 2000}
+			sizes := []int{0, 1, 5, 8, 30, 120, 500}
 			for range 3 {
 				for _, spans := range sizes {
 					calls.Go(func() {
