@@ -102,7 +102,7 @@ func Run(ctx context.Context, o Options) (*report.Report, error) {
 		if o.Access.Mechanism == pipeline.Plain && !out.Options.TLS {
 			out.Warnings = append(out.Warnings, "--sasl plain without --tls sent the password unencrypted.")
 		}
-		variants := o.variants(stage.MeanSize())
+		variants := o.variants(stage.MeanSize(), stage.Report.Input.Format())
 		for i, v := range variants {
 			r := race{variant: v, stage: stage, kafka: kafka, rate: o.Rate, progress: func(step string, done float64) {
 				o.Progress(v.Title+": "+step, (float64(i)+done)/float64(len(variants)))
@@ -154,13 +154,14 @@ type variant struct {
 	count int
 }
 
-func (o *Options) variants(meanSize int) (all []variant) {
+// variants returns what to try for messages that have a mean size in the named format.
+func (o *Options) variants(meanSize int, format string) (all []variant) {
 	add := func(size int, compression transport.Compression, chunk int) {
 		v := variant{link: pipeline.Link{Transport: o.Transport, Pattern: o.Pattern, Compression: compression, Chunk: chunk, Batch: max((size+meanSize/2)/meanSize, 1)}}
 		actual := v.link.Batch * meanSize
 		v.count = cmp.Or(o.Count, min(DefaultCount, max(defaultBytes/actual, rounds)))
 		v.Mode, v.Name = report.PipelineMode, cmp.Or(string(o.Pattern), string(o.Transport))
-		v.Title = fmt.Sprintf("Messages of %s as JSON", display.Size(int64(actual)))
+		v.Title = fmt.Sprintf("Messages of %s as %s", display.Size(int64(actual)), format)
 		if size > 0 {
 			v.Name += "-" + strings.ReplaceAll(display.Size(int64(size)), " ", "")
 		}

@@ -33,6 +33,14 @@ func (r *Report) context() []string {
 	return lines
 }
 
+// Format names the format in which the messages were read, and in which Bytes counts them.
+func (in Input) Format() string {
+	if in.Binary {
+		return "Protobuf"
+	}
+	return "JSON"
+}
+
 func (in Input) describe() []string {
 	const mostFiles = 5
 	var lines []string
@@ -50,11 +58,7 @@ func (in Input) describe() []string {
 		lines = append(lines, fmt.Sprintf("In all: %s, %s, %s.", counted(len(in.Files), "file"), counted(in.Messages, "message"), display.Size(in.Bytes)))
 	}
 	if len(in.Ignored) > 0 {
-		format := "JSON"
-		if in.Binary {
-			format = "Protobuf"
-		}
-		lines = append(lines, fmt.Sprintf("Ignored %s not named as %s, such as %s.", counted(len(in.Ignored), "file"), format, display.Printable(in.Ignored[0])))
+		lines = append(lines, fmt.Sprintf("Ignored %s not named as %s, such as %s.", counted(len(in.Ignored), "file"), in.Format(), display.Printable(in.Ignored[0])))
 	}
 	if in.Sampled && in.MeasuredMessages > 0 {
 		lines = append(lines, fmt.Sprintf("Sampled %s (%s) evenly for the document mode; --sample-size changes that.",

@@ -25,7 +25,7 @@ type Stage struct {
 	Report *report.Report
 }
 
-// MeanSize returns the mean size of a message as JSON, and at least 1.
+// MeanSize returns the mean size of a message in the input's format, and at least 1.
 func (s Stage) MeanSize() int {
 	return max(int(s.Report.Input.Bytes)/max(s.Report.Input.Messages, 1), 1)
 }
