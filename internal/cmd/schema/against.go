@@ -187,6 +187,9 @@ func (c *comparison) withVersion(ctx context.Context) error {
 		return fmt.Errorf("%s declares no message", c.Files[0])
 	}
 	c.AddVersion(now, c.chosen)
+	for _, note := range c.Notes {
+		c.Note(note)
+	}
 	if shared := c.old.SharedImports(now); len(shared) > 0 {
 		names := strings.Join(shared, ", ")
 		c.Note("Both sides import the same " + names + ", so a change there goes unseen. Keep the older version with the old files.")

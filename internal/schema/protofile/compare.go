@@ -2,6 +2,7 @@ package protofile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type Finding struct {
 // A Comparison gathers the findings on an old version. Add or AddVersion gives it the new one.
 type Comparison struct {
 	Findings []Finding
+	// Notes has a sentence for each guess at a renaming.
+	Notes []string
 	// Counts says how many of the old version's declarations have been compared.
 	Counts struct{ Messages, Enums, Extensions, Services int }
 
@@ -30,6 +33,8 @@ type Comparison struct {
 	compared    map[identity]bool
 	comparedNew map[protoreflect.FullName]bool
 	found       map[findingKey]bool
+	// renamedPackages maps a package that has gone to the one that is taken for its new name.
+	renamedPackages map[protoreflect.FullName]protoreflect.FullName
 	// unrecorded has the fields whose limits an old file is too old to record, and opaque those that hold a message as bytes.
 	unrecorded, opaque []protoreflect.Descriptor
 }
@@ -118,12 +123,12 @@ func newCatalog(v *Version) catalog {
 	return c
 }
 
-// counterpart returns the new declaration that has an old one's full name, or else its name in a package that is new to it.
+// counterpart returns the new declaration that has an old one's full name, or else its name in a renamed package.
 func counterpart[D protoreflect.Descriptor](c *Comparison, old D) (now D, found bool) {
 	candidates := only[D](c.newCatalog.byFullName[old.FullName()])
-	if len(candidates) == 0 {
+	if renamed, ok := c.renamedPackages[old.ParentFile().Package()]; ok && len(candidates) == 0 {
 		candidates = slices.DeleteFunc(only[D](c.newCatalog.byShortName[ShortName(old)]), func(d D) bool {
-			return c.oldCatalog.byFullName[d.FullName()] != nil
+			return d.ParentFile().Package() != renamed
 		})
 	}
 	if len(candidates) == 0 {
@@ -137,6 +142,7 @@ func counterpart[D protoreflect.Descriptor](c *Comparison, old D) (now D, found 
 // AddVersion compares all that the old version declares with a new one, or only the given message if that is not nil.
 func (c *Comparison) AddVersion(now *Version, chosen protoreflect.MessageDescriptor) {
 	c.newCatalog = newCatalog(now)
+	c.findRenamedPackages()
 	wanted := declarations(c.old.Files)
 	if chosen != nil {
 		wanted = []protoreflect.Descriptor{chosen}
@@ -177,6 +183,39 @@ func (c *Comparison) AddVersion(now *Version, chosen protoreflect.MessageDescrip
 	}
 }
 
+// findRenamedPackages pairs each package that has gone with the new one that shares most of its names, unless there is a tie.
+func (c *Comparison) findRenamedPackages() {
+	oldPackages, newPackages := c.old.packages(), c.newCatalog.version.packages()
+	c.renamedPackages = map[protoreflect.FullName]protoreflect.FullName{}
+	for _, gone := range slices.Sorted(maps.Keys(oldPackages)) {
+		if newPackages[gone] != nil {
+			continue
+		}
+		declared, shared := declarations(oldPackages[gone]), map[protoreflect.FullName]int{}
+		for _, d := range declared {
+			for _, namesake := range c.newCatalog.byShortName[ShortName(d)] {
+				if name := namesake.ParentFile().Package(); oldPackages[name] == nil {
+					shared[name]++
+				}
+			}
+		}
+		ranked := slices.SortedFunc(maps.Keys(shared), func(x, y protoreflect.FullName) int { return shared[y] - shared[x] })
+		if len(ranked) == 0 || len(ranked) > 1 && shared[ranked[0]] == shared[ranked[1]] {
+			continue
+		}
+		c.renamedPackages[gone] = ranked[0]
+		c.Notes = append(c.Notes, fmt.Sprintf("The package %q is taken for the new name of %q.", ranked[0], gone))
+	}
+}
+
+func (v *Version) packages() map[protoreflect.FullName][]protoreflect.FileDescriptor {
+	files := map[protoreflect.FullName][]protoreflect.FileDescriptor{}
+	for _, file := range v.Files {
+		files[file.Package()] = append(files[file.Package()], file)
+	}
+	return files
+}
+
 func (v *Version) noun() string {
 	if v.folder != "" {
 		return "folder"
@@ -187,7 +226,7 @@ func (v *Version) noun() string {
 // renamed compares the one root message that has gone with the one that is new, if that is how it is.
 func (c *Comparison) renamed(gone, added []protoreflect.MessageDescriptor) {
 	if len(gone) == 1 && len(added) == 1 {
-		c.add(Finding{Old: gone[0], What: ShortName(added[0]) + " is taken for its new name"})
+		c.Notes = append(c.Notes, fmt.Sprintf("%s is taken for the new name of %s.", ShortName(added[0]), ShortName(gone[0])))
 		c.Add(gone[0], added[0])
 	}
 }

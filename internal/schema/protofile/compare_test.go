@@ -69,6 +69,21 @@ func TestMessagesThatOnlyHoldEachOtherAreNotLostFromSight(t *testing.T) {
 	expect(t, proto3+"message M {} message A { B b = 1; } message B { A a = 1; }", proto3+"message M {}", "A: the new file has no such message")
 }
 
+func TestAMessageIsNotPairedWithANamesakeInAnUnrelatedPackage(t *testing.T) {
+	folder := func(sources ...string) *Version {
+		v := new(Version)
+		for _, source := range sources {
+			v.Files = append(v.Files, version(t, proto3+source).Files...)
+		}
+		return v
+	}
+	c := NewComparison(folder("package a; message Kept {} message Gone {}", "package v1; message M { int32 n = 1; }"))
+	c.AddVersion(folder("package a; message Kept {}", "package b; message Gone {}", "package v2; message M { int64 n = 1; }"), nil)
+	if len(c.Findings) != 1 || c.Findings[0].Old.FullName() != "a.Gone" || len(c.Notes) != 1 || !strings.Contains(c.Notes[0], `"v2" is taken`) {
+		t.Errorf("got %v and %q", c.Findings, c.Notes)
+	}
+}
+
 func TestWhatWasNotPairedIsNamed(t *testing.T) {
 	c := expect(t, proto3+"message M { Old o = 1; } message Old {}", proto3+"message M { reserved 1; }", "")
 	if got := c.NotCompared(); !strings.HasPrefix(got[0], "Old, which nothing") {
