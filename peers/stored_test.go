@@ -2,12 +2,19 @@ package peers
 
 import (
 	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"reflect"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/runtime/protoimpl"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/protobuf"
 	"github.com/marshalyard/yard/peers/pb/kinds"
 )
@@ -43,5 +50,31 @@ func TestGeneratedValuesThatWereStoredAsJSONStillRead(t *testing.T) {
 	}
 	if len(holder.List) != 1 || holder.List[0].GetNumberValue() != 7 || !proto.Equal(holder.ByKey["k"], object) {
 		t.Errorf("got %v and %v", holder.List, holder.ByKey)
+	}
+}
+
+// A label is a generated message with JSON methods, whose one field is a string.
+type label struct {
+	state protoimpl.MessageState //nolint:unused // It marks the struct as generated.
+	Value string                 `protobuf:"bytes,1,opt,name=value,proto3"`
+}
+
+var labelInfo = protoimpl.MessageInfo{GoReflectType: reflect.TypeFor[*label](), Desc: new(wrapperspb.StringValue).ProtoReflect().Descriptor()}
+
+func (l *label) ProtoReflect() protoreflect.Message { return labelInfo.MessageOf(l) }
+func (l *label) MarshalJSON() ([]byte, error)       { return json.Marshal(l.Value) }
+func (l *label) UnmarshalJSON(text []byte) error    { return json.Unmarshal(text, &l.Value) }
+
+func TestStoredJSONIsNeverMistakenForAString(t *testing.T) {
+	var alone label
+	if err := protobuf.Unmarshal(delimited(1, delimited(1, []byte(`"a"`))), &alone); err != nil || alone.Value != "a" {
+		t.Errorf("the stored form gave %q, %v", alone.Value, err)
+	}
+	var held holder[*label]
+	if err := protobuf.Unmarshal(delimited(1, delimited(1, []byte("a"))), &held); err != nil || held.Held.Value != "a" {
+		t.Errorf("protobuf-go's form gave %v, %v", held.Held, err)
+	}
+	if err := protobuf.Unmarshal(delimited(1, delimited(1, []byte(`"a"`))), &held); !errors.Is(err, codec.ErrKind) {
+		t.Errorf("bytes that could be either gave %v, %v", held.Held, err)
 	}
 }
