@@ -5,7 +5,9 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -79,6 +81,22 @@ func TestWhatTheEngineCannotFollowHasProtobufGosBytesEverywhere(t *testing.T) {
 	travelsEverywhere(t, &kinds.Scalars{Text: new("\xff")})
 	travelsEverywhere(t, &descriptorpb.FileDescriptorSet{File: []*descriptorpb.FileDescriptorProto{nil}})
 	travelsEverywhere(t, &kinds.Scalars3{OptionalBlob: []byte{}})
+}
+
+func TestSeveralGoroutinesMayEncodeOneMessage(t *testing.T) {
+	object, _ := structpb.NewStruct(map[string]any{"a": []any{1, "b"}})
+	want, _ := proto.Marshal(object)
+	dynamic := dynamicpb.NewMessage(object.ProtoReflect().Descriptor())
+	check(t, proto.Unmarshal(want, dynamic))
+	var group sync.WaitGroup
+	for _, message := range slices.Repeat([]proto.Message{object, dynamic}, 4) {
+		group.Go(func() {
+			if got, err := protobuf.Marshal(message); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("%T gave %x, %v", message, got, err)
+			}
+		})
+	}
+	group.Wait()
 }
 
 func TestAMessageThatIsHeldByValueIsNotWrittenTo(t *testing.T) {

@@ -25,6 +25,8 @@ type Survey struct {
 	SchemaProblem, ProtoProblem string
 	// ReusesNumber is whether that is the ProtoProblem.
 	ReusesNumber bool
+	// HoldsHandedOver is whether the type holds a generated message whose fields Proto leaves out.
+	HoldsHandedOver bool
 	// Renumbered is whether any field got its Protobuf number by its place.
 	Renumbered bool
 	Methods    []string // Methods are those of a pointer to the type.
@@ -106,13 +108,14 @@ func SurveyOf(t reflect.Type) Survey {
 	for method := range reflect.PointerTo(t).Methods() {
 		s.Methods = append(s.Methods, method.Name)
 	}
+	s.HoldsHandedOver = pbengine.HoldsHandedOver(t, pbengine.InOrder)
 	s.Renumbered = renumbered(typeinfo.For(t), map[*typeinfo.Type]bool{})
 	return s
 }
 
 // renumbered reports whether t, or a type inside it, has a field with no Protobuf number.
 func renumbered(t *typeinfo.Type, seen map[*typeinfo.Type]bool) bool {
-	if t == nil || seen[t] {
+	if t == nil || seen[t] || pbengine.IsGenerated(t.Go) {
 		return false
 	}
 	seen[t] = true

@@ -161,12 +161,6 @@ func (c *converter) value(f *protogen.Field, t *schema.Type, own, v string) both
 		return both{sprintf("timestamppb.New(%s)", v), sprintf("if %s != nil {\n%s = %[1]s.AsTime()\n}", own, v)}
 	case wire == "*durationpb.Duration":
 		return both{sprintf("durationpb.New(%s)", v), sprintf("%s = %s.AsDuration()", v, own)}
-	case f.Message != nil && f.Message.Desc.ParentFile().Package() == "google.protobuf":
-		// The plain struct holds the generated message itself.
-		if t.Kind == schema.Pointer {
-			return both{v, v + " = " + own}
-		}
-		return both{"&" + v, sprintf("if %s != nil {\n%s = *%[1]s\n}", own, v)}
 	case f.Message != nil && holdsOnly(f.Message, pbengine.JSONTextField):
 		return jsonValue(wire[1:], t, own, v)
 	case f.Message != nil && t.Kind == schema.Pointer && !holdsOnly(f.Message, pbengine.WrappedField):

@@ -28,6 +28,8 @@ func generateProtobuf(ctx context.Context, t *Target, u *unit) error {
 		return err
 	case t.Proto == "":
 		return errors.New(t.ProtoProblem)
+	case t.HoldsHandedOver:
+		return skip("the type holds a generated message that cannot be copied field by field")
 	case m.Root.Kind == schema.Pointer:
 		return skip("a whole Protobuf message cannot be null")
 	}

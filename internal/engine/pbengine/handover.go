@@ -2,6 +2,7 @@ package pbengine
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -27,6 +28,16 @@ func canHandOver(t *typeinfo.Type) bool {
 		}
 	}
 	return true
+}
+
+// IsGenerated reports whether t is a generated message, whose numbers come from its .proto file.
+func IsGenerated(t reflect.Type) bool { return isGenerated(t) }
+
+// HoldsHandedOver reports whether t holds a message that only protobuf-go encodes, and whose fields Describe leaves out.
+func HoldsHandedOver(t reflect.Type, numbering Numbering) bool {
+	c := newLayout(numbering)
+	c.message(rootOf(t), typeinfo.Integers{})
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.messages)), func(m *message) bool { return m.isHandedOver })
 }
 
 // hasMessageState reports whether protoc-gen-go wrote the struct t.

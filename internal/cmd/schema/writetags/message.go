@@ -50,6 +50,9 @@ func (all *messages) visit(t types.Type, name string) {
 	}
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
+		if isGeneratedMessage(t) {
+			return // Its .proto file has the numbers, also those of a oneof, which its tags lack.
+		}
 		m := &message{name: name}
 		m.collect(t, name, nil)
 		m.fields, all.list = visible(m.fields), append(all.list, m)
@@ -60,6 +63,11 @@ func (all *messages) visit(t types.Type, name string) {
 	case interface{ Elem() types.Type }:
 		all.visit(t.Elem(), name)
 	}
+}
+
+// isGeneratedMessage reports whether a struct starts with the field that protoc-gen-go gives every message.
+func isGeneratedMessage(s *types.Struct) bool {
+	return s.NumFields() > 0 && s.Field(0).Name() == "state" && strings.HasSuffix(s.Field(0).Type().String(), ".MessageState")
 }
 
 func marshalsItself(t types.Type) bool {
