@@ -37,7 +37,7 @@ func WithStage(ctx context.Context, options Options, mode report.Mode, build har
 		return nil, err
 	}
 	names := func(mode report.Mode) []string {
-		return slices.DeleteFunc(options.Names(mode), func(name string) bool { return harness.Lookup(name).IsReadOnly() })
+		return slices.DeleteFunc(options.Names(mode), func(name string) bool { return name == harness.Hyperpb })
 	}
 	contenders, err := Choose([]report.Mode{report.TypedMode}, options.Codecs, names)
 	if wrong, ok := errors.AsType[wrongMode](err); ok {
