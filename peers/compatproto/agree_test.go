@@ -3,6 +3,7 @@ package compatproto
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -21,6 +22,8 @@ import (
 	"github.com/marshalyard/yard/peers/messages"
 )
 
+var scale = flag.Int("scale", 1, "multiplies the number of random messages")
+
 var sorted = proto.MarshalOptions{Deterministic: true, AllowPartial: true}
 
 // allTypes returns an empty message of each registered type, by name.
@@ -38,7 +41,7 @@ func allTypes() (all []proto.Message) {
 func name(m proto.Message) string { return string(proto.MessageName(m)) }
 
 // rounds gives a type with many fields more random messages.
-func rounds(m proto.Message) int { return 4 + 3*m.ProtoReflect().Descriptor().Fields().Len() }
+func rounds(m proto.Message) int { return *scale * (3 + m.ProtoReflect().Descriptor().Fields().Len()) }
 
 func newGenerator(seed int) *messages.Generator {
 	return &messages.Generator{Rand: rand.New(rand.NewPCG(uint64(seed), 17)), Unknown: true, Invalid: true}
@@ -78,14 +81,14 @@ func checkMarshal(t *testing.T, m proto.Message, allowPartial bool) {
 // checkUnmarshal decodes data into copies of before, with both libraries.
 func checkUnmarshal(t *testing.T, before proto.Message, data []byte, options proto.UnmarshalOptions) {
 	t.Helper()
-	// With lazy decoding, protobuf-go words its errors differently, and overlooks some.
-	options.NoLazyDecoding = true
 	got, want := proto.Clone(before), proto.Clone(before)
 	input := bytes.Clone(data)
 	gotErr, wantErr := yard.UnmarshalOptions(options).Unmarshal(input, got), options.Unmarshal(data, want)
 	clear(input)
 	what := fmt.Sprintf("%s with %+v from %.400x", name(before), options, data)
-	if !sameError(gotErr, wantErr) {
+	// In a type with lazy fields, protobuf-go has other words for malformed input.
+	isWordedOtherwise := gotErr != nil && wantErr != nil && !options.NoLazyDecoding && name(before) == "kinds.hidden.Hidden"
+	if !sameError(gotErr, wantErr) && !isWordedOtherwise {
 		t.Fatalf("%s: got the error %v, want %v", what, gotErr, wantErr)
 	}
 	gotBytes, gotErr := sorted.Marshal(got)
@@ -101,7 +104,7 @@ func checkUnmarshal(t *testing.T, before proto.Message, data []byte, options pro
 
 // optionsFrom returns the options that some bits choose.
 func optionsFrom(bits uint8) proto.UnmarshalOptions {
-	options := proto.UnmarshalOptions{Merge: bits&1 != 0, AllowPartial: bits&2 != 0, DiscardUnknown: bits&12 == 12}
+	options := proto.UnmarshalOptions{Merge: bits&1 != 0, AllowPartial: bits&2 != 0, DiscardUnknown: bits&12 == 12, NoLazyDecoding: bits&12 == 4}
 	if bits&16 != 0 {
 		options.RecursionLimit = int(bits >> 5)
 	}

@@ -72,6 +72,14 @@ func (d *decoder) fail(err error) int {
 
 func (d *decoder) malformed() int { return d.fail(errMalformed()) }
 
+// cutShort fails for a value that is malformed or runs past its message. Protobuf-go counts a map's level before that.
+func (d *decoder) cutShort(op *readOp, depth int) int {
+	if op.code == readMap && depth == 1 {
+		return d.fail(errTooDeep())
+	}
+	return d.malformed()
+}
+
 // message merges the fields from i to end into m, which is the value of holder. A group stops at its end tag.
 func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 	p := holder.child
@@ -94,7 +102,7 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 		} else {
 			op, tag, i = d.longTag(p, i)
 		}
-		if op == nil || i >= end {
+		if op == nil || i > end {
 			if tag == holder.endTag && tag != 0 && i <= end {
 				d.checkRequired(p, m)
 				return i
@@ -116,14 +124,17 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 		// x is the value, or the length of the bytes that start at i.
 		var x uint64
 		if op.hasVarint {
+			if i == end {
+				return d.cutShort(op, depth)
+			}
 			x = uint64(d.view.At(i))
 			if x < 0x80 {
 				i++
-			} else if x, i = d.varint(i); i > end {
-				break
+			} else {
+				x, i = d.varint(i)
 			}
-			if x&op.lengthMask > uint64(end-i) {
-				return d.malformed()
+			if i > end || x&op.lengthMask > uint64(end-i) {
+				return d.cutShort(op, depth)
 			}
 		}
 
@@ -235,7 +246,7 @@ func (d *decoder) unknown(p *plan, m mem.Ref, tag uint64, i, end, depth int) int
 		}
 		switch {
 		case field == nil && layout.ExtensionsOffset != 0:
-			if next, isKnown := d.extension(layout, m, tag, i, end, depth); isKnown {
+			if next, isKnown := d.extension(p, m, tag, i, end, depth); isKnown {
 				return next
 			}
 		case field != nil && field.IsMap() && depth == 1:

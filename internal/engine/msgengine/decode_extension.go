@@ -1,6 +1,7 @@
 package msgengine
 
 import (
+	"maps"
 	"math"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -22,48 +23,99 @@ type extensionNesting struct {
 // mostLevelsOutside is how deep a message in an extension may lie.
 const mostLevelsOutside = 10 * protowire.DefaultRecursionLimit
 
+// An extensionField is what the decoder needs to know of an extension.
+type extensionField struct {
+	goType    protoreflect.ExtensionType
+	number    protowire.Number
+	kind      protoreflect.Kind
+	isList    bool
+	checkUTF8 bool
+}
+
+func describeExtension(goType protoreflect.ExtensionType) extensionField {
+	descriptor := goType.TypeDescriptor()
+	field := extensionField{goType: goType, number: descriptor.Number(), kind: descriptor.Kind(), isList: descriptor.IsList()}
+	// Protobuf-go checks no string in an extension's list.
+	field.checkUTF8 = !field.isList && field.kind == protoreflect.StringKind && msglayout.ChecksUTF8(descriptor)
+	return field
+}
+
+// registeredExtensions remembers the extensions of one message that have been found in the global registry, which never
+// drops one. That saves its lock and its look-ups by name. A resolver's own may be temporary, and are not remembered.
+type registeredExtensions struct {
+	registry *protoregistry.Types // A program may replace the global one.
+	byNumber map[protowire.Number]extensionField
+}
+
+// findExtension returns the field for a number. current is the type of the value that the message has for it, or nil.
+func (d *decoder) findExtension(p *plan, number protowire.Number, current protoreflect.ExtensionType) (extensionField, error) {
+	resolver, global := d.options.Resolver, protoregistry.GlobalTypes
+	isGlobal := resolver == nil || resolver == global
+	known := p.extensions.Load()
+	if known == nil || known.registry != global {
+		known = &noExtensions
+	}
+	if field, ok := known.byNumber[number]; ok && (current == nil && isGlobal || current == field.goType) {
+		return field, nil
+	}
+	if current != nil {
+		return describeExtension(current), nil
+	}
+	if isGlobal {
+		resolver = global
+	}
+	goType, err := resolver.FindExtensionByNumber(p.layout.Descriptor.FullName(), number)
+	if err != nil {
+		return extensionField{}, err
+	}
+	field := describeExtension(goType)
+	if isGlobal {
+		byNumber := map[protowire.Number]extensionField{number: field}
+		maps.Copy(byNumber, known.byNumber)
+		p.extensions.Store(&registeredExtensions{global, byNumber})
+	}
+	return field, nil
+}
+
+var noExtensions registeredExtensions
+
 // extension reads the value at i into an extension of m. It reports false, and reads nothing,
 // if the resolver does not know the field or the wire type does not suit it.
-func (d *decoder) extension(layout *msglayout.Layout, m mem.Ref, tag uint64, i, end, depth int) (next int, isKnown bool) {
+func (d *decoder) extension(p *plan, m mem.Ref, tag uint64, i, end, depth int) (next int, isKnown bool) {
 	number, wire := protowire.DecodeTag(tag)
-	all := layout.Extensions(m)
+	all := p.layout.Extensions(m)
 	extension := (*all)[int32(number)]
-	extensionType := extension.Type()
-	if extensionType == nil {
-		var err error
-		extensionType, err = d.findExtension(layout.Descriptor.FullName(), number)
-		if err == protoregistry.NotFound { //nolint:errorlint // Protobuf-go compares it so.
-			return i, false
-		}
-		if err != nil {
-			return d.fail(protoimpl.X.NewError("%v: unable to resolve extension %v: %v", layout.Descriptor.FullName(), number, err)), true
-		}
+	field, err := d.findExtension(p, number, extension.Type())
+	if err == protoregistry.NotFound { //nolint:errorlint // Protobuf-go compares it so.
+		return i, false
+	}
+	if err != nil {
+		return d.fail(protoimpl.X.NewError("%v: unable to resolve extension %v: %v", p.layout.Descriptor.FullName(), number, err)), true
 	}
 
-	field := extensionType.TypeDescriptor()
-	f, isList := formsByKind[field.Kind()], field.IsList()
+	f, isList := formsByKind[field.kind], field.isList
 	isPacked := isList && f.isNumber() && wire == protowire.BytesType
 	if wire != f.wireType() && !isPacked {
 		return i, false
 	}
 	value := extension.Value()
 	if !value.IsValid() && (isList || f >= formMessage) {
-		value = extensionType.New()
+		value = field.goType.New()
 	}
 	switch {
 	case isPacked:
-		next = d.packedExtension(field.Kind(), value.List(), i, end)
+		next = d.packedExtension(field.kind, value.List(), i, end)
 	case isList:
 		var element protoreflect.Value
 		if f >= formMessage {
 			element = value.List().NewElement()
 		}
-		element, next = d.reflected(field, element, i, end, depth)
+		element, next = d.reflected(&field, element, i, end, depth)
 		if next <= end {
 			value.List().Append(element)
 		}
 	default:
-		value, next = d.reflected(field, value, i, end, depth)
+		value, next = d.reflected(&field, value, i, end, depth)
 	}
 	if next > end {
 		return d.malformed(), true
@@ -71,16 +123,9 @@ func (d *decoder) extension(layout *msglayout.Layout, m mem.Ref, tag uint64, i, 
 	if *all == nil {
 		*all = protoimpl.ExtensionFields{}
 	}
-	extension.Set(extensionType, value)
+	extension.Set(field.goType, value)
 	(*all)[int32(number)] = extension
 	return next, true
-}
-
-func (d *decoder) findExtension(message protoreflect.FullName, number protowire.Number) (protoreflect.ExtensionType, error) {
-	if d.options.Resolver == nil {
-		return protoregistry.GlobalTypes.FindExtensionByNumber(message, number)
-	}
-	return d.options.Resolver.FindExtensionByNumber(message, number)
 }
 
 func (d *decoder) packedExtension(kind protoreflect.Kind, list protoreflect.List, i, end int) int {
@@ -97,15 +142,15 @@ func (d *decoder) packedExtension(kind protoreflect.Kind, list protoreflect.List
 }
 
 // reflected reads one value of an extension. For a message, it merges into the one that it is given.
-func (d *decoder) reflected(field protoreflect.FieldDescriptor, message protoreflect.Value, i, end, depth int) (protoreflect.Value, int) {
-	kind := field.Kind()
+func (d *decoder) reflected(field *extensionField, message protoreflect.Value, i, end, depth int) (protoreflect.Value, int) {
+	kind := field.kind
 	f := formsByKind[kind]
 	if f.isNumber() {
 		bits, next := d.number(f, i, end)
 		return valueOf(kind, bits), next
 	}
 	if f == formGroup {
-		return message, d.reflectedMessage(message, protowire.EncodeTag(field.Number(), protowire.EndGroupType), i, end, depth)
+		return message, d.reflectedMessage(message, protowire.EncodeTag(field.number, protowire.EndGroupType), i, end, depth)
 	}
 	start, stop := d.delimited(i, end)
 	switch {
@@ -113,8 +158,7 @@ func (d *decoder) reflected(field protoreflect.FieldDescriptor, message protoref
 		return message, stop
 	case f == formString:
 		var text string
-		// Protobuf-go checks no string in an extension's list.
-		next := d.text(mem.RefTo(&text), start, stop-start, !field.IsList() && msglayout.ChecksUTF8(field))
+		next := d.text(mem.RefTo(&text), start, stop-start, field.checkUTF8)
 		return protoreflect.ValueOfString(text), next
 	case f == formBytes:
 		var bytes []byte

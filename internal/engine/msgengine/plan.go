@@ -3,6 +3,7 @@ package msgengine
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/marshalyard/yard/internal/engine/msglayout"
 )
 
-// A plan is what the encoder and the decoder need for one type of message. It does not change once it is published.
+// A plan is what the encoder and the decoder need for one type of message. Once it is published, only its caches change.
 type plan struct {
 	writes []writeOp // They are in the reverse of the order on the wire.
 	// needsCare is whether a message needs more than its operations: its type is not recognized, or has lazy or required fields.
@@ -30,6 +31,7 @@ type plan struct {
 	// needsMemory is whether the type has any field but plain numbers. needsBlocks is whether any leads to new pointers.
 	needsMemory, needsBlocks bool
 	bundles                  msglayout.Bundles
+	extensions               atomic.Pointer[registeredExtensions]
 	highestNumber            protowire.Number
 
 	shortTags [128]*readOp // It has the tags of one byte.
