@@ -35,7 +35,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-proto bench-switch bench-transports fuzz
 
 # test-native keeps every core busy by itself, and the other suites start with the longest.
 # What they need from apt is fetched first, since two of them could not run it at once.
@@ -52,7 +52,7 @@ test-builds:
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)
-	go test -short -exec 'env GOGC=1' -gcflags=all=-d=checkptr ./codec/... ./internal/base/mem $(GUARD_TESTS)
+	go test -short -exec 'env GOGC=1' -gcflags=all=-d=checkptr ./codec/... ./compat/proto ./internal/base/mem $(GUARD_TESTS)
 
 # To yard, Go 1.26 with its experimental json/v2 is an unknown release.
 test-releases:
@@ -154,7 +154,7 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs bench-plain bench-switch bench-transports
+bench: bench-documents bench-codecs bench-plain bench-proto bench-switch bench-transports
 
 bench-transports: libzmq
 	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
@@ -170,6 +170,9 @@ bench-codecs:
 	@echo; echo "With -tags purego:"
 	cd peers && go run -tags purego ./calls -calls '^(Marshal|Unmarshal)$$' $(BENCH_FLAGS)
 
+bench-proto:
+	cd peers && go run ./wirespeed/maketwins && go run ./wirespeed $(BENCH_FLAGS)
+
 bench-plain:
 	cd peers && go run ./speed -time 2s
 	@echo; echo "With -tags purego:"
@@ -184,4 +187,5 @@ fuzz:
 	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	cd peers && go test ./compat -run '^$$' -fuzz FuzzDecoding $(FUZZFLAGS)
+	cd peers && go test ./compatproto -run '^$$' -fuzz FuzzUnmarshal $(FUZZFLAGS)
 	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format $(FUZZFLAGS) || exit; done

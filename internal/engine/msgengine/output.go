@@ -58,7 +58,10 @@ func (o *output) raw(data []byte, pos int) int {
 		copy(o.segment[pos-len(data):], data)
 		return pos - len(data)
 	}
-	o.pieces, o.end = append(o.pieces, o.segment[pos:o.end], data), pos
+	if pos < o.end {
+		o.pieces = append(o.pieces, o.segment[pos:o.end])
+	}
+	o.pieces, o.end = append(o.pieces, data), pos
 	o.base += len(data)
 	return pos
 }
@@ -74,11 +77,14 @@ func (o *output) appendTo(dst []byte, pos int) []byte {
 
 // dropPieces makes the output empty again, after it has had pieces.
 func (o *output) dropPieces() {
-	for _, full := range o.full {
+	for i, full := range o.full {
 		segments.Put(full)
+		o.full[i] = nil
 	}
-	clear(o.full)
-	clear(o.pieces)
+	// There are nearly always so few that a call of clear would cost more.
+	for i := range slices.Backward(o.pieces) {
+		o.pieces[i] = nil
+	}
 	o.full, o.pieces, o.end, o.base = o.full[:0], o.pieces[:0], segmentSize, segmentSize
 }
 
