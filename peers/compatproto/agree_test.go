@@ -85,11 +85,13 @@ func checkUnmarshal(t *testing.T, before proto.Message, data []byte, options pro
 	input := bytes.Clone(data)
 	gotErr, wantErr := yard.UnmarshalOptions(options).Unmarshal(input, got), options.Unmarshal(data, want)
 	clear(input)
-	what := fmt.Sprintf("%s with %+v from %.400x", name(before), options, data)
-	// In a type with lazy fields, protobuf-go has other words for malformed input.
-	isWordedOtherwise := gotErr != nil && wantErr != nil && !options.NoLazyDecoding && name(before) == "kinds.hidden.Hidden"
-	if !sameError(gotErr, wantErr) && !isWordedOtherwise {
-		t.Fatalf("%s: got the error %v, want %v", what, gotErr, wantErr)
+	what := func() string { return fmt.Sprintf("%s with %+v from %.400x", name(before), options, data) }
+	// In a type with lazy fields, protobuf-go has other words for malformed input, and leaves a message that cannot be used.
+	if gotErr != nil && wantErr != nil && !options.NoLazyDecoding && name(before) == "kinds.hidden.Hidden" {
+		return
+	}
+	if !sameError(gotErr, wantErr) {
+		t.Fatalf("%s: got the error %v, want %v", what(), gotErr, wantErr)
 	}
 	gotBytes, gotErr := sorted.Marshal(got)
 	if wantErr != nil {
@@ -97,7 +99,7 @@ func checkUnmarshal(t *testing.T, before proto.Message, data []byte, options pro
 	}
 	wantBytes, wantErr := sorted.Marshal(want)
 	if !proto.Equal(got, want) || !sameError(gotErr, wantErr) || !bytes.Equal(gotBytes, wantBytes) {
-		t.Fatalf("%s: got %.400x, want %.400x", what, gotBytes, wantBytes)
+		t.Fatalf("%s: got %.400x, want %.400x", what(), gotBytes, wantBytes)
 	}
 	checkMarshal(t, got, true)
 }

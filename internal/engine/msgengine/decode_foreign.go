@@ -1,6 +1,8 @@
 package msgengine
 
 import (
+	"reflect"
+
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoregistry"
@@ -53,8 +55,8 @@ func (d *decoder) handOver(message proto.Message, endTag uint64, i, end, depth i
 	}
 	options, reflected := d.options, message.ProtoReflect()
 	options.Merge, options.AllowPartial, options.RecursionLimit = true, true, 0
-	// Protobuf-go starts counting levels afresh in a message that has reflection of its own.
-	if _, keepsCount := reflected.Type().(*protoimpl.MessageInfo); keepsCount {
+	// Protobuf-go starts counting levels afresh in a message that has reflection of its own, or has had to be wrapped.
+	if info, ok := reflected.Type().(*protoimpl.MessageInfo); ok && info.GoReflectType == reflect.TypeOf(message) {
 		if depth <= 0 {
 			return d.fail(errTooDeep())
 		}
@@ -62,6 +64,7 @@ func (d *decoder) handOver(message proto.Message, endTag uint64, i, end, depth i
 	}
 	result, err := options.UnmarshalState(protoiface.UnmarshalInput{Message: reflected, Buf: data})
 	if err != nil {
+		proto.Reset(message) // A lazy field in malformed input would panic when it is read.
 		return d.fail(err)
 	}
 	d.mayBePartial = d.mayBePartial || result.Flags&protoiface.UnmarshalInitialized == 0

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/runtime/protoimpl"
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
@@ -212,7 +213,13 @@ func (e *encoder) fail(err error) {
 
 // handOver has protobuf-go write the fields of a message.
 func (e *encoder) handOver(message proto.Message, pos int) int {
-	data, err := proto.MarshalOptions{AllowPartial: true, Deterministic: e.deterministic}.MarshalAppend(e.spare[:0], message)
+	options := proto.MarshalOptions{AllowPartial: true, Deterministic: e.deterministic}
+	data, err := options.MarshalAppend(e.spare[:0], message)
+	// Protobuf-go makes this check of each message inside another. It finds the unknown fields that a MessageSet has lost.
+	options.UseCachedSize = true
+	if err == nil && options.Size(message) != len(data) {
+		err = protoimpl.X.NewError("marshaling %s: size mismatch", proto.MessageName(message))
+	}
 	if err != nil {
 		e.fail(err)
 		return pos
