@@ -35,7 +35,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-proto bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports fuzz
 
 # test-native keeps every core busy by itself, and the other suites start with the longest.
 # What they need from apt is fetched first, since two of them could not run it at once.
@@ -88,7 +88,7 @@ test-contrib: .bin/redis-server
 
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
-	cd peers && go test -short -tags nounsafe ./compat
+	cd peers && go test -short -tags nounsafe ./compat ./protojson
 
 # On a machine that cannot have the runner, the script says why and makes no folder.
 test-conformance: .bin/conformance
@@ -154,7 +154,7 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs bench-plain bench-proto bench-switch bench-transports
+bench: bench-documents bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports
 
 bench-transports: libzmq
 	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
@@ -173,6 +173,9 @@ bench-codecs:
 bench-proto:
 	cd peers && go run ./wirespeed/maketwins && go run ./wirespeed $(BENCH_FLAGS)
 
+bench-protojson:
+	cd peers && go run ./jsonspeed -time 3s
+
 bench-plain:
 	cd peers && go run ./speed -time 2s
 	@echo; echo "With -tags purego:"
@@ -188,4 +191,5 @@ fuzz:
 	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	cd peers && go test ./compat -run '^$$' -fuzz FuzzDecoding $(FUZZFLAGS)
 	cd peers && go test ./compatproto -run '^$$' -fuzz FuzzUnmarshal $(FUZZFLAGS)
+	cd peers && go test ./protojson -run '^$$' -fuzz FuzzUnmarshal $(FUZZFLAGS)
 	for format in CBOR MsgPack Protobuf; do go test ./codec -run '^$$' -fuzz Fuzz$$format $(FUZZFLAGS) || exit; done

@@ -1,7 +1,6 @@
 package msgjson
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -137,7 +136,7 @@ func fieldNamed(md protoreflect.MessageDescriptor, name string) protoreflect.Fie
 func (d *decoder) extension(md protoreflect.MessageDescriptor, i int) protoreflect.FieldDescriptor {
 	key := d.text(i) // The resolver may keep the name, so this is a copy.
 	found, err := orGlobal(d.Resolver).FindExtensionByName(protoreflect.FullName(key[1 : len(key)-1]))
-	if err != nil && !errors.Is(err, protoregistry.NotFound) {
+	if err != nil && err != protoregistry.NotFound { //nolint:errorlint // To protojson, an error that wraps it is a failure.
 		d.fail(i, unresolved(key, err))
 		return nil
 	}
