@@ -50,7 +50,7 @@ func encodings(all []proto.Message) (inputs [][]byte) {
 }
 
 // encoded keeps each result, so that no encoder can put it on the stack.
-var encoded []byte
+var encoded []byte //nolint:unused // Nothing needs to read it.
 
 // encoders gives every library messages that protobuf-go has decoded, so that they lie alike in memory.
 func encoders(all []proto.Message) []lab.Contender {

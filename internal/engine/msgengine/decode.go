@@ -26,8 +26,7 @@ type decoder struct {
 // A memory is the part of a decoder that is kept in a pool.
 type memory struct {
 	msglayout.Allocator
-	entry msglayout.Entry // It is the argument of Entries.Put, which would escape from the stack.
-	batch [512]uint64     // It holds numbers on their way to a list.
+	batch [512]uint64 // It holds numbers on their way to a list.
 }
 
 var memories = sync.Pool{New: func() any { return new(memory) }}
@@ -112,11 +111,15 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 		}
 
 		// Most fields are short strings of ASCII, which are worth doing without a call.
-		if op.isPlainString && d.canCopyShort(i+1) {
-			n := int(d.view.At(i))
-			if uint(n-1) < shortText && i+n < end && d.isASCII(i+1, n) {
-				m.Add(uintptr(op.offset)).SetTextAt(d.copyShort(i+1, n), n)
-				i += 1 + n
+		if op.isPlainString && i < end {
+			if n := int(d.view.At(i)); n < 0x80 && i+n < end {
+				place := m.Add(uintptr(op.offset))
+				if uint(n-1) < shortText && d.canCopyShort(i+1) && d.isASCII(i+1, n) {
+					place.SetTextAt(d.copyShort(i+1, n), n)
+					i += 1 + n
+				} else {
+					i = d.longText(place, i+1, n, op.checkUTF8)
+				}
 				continue
 			}
 		}

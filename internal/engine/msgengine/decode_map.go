@@ -1,7 +1,6 @@
 package msgengine
 
 import (
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/marshalyard/yard/internal/base/mem"
@@ -22,7 +21,6 @@ func (d *decoder) entries(op *readOp, place mem.Ref, i, stop, end, depth int) in
 	for {
 		i = d.oneEntry(op, place, i, stop, left, depth-1)
 		if left--; left == 0 || i == failed {
-			d.entry = msglayout.Entry{}
 			return i
 		}
 		i, stop = d.delimited(i+int(op.tagLength), end)
@@ -31,12 +29,17 @@ func (d *decoder) entries(op *readOp, place mem.Ref, i, stop, end, depth int) in
 
 // oneEntry reads the entry from i to end. Its key and its value may each be missing or repeated, and in either order.
 func (d *decoder) oneEntry(op *readOp, place mem.Ref, i, end, left, depth int) int {
-	f, keyForm := op.field, formsByKind[op.field.KeyKind]
-	keyTag, valueTag := protowire.EncodeTag(1, keyForm.wireType()), protowire.EncodeTag(2, op.form.wireType())
+	f, keyForm, keyTag, valueTag := op.field, op.keyForm, uint64(op.keyTag), uint64(op.valueTag)
 	var entry msglayout.Entry
 	if op.form == formMessage {
 		d.Position = i
 		entry.Message = d.Message(f.Child, left)
+	}
+	// Nearly every entry starts with a key, and nearly every string key is short.
+	if keyForm == formString && i+2 < end && uint64(d.view.At(i)) == keyTag {
+		if n := int(d.view.At(i + 1)); n < 0x80 && i+2+n <= end {
+			i = d.text(mem.RefTo(&entry.KeyText), i+2, n, op.checkUTF8)
+		}
 	}
 	for i < end {
 		tag := uint64(d.view.At(i))
@@ -76,7 +79,6 @@ func (d *decoder) oneEntry(op *readOp, place mem.Ref, i, end, left, depth int) i
 		// The value may have been missing.
 		d.mayBePartial = d.mayBePartial || !f.Child.Recognized || !f.Child.HasRequired(entry.Message)
 	}
-	d.entry = entry
-	f.Entries.Put(place, &d.entry)
+	f.Entries.Put(place, entry)
 	return i
 }

@@ -40,6 +40,9 @@ type readOp struct {
 	// emptyIsNil is whether empty bytes are stored as nil.
 	emptyIsNil bool
 	tagLength  uint8
+	// These three are for the entries of a map.
+	keyForm          form
+	keyTag, valueTag uint8
 
 	child *plan
 	field *msglayout.Field
@@ -113,6 +116,10 @@ func (c compiler) read(f *msglayout.Field, code readCode, wire protowire.Type) r
 		op.hasVarint, op.lengthMask = true, math.MaxUint64
 	case protowire.StartGroupType:
 		op.endTag = protowire.EncodeTag(number, protowire.EndGroupType)
+	}
+	if code == readMap {
+		op.keyForm = formsByKind[f.KeyKind]
+		op.keyTag, op.valueTag = uint8(protowire.EncodeTag(1, op.keyForm.wireType())), uint8(protowire.EncodeTag(2, op.form.wireType()))
 	}
 	if f.Oneof != nil {
 		op.offset += mem.WordSize

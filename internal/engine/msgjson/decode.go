@@ -49,8 +49,7 @@ type call struct {
 	// mayLackRequired is set once a message has been seen that may lack a required field.
 	mayLackRequired  bool
 	hasBareExponents bool
-	heights          []int32         // It is nil until height needs it.
-	entry            msglayout.Entry // It is on its way into a map, and would otherwise be allocated.
+	heights          []int32 // It is nil until height needs it.
 
 	// typed is the index of the Any whose message is about to be read, or noObject.
 	typed int

@@ -248,8 +248,7 @@ func (d *decoder) mapping(p *plan, f *field, m mem.Ref, start int) int {
 		if !ok {
 			return d.invalid(value, f.value)
 		}
-		d.entry = entry
-		if !f.Entries.Put(place, &d.entry) {
+		if !f.Entries.Put(place, entry) {
 			return d.duplicate(key, "map key")
 		}
 		i = d.skip(value)

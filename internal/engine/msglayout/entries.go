@@ -30,7 +30,7 @@ type Entries interface {
 	Make(place mem.Ref, n int)
 	// Put stores an entry, and reports whether its key is new. The map must not be nil. For bytes the map
 	// takes over the memory of Text, which must be writable.
-	Put(place mem.Ref, entry *Entry) bool
+	Put(place mem.Ref, entry Entry) bool
 }
 
 // SortEntries puts entries in the order of their keys, which are of the given kind.
@@ -98,9 +98,9 @@ func (t *typedEntries[K, V]) Append(dst []Entry, place mem.Ref) []Entry {
 	return dst
 }
 
-func (t *typedEntries[K, V]) Put(place mem.Ref, entry *Entry) bool {
+func (t *typedEntries[K, V]) Put(place mem.Ref, entry Entry) bool {
 	m := *mem.As[map[K]V](place)
-	value := t.valueIn(entry)
+	value := t.valueIn(&entry)
 	if t.value == Bytes {
 		bytes := []byte{}
 		if entry.Text != "" {
@@ -109,7 +109,7 @@ func (t *typedEntries[K, V]) Put(place mem.Ref, entry *Entry) bool {
 		value = mem.RefTo(&bytes)
 	}
 	before := len(m)
-	m[*mem.As[K](t.keyIn(entry))] = *mem.As[V](value)
+	m[*mem.As[K](t.keyIn(&entry))] = *mem.As[V](value)
 	return len(m) > before
 }
 

@@ -86,7 +86,7 @@ func TestAMessageIsFilledThroughItsLayout(t *testing.T) {
 	inner := a.Message(object.Child, 1)
 	object.Mutable(add(), &a).Point(inner)
 	members.Entries.Make(members.Mutable(inner, &a), 1)
-	members.Entries.Put(members.Value(inner), &Entry{KeyText: "key", Message: add()})
+	members.Entries.Put(members.Value(inner), Entry{KeyText: "key", Message: add()})
 	text.Mutable(members.Entries.Append(nil, members.Value(inner))[0].Message, &a).SetText("two")
 	a.Finish()
 
