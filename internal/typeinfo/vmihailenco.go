@@ -27,10 +27,13 @@ func (t *Type) chooseVmihailencoMethods() (problem string) {
 		t.Builtin = ErrorText
 		return ""
 	}
-	for _, hook := range []string{"EncodeMsgpack", "DecodeMsgpack"} {
-		if _, ok := receiver.MethodByName(hook); ok {
-			return "its method " + hook + " needs vmihailenco/msgpack's own coder; replace it with MarshalMsgpack and UnmarshalMsgpack"
-		}
+	// The names are spelled out because the linker keeps every method of a program that looks one up by a variable.
+	const needsCoder = " needs vmihailenco/msgpack's own coder; replace it with MarshalMsgpack and UnmarshalMsgpack"
+	if _, ok := receiver.MethodByName("EncodeMsgpack"); ok {
+		return "its method EncodeMsgpack" + needsCoder
+	}
+	if _, ok := receiver.MethodByName("DecodeMsgpack"); ok {
+		return "its method DecodeMsgpack" + needsCoder
 	}
 	// Any method of the value comes before any method of the pointer.
 	byValue, all := allMethodsOf(t.Go), allMethodsOf(receiver)
