@@ -3,6 +3,8 @@ package peers
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -12,6 +14,9 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/gofeaturespb"
@@ -166,6 +171,75 @@ func TestTheOptionsHoldForAMessageThatProtobufGoEncodes(t *testing.T) {
 	} {
 		if !errors.Is(c.got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, c.got, c.want)
+		}
+	}
+}
+
+// cyclesOf returns a message of kinds.Hidden's descriptor for each way in which one can hold itself.
+func cyclesOf(kind protoreflect.MessageType) map[string]proto.Message {
+	fields := kind.Descriptor().Fields()
+	cycles := map[string]proto.Message{}
+	for _, f := range []protoreflect.FieldDescriptor{
+		fields.ByName("next"), fields.ByName("chosen_message"), fields.ByName("group"), fields.ByName("lazy"),
+		fields.ByName("list"), fields.ByName("lazy_list"), fields.ByName("by_name"),
+	} {
+		m := kind.New()
+		switch itself := protoreflect.ValueOfMessage(m); {
+		case f.IsList():
+			m.Mutable(f).List().Append(itself)
+		case f.IsMap():
+			m.Mutable(f).Map().Set(protoreflect.ValueOfString("key").MapKey(), itself)
+		default:
+			m.Set(f, itself)
+		}
+		cycles[fmt.Sprintf("%s of %T", f.Name(), m.Interface())] = m.Interface()
+	}
+	return cycles
+}
+
+func TestACycleIsAnErrorWhereverItLies(t *testing.T) {
+	generated := new(kinds.Hidden).ProtoReflect().Type()
+	cycles := cyclesOf(generated)
+	maps.Copy(cycles, cyclesOf(dynamicpb.NewMessageType(generated.Descriptor())))
+
+	extended := new(kinds.Hidden)
+	proto.SetExtension(extended, kinds.E_Nested, extended)
+	cycles["extension"] = extended
+
+	// The engine follows FileOptions until it meets the extension, and the descriptor shows no way back.
+	options := new(descriptorpb.FileOptions)
+	file, err := protodesc.NewFile(&descriptorpb.FileDescriptorProto{
+		Name: new("again.proto"), Dependency: []string{"google/protobuf/descriptor.proto"},
+		Extension: []*descriptorpb.FieldDescriptorProto{{
+			Name: new("again"), Number: new(int32(5000)), Extendee: new(".google.protobuf.FileOptions"),
+			Label: descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(), TypeName: new(".google.protobuf.FileOptions"),
+		}},
+	}, protoregistry.GlobalFiles)
+	check(t, err)
+	proto.SetExtension(options, dynamicpb.NewExtensionType(file.Extensions().Get(0)), options.ProtoReflect())
+	cycles["extension of an open struct"] = options
+
+	shallow, err := protobuf.New(codec.Options{Limits: codec.Limits{MaxDepth: 100}})
+	check(t, err)
+	for name, cycle := range cycles {
+		if _, err := shallow.Marshal(cycle); !errors.Is(err, codec.ErrTooDeep) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := protobuf.Marshal(holder[*kinds.Hidden]{extended}); !errors.Is(err, codec.ErrTooDeep) {
+		t.Errorf("with the default limit: got %v", err)
+	}
+}
+
+func TestAMessageWithLazyFieldsMayNestUpToTheLimit(t *testing.T) {
+	twoLevels := kinds.Hidden_builder{List: []*kinds.Hidden{
+		kinds.Hidden_builder{ByName: map[string]*kinds.Hidden{"key": {}}, Singles: map[int32]float32{1: 2}}.Build(),
+	}}.Build()
+	for limit, want := range map[int]error{1: codec.ErrTooDeep, 2: nil} {
+		limited, err := protobuf.New(codec.Options{Limits: codec.Limits{MaxDepth: limit}})
+		check(t, err)
+		if _, err := limited.Marshal(twoLevels); !errors.Is(err, want) {
+			t.Errorf("with a limit of %d: got %v, want %v", limit, err, want)
 		}
 	}
 }

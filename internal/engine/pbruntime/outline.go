@@ -17,7 +17,7 @@ type outline struct {
 	isExtendable bool
 
 	// These are set only in the result of outlineOf, and cover all the messages that it can hold.
-	isRecursive   bool
+	isRecursive   bool // It says that a message may hold one of its own type, as any that can be extended may.
 	hasLazyFields bool
 	mayLackFields bool // It says that a field is required, or that an extension could have one that is.
 }
@@ -85,6 +85,7 @@ func (b *outliner) fill(o *outline, descriptor reflect.Value) {
 	o.isExtendable = lengthOf(call(descriptor.MethodByName("ExtensionRanges"))) > 0
 	hasRequired := lengthOf(call(descriptor.MethodByName("RequiredNumbers"))) > 0
 	b.root.mayLackFields = b.root.mayLackFields || hasRequired || o.isExtendable
+	b.root.isRecursive = b.root.isRecursive || o.isExtendable
 
 	b.started[o.name], b.open[o] = o, true
 	fields := call(descriptor.MethodByName("Fields"))

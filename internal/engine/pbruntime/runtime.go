@@ -4,6 +4,7 @@
 // This file calls the functions that ProtoMethods returns, by reflection. carrier.go reaches proto.Marshal and
 // proto.Unmarshal themselves, for what those functions cannot do. protobuf-go knows nothing of codec.Options,
 // so scan.go checks the bytes against them, with the table that outline.go takes from the message's descriptor.
+// depth.go looks for a cycle before protobuf-go encodes.
 //
 // Methods are looked up by constant names only, because the linker keeps every method of a program that uses a variable.
 package pbruntime
@@ -103,8 +104,8 @@ func (t *Type) Append(dst []byte, pointer any, options *codec.Options, levels in
 	if refusal != nil {
 		return dst, refusal
 	}
-	// protobuf-go would follow a cycle until the stack overflows. A lazy field may be written while it is read.
-	if c.isRecursive && !c.hasLazyFields && t.shared != nil && nestsDeeper(value.Elem(), levels) {
+	// protobuf-go would follow a cycle until the stack overflows.
+	if t.isTooDeep(c, value, message, levels) {
 		return dst, engine.TooDeepToEncode(pbwire.Format, options.Limits.Depth())
 	}
 	var out []byte
@@ -242,46 +243,4 @@ func call(function reflect.Value, arguments ...reflect.Value) reflect.Value {
 		arguments[i] = arguments[i].Convert(function.Type().In(i))
 	}
 	return function.Call(arguments)[0]
-}
-
-// nestsDeeper reports whether a generated struct holds more than the given levels of messages.
-func nestsDeeper(message reflect.Value, levels int) bool {
-	for i := range message.NumField() {
-		if holdsDeeper(message.Field(i), levels) {
-			return true
-		}
-	}
-	return false
-}
-
-// holdsDeeper is nestsDeeper for one field. A message is always behind a pointer, so a struct here is protobuf-go's own state.
-func holdsDeeper(v reflect.Value, levels int) bool {
-	switch v.Kind() {
-	case reflect.Pointer:
-		target := v.Elem()
-		if target.Kind() != reflect.Struct {
-			return holdsDeeper(target, levels)
-		}
-		return levels == 0 || nestsDeeper(target, levels-1)
-	case reflect.Interface:
-		choice := reflect.Indirect(v.Elem()) // A oneof holds a struct with one field.
-		return choice.Kind() == reflect.Struct && nestsDeeper(choice, levels)
-	case reflect.Slice:
-		for i := 0; i < v.Len() && v.Index(i).Kind() == reflect.Pointer; i++ {
-			if holdsDeeper(v.Index(i), levels) {
-				return true
-			}
-		}
-	case reflect.Map:
-		if v.Type().Elem().Kind() != reflect.Pointer {
-			return false
-		}
-		for entries := v.MapRange(); entries.Next(); {
-			if holdsDeeper(entries.Value(), levels) {
-				return true
-			}
-		}
-	default:
-	}
-	return false
 }
