@@ -156,7 +156,7 @@ func (d *decoder) lookUp(m *message, r mem.Ref, i, end int) (*field, int) {
 	case m.unknown != nil:
 		after = d.keepInField(m, r, i, after)
 	case m.generated != nil:
-		after = d.keepUnknown(m, r, i, next, after)
+		after = d.keepUnknown(m, r, i, after, end)
 	}
 	return nil, after
 }

@@ -62,8 +62,8 @@ func refusal(op *program.Op) *fault.Error {
 }
 
 // keepUnknown stores a field that m lacks in the generated message at r, as protobuf-go does, or else
-// refuses it. The field's tag is at i, and its value is from from to to. It returns to, or -1.
-func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
+// refuses it. The field lies from i to to, in a message that ends at end. It returns the index after what it has read, or -1.
+func (d *decoder) keepUnknown(m *message, r mem.Ref, i, to, end int) int {
 	tag, _ := pbwire.ReadVarint(d.data, i)
 	for _, g := range m.generated {
 		var problem string
@@ -79,20 +79,43 @@ func (d *decoder) keepUnknown(m *message, r mem.Ref, i, from, to int) int {
 			cause := fmt.Sprintf("the unknown field %d of the generated message %v %s", tag>>3, g.t, problem)
 			return d.Fail(fault.At(i, fault.New(pbwire.Format, fault.ErrUnknownField, cause, adviceFor(m.t.Go))))
 		}
+		to = d.storeUnknown(m, g, r, i, end)
+		if to < 0 {
+			break
+		}
+	}
+	return to
+}
+
+// storeUnknown adds the field at i, and the unknown ones that follow it, to g's. It returns the index after them, or -1.
+func (d *decoder) storeUnknown(m *message, g *generated, r mem.Ref, i, end int) int {
+	place := r.Field(mem.OffsetOf(g.t, g.unknown.Index))
+	fields := place.Bytes()
+	for i < end {
+		number, wireType, from, err := pbwire.ReadTag(d.data[:end], i)
+		if err != nil || m.find(number) != nil {
+			break
+		}
+		to := d.skip(from, end, number, wireType)
+		if to < 0 {
+			return to
+		}
 		if !d.slab.Spend(uint64(to - i)) {
 			return d.overspent(i)
 		}
-		place := r.Field(mem.OffsetOf(g.t, g.unknown.Index))
-		fields := append(binary.AppendUvarint(place.Bytes(), tag), d.data[from:to]...)
-		// Only a build without unsafe has to go through the message's methods, which is far slower.
-		if place.Value(&typeinfo.Of([]byte(nil)).Type).CanSet() {
-			place.SetBytes(fields)
-			continue
-		}
-		setUnknown := protoReflect(reflect.ValueOf(r.Pointer(&m.t.Type))).MethodByName("SetUnknown")
-		setUnknown.Call([]reflect.Value{reflect.ValueOf(fields)})
+		// protobuf-go writes the tag anew, in as few bytes as it needs.
+		fields = binary.AppendUvarint(fields, uint64(number)<<3|uint64(wireType))
+		fields = append(fields, d.data[from:to]...)
+		i = to
 	}
-	return to
+	if place.Value(&typeinfo.Of([]byte(nil)).Type).CanSet() {
+		place.SetBytes(fields)
+		return i
+	}
+	// Only a build without unsafe has to go through the message's methods, which is far slower.
+	setUnknown := protoReflect(reflect.ValueOf(r.Pointer(&m.t.Type))).MethodByName("SetUnknown")
+	setUnknown.Call([]reflect.Value{reflect.ValueOf(fields)})
+	return i
 }
 
 // missing returns the error for a message that lacks a required field. seen has the bits of those that it has.
