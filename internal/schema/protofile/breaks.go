@@ -31,8 +31,9 @@ func (c *Comparison) Add(old, now protoreflect.MessageDescriptor) {
 	for _, s := range fieldSpans(old.ReservedRanges()) {
 		c.reservation(old, s, slices.Concat(reserved, numbersOf(now)))
 	}
+	accountedFor := slices.Concat(reserved, fieldSpans(now.ExtensionRanges()), c.formerExtensions(old, now))
 	for _, s := range fieldSpans(old.ExtensionRanges()) {
-		if n, found := s.firstOutside(slices.Concat(reserved, fieldSpans(now.ExtensionRanges()))); found {
+		if n, found := s.firstOutside(accountedFor); found {
 			c.broken(old, "the number %d is no longer for extensions, and another file may have one there: keep the range, or reserve it", n)
 		}
 	}

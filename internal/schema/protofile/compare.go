@@ -56,9 +56,11 @@ type findingKey struct {
 }
 
 // NewComparison returns a comparison with no findings yet.
-func NewComparison(old *Version) *Comparison {
+func NewComparison(old *Version) *Comparison { return newComparison(newCatalog(old)) }
+
+func newComparison(old catalog) *Comparison {
 	return &Comparison{
-		old: old, oldCatalog: newCatalog(old), pairs: map[pair]bool{}, compared: map[identity]bool{},
+		old: old.version, oldCatalog: old, pairs: map[pair]bool{}, compared: map[identity]bool{},
 		comparedNew: map[protoreflect.FullName]bool{}, found: map[findingKey]bool{},
 	}
 }

@@ -34,13 +34,15 @@ func TestWhatBreaksAnExtension(t *testing.T) {
 		m + "message Scope { extend M { optional int32 x = 10; } }":                    "",
 		"message M { reserved 10; extensions 11 to 19; } message N { extensions 10; }": "",
 		m: "x: it was removed",
-		m + "extend M { optional string x = 10; }":                                              "x: its type changed from int32 to string",
-		m + "extend M { optional int32 x = 10 [default = 1]; }":                                 "x: its default changed",
-		m + "extend M { optional int32 x = 11; }":                                               "x: its number changed from 10 to 11",
-		m + "extend M { optional int32 y = 10; }":                                               "x: y reuses its number 10",
-		m + "extend N { optional int32 x = 10; }":                                               "x: it now extends N",
-		strings.Replace(m, "19", "18", 1) + x:                                                   "M: the number 19 is no longer for extensions",
-		"message M { optional bool y = 10; extensions 11 to 19; } message N { extensions 10; }": "x: M.y reuses|M: the number 10 is no longer for",
+		"message M { optional int32 x = 10; extensions 11 to 19; } message N { extensions 10; }": "",
+		"message M { optional bool x = 10; extensions 11 to 19; } message N { extensions 10; }":  "x: its type changed from int32 to bool",
+		m + "extend M { optional string x = 10; }":                                               "x: its type changed from int32 to string",
+		m + "extend M { optional int32 x = 10 [default = 1]; }":                                  "x: its default changed",
+		m + "extend M { optional int32 x = 11; }":                                                "x: its number changed from 10 to 11",
+		m + "extend M { optional int32 y = 10; }":                                                "x: y reuses its number 10",
+		m + "extend N { optional int32 x = 10; }":                                                "x: it now extends N",
+		strings.Replace(m, "19", "18", 1) + x:                                                    "M: the number 19 is no longer for extensions",
+		"message M { optional bool y = 10; extensions 11 to 19; } message N { extensions 10; }":  "x: M.y reuses|M: the number 10 is no longer for",
 	} {
 		expect(t, proto2+m+x, proto2+now, want)
 	}
@@ -63,6 +65,14 @@ func TestWhatBreaksAService(t *testing.T) {
 	} {
 		expect(t, old, file(now), want)
 	}
+}
+
+func TestEveryMethodWhoseMessageChangedIsNamed(t *testing.T) {
+	const messages = proto3 + "message A { int32 n = 1; } message B { string n = 1; } "
+	expect(t,
+		messages+"service S { rpc Get(A) returns (A); rpc Put(A) returns (B); }",
+		messages+"service S { rpc Get(B) returns (B); rpc Put(B) returns (B); }",
+		"A.n: its type changed|S.Get: its request changed|S.Get: its response changed|S.Put: its request changed")
 }
 
 func TestMessagesThatOnlyHoldEachOtherAreNotLostFromSight(t *testing.T) {

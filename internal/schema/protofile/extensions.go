@@ -30,3 +30,16 @@ func (c *Comparison) extension(old protoreflect.FieldDescriptor) {
 		c.broken(old, "it was removed, so a later extension could take its number %d: keep it as deprecated, or reserve the number in %s", number, extended.Name())
 	}
 }
+
+// formerExtensions compares each of a message's extensions that has become a field of the same name, and returns their numbers.
+func (c *Comparison) formerExtensions(old, now protoreflect.MessageDescriptor) []span {
+	var numbers []span
+	for _, f := range all(now.Fields()) {
+		x := c.oldCatalog.extensions[extensionKey{old.FullName(), f.Number()}]
+		if x != nil && x.Name() == f.Name() {
+			c.kept(x, f)
+			numbers = append(numbers, span{int64(f.Number()), int64(f.Number())})
+		}
+	}
+	return numbers
+}

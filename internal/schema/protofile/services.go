@@ -1,6 +1,10 @@
 package protofile
 
-import "google.golang.org/protobuf/reflect/protoreflect"
+import (
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
 
 // service finds what became of an old service. A call names the package, the service and the method, so none may change.
 func (c *Comparison) service(old protoreflect.ServiceDescriptor) {
@@ -42,13 +46,19 @@ func (p payload) String() string {
 }
 
 func (c *Comparison) payload(method protoreflect.MethodDescriptor, role string, old, now payload) {
-	known := len(c.Findings)
 	isAlike := old.isStream == now.isStream && c.readsMessage(old.message, now.message)
 	// The findings on the fields of another message would not say which method is at fault.
-	for _, f := range c.Findings[known:] {
-		isAlike = isAlike && (!f.Breaks || ShortName(old.message) == ShortName(now.message))
+	if isAlike && ShortName(old.message) != ShortName(now.message) {
+		isAlike = !c.breaksAlone(old.message, now.message)
 	}
 	if !isAlike {
 		c.broken(method, "its %s changed from %v to %v: add a method with a new name", role, old, now)
 	}
+}
+
+// breaksAlone reports whether one message breaks another. It starts anew, since c passes over a pair that it has seen.
+func (c *Comparison) breaksAlone(old, now protoreflect.MessageDescriptor) bool {
+	alone := newComparison(c.oldCatalog)
+	alone.Add(old, now)
+	return slices.ContainsFunc(alone.Findings, func(f Finding) bool { return f.Breaks })
 }
