@@ -219,22 +219,19 @@ func TestACycleIsAnErrorWhereverItLies(t *testing.T) {
 	proto.SetExtension(options, dynamicpb.NewExtensionType(file.Extensions().Get(0)), options.ProtoReflect())
 	cycles["extension of an open struct"] = options
 
-	shallow, err := protobuf.New(codec.Options{Limits: codec.Limits{MaxDepth: 100}})
-	check(t, err)
 	for name, cycle := range cycles {
-		if _, err := shallow.Marshal(cycle); !errors.Is(err, codec.ErrTooDeep) {
+		if _, err := protobuf.Marshal(cycle); !errors.Is(err, codec.ErrTooDeep) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 	if _, err := protobuf.Marshal(holder[*kinds.Hidden]{extended}); !errors.Is(err, codec.ErrTooDeep) {
-		t.Errorf("with the default limit: got %v", err)
+		t.Errorf("in a plain struct: got %v", err)
 	}
 }
 
 func TestAMessageWithLazyFieldsMayNestUpToTheLimit(t *testing.T) {
-	twoLevels := kinds.Hidden_builder{List: []*kinds.Hidden{
-		kinds.Hidden_builder{ByName: map[string]*kinds.Hidden{"key": {}}, Singles: map[int32]float32{1: 2}}.Build(),
-	}}.Build()
+	inner := kinds.Hidden_builder{ByName: map[string]*kinds.Hidden{"key": {}, "nil": nil}, Singles: map[int32]float32{1: 2}}.Build()
+	twoLevels := kinds.Hidden_builder{List: []*kinds.Hidden{inner, nil, inner}}.Build() // To hold a message twice is no cycle.
 	for limit, want := range map[int]error{1: codec.ErrTooDeep, 2: nil} {
 		limited, err := protobuf.New(codec.Options{Limits: codec.Limits{MaxDepth: limit}})
 		check(t, err)

@@ -2,6 +2,9 @@ package pbruntime
 
 import "reflect"
 
+// usualDepth is how far the quick search goes. It cannot recognize a cycle, and would go round a wide one for very long.
+const usualDepth = 100
+
 // isTooDeep reports whether a message holds more than the given levels of messages, as one with a cycle does.
 // pointer points at it, and message is its protoreflect.Message.
 func (t *Type) isTooDeep(c *class, pointer, message reflect.Value, levels int) bool {
@@ -11,10 +14,10 @@ func (t *Type) isTooDeep(c *class, pointer, message reflect.Value, levels int) b
 	// To look through the struct is far quicker than to call protobuf-go for each field. But a dynamic
 	// message has no such struct, and another goroutine may write a lazy field while it only reads the message.
 	canReadStruct := t.shared != nil && !c.hasLazyFields
-	if canReadStruct && !structMayBeDeeper(pointer.Elem(), levels) {
+	if canReadStruct && !structMayBeDeeper(pointer.Elem(), min(levels, usualDepth)) {
 		return false
 	}
-	return messageIsDeeper(message, levels)
+	return ancestry{}.messageIsDeeper(message, levels)
 }
 
 // structMayBeDeeper reports whether a generated struct holds more than the given levels of messages,
@@ -60,14 +63,25 @@ func fieldMayBeDeeper(v reflect.Value, levels int) bool {
 	return false
 }
 
+// An ancestry has each protoreflect.Message that holds the one being searched. To meet one of them again is a cycle.
+type ancestry map[any]bool
+
 // messageIsDeeper reports whether a protoreflect.Message holds more than the given levels of messages.
-func messageIsDeeper(message reflect.Value, levels int) bool {
+func (a ancestry) messageIsDeeper(message reflect.Value, levels int) bool {
+	if message.Comparable() {
+		key := message.Interface()
+		if a[key] {
+			return true
+		}
+		a[key] = true
+		defer delete(a, key)
+	}
 	return anyInRange(message, func(field, value reflect.Value) bool {
 		// Of a map, this gives the message of its entries.
 		if call(field.MethodByName("Message")).IsNil() {
 			return false
 		}
-		return valueIsDeeper(value, levels)
+		return a.valueIsDeeper(value, levels)
 	})
 }
 
@@ -79,22 +93,22 @@ type (
 )
 
 // valueIsDeeper is messageIsDeeper for a protoreflect.Value, which counts as a level itself if it is a message.
-func valueIsDeeper(value reflect.Value, levels int) bool {
+func (a ancestry) valueIsDeeper(value reflect.Value, levels int) bool {
 	held := value.Interface().(interface{ Interface() any }).Interface()
 	contents := reflect.ValueOf(held)
 	switch held.(type) {
 	case anyList:
 		get := contents.MethodByName("Get")
 		for i := range lengthOf(contents) {
-			if valueIsDeeper(call(get, reflect.ValueOf(i)), levels) {
+			if a.valueIsDeeper(call(get, reflect.ValueOf(i)), levels) {
 				return true
 			}
 		}
 		return false
 	case anyMap:
-		return anyInRange(contents, func(_, value reflect.Value) bool { return valueIsDeeper(value, levels) })
+		return anyInRange(contents, func(_, value reflect.Value) bool { return a.valueIsDeeper(value, levels) })
 	case anyMessage:
-		return levels == 0 || messageIsDeeper(contents, levels-1)
+		return levels == 0 || a.messageIsDeeper(contents, levels-1)
 	default:
 		return false
 	}
