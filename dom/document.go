@@ -30,7 +30,8 @@ type document struct {
 	mu        sync.Mutex // It guards writes to unescaped.
 	views     atomic.Pointer[viewTable]
 
-	edits *edits // It is nil until the first edit.
+	root  tape.Entry // It is absent if the document has no single top value.
+	edits *edits     // It is nil until the first edit.
 
 	// miss is set only in the stand-in document of a Value that was not found.
 	miss *miss
@@ -64,7 +65,7 @@ func ParseJSON(a *arena.Arena, data []byte) (Value, error) {
 		d.unescaped = arena.Of[byte](d.arena).Take(d.Escaped)
 	}
 	root, _ := child(d.Tape, 0)
-	return d.value(root), nil
+	return d.top(root), nil
 }
 
 // UnmarshalJSON makes v a copy of data in an arena of its own, so that a Value can
@@ -88,7 +89,7 @@ func New(a *arena.Arena, x any) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return d.value(e), nil
+	return d.top(e), nil
 }
 
 // NewObject returns a new document that is an empty object.
@@ -103,6 +104,12 @@ func newContainer(a *arena.Arena, tag tape.Tag) Value {
 		return Value{d: new(document), generation: 1} // The generations differ, so it reports ErrReleased.
 	}
 	e, _ := d.ownContainer(tag, 0)
+	return d.top(e)
+}
+
+// top makes e the document's root, and returns it.
+func (d *document) top(e tape.Entry) Value {
+	d.root = e
 	return d.value(e)
 }
 

@@ -36,6 +36,12 @@ var (
 	ErrReleased    = arena.ErrReleased    // The document's arena was reset or released.
 )
 
+// These classes come only from Patch.
+var (
+	ErrPatch      = errors.New("malformed patch")
+	ErrTestFailed = errors.New("a patch's test failed")
+)
+
 const format = "dom"
 
 func newError(class error, cause, hint string) *Error {

@@ -17,6 +17,8 @@ type edits struct {
 	moved []uint64 // It has a bit for each tape index, set if the container there now has a node.
 	// hasNonJSON is whether there may be a scalar or key that JSON cannot hold.
 	hasNonJSON bool
+	// reordered is whether a patch has moved a value, so that parsed values may be out of order.
+	reordered bool
 	// binary is whether the document was parsed from a binary format. If so, format says which.
 	binary bool
 	format binwire.Format
@@ -196,20 +198,25 @@ func (d *document) appendMember(n *node, key, value tape.Entry) {
 func (d *document) deleteMembers(n *node, key string, limit int) {
 	for i := d.find(n, key, limit); i >= 0; {
 		earlier := d.find(n, key, i)
-		n.markChanged(i, i+2)
-		if t := n.table.Load(); t != nil {
-			t.remove(key, i)
-		}
-		n.entries[i] = deleted
-		n.holes++
+		n.makeHole(key, i)
 		i = earlier
-	}
-	for n.leadingHoles < n.holes && n.entries[2*n.leadingHoles] == deleted {
-		n.leadingHoles++
 	}
 	if n.holes > n.len() {
 		d.copyIfIterating(n)
 		n.closeHoles()
+	}
+}
+
+// makeHole deletes the member whose key is at entry i.
+func (n *node) makeHole(key string, i int) {
+	n.markChanged(i, i+2)
+	if t := n.table.Load(); t != nil {
+		t.remove(key, i)
+	}
+	n.entries[i] = deleted
+	n.holes++
+	for n.leadingHoles < n.holes && n.entries[2*n.leadingHoles] == deleted {
+		n.leadingHoles++
 	}
 }
 

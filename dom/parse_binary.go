@@ -53,7 +53,7 @@ func parseBinary(a *arena.Arena, data []byte, f binwire.Format) (Value, error) {
 	case end < len(data):
 		return Value{}, f.Trailing(data, end)
 	default:
-		return d.value(root), nil
+		return d.top(root), nil
 	}
 }
 

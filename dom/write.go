@@ -59,8 +59,8 @@ type writer struct {
 	tooDeep bool
 
 	// edited is the tape index of the next edited container, and editedStart its offset in the
-	// input, or math.MaxInt if none is left. Edits keep parsed values in their order, so both
-	// only move forward.
+	// input, or math.MaxInt if none is left. Both only move forward, since parsed values
+	// keep their order. If a patch has moved any, changes starts a new search for each piece.
 	edited, editedStart int
 	tapeEnd             int // The value that is being written ends at this tape index.
 }
@@ -84,10 +84,12 @@ func (w *writer) value(dst []byte, e tape.Entry) []byte {
 func (w *writer) input(dst []byte, start, end int) []byte {
 	for w.editedStart < end {
 		detail, open := tape.Detail(w.d.Tape[w.edited+1]), w.editedStart
-		w.findEdited(w.edited + 1)
 		if open < start {
-			continue // The container was deleted or replaced.
+			// The container was deleted, replaced or already written, and so was all that is inside it.
+			w.findEdited(w.edited + w.d.Tape[w.edited].Size())
+			continue
 		}
+		w.findEdited(w.edited + 1)
 		n, headEnd := w.d.edits.nodes[detail.Count()], open+1
 		if n.head > 0 {
 			_, headEnd = w.d.extent(n.entries[n.head-1])
@@ -145,6 +147,7 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 		}
 		// Entries that are still neighbours in the input are copied in one piece.
 		start, end := w.d.extent(e)
+		from := i
 		for ; i+1 < tail && inInput(n.entries[i+1]); i++ {
 			next, nextEnd := w.d.extent(n.entries[i+1])
 			if !onlySeparator(w.d.Text, end, next, n.separator(i+1)) {
@@ -152,12 +155,33 @@ func (w *writer) changes(dst []byte, n *node) []byte {
 			}
 			end = nextEnd
 		}
-		dst = w.input(dst, start, end)
+		if w.d.edits.reordered {
+			dst = w.inputOutOfOrder(dst, n.entries[from:i+1], start, end)
+		} else {
+			dst = w.input(dst, start, end)
+		}
 	}
 	w.depth--
 	if !first && tail < len(n.entries) {
 		dst = append(dst, n.separator(tail))
 	}
+	return dst
+}
+
+// inputOutOfOrder is input for a piece that may come from anywhere in the document. It holds the
+// given entries.
+func (w *writer) inputOutOfOrder(dst []byte, piece []tape.Entry, start, end int) []byte {
+	inner := writer{d: w.d, depth: w.depth}
+	first := math.MaxInt
+	for _, e := range piece {
+		if e.Wide() {
+			first = min(first, e.Offset())
+			inner.tapeEnd = e.Offset() + w.d.Tape[e.Offset()].Size()
+		}
+	}
+	inner.findEdited(first)
+	dst = inner.input(dst, start, end)
+	w.tooDeep = w.tooDeep || inner.tooDeep
 	return dst
 }
 
