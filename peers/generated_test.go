@@ -187,7 +187,7 @@ func TestAMessageThatCannotTravelIsRefusedWhereverItIs(t *testing.T) {
 	for _, v := range []any{
 		new(dynamicpb.Message),
 		&holder[proto.Message]{opaque}, &embedsOpaque{Opaque: opaque}, &struct{ *structpb.Struct }{}, &holder[readsJSON]{},
-		new(any(opaque)), new(proto.Message(opaque)),
+		new(any(opaque)), new(proto.Message(opaque)), new(any(new(structpb.Struct))),
 	} {
 		if data, err := protobuf.Marshal(v); !isRefusal(err) {
 			t.Errorf("encoding %T gave %x, %v", v, data, err)

@@ -78,3 +78,13 @@ func TestStoredJSONIsNeverMistakenForAString(t *testing.T) {
 		t.Errorf("bytes that could be either gave %v, %v", held.Held, err)
 	}
 }
+
+func TestAMessageWithItsOwnJSONStillTravelsInAnInterface(t *testing.T) {
+	const stored = "0a140a127b2261223a5b312c2278222c6e756c6c5d7d"
+	object, err := structpb.NewStruct(map[string]any{"a": []any{1, "x", nil}})
+	check(t, err)
+	data, err := protobuf.Marshal(holder[any]{object})
+	if err != nil || hex.EncodeToString(data) != stored {
+		t.Errorf("got %x, %v", data, err)
+	}
+}

@@ -46,13 +46,11 @@ func (x *Engine) Unmarshal(data []byte, v any) error {
 		r = r.Deref()
 	}
 	m, err := messageOf(t, x.numbering)
+	if err == nil && t.Kind == typeinfo.Interface {
+		err = refuseTopInterface(t, r)
+	}
 	if err != nil {
 		return err
-	}
-	if t.Kind == typeinfo.Interface && !r.IsNil() {
-		if err := refuseInInterface(typeinfo.Of(t.Dynamic(r))); err != nil {
-			return err
-		}
 	}
 	// Zeros are not on the wire, so what the target held would pass for the message's.
 	if m.runtime == nil {

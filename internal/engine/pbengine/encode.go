@@ -74,6 +74,9 @@ func (e *encoder) topLevel(t *typeinfo.Type, r mem.Ref, n int) int {
 		t, r = t.Elem, r.Deref()
 	}
 	m, err := messageOf(t, e.numbering)
+	if err == nil && t.Kind == typeinfo.Interface {
+		err = refuseTopInterface(t, r)
+	}
 	if err != nil {
 		return e.Fail(err)
 	}

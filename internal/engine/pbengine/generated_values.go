@@ -147,6 +147,28 @@ func refuseInInterface(t *typeinfo.Type) *fault.Error {
 	if held == nil {
 		return nil
 	}
+	return inInterface(held)
+}
+
+// refuseTopInterface is refuseInInterface for a top-level interface of type t at r. It refuses a message with
+// its own JSON too, since whoever passes a pointer to that interface means the message's bytes.
+func refuseTopInterface(t *typeinfo.Type, r mem.Ref) *fault.Error {
+	if r.IsNil() {
+		return nil
+	}
+	held := typeinfo.Of(t.Dynamic(r))
+	if writesOwnJSON(held) {
+		return inInterface(held.Elem.Go)
+	}
+	return refuseInInterface(held)
+}
+
+// writesOwnJSON reports whether t points at a generated message that has a JSON marshaler, as structpb's have.
+func writesOwnJSON(t *typeinfo.Type) bool {
+	return t.Kind == typeinfo.Pointer && isGenerated(t.Elem.Go) && t.Elem.Methods.HasAny(typeinfo.JSONMarshalers)
+}
+
+func inInterface(held reflect.Type) *fault.Error {
 	cause := fmt.Sprintf("the generated message %v is in an interface, whose value travels as JSON", held)
 	return fault.New(pbwire.Format, fault.ErrType, cause, "give the field the message's own type, or "+pbruntime.Advice)
 }
@@ -155,6 +177,7 @@ func refuseInInterface(t *typeinfo.Type) *fault.Error {
 var inJSON sync.Map
 
 // generatedInJSON returns a generated message that the JSON of a value of type t would include, or nil.
+// One that writes its own JSON does not count, since that JSON is right.
 func generatedInJSON(t *typeinfo.Type) reflect.Type {
 	if t.Kind >= typeinfo.Bool && t.Kind <= typeinfo.Time || t.Elem != nil && t.Unnamed && t.Elem.IsAny() {
 		return nil // Nearly every value in an interface is one of these.
@@ -169,7 +192,7 @@ func generatedInJSON(t *typeinfo.Type) reflect.Type {
 }
 
 func searchJSON(t *typeinfo.Type, visited map[*typeinfo.Type]bool) reflect.Type {
-	if t == nil || visited[t] || t.Plain.Kind == typeinfo.Interface {
+	if t == nil || visited[t] || t.Plain.Kind == typeinfo.Interface || writesOwnJSON(t) {
 		return nil
 	}
 	visited[t] = true
