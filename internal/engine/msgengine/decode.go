@@ -110,7 +110,7 @@ func (d *decoder) message(holder *readOp, m mem.Ref, i, end, depth int) int {
 			continue
 		}
 
-		// Most fields are short strings of ASCII, which are worth doing without a call.
+		// Most fields are strings with a length of one byte. Those that are short and ASCII are copied without a call.
 		if op.isPlainString && i < end {
 			if n := int(d.view.At(i)); n < 0x80 && i+n < end {
 				place := m.Add(uintptr(op.offset))

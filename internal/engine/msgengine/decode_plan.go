@@ -32,7 +32,8 @@ type readOp struct {
 	hasVarint  bool // It is whether the value starts with a varint.
 	checkUTF8  bool
 	// isPlain is whether the value lies at the offset, and has no presence bit.
-	isPlain       bool
+	isPlain bool
+	// isPlainString is whether it also is a single string.
 	isPlainString bool
 	// If holderSize is not 0, the offset has a pointer to the value, whose memory is of that size and from that block.
 	holderSize  uint8

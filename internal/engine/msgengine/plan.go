@@ -15,27 +15,30 @@ import (
 type plan struct {
 	writes []writeOp // They are in the reverse of the order on the wire.
 	// needsCare is whether a message needs more than its operations: its type is not recognized, or has lazy or required fields.
-	needsCare   bool
-	layout      *msglayout.Layout
+	needsCare bool
+	layout    *msglayout.Layout
+
 	lazy        []*msglayout.Field
-	lazyNumbers []protowire.Number
-	// isMergeable is whether the decoder can merge into a message that is not empty. It cannot if the type leads to
-	// anything for which protobuf-go's result depends on its own bookkeeping: required or lazy fields, extensions,
-	// or a type that is not recognized.
-	isMergeable bool
+	lazyNumbers []protowire.Number // They are the numbers of the lazy fields.
 
 	// writeTop and readTop stand for the field that holds a message at the top.
 	writeTop writeOp
 	readTop  readOp
 
+	// isMergeable is whether the decoder can merge into a message that is not empty. It cannot if the type leads to
+	// anything for which protobuf-go's result depends on its own bookkeeping: required or lazy fields, extensions,
+	// or a type that is not recognized.
+	isMergeable bool
 	// needsMemory is whether the type has any field but plain numbers. needsBlocks is whether any leads to new pointers.
 	needsMemory, needsBlocks bool
-	bundles                  msglayout.Bundles
-	extensions               atomic.Pointer[registeredExtensions]
-	highestNumber            protowire.Number
+	highestNumber            protowire.Number // No field has a higher number.
 
 	shortTags [128]*readOp // It has the tags of one byte.
 	longTags  []*readOp    // It has the others, in a hash table with linear probing that is never full.
+
+	// These two are the caches.
+	bundles    msglayout.Bundles
+	extensions atomic.Pointer[registeredExtensions]
 }
 
 // planOf returns the plan for a layout.
