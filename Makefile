@@ -186,6 +186,7 @@ bench-plain:
 fuzz:
 	go test ./internal/wire/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
 	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON $(FUZZFLAGS)
+	go test ./dom -run '^$$' -fuzz FuzzPickerAgreesWithGet $(FUZZFLAGS)
 	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
 	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)

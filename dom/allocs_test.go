@@ -68,3 +68,20 @@ func TestAReusedArenaAndBufferAllocateNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAPickAllocatesNothing(t *testing.T) {
+	paths := append([]string{"a.c", "absent", strings.Repeat("a.", 200)}, pickSamplePaths...)
+	a, data := arena.New(), []byte(pickSample)
+	testkit.EachKernel(t, func(t *testing.T) {
+		for _, trusted := range []bool{false, true} {
+			p, values := newPicker(t, trusted, paths...), []dom.Value(nil)
+			allocs := testing.AllocsPerRun(50, func() {
+				a.Reset()
+				values, _ = p.Pick(a, data, values[:0])
+			})
+			if allocs != 0 || len(values) != len(paths) {
+				t.Errorf("trusted %v: %v allocations for %d values", trusted, allocs, len(values))
+			}
+		}
+	})
+}

@@ -33,6 +33,8 @@ type document struct {
 	root  tape.Entry // It is absent if the document has no single top value.
 	edits *edits     // It is nil until the first edit.
 
+	picked bool // It says that the tape has only what a Picker returned, and so no root.
+
 	// miss is set only in the stand-in document of a Value that was not found.
 	miss *miss
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/wire/jsonwire"
 	"github.com/marshalyard/yard/internal/wire/tape"
 )
 
@@ -96,6 +97,10 @@ func (v Value) locate(err *Error) error {
 	}
 	d := v.d
 	offset, _ := d.extent(v.e)
+	if d.picked {
+		err.Offset, err.Path = int64(d.Lead+offset), jsonwire.PathAt(d.Text, offset)
+		return err
+	}
 	var (
 		path   strings.Builder
 		buffer [64]tape.Entry

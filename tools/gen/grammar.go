@@ -11,7 +11,8 @@ import (
 // state compares an index with the end of the list.
 type grammar struct {
 	*scanner
-	build bool
+	build    bool
+	follower *follower // nil unless following
 
 	i     gpr // the next token
 	tape  gpr // when validating, a stack with one byte for each open container
@@ -31,7 +32,8 @@ var states = []string{
 	"object_first", "array_first",
 }
 
-func newGrammar(s *scanner, build bool) *grammar {
+func newGrammar(s *scanner, mode scanMode) *grammar {
+	build := mode == building
 	g := &grammar{scanner: s, build: build, i: zeroed(), depth: asm.GP64(), level: asm.GP64()}
 	if build {
 		g.n, g.open, g.origin = asm.GP64(), asm.GP64(), loaded(s.start)
@@ -51,6 +53,9 @@ func newGrammar(s *scanner, build bool) *grammar {
 	for _, f := range g.saved() {
 		asm.MOVQ(g.builderField(builder, f.name), f.register)
 	}
+	if mode == following {
+		g.follower = newFollower(g)
+	}
 	return g
 }
 
@@ -68,6 +73,7 @@ func (g *grammar) saved() []savedField {
 }
 
 func (g *grammar) save() {
+	g.follower.saveDepth()
 	builder := argument("b")
 	for _, f := range g.saved() {
 		asm.MOVQ(f.register, g.builderField(builder, f.name))
@@ -142,6 +148,7 @@ func (g *grammar) objects() {
 	asm.ANDL(i32(0xFFFFFF), next.As32())
 	asm.CMPL(next.As32(), i32(text(`"":`)))
 	asm.JNE(to("hard_key"))
+	g.follower.onPlainKey(0, "first_key")
 	g.plainString(0)
 	g.skip(3)
 	asm.JMP(to("object_value"))
@@ -156,6 +163,7 @@ func (g *grammar) objects() {
 	asm.CMPL(g.char(0), i32(text(`,"":`)))
 	asm.JNE(to("object_end"))
 	g.countChild()
+	g.follower.onPlainKey(1, "later_key")
 	g.plainString(1)
 	g.skip(4)
 	g.value("object")
@@ -173,7 +181,11 @@ func (g *grammar) objects() {
 	g.rare.add("hard_key", func() {
 		asm.CMPB(g.char(0), u8('"'))
 		asm.JNE(to(stuck("object_key")))
-		g.anyString("in_key", "object_colon")
+		if g.follower != nil {
+			g.anyString("in_key", "key_taken")
+		} else {
+			g.anyString("in_key", "object_colon")
+		}
 		asm.Label("object_colon")
 		g.expect(':', "object_colon")
 		asm.JMP(to("object_value"))
@@ -188,6 +200,7 @@ func (g *grammar) arrays() {
 	asm.CMPB(g.char(0), u8(0))
 	asm.JE(to(stuck("array_first")))
 	g.countChild()
+	g.follower.onElement()
 	asm.JMP(to("array_value"))
 
 	hotLabel("array_next")
@@ -195,6 +208,7 @@ func (g *grammar) arrays() {
 	asm.JNE(to("array_end"))
 	g.skip(1)
 	g.countChild()
+	g.follower.onElement()
 	g.value("array")
 
 	asm.Label("array_end")
@@ -262,6 +276,7 @@ func (g *grammar) openContainer(label, tag, level string) {
 
 func (g *grammar) closeContainer(label string) {
 	asm.Label(label)
+	g.follower.onClose(label)
 	asm.DECQ(g.depth)
 	if g.build {
 		first := indexed(at(g.tape, 0), g.open, 8)

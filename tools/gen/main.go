@@ -44,6 +44,8 @@ func run(root string) error {
 			kernels(layout, parsing, "AVX2", newAVX2)
 			copyKernel("copyTextAVX2", parsing)
 			pairKernel("pairAVX2", layout, parsing)
+			seekKernel("nextKeyAVX2", layout, parsing, true)
+			seekKernel("passCommasAVX2", layout, parsing, false)
 			varintsByPEXT("varintsAVX2", parsing)
 			escapeKernel("escapeAVX2", layout, parsing)
 		}},
@@ -77,8 +79,9 @@ func run(root string) error {
 }
 
 func kernels(l *layout, t *tables, suffix string, isa func(*tables) vectorISA) {
-	scanKernel("parse"+suffix, l, t, isa(t), true)
-	scanKernel("validate"+suffix, l, t, isa(t), false)
+	scanKernel("parse"+suffix, l, t, isa(t), building)
+	scanKernel("validate"+suffix, l, t, isa(t), validating)
+	scanKernel("follow"+suffix, l, t, isa(t), following)
 	minifyKernel("minify"+suffix, t, isa(t))
 	textKernel("checkText"+suffix, t, isa(t), checkOnly)
 }

@@ -12,7 +12,8 @@ func (g *grammar) plainString(ahead int) {
 
 // anyString takes a string that may have escapes or go on in the next batch.
 func (g *grammar) anyString(state, next string) {
-	if g.build {
+	remember := g.build || g.follower != nil && state == "in_key"
+	if remember {
 		carry, first := argument("carry"), g.position(0)
 		asm.ADDQ(g.start, first)
 		asm.MOVQ(first, at(carry, carryQuote))
@@ -23,7 +24,7 @@ func (g *grammar) anyString(state, next string) {
 	asm.Label(state)
 	asm.CMPB(g.char(0), u8('\\'))
 	asm.JNE(to(state + "_end"))
-	if g.build {
+	if remember {
 		asm.MOVQ(i32(1), at(argument("carry"), carryHasEscapes))
 	}
 	g.escapes(state)

@@ -28,9 +28,22 @@ type scanner struct {
 	tokens           mem // how many there are
 }
 
-func scanKernel(name string, l *layout, t *tables, isa vectorISA, build bool) {
+// A scanMode says what a kernel does besides checking.
+type scanMode int
+
+const (
+	validating scanMode = iota
+	building            // writes the tape
+	following           // notes where the values on some paths start
+)
+
+func scanKernel(name string, l *layout, t *tables, isa vectorISA, mode scanMode) {
 	asm.Function(name)
-	asm.SignatureExpr("func(data []byte, b *struct{}, carry " + carryType + ") int")
+	parameters := "data []byte, b *struct{}, carry " + carryType
+	if mode == following {
+		parameters += ", trail *struct{}"
+	}
+	asm.SignatureExpr("func(" + parameters + ") int")
 	t.load()
 	s := &scanner{
 		layout: l, tables: t,
@@ -38,7 +51,7 @@ func scanKernel(name string, l *layout, t *tables, isa vectorISA, build bool) {
 		chars: asm.AllocLocal(batchTokens + 8), positions: asm.AllocLocal(2 * (batchTokens + 8)),
 	}
 	s.findTokens(isa)
-	newGrammar(s, build).emit()
+	newGrammar(s, mode).emit()
 	asm.Label("invalid")
 	s.answer("Invalid")
 	s.rare.flush()

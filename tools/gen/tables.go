@@ -43,7 +43,7 @@ func declareTables() *tables {
 		iota64 = append(iota64, byte(i))
 	}
 	t.add("iota", iota64)
-	for _, c := range []byte{2, '\n', '{', '}', 0x0F, 0x1F, ' ', '!', '"', '0', 0x7F, 0x46, 0x5B, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
+	for _, c := range []byte{2, '\n', ',', '{', '}', 0x0F, 0x1F, ' ', '!', '"', '0', 0x7F, 0x46, 0x5B, '\\', 0x60, 0x70, 'u', 0x80, 0xAA} {
 		t.add(string(rune(c)), bytes.Repeat([]byte{c}, 64))
 	}
 	t.add("8 words", bytes.Repeat([]byte{8, 0}, 32))

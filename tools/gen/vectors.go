@@ -19,6 +19,7 @@ const (
 	visible     // above 0x20
 	escapable   // " \ < > &, and 0xE2, with which U+2028 and U+2029 start
 	lineFeeds
+	commas
 	openers // [ and {
 	closers // ] and }
 )
@@ -137,6 +138,8 @@ func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 		v.byNibble(v.table("escapable"), folded, x)
 	case lineFeeds:
 		return v.splat('\n'), block
+	case commas:
+		return v.splat(','), block
 	case openers:
 		v.or(v.splat(' '), block, x)
 		return v.splat('{'), x

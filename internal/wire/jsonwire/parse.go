@@ -50,7 +50,7 @@ func (d *Document) Parse(r *arena.Region[tape.Entry], data []byte) error {
 			d.Text, d.Tape, d.Escaped, d.Spaced = text, r.Take(s.Len), s.Escaped, s.Spaced
 			return nil
 		case tape.Invalid:
-			return explain(data)
+			return Explain(data)
 		case tape.Full:
 			// Assume that the rest is as dense as what came before, or a little more.
 			rest := int(1.125 * float64(s.Len) / float64(s.Pos) * float64(len(text)-s.Pos))
@@ -118,7 +118,7 @@ func Validate(data []byte) error {
 	if s.Validate(text) {
 		return nil
 	}
-	return explain(data)
+	return Explain(data)
 }
 
 // trim returns data without the white space around it, and the length of the space before it.
@@ -150,8 +150,8 @@ func diagnose(data []byte) error {
 	return fault.Position{}.Advance(data[:err.Offset]).Mark(err)
 }
 
-// explain returns the error for data that a scanner has refused.
-func explain(data []byte) error {
+// Explain returns the error for data that a scanner has refused.
+func Explain(data []byte) error {
 	if err := diagnose(data); err != nil {
 		return err
 	}

@@ -2625,6 +2625,1428 @@ text_check_utf8:
 	MOVQ       AX, 3128(SP)
 	JMP        text_utf8_checked
 
+// func followAVX2(data []byte, b *struct{}, carry *[7]uint64, trail *struct{}) int
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
+TEXT ·followAVX2(SB), $3320-56
+	LEAQ    ·tables+0(SB), CX
+	MOVQ    data_base+0(FP), DX
+	MOVQ    data_len+8(FP), AX
+	MOVQ    b+24(FP), BX
+	MOVQ    32(BX), BX
+	MOVQ    BX, (SP)
+	ADDQ    BX, DX
+	SUBQ    BX, AX
+	MOVQ    AX, 8(SP)
+	MOVQ    $+32768, BX
+	SUBQ    $0x40, AX
+	CMPQ    AX, BX
+	CMOVQGT BX, AX
+	MOVQ    AX, 3120(SP)
+	MOVQ    carry+32(FP), AX
+	VMOVDQU (CX), Y2
+	VMOVDQU 64(CX), Y3
+	VMOVDQU 128(CX), Y4
+	VMOVDQU 192(CX), Y5
+	VMOVDQU 256(CX), Y6
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    $-1, DI
+	VMOVQ   DI, X7
+	MOVQ    16(AX), DI
+	MOVQ    24(AX), AX
+	MOVQ    AX, 3128(SP)
+	VPXOR   Y8, Y8, Y8
+	VPXOR   Y9, Y9, Y9
+	CMPQ    3128(SP), $0x00
+	JZ      utf8_started
+	VMOVDQU -32(DX), Y8
+
+utf8_started:
+	XORL    R8, R8
+	XORL    R9, R9
+	MOVQ    R9, 3136(SP)
+	MOVQ    $+1, R10
+	PCALIGN $0x40
+
+block:
+	CMPQ       R8, 3120(SP)
+	JGE        last_block
+	LEAQ       (DX)(R8*1), AX
+	VMOVDQU    (AX), Y0
+	VMOVDQU    32(AX), Y1
+	PREFETCHT0 512(DX)(R8*1)
+
+loaded:
+	VPOR      Y0, Y1, Y10
+	VPMOVMSKB Y10, R11
+	ORQ       3128(SP), R11
+	JNZ       block_check_utf8
+
+block_utf8_checked:
+	VMOVDQU   Y1, Y8
+	VPCMPEQB  Y2, Y0, Y10
+	VPMOVMSKB Y10, R11
+	VPCMPEQB  Y2, Y1, Y10
+	VPMOVMSKB Y10, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	VPCMPEQB  Y3, Y0, Y10
+	VPMOVMSKB Y10, R12
+	VPCMPEQB  Y3, Y1, Y10
+	VPMOVMSKB Y10, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	MOVQ      R12, R13
+	ORQ       SI, R13
+	JNZ       find_escapes
+
+escapes_found:
+	VMOVQ      R11, X10
+	VPCLMULQDQ $0x00, X7, X10, X10
+	VMOVQ      X10, R13
+	XORQ       BX, R13
+	MOVQ       R13, BX
+	SARQ       $0x3f, BX
+	ORQ        R11, R12
+	VPADDUSB   384(CX), Y0, Y10
+	VPMOVMSKB  Y10, R14
+	VPADDUSB   384(CX), Y1, Y10
+	VPMOVMSKB  Y10, R15
+	SHLQ       $0x20, R15
+	ORQ        R15, R14
+	NOTQ       R14
+	ANDQ       R13, R14
+	ORQ        R14, R12
+	VPSHUFB    Y0, Y4, Y10
+	VPCMPEQB   Y10, Y0, Y10
+	VPMOVMSKB  Y10, R14
+	VPSHUFB    Y1, Y4, Y10
+	VPCMPEQB   Y10, Y1, Y10
+	VPMOVMSKB  Y10, R15
+	SHLQ       $0x20, R15
+	ORQ        R15, R14
+	VPOR       Y6, Y0, Y10
+	VPSHUFB    Y0, Y5, Y0
+	VPCMPEQB   Y0, Y10, Y0
+	VPMOVMSKB  Y0, R15
+	VPOR       Y6, Y1, Y0
+	VPSHUFB    Y1, Y5, Y1
+	VPCMPEQB   Y1, Y0, Y0
+	VPMOVMSKB  Y0, BP
+	SHLQ       $0x20, BP
+	ORQ        BP, R15
+	ORQ        R14, R15
+	ORQ        R11, R15
+	NOTQ       R15
+	LEAQ       (DI)(R15*2), R11
+	ANDQ       R15, R11
+	SHRQ       $0x3f, R15
+	MOVQ       R15, DI
+	ORQ        R13, R11
+	ORQ        R14, R11
+	NOTQ       R11
+	ORQ        R11, R12
+	ANDNQ      R14, R13, R14
+	ORQ        R14, 3136(SP)
+	MOVQ       R12, R11
+	POPCNTQ    R12, R12
+	CMPQ       R12, $0x10
+	JA         dense_block
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 24(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1056(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 25(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1058(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 26(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1060(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 27(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1062(SP)(R9*2)
+	CMPQ       R12, $0x04
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 28(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1064(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 29(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1066(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 30(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1068(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 31(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1070(SP)(R9*2)
+	CMPQ       R12, $0x08
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 32(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1072(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 33(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1074(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 34(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1076(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 35(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1078(SP)(R9*2)
+	CMPQ       R12, $0x0c
+	JBE        few_tokens_stored
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 36(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1080(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 37(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1082(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), R14
+	MOVB       R14, 38(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1084(SP)(R9*2)
+	TZCNTQ     R11, R13
+	BLSRQ      R11, R11
+	MOVBLZX    (AX)(R13*1), AX
+	MOVB       AL, 39(SP)(R9*1)
+	ADDL       R8, R13
+	MOVW       R13, 1086(SP)(R9*2)
+
+few_tokens_stored:
+	ADDQ R12, R9
+
+tokens_stored:
+	ADDQ  $0x40, R8
+	NEGQ  R12
+	ADCQ  R10, R10
+	TESTB $0x07, R10
+	JZ    quiet
+	CMPQ  R9, $+960
+	JBE   block
+
+tokens_found:
+	MOVL    $+0, 24(SP)(R9*1)
+	MOVQ    R9, 16(SP)
+	VPTEST  Y9, Y9
+	JNZ     invalid
+	MOVQ    carry+32(FP), R9
+	MOVQ    b+24(FP), AX
+	MOVQ    BX, (R9)
+	MOVQ    SI, 8(R9)
+	MOVQ    DI, 16(R9)
+	MOVQ    3128(SP), BX
+	MOVQ    BX, 24(R9)
+	ADDQ    R8, 32(AX)
+	CMPQ    3136(SP), $0x00
+	SETNE   R9
+	ORB     R9, 72(AX)
+	XORL    AX, AX
+	MOVQ    b+24(FP), SI
+	MOVQ    (SI), DI
+	MOVQ    8(SI), BX
+	MOVQ    $+10000, R8
+	SHLQ    $0x03, BX
+	CMPQ    BX, R8
+	CMOVQGT R8, BX
+	MOVQ    BX, 3144(SP)
+	MOVQ    56(SI), BX
+	MOVQ    48(SI), SI
+	MOVQ    trail+40(FP), R8
+	MOVQ    56(R8), R10
+	MOVQ    trail+40(FP), R8
+	MOVQ    48(R8), R8
+	MOVQ    trail+40(FP), R9
+	MOVQ    R8, 48(R9)
+	IMUL3Q  $+16, R8, R9
+	MOVQ    trail+40(FP), R11
+	ADDQ    24(R11), R9
+	MOVQ    R9, 3184(SP)
+	IMUL3Q  $+128, R8, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    R8, 3152(SP)
+	MOVQ    32(R8), R9
+	MOVQ    R9, 3160(SP)
+	MOVQ    40(R8), R9
+	MOVQ    R9, 3168(SP)
+	LEAQ    48(R8), R8
+	MOVQ    (R8), R8
+	MOVQ    R8, 3176(SP)
+	MOVQ    carry+32(FP), R8
+	MOVQ    32(R8), R8
+	TESTQ   R8, R8
+	JNZ     resume
+	CMPB    24(SP)(AX*1), $0x5b
+	JE      open_array
+	CMPB    24(SP)(AX*1), $0x7b
+	JNE     invalid
+
+open_object:
+	CMPQ BX, 3144(SP)
+	JAE  invalid
+	MOVB SI, (DI)(BX*1)
+	INCQ BX
+	MOVL $+2, SI
+	ADDQ $0x01, AX
+
+object_first:
+	CMPB 24(SP)(AX*1), $0x22
+	JNE  object_empty
+
+object_key:
+	MOVL 24(SP)(AX*1), R8
+	ANDL $+16777215, R8
+	CMPL R8, $+3809826
+	JNE  hard_key
+	CMPQ BX, R10
+	JE   first_key_watched
+
+first_key_unwanted:
+	ADDQ $0x03, AX
+	JMP  object_value
+
+object_empty:
+	CMPB 24(SP)(AX*1), $0x7d
+	JE   close_object
+	JMP  stuck_object_first
+	PCALIGN $0x40
+
+object_next:
+	CMPL 24(SP)(AX*1), $+975315500
+	JNE  object_end
+	CMPQ BX, R10
+	JE   later_key_watched
+
+later_key_unwanted:
+	ADDQ $0x04, AX
+
+object_value:
+	MOVBLZX 24(SP)(AX*1), R8
+	CMPL    R8, $0x22
+	JNE     object_not_string
+	CMPB    25(SP)(AX*1), $0x22
+	JNE     object_hard_string
+	ADDQ    $0x02, AX
+	JMP     object_next
+
+object_not_string:
+	LEAL      -45(R8), R9
+	CMPL      R9, $0x0c
+	JA        object_not_number
+	MOVWLZX   1056(SP)(AX*2), R9
+	XORL      R11, R11
+	CMPL      R8, $0x2d
+	SETEQ     R11
+	ADDQ      $0x01, AX
+	ADDQ      R11, R9
+	LEAQ      32(R9), R8
+	SUBQ      8(SP), R8
+	JG        object_number_near_end
+	VMOVDQU   (DX)(R9*1), Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
+	VPMOVMSKB Y0, R8
+
+object_digits_found:
+	NOTQ    R8
+	ADDQ    DX, R9
+	TZCNTQ  R8, R11
+	JZ      invalid
+	MOVWLZX (R9), R12
+	ANDL    $+61695, R12
+	CMPL    R12, $+12336
+	JE      invalid
+	CMPB    (R9)(R11*1), $0x2e
+	JE      object_fraction
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(CX)(R12*1)
+	JZ      object_hard_number
+	JMP     object_next
+
+object_fraction:
+	BLSRQ   R8, R8
+	LEAQ    1(R11), R12
+	TZCNTQ  R8, R11
+	MOVQ    R11, R8
+	SUBQ    R12, R8
+	JZ      object_rescan
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(CX)(R12*1)
+	JZ      object_hard_number
+	JMP     object_next
+
+object_not_number:
+	CMPL    R8, $0x7b
+	JE      open_object
+	CMPL    R8, $0x5b
+	JE      open_array
+	MOVL    832(CX)(R8*4), R9
+	TESTL   R9, R9
+	JZ      stuck_object_value
+	MOVWLZX 1056(SP)(AX*2), R11
+	XORL    R12, R12
+	CMPL    R8, $0x66
+	SETEQ   R12
+	LEAQ    4(R11)(R12*1), R8
+	CMPQ    R8, 8(SP)
+	JGE     invalid
+	CMPL    R9, -4(DX)(R8*1)
+	JNE     invalid
+	MOVBLZX (DX)(R8*1), R8
+	TESTB   $0x01, 576(CX)(R8*1)
+	JZ      invalid
+	ADDQ    $0x01, AX
+	JMP     object_next
+
+object_end:
+	CMPB 24(SP)(AX*1), $0x7d
+	JNE  object_comma
+
+close_object:
+	CMPQ BX, R10
+	JE   close_object_watched
+
+close_object_left:
+	DECQ    BX
+	MOVBLZX (DI)(BX*1), SI
+	ADDQ    $0x01, AX
+	TESTB   $0x02, SI
+	JNZ     object_next
+	TESTB   $0x01, SI
+	JNZ     array_next
+	JMP     top_closed
+
+open_array:
+	CMPQ BX, 3144(SP)
+	JAE  invalid
+	MOVB SI, (DI)(BX*1)
+	INCQ BX
+	MOVL $+1, SI
+	ADDQ $0x01, AX
+
+array_first:
+	CMPB 24(SP)(AX*1), $0x5d
+	JE   close_array
+	CMPB 24(SP)(AX*1), $0x00
+	JE   stuck_array_first
+	CMPQ BX, R10
+	JE   match_index
+	JMP  array_value
+	PCALIGN $0x40
+
+array_next:
+	CMPB 24(SP)(AX*1), $0x2c
+	JNE  array_end
+	ADDQ $0x01, AX
+	CMPQ BX, R10
+	JE   match_index
+
+array_value:
+	MOVBLZX 24(SP)(AX*1), R8
+	CMPL    R8, $0x22
+	JNE     array_not_string
+	CMPB    25(SP)(AX*1), $0x22
+	JNE     array_hard_string
+	ADDQ    $0x02, AX
+	JMP     array_next
+
+array_not_string:
+	LEAL      -45(R8), R9
+	CMPL      R9, $0x0c
+	JA        array_not_number
+	MOVWLZX   1056(SP)(AX*2), R9
+	XORL      R11, R11
+	CMPL      R8, $0x2d
+	SETEQ     R11
+	ADDQ      $0x01, AX
+	ADDQ      R11, R9
+	LEAQ      32(R9), R8
+	SUBQ      8(SP), R8
+	JG        array_number_near_end
+	VMOVDQU   (DX)(R9*1), Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
+	VPMOVMSKB Y0, R8
+
+array_digits_found:
+	NOTQ    R8
+	ADDQ    DX, R9
+	TZCNTQ  R8, R11
+	JZ      invalid
+	MOVWLZX (R9), R12
+	ANDL    $+61695, R12
+	CMPL    R12, $+12336
+	JE      invalid
+	CMPB    (R9)(R11*1), $0x2e
+	JE      array_fraction
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(CX)(R12*1)
+	JZ      array_hard_number
+	JMP     array_next
+
+array_fraction:
+	BLSRQ   R8, R8
+	LEAQ    1(R11), R12
+	TZCNTQ  R8, R11
+	MOVQ    R11, R8
+	SUBQ    R12, R8
+	JZ      array_rescan
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(CX)(R12*1)
+	JZ      array_hard_number
+	JMP     array_next
+
+array_not_number:
+	CMPL    R8, $0x7b
+	JE      open_object
+	CMPL    R8, $0x5b
+	JE      open_array
+	MOVL    832(CX)(R8*4), R9
+	TESTL   R9, R9
+	JZ      stuck_array_value
+	MOVWLZX 1056(SP)(AX*2), R11
+	XORL    R12, R12
+	CMPL    R8, $0x66
+	SETEQ   R12
+	LEAQ    4(R11)(R12*1), R8
+	CMPQ    R8, 8(SP)
+	JGE     invalid
+	CMPL    R9, -4(DX)(R8*1)
+	JNE     invalid
+	MOVBLZX (DX)(R8*1), R8
+	TESTB   $0x01, 576(CX)(R8*1)
+	JZ      invalid
+	ADDQ    $0x01, AX
+	JMP     array_next
+
+array_end:
+	CMPB 24(SP)(AX*1), $0x5d
+	JNE  stuck_array_next
+
+close_array:
+	CMPQ BX, R10
+	JE   close_array_watched
+
+close_array_left:
+	DECQ    BX
+	MOVBLZX (DI)(BX*1), SI
+	ADDQ    $0x01, AX
+	TESTB   $0x02, SI
+	JNZ     object_next
+	TESTB   $0x01, SI
+	JNZ     array_next
+
+top_closed:
+	MOVWLZX 1054(SP)(AX*2), AX
+	INCQ    AX
+	CMPQ    AX, 8(SP)
+	JNE     invalid
+	MOVQ    trail+40(FP), AX
+	MOVQ    R10, 56(AX)
+	MOVQ    b+24(FP), AX
+	MOVQ    BX, 56(AX)
+	MOVQ    SI, 48(AX)
+	MOVQ    $+1, AX
+	MOVQ    AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+stuck_object_next:
+	MOVQ $+1, R8
+	JMP  stuck
+
+stuck_array_next:
+	MOVQ $+2, R8
+	JMP  stuck
+
+stuck_object_value:
+	MOVQ $+3, R8
+	JMP  stuck
+
+stuck_array_value:
+	MOVQ $+4, R8
+	JMP  stuck
+
+stuck_in_object_string:
+	MOVQ $+5, R8
+	JMP  stuck
+
+stuck_in_array_string:
+	MOVQ $+6, R8
+	JMP  stuck
+
+stuck_in_key:
+	MOVQ $+7, R8
+	JMP  stuck
+
+stuck_object_key:
+	MOVQ $+8, R8
+	JMP  stuck
+
+stuck_object_colon:
+	MOVQ $+9, R8
+	JMP  stuck
+
+stuck_object_first:
+	MOVQ $+10, R8
+	JMP  stuck
+
+stuck_array_first:
+	MOVQ $+11, R8
+
+stuck:
+	CMPQ AX, 16(SP)
+	JNE  invalid
+	MOVQ carry+32(FP), AX
+	MOVQ R8, 32(AX)
+	MOVQ trail+40(FP), AX
+	MOVQ R10, 56(AX)
+	MOVQ b+24(FP), AX
+	MOVQ BX, 56(AX)
+	MOVQ SI, 48(AX)
+	MOVQ $+2, AX
+	MOVQ AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+invalid:
+	MOVQ $+0, AX
+	MOVQ AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+block_check_utf8:
+	VPERM2I128 $0x21, Y0, Y8, Y8
+	VPALIGNR   $0x0f, Y8, Y0, Y10
+	VPSRLW     $0x04, Y10, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
+	VPSHUFB    Y11, Y12, Y11
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPSRLW     $0x04, Y0, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPALIGNR   $0x0e, Y8, Y0, Y10
+	VPALIGNR   $0x0d, Y8, Y0, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
+	VPOR       Y8, Y10, Y10
+	VPAND      2176(CX), Y10, Y10
+	VPXOR      Y10, Y11, Y11
+	VPOR       Y11, Y9, Y9
+	VPERM2I128 $0x21, Y1, Y0, Y8
+	VPALIGNR   $0x0f, Y8, Y1, Y10
+	VPSRLW     $0x04, Y10, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
+	VPSHUFB    Y11, Y12, Y11
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPSRLW     $0x04, Y1, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPALIGNR   $0x0e, Y8, Y1, Y10
+	VPALIGNR   $0x0d, Y8, Y1, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
+	VPOR       Y8, Y10, Y10
+	VPAND      2176(CX), Y10, Y10
+	VPXOR      Y10, Y11, Y11
+	VPOR       Y11, Y9, Y9
+	VPMOVMSKB  Y1, R11
+	SHRL       $0x1f, R11
+	MOVQ       R11, 3128(SP)
+	JMP        block_utf8_checked
+
+find_escapes:
+	ANDNQ R12, SI, SI
+	LEAQ  (SI)(SI*1), R14
+	ORQ   320(CX), R14
+	SUBQ  SI, R14
+	XORQ  320(CX), R14
+	ANDQ  R14, R12
+	XORQ  R13, R14
+	ANDNQ R11, R14, R11
+	MOVQ  R12, SI
+	SHRQ  $0x3f, SI
+	JMP   escapes_found
+
+dense_block:
+	VMOVQ        R8, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        (AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        8(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        16(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        24(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        32(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        40(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R13
+	VMOVQ        2240(CX)(R13*8), X1
+	VMOVQ        48(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R13, R13
+	ADDQ         R13, R9
+	SHRQ         $0x08, R11
+	MOVBLZX      R11, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        56(AX), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	JMP          tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      R8, 3120(SP)
+	JGE       last_block
+	LEAQ      (DX)(R8*1), AX
+	VMOVDQU   (AX), Y0
+	VMOVDQU   32(AX), Y1
+	VPXOR     4352(CX), Y0, Y10
+	VPSUBUSB  Y6, Y10, Y10
+	VPXOR     Y3, Y0, Y11
+	VPMINUB   Y11, Y10, Y10
+	VPXOR     4352(CX), Y1, Y11
+	VPSUBUSB  Y6, Y11, Y11
+	VPXOR     Y3, Y1, Y12
+	VPMINUB   Y12, Y11, Y11
+	VPMINUB   Y10, Y11, Y10
+	VPXOR     Y11, Y11, Y11
+	VPCMPEQB  Y11, Y10, Y10
+	VPTEST    Y10, Y10
+	JNZ       loaded
+	VPOR      Y0, Y1, Y10
+	VPMOVMSKB Y10, AX
+	ORQ       3128(SP), AX
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU Y1, Y8
+	ADDQ    $0x40, R8
+	JMP     text
+
+last_block:
+	MOVQ    8(SP), R11
+	SUBQ    R8, R11
+	JLE     tokens_found
+	CMPQ    R11, $0x40
+	JG      tokens_found
+	VPXOR   Y10, Y10, Y10
+	LEAQ    (DX)(R8*1), AX
+	LEAQ    -64(AX)(R11*1), AX
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	VMOVDQU Y0, 3192(SP)
+	VMOVDQU Y1, 3224(SP)
+	VMOVDQU Y10, 3256(SP)
+	VMOVDQU Y10, 3288(SP)
+	NEGQ    R11
+	LEAQ    3256(SP)(R11*1), AX
+	VMOVDQU (AX), Y0
+	VMOVDQU 32(AX), Y1
+	JMP     loaded
+
+match_key:
+	ADDQ DX, R8
+	MOVQ 3168(SP), R11
+
+next_key:
+	DECQ   R11
+	CMPQ   R11, 3160(SP)
+	JLT    object_colon
+	IMUL3Q $+128, R11, R12
+	MOVQ   trail+40(FP), R13
+	ADDQ   (R13), R12
+	CMPQ   R9, 8(R12)
+	JNE    next_key
+	MOVQ   (R12), R12
+	MOVQ   R9, R13
+
+key_words:
+	CMPQ R13, $0x04
+	JB   key_bytes
+	MOVL -4(R12)(R13*1), R14
+	CMPL R14, -4(R8)(R13*1)
+	JNE  next_key
+	SUBQ $0x04, R13
+	JMP  key_words
+
+key_bytes:
+	DECQ    R13
+	JS      key_matches
+	MOVBLZX (R12)(R13*1), R14
+	CMPB    R14, (R8)(R13*1)
+	JE      key_bytes
+	JMP     next_key
+
+key_matches:
+	MOVBLZX 25(SP)(AX*1), R8
+	TESTL   R8, R8
+	JZ      object_colon_give_up
+	IMUL3Q  $+16, R11, R9
+	MOVQ    trail+40(FP), R12
+	ADDQ    24(R12), R9
+	MOVWLZX 1058(SP)(AX*2), R12
+	ADDQ    (SP), R12
+	MOVQ    R12, (R9)
+	MOVQ    $+0, 8(R9)
+	ORL     $0x20, R8
+	CMPL    R8, $0x7b
+	JNE     object_colon
+	IMUL3Q  $+128, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    32(R8), R9
+	CMPQ    R9, 40(R8)
+	JE      object_colon
+	MOVQ    trail+40(FP), R8
+	MOVQ    R11, 48(R8)
+	IMUL3Q  $+16, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    24(R9), R8
+	MOVQ    R8, 3184(SP)
+	IMUL3Q  $+128, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    R8, 3152(SP)
+	MOVQ    32(R8), R9
+	MOVQ    R9, 3160(SP)
+	MOVQ    40(R8), R9
+	MOVQ    R9, 3168(SP)
+	LEAQ    48(R8), R8
+	MOVQ    (R8), R8
+	MOVQ    R8, 3176(SP)
+	INCQ    R10
+	JMP     object_colon
+
+object_colon_give_up:
+	MOVQ $-1, R10
+	JMP  object_colon
+
+key_taken:
+	CMPQ    BX, R10
+	JNE     object_colon
+	MOVQ    carry+32(FP), R8
+	CMPQ    48(R8), $0x00
+	JNE     object_colon_give_up
+	MOVQ    40(R8), R8
+	SUBQ    (SP), R8
+	INCQ    R8
+	MOVWLZX 1054(SP)(AX*2), R9
+	SUBQ    R8, R9
+	JMP     match_key
+
+match_index:
+	MOVQ 3184(SP), R8
+	MOVQ 8(R8), R9
+	LEAQ 1(R9), R11
+	MOVQ R11, 8(R8)
+	MOVQ 3168(SP), R8
+
+next_index:
+	DECQ    R8
+	CMPQ    R8, 3160(SP)
+	JLT     array_value
+	IMUL3Q  $+128, R8, R11
+	MOVQ    trail+40(FP), R12
+	ADDQ    (R12), R11
+	CMPQ    R9, 16(R11)
+	JNE     next_index
+	MOVBLZX 24(SP)(AX*1), R9
+	TESTL   R9, R9
+	JZ      array_value_give_up
+	IMUL3Q  $+16, R8, R11
+	MOVQ    trail+40(FP), R12
+	ADDQ    24(R12), R11
+	MOVWLZX 1056(SP)(AX*2), R12
+	ADDQ    (SP), R12
+	MOVQ    R12, (R11)
+	MOVQ    $+0, 8(R11)
+	ORL     $0x20, R9
+	CMPL    R9, $0x7b
+	JNE     array_value
+	IMUL3Q  $+128, R8, R9
+	MOVQ    trail+40(FP), R11
+	ADDQ    (R11), R9
+	MOVQ    32(R9), R11
+	CMPQ    R11, 40(R9)
+	JE      array_value
+	MOVQ    trail+40(FP), R9
+	MOVQ    R8, 48(R9)
+	IMUL3Q  $+16, R8, R9
+	MOVQ    trail+40(FP), R11
+	ADDQ    24(R11), R9
+	MOVQ    R9, 3184(SP)
+	IMUL3Q  $+128, R8, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    R8, 3152(SP)
+	MOVQ    32(R8), R9
+	MOVQ    R9, 3160(SP)
+	MOVQ    40(R8), R9
+	MOVQ    R9, 3168(SP)
+	LEAQ    48(R8), R8
+	MOVQ    (R8), R8
+	MOVQ    R8, 3176(SP)
+	INCQ    R10
+	JMP     array_value
+
+array_value_give_up:
+	MOVQ $-1, R10
+	JMP  array_value
+
+resume:
+	CMPQ R8, $0x01
+	JE   object_next
+	CMPQ R8, $0x02
+	JE   array_next
+	CMPQ R8, $0x03
+	JE   object_value
+	CMPQ R8, $0x04
+	JE   array_value
+	CMPQ R8, $0x05
+	JE   in_object_string
+	CMPQ R8, $0x06
+	JE   in_array_string
+	CMPQ R8, $0x07
+	JE   in_key
+	CMPQ R8, $0x08
+	JE   object_key
+	CMPQ R8, $0x09
+	JE   object_colon
+	CMPQ R8, $0x0a
+	JE   object_first
+	CMPQ R8, $0x0b
+	JE   array_first
+	JMP  invalid
+
+first_key_watched:
+	MOVWLZX 1056(SP)(AX*2), R8
+	LEAQ    1(R8), R8
+	MOVWLZX 1058(SP)(AX*2), R9
+	SUBQ    R8, R9
+	MOVQ    3176(SP), R11
+	BTQ     R9, R11
+	JCC     first_key_unwanted
+	ADDQ    $0x02, AX
+	JMP     match_key
+
+later_key_watched:
+	MOVWLZX 1058(SP)(AX*2), R8
+	LEAQ    1(R8), R8
+	MOVWLZX 1060(SP)(AX*2), R9
+	SUBQ    R8, R9
+	MOVQ    3176(SP), R11
+	BTQ     R9, R11
+	JCC     later_key_unwanted
+	ADDQ    $0x03, AX
+	JMP     match_key
+
+object_hard_string:
+	ADDQ $0x01, AX
+
+in_object_string:
+	CMPB 24(SP)(AX*1), $0x5c
+	JNE  in_object_string_end
+
+in_object_string_escape:
+	MOVWLZX 1056(SP)(AX*2), R8
+	MOVBLZX 1(DX)(R8*1), R9
+	TESTB   $0x02, 576(CX)(R9*1)
+	JNZ     in_object_string_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 3(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 4(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 5(DX)(R8*1), R8
+	ANDB    576(CX)(R8*1), R9
+	JZ      invalid
+
+in_object_string_escaped:
+	ADDQ $0x01, AX
+	CMPB 24(SP)(AX*1), $0x5c
+	JE   in_object_string_escape
+
+in_object_string_end:
+	CMPB 24(SP)(AX*1), $0x22
+	JNE  stuck_in_object_string
+	ADDQ $0x01, AX
+	JMP  object_next
+
+object_number_near_end:
+	MOVQ      R8, R11
+	MOVQ      8(SP), R8
+	VMOVDQU   -32(DX)(R8*1), Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
+	VPMOVMSKB Y0, R8
+	SHRXQ     R11, R8, R8
+	JMP       object_digits_found
+
+object_hard_number:
+	MOVBLZX (R9)(R11*1), R8
+	ORL     $0x20, R8
+	CMPL    R8, $0x65
+	JE      object_exponent
+
+object_rescan:
+	XORL    R11, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+object_integer_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     object_integer_digits
+	CMPL    R8, $0x2e
+	JNE     object_mantissa_taken
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+object_fraction_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     object_fraction_digits
+
+object_mantissa_taken:
+	ORL  $0x20, R8
+	CMPL R8, $0x65
+	JE   object_exponent
+	JMP  object_number_taken
+
+object_exponent:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	SUBL    $0x2b, R8
+	ANDL    $-3, R8
+	CMPL    R8, $0x01
+	ADCQ    $0x00, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+object_exponent_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     object_exponent_digits
+
+object_number_taken:
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x01, 576(CX)(R8*1)
+	JZ      invalid
+	JMP     object_next
+
+close_object_watched:
+	MOVQ   3152(SP), SI
+	MOVQ   24(SI), SI
+	MOVQ   trail+40(FP), R8
+	MOVQ   SI, 48(R8)
+	IMUL3Q $+16, SI, R8
+	MOVQ   trail+40(FP), R9
+	ADDQ   24(R9), R8
+	MOVQ   R8, 3184(SP)
+	IMUL3Q $+128, SI, SI
+	MOVQ   trail+40(FP), R8
+	ADDQ   (R8), SI
+	MOVQ   SI, 3152(SP)
+	MOVQ   32(SI), R8
+	MOVQ   R8, 3160(SP)
+	MOVQ   40(SI), R8
+	MOVQ   R8, 3168(SP)
+	LEAQ   48(SI), SI
+	MOVQ   (SI), SI
+	MOVQ   SI, 3176(SP)
+	DECQ   R10
+	JMP    close_object_left
+
+object_comma:
+	CMPB 24(SP)(AX*1), $0x2c
+	JNE  stuck_object_next
+	ADDQ $0x01, AX
+	JMP  object_key
+
+hard_key:
+	CMPB    24(SP)(AX*1), $0x22
+	JNE     stuck_object_key
+	MOVQ    carry+32(FP), R8
+	MOVWLZX 1056(SP)(AX*2), R9
+	ADDQ    (SP), R9
+	MOVQ    R9, 40(R8)
+	MOVQ    $+0, 48(R8)
+	ADDQ    $0x01, AX
+
+in_key:
+	CMPB 24(SP)(AX*1), $0x5c
+	JNE  in_key_end
+	MOVQ carry+32(FP), R8
+	MOVQ $+1, 48(R8)
+
+in_key_escape:
+	MOVWLZX 1056(SP)(AX*2), R8
+	MOVBLZX 1(DX)(R8*1), R9
+	TESTB   $0x02, 576(CX)(R9*1)
+	JNZ     in_key_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 3(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 4(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 5(DX)(R8*1), R8
+	ANDB    576(CX)(R8*1), R9
+	JZ      invalid
+
+in_key_escaped:
+	ADDQ $0x01, AX
+	CMPB 24(SP)(AX*1), $0x5c
+	JE   in_key_escape
+
+in_key_end:
+	CMPB 24(SP)(AX*1), $0x22
+	JNE  stuck_in_key
+	ADDQ $0x01, AX
+	JMP  key_taken
+
+object_colon:
+	CMPB 24(SP)(AX*1), $0x3a
+	JNE  stuck_object_colon
+	ADDQ $0x01, AX
+	JMP  object_value
+
+array_hard_string:
+	ADDQ $0x01, AX
+
+in_array_string:
+	CMPB 24(SP)(AX*1), $0x5c
+	JNE  in_array_string_end
+
+in_array_string_escape:
+	MOVWLZX 1056(SP)(AX*2), R8
+	MOVBLZX 1(DX)(R8*1), R9
+	TESTB   $0x02, 576(CX)(R9*1)
+	JNZ     in_array_string_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 3(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 4(DX)(R8*1), R11
+	ANDB    576(CX)(R11*1), R9
+	MOVBLZX 5(DX)(R8*1), R8
+	ANDB    576(CX)(R8*1), R9
+	JZ      invalid
+
+in_array_string_escaped:
+	ADDQ $0x01, AX
+	CMPB 24(SP)(AX*1), $0x5c
+	JE   in_array_string_escape
+
+in_array_string_end:
+	CMPB 24(SP)(AX*1), $0x22
+	JNE  stuck_in_array_string
+	ADDQ $0x01, AX
+	JMP  array_next
+
+array_number_near_end:
+	MOVQ      R8, R11
+	MOVQ      8(SP), R8
+	VMOVDQU   -32(DX)(R8*1), Y0
+	VPADDB    448(CX), Y0, Y0
+	VPCMPGTB  512(CX), Y0, Y0
+	VPMOVMSKB Y0, R8
+	SHRXQ     R11, R8, R8
+	JMP       array_digits_found
+
+array_hard_number:
+	MOVBLZX (R9)(R11*1), R8
+	ORL     $0x20, R8
+	CMPL    R8, $0x65
+	JE      array_exponent
+
+array_rescan:
+	XORL    R11, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+array_integer_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     array_integer_digits
+	CMPL    R8, $0x2e
+	JNE     array_mantissa_taken
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+array_fraction_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     array_fraction_digits
+
+array_mantissa_taken:
+	ORL  $0x20, R8
+	CMPL R8, $0x65
+	JE   array_exponent
+	JMP  array_number_taken
+
+array_exponent:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	SUBL    $0x2b, R8
+	ANDL    $-3, R8
+	CMPL    R8, $0x01
+	ADCQ    $0x00, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JZ      invalid
+
+array_exponent_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(CX)(R8*1)
+	JNZ     array_exponent_digits
+
+array_number_taken:
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x01, 576(CX)(R8*1)
+	JZ      invalid
+	JMP     array_next
+
+close_array_watched:
+	MOVQ   3152(SP), SI
+	MOVQ   24(SI), SI
+	MOVQ   trail+40(FP), R8
+	MOVQ   SI, 48(R8)
+	IMUL3Q $+16, SI, R8
+	MOVQ   trail+40(FP), R9
+	ADDQ   24(R9), R8
+	MOVQ   R8, 3184(SP)
+	IMUL3Q $+128, SI, SI
+	MOVQ   trail+40(FP), R8
+	ADDQ   (R8), SI
+	MOVQ   SI, 3152(SP)
+	MOVQ   32(SI), R8
+	MOVQ   R8, 3160(SP)
+	MOVQ   40(SI), R8
+	MOVQ   R8, 3168(SP)
+	LEAQ   48(SI), SI
+	MOVQ   (SI), SI
+	MOVQ   SI, 3176(SP)
+	DECQ   R10
+	JMP    close_array_left
+
+text_check_utf8:
+	VPERM2I128 $0x21, Y0, Y8, Y8
+	VPALIGNR   $0x0f, Y8, Y0, Y10
+	VPSRLW     $0x04, Y10, Y11
+	VMOVDQU    1856(CX), Y12
+	VPAND      1920(CX), Y11, Y11
+	VPSHUFB    Y11, Y12, Y11
+	VMOVDQU    1984(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPSRLW     $0x04, Y0, Y10
+	VMOVDQU    2048(CX), Y12
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y12, Y10
+	VPAND      Y10, Y11, Y11
+	VPALIGNR   $0x0e, Y8, Y0, Y10
+	VPALIGNR   $0x0d, Y8, Y0, Y8
+	VPSUBUSB   384(CX), Y10, Y10
+	VPSUBUSB   2112(CX), Y8, Y8
+	VPOR       Y8, Y10, Y10
+	VPAND      2176(CX), Y10, Y10
+	VPXOR      Y10, Y11, Y11
+	VPOR       Y11, Y9, Y9
+	VPERM2I128 $0x21, Y1, Y0, Y0
+	VPALIGNR   $0x0f, Y0, Y1, Y8
+	VPSRLW     $0x04, Y8, Y10
+	VMOVDQU    1856(CX), Y11
+	VPAND      1920(CX), Y10, Y10
+	VPSHUFB    Y10, Y11, Y10
+	VMOVDQU    1984(CX), Y11
+	VPAND      1920(CX), Y8, Y8
+	VPSHUFB    Y8, Y11, Y8
+	VPAND      Y8, Y10, Y10
+	VPSRLW     $0x04, Y1, Y8
+	VMOVDQU    2048(CX), Y11
+	VPAND      1920(CX), Y8, Y8
+	VPSHUFB    Y8, Y11, Y8
+	VPAND      Y8, Y10, Y10
+	VPALIGNR   $0x0e, Y0, Y1, Y8
+	VPALIGNR   $0x0d, Y0, Y1, Y0
+	VPSUBUSB   384(CX), Y8, Y8
+	VPSUBUSB   2112(CX), Y0, Y0
+	VPOR       Y0, Y8, Y8
+	VPAND      2176(CX), Y8, Y8
+	VPXOR      Y8, Y10, Y10
+	VPOR       Y10, Y9, Y9
+	VPMOVMSKB  Y1, AX
+	SHRL       $0x1f, AX
+	MOVQ       AX, 3128(SP)
+	JMP        text_utf8_checked
+
 // func minifyAVX2(dst *byte, src []byte, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, PCLMULQDQ, POPCNT
 TEXT ·minifyAVX2(SB), $0-48
@@ -3138,6 +4560,476 @@ closer:
 	JNZ     closer
 	JMP     goes_on
 
+// func nextKeyAVX2(text []byte, s *struct{}, keys *struct{}) int
+// Requires: AVX, AVX2, BMI, CMOV, MMX+, PCLMULQDQ, POPCNT
+TEXT ·nextKeyAVX2(SB), $208-48
+	LEAQ    ·tables+0(SB), AX
+	MOVQ    text_base+0(FP), CX
+	MOVQ    text_len+8(FP), SI
+	MOVQ    s+24(FP), DX
+	MOVQ    16(DX), DX
+	MOVQ    s+24(FP), BX
+	MOVQ    24(BX), BX
+	MOVQ    CX, (SP)
+	ADDQ    CX, DX
+	LEAQ    -80(CX)(SI*1), CX
+	LEAQ    4194304(DX), SI
+	CMPQ    CX, SI
+	CMOVQGT SI, CX
+	MOVQ    CX, 8(SP)
+	VMOVDQU (AX), Y2
+	VMOVDQU 64(AX), Y3
+	VMOVDQU 256(AX), Y4
+	VMOVDQU 4544(AX), Y5
+	VMOVDQU 4608(AX), Y6
+	MOVQ    s+24(FP), CX
+	LEAQ    (CX), CX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
+	MOVQ    $-1, CX
+	VMOVQ   CX, X7
+	JMP     block
+	PCALIGN $0x40
+
+next_block:
+	ADDQ $0x40, DX
+
+block:
+	CMPQ       DX, 8(SP)
+	JGT        past_last
+	LEAQ       (DX), CX
+	VMOVDQU    (CX), Y0
+	VMOVDQU    32(CX), Y1
+	PREFETCHT0 1024(DX)
+	VPCMPEQB   Y2, Y0, Y8
+	VPMOVMSKB  Y8, CX
+	VPCMPEQB   Y2, Y1, Y8
+	VPMOVMSKB  Y8, R8
+	SHLQ       $0x20, R8
+	ORQ        R8, CX
+	VPCMPEQB   Y3, Y0, Y8
+	VPMOVMSKB  Y8, R8
+	VPCMPEQB   Y3, Y1, Y8
+	VPMOVMSKB  Y8, R9
+	SHLQ       $0x20, R9
+	ORQ        R9, R8
+	MOVQ       R8, R9
+	ORQ        DI, R9
+	JNZ        find_escapes
+
+escapes_found:
+	VMOVQ      CX, X8
+	VPCLMULQDQ $0x00, X7, X8, X8
+	VMOVQ      X8, R9
+	XORQ       SI, R9
+	MOVQ       R9, SI
+	SARQ       $0x3f, SI
+	VPOR       Y4, Y0, Y8
+	VPCMPEQB   Y5, Y8, Y8
+	VPMOVMSKB  Y8, R10
+	VPOR       Y4, Y1, Y8
+	VPCMPEQB   Y5, Y8, Y8
+	VPMOVMSKB  Y8, R11
+	SHLQ       $0x20, R11
+	ORQ        R11, R10
+	VPOR       Y4, Y0, Y0
+	VPCMPEQB   Y6, Y0, Y0
+	VPMOVMSKB  Y0, R11
+	VPOR       Y4, Y1, Y0
+	VPCMPEQB   Y6, Y0, Y0
+	VPMOVMSKB  Y0, R12
+	SHLQ       $0x20, R12
+	ORQ        R12, R11
+	ANDNQ      R10, R9, R10
+	ANDNQ      R11, R9, R11
+	MOVQ       R10, R12
+	ORQ        R11, R12
+	NOTQ       R12
+	LEAQ       (R12)(R10*2), R12
+	ANDNQ      R11, R12, R12
+	POPCNTQ    R12, R12
+	CMPQ       R12, BX
+	JGE        may_surface
+	POPCNTQ    R10, R10
+	POPCNTQ    R11, R11
+	SUBQ       R11, R10
+	ADDQ       R10, BX
+	JMP        next_block
+
+may_surface:
+	ANDQ R9, CX
+	XORL R9, R9
+	CMPQ BX, $0x01
+	SBBQ R9, R9
+	XORL R12, R12
+	ORQ  R10, R11
+	JZ   level_known
+
+bracket:
+	LEAQ  -1(R11), R13
+	ANDNQ R11, R13, R12
+	LEAQ  -1(R12), R13
+	ANDQ  R13, R9
+	MOVQ  R12, R14
+	ANDQ  R10, R14
+	XORL  R15, R15
+	CMPQ  R14, $0x01
+	SBBQ  R15, R15
+	LEAQ  1(BX)(R15*2), BX
+	TESTQ BX, BX
+	JS    level_known
+	XORL  R14, R14
+	CMPQ  BX, $0x01
+	SBBQ  R14, R14
+	ANDNQ R14, R13, R13
+	ORQ   R13, R9
+	XORQ  R12, R11
+	JNZ   bracket
+	XORL  R12, R12
+
+level_known:
+	ANDQ           CX, R9
+	MOVQ           keys+32(FP), CX
+	VPXOR          Y0, Y0, Y0
+	VPXOR          Y1, Y1, Y1
+	MOVQ           8(CX), R10
+	VBROADCASTI128 32(CX), Y8
+	VPSHUFB        (DX)(R10*1), Y8, Y9
+	VPOR           Y9, Y0, Y0
+	VPSHUFB        32(DX)(R10*1), Y8, Y8
+	VPOR           Y8, Y1, Y1
+	MOVQ           16(CX), R10
+	VBROADCASTI128 48(CX), Y8
+	VPSHUFB        (DX)(R10*1), Y8, Y9
+	VPOR           Y9, Y0, Y0
+	VPSHUFB        32(DX)(R10*1), Y8, Y8
+	VPOR           Y8, Y1, Y1
+	MOVQ           24(CX), R10
+	VBROADCASTI128 64(CX), Y8
+	VPSHUFB        (DX)(R10*1), Y8, Y9
+	VPOR           Y9, Y0, Y0
+	VPSHUFB        32(DX)(R10*1), Y8, Y8
+	VPOR           Y8, Y1, Y1
+	VPXOR          Y8, Y8, Y8
+	VPCMPEQB       Y8, Y8, Y8
+	VPCMPEQB       Y8, Y0, Y0
+	VPMOVMSKB      Y0, CX
+	VPCMPEQB       Y8, Y1, Y1
+	VPMOVMSKB      Y1, R10
+	SHLQ           $0x20, R10
+	ORQ            R10, CX
+	ANDQ           R9, CX
+	VPCMPEQB       64(DX), X3, X0
+	VPMOVMSKB      X0, R10
+	ORQ            R10, R8
+	JNZ            near_escapes
+	XORQ           CX, R9
+
+keys_filtered:
+	ORQ    R12, R9
+	JZ     next_block
+	TZCNTQ R9, R9
+	ADDQ   R9, DX
+	SUBQ   (SP), DX
+	MOVQ   DX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+past_last:
+	MOVQ    text_base+0(FP), CX
+	MOVQ    text_len+8(FP), R8
+	SUBQ    (SP), DX
+	CMPQ    DX, R8
+	JGE     input_ends
+	LEAQ    80(DX), R9
+	CMPQ    R9, R8
+	JLE     pause
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU -96(CX)(R8*1), Y1
+	VMOVDQU Y1, 16(SP)
+	VMOVDQU Y0, 112(SP)
+	VMOVDQU -64(CX)(R8*1), Y1
+	VMOVDQU Y1, 48(SP)
+	VMOVDQU Y0, 144(SP)
+	VMOVDQU -32(CX)(R8*1), Y1
+	VMOVDQU Y1, 80(SP)
+	VMOVDQU Y0, 176(SP)
+	LEAQ    111(SP), CX
+	MOVQ    CX, 8(SP)
+	INCQ    CX
+	SUBQ    R8, CX
+	MOVQ    CX, (SP)
+	ADDQ    CX, DX
+	JMP     block
+
+pause:
+	MOVQ s+24(FP), AX
+	MOVQ DX, 16(AX)
+	MOVQ s+24(FP), AX
+	MOVQ BX, 24(AX)
+	MOVQ s+24(FP), AX
+	LEAQ (AX), AX
+	MOVQ SI, (AX)
+	MOVQ DI, 8(AX)
+	MOVQ $-1, R8
+
+input_ends:
+	MOVQ R8, ret+40(FP)
+	VZEROUPPER
+	RET
+
+find_escapes:
+	ANDNQ R8, DI, DI
+	LEAQ  (DI)(DI*1), R10
+	ORQ   320(AX), R10
+	SUBQ  DI, R10
+	XORQ  320(AX), R10
+	ANDQ  R10, R8
+	XORQ  R9, R10
+	ANDNQ CX, R10, CX
+	MOVQ  R8, DI
+	SHRQ  $0x3f, DI
+	JMP   escapes_found
+
+near_escapes:
+	TESTQ     CX, CX
+	JZ        keys_filtered
+	TZCNTQ    CX, R8
+	BLSIQ     CX, R10
+	XORQ      R10, CX
+	ADDQ      DX, R8
+	VPCMPEQB  1(R8), X2, X0
+	VPMOVMSKB X0, R11
+	BLSMSKQ   R11, R11
+	VPCMPEQB  1(R8), X3, X0
+	VPMOVMSKB X0, R13
+	TESTQ     R13, R11
+	JZ        ruled_out
+	CMPB      -1(R8), $0x3a
+	JNE       near_escapes
+
+ruled_out:
+	XORQ R10, R9
+	JMP  near_escapes
+
+// func passCommasAVX2(text []byte, s *struct{}) int
+// Requires: AVX, AVX2, BMI, CMOV, MMX+, PCLMULQDQ, POPCNT
+TEXT ·passCommasAVX2(SB), $208-40
+	LEAQ    ·tables+0(SB), AX
+	MOVQ    text_base+0(FP), CX
+	MOVQ    text_len+8(FP), SI
+	MOVQ    s+24(FP), DX
+	MOVQ    16(DX), DX
+	MOVQ    s+24(FP), BX
+	MOVQ    24(BX), BX
+	MOVQ    CX, (SP)
+	ADDQ    CX, DX
+	LEAQ    -80(CX)(SI*1), CX
+	LEAQ    4194304(DX), SI
+	CMPQ    CX, SI
+	CMOVQGT SI, CX
+	MOVQ    CX, 8(SP)
+	VMOVDQU (AX), Y2
+	VMOVDQU 64(AX), Y3
+	VMOVDQU 256(AX), Y4
+	VMOVDQU 4544(AX), Y5
+	VMOVDQU 4608(AX), Y6
+	MOVQ    s+24(FP), CX
+	LEAQ    (CX), CX
+	MOVQ    (CX), SI
+	MOVQ    8(CX), DI
+	MOVQ    $-1, CX
+	VMOVQ   CX, X7
+	JMP     block
+	PCALIGN $0x40
+
+next_block:
+	ADDQ $0x40, DX
+
+block:
+	CMPQ       DX, 8(SP)
+	JGT        past_last
+	LEAQ       (DX), CX
+	VMOVDQU    (CX), Y0
+	VMOVDQU    32(CX), Y1
+	PREFETCHT0 1024(DX)
+	VPCMPEQB   Y2, Y0, Y8
+	VPMOVMSKB  Y8, CX
+	VPCMPEQB   Y2, Y1, Y8
+	VPMOVMSKB  Y8, R8
+	SHLQ       $0x20, R8
+	ORQ        R8, CX
+	VPCMPEQB   Y3, Y0, Y8
+	VPMOVMSKB  Y8, R8
+	VPCMPEQB   Y3, Y1, Y8
+	VPMOVMSKB  Y8, R9
+	SHLQ       $0x20, R9
+	ORQ        R9, R8
+	MOVQ       R8, R9
+	ORQ        DI, R9
+	JNZ        find_escapes
+
+escapes_found:
+	VMOVQ      CX, X8
+	VPCLMULQDQ $0x00, X7, X8, X8
+	VMOVQ      X8, CX
+	XORQ       SI, CX
+	MOVQ       CX, SI
+	SARQ       $0x3f, SI
+	VPOR       Y4, Y0, Y8
+	VPCMPEQB   Y5, Y8, Y8
+	VPMOVMSKB  Y8, R8
+	VPOR       Y4, Y1, Y8
+	VPCMPEQB   Y5, Y8, Y8
+	VPMOVMSKB  Y8, R9
+	SHLQ       $0x20, R9
+	ORQ        R9, R8
+	VPOR       Y4, Y0, Y8
+	VPCMPEQB   Y6, Y8, Y8
+	VPMOVMSKB  Y8, R9
+	VPOR       Y4, Y1, Y8
+	VPCMPEQB   Y6, Y8, Y8
+	VPMOVMSKB  Y8, R10
+	SHLQ       $0x20, R10
+	ORQ        R10, R9
+	ANDNQ      R8, CX, R8
+	ANDNQ      R9, CX, R9
+	MOVQ       R8, R10
+	ORQ        R9, R10
+	NOTQ       R10
+	LEAQ       (R10)(R8*2), R10
+	ANDNQ      R9, R10, R10
+	POPCNTQ    R10, R10
+	CMPQ       R10, BX
+	JGE        may_surface
+	POPCNTQ    R8, R8
+	POPCNTQ    R9, R9
+	SUBQ       R9, R8
+	ADDQ       R8, BX
+	JMP        next_block
+
+may_surface:
+	XORL R10, R10
+	CMPQ BX, $0x01
+	SBBQ R10, R10
+	XORL R11, R11
+	ORQ  R8, R9
+	JZ   level_known
+
+bracket:
+	LEAQ  -1(R9), R12
+	ANDNQ R9, R12, R11
+	LEAQ  -1(R11), R12
+	ANDQ  R12, R10
+	MOVQ  R11, R13
+	ANDQ  R8, R13
+	XORL  R14, R14
+	CMPQ  R13, $0x01
+	SBBQ  R14, R14
+	LEAQ  1(BX)(R14*2), BX
+	TESTQ BX, BX
+	JS    level_known
+	XORL  R13, R13
+	CMPQ  BX, $0x01
+	SBBQ  R13, R13
+	ANDNQ R13, R12, R12
+	ORQ   R12, R10
+	XORQ  R11, R9
+	JNZ   bracket
+	XORL  R11, R11
+
+level_known:
+	VPCMPEQB  4672(AX), Y0, Y0
+	VPMOVMSKB Y0, R8
+	VPCMPEQB  4672(AX), Y1, Y0
+	VPMOVMSKB Y0, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	ANDNQ     R8, CX, R8
+	ANDQ      R8, R10
+	MOVQ      s+24(FP), CX
+	POPCNTQ   R10, R8
+	CMPQ      R8, 32(CX)
+	JGE       count_ends
+	SUBQ      R8, 32(CX)
+	XORL      R10, R10
+
+commas_counted:
+	ORQ    R11, R10
+	JZ     next_block
+	TZCNTQ R10, R10
+	ADDQ   R10, DX
+	SUBQ   (SP), DX
+	MOVQ   DX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+past_last:
+	MOVQ    text_base+0(FP), CX
+	MOVQ    text_len+8(FP), R8
+	SUBQ    (SP), DX
+	CMPQ    DX, R8
+	JGE     input_ends
+	LEAQ    80(DX), R9
+	CMPQ    R9, R8
+	JLE     pause
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU -96(CX)(R8*1), Y1
+	VMOVDQU Y1, 16(SP)
+	VMOVDQU Y0, 112(SP)
+	VMOVDQU -64(CX)(R8*1), Y1
+	VMOVDQU Y1, 48(SP)
+	VMOVDQU Y0, 144(SP)
+	VMOVDQU -32(CX)(R8*1), Y1
+	VMOVDQU Y1, 80(SP)
+	VMOVDQU Y0, 176(SP)
+	LEAQ    111(SP), CX
+	MOVQ    CX, 8(SP)
+	INCQ    CX
+	SUBQ    R8, CX
+	MOVQ    CX, (SP)
+	ADDQ    CX, DX
+	JMP     block
+
+pause:
+	MOVQ s+24(FP), AX
+	MOVQ DX, 16(AX)
+	MOVQ s+24(FP), AX
+	MOVQ BX, 24(AX)
+	MOVQ s+24(FP), AX
+	LEAQ (AX), AX
+	MOVQ SI, (AX)
+	MOVQ DI, 8(AX)
+	MOVQ $-1, R8
+
+input_ends:
+	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
+find_escapes:
+	ANDNQ R8, DI, DI
+	LEAQ  (DI)(DI*1), R10
+	ORQ   320(AX), R10
+	SUBQ  DI, R10
+	XORQ  320(AX), R10
+	ANDQ  R10, R8
+	XORQ  R9, R10
+	ANDNQ CX, R10, CX
+	MOVQ  R8, DI
+	SHRQ  $0x3f, DI
+	JMP   escapes_found
+
+count_ends:
+	MOVQ 32(CX), R8
+	MOVQ $+0, 32(CX)
+
+drop_comma:
+	DECQ  R8
+	JZ    commas_counted
+	BLSRQ R10, R10
+	JMP   drop_comma
+
 // func varintsAVX2(dst *byte, src []byte, length int) (read int, written int)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV
 TEXT ·varintsAVX2(SB), $8-56
@@ -3173,8 +5065,8 @@ varint:
 	SUBL   R9, R11
 	MOVQ   (BX)(R9*1), R12
 	MOVQ   8(BX)(R9*1), R9
-	PEXTQ  4672(AX)(R11*8), R12, R12
-	PEXTQ  4928(AX)(R11*8), R9, R9
+	PEXTQ  4736(AX)(R11*8), R12, R12
+	PEXTQ  4992(AX)(R11*8), R9, R9
 	ORQ    R9, SI
 	SHLQ   $0x38, R9
 	ORQ    R9, R12
@@ -3219,7 +5111,7 @@ TEXT ·escapeAVX2(SB), $80-64
 	VMOVHPS   -8(DX)(SI*1), X0, X0
 	VMOVQ     X0, (BX)
 	VMOVHPS   X0, -8(BX)(SI*1)
-	VMOVDQU   5184(AX), Y1
+	VMOVDQU   5248(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3249,7 +5141,7 @@ under_8:
 	VPINSRD   $0x01, -4(DX)(SI*1), X0, X0
 	VMOVD     X0, (BX)
 	VPEXTRD   $0x01, X0, -4(BX)(SI*1)
-	VMOVDQU   5184(AX), Y1
+	VMOVDQU   5248(AX), Y1
 	VPSHUFB   Y0, Y1, Y1
 	VPCMPEQB  Y0, Y1, Y1
 	VPCMPEQB  64(AX), Y0, Y2
@@ -3271,7 +5163,7 @@ under_4:
 	VPINSRB      $0x01, (DX)(DI*1), X0, X0
 	VPINSRB      $0x02, -1(DX)(SI*1), X0, X0
 	VMOVD        X0, (BX)
-	VMOVDQU      5184(AX), Y1
+	VMOVDQU      5248(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3291,7 +5183,7 @@ over_16:
 	VINSERTI128  $0x01, -16(DX)(SI*1), Y0, Y0
 	VMOVDQU      X0, (BX)
 	VEXTRACTI128 $0x01, Y0, -16(BX)(SI*1)
-	VMOVDQU      5184(AX), Y1
+	VMOVDQU      5248(AX), Y1
 	VPSHUFB      Y0, Y1, Y1
 	VPCMPEQB     Y0, Y1, Y1
 	VPCMPEQB     64(AX), Y0, Y2
@@ -3309,7 +5201,7 @@ over_32:
 	LEAQ     -32(SI), R8
 	VMOVDQU  -32(DX)(SI*1), Y0
 	VMOVDQU  Y0, -32(BX)(SI*1)
-	VMOVDQU  5184(AX), Y1
+	VMOVDQU  5248(AX), Y1
 	VPSHUFB  Y0, Y1, Y1
 	VPCMPEQB Y0, Y1, Y1
 	VPCMPEQB 64(AX), Y0, Y2
@@ -3322,7 +5214,7 @@ over_32:
 piece:
 	VMOVDQU   (DX)(DI*1), Y0
 	VMOVDQU   Y0, (BX)(DI*1)
-	VMOVDQU   5184(AX), Y2
+	VMOVDQU   5248(AX), Y2
 	VPSHUFB   Y0, Y2, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPCMPEQB  64(AX), Y0, Y3
@@ -3396,13 +5288,13 @@ escape_block:
 	CMOVQCC   DX, DI
 	VMOVDQU   (DI), Y0
 	VMOVDQU   Y0, (BX)
-	VPSUBUSB  5248(AX), Y0, Y1
+	VPSUBUSB  5312(AX), Y0, Y1
 	VPXOR     Y0, Y1, Y1
-	VMOVDQU   5312(AX), Y2
+	VMOVDQU   5376(AX), Y2
 	VPAND     1920(AX), Y1, Y1
 	VPSHUFB   Y1, Y2, Y1
 	VPCMPEQB  Y1, Y0, Y1
-	VPMINUB   5376(AX), Y0, Y2
+	VPMINUB   5440(AX), Y0, Y2
 	VPCMPEQB  Y0, Y2, Y2
 	VPOR      Y2, Y1, Y1
 	VPMOVMSKB Y1, DI
@@ -3421,7 +5313,7 @@ escape_block:
 	CMPL      R8, $+43136
 	JNE       look_up_escape
 	MOVBLZX   2(DX), DI
-	MOVQ      4096(AX)(DI*8), DI
+	MOVQ      4160(AX)(DI*8), DI
 	ADDQ      $0x02, DX
 	SUBQ      $0x02, SI
 	JMP       put_escape
@@ -3430,7 +5322,7 @@ look_up_escape:
 	MOVBLZX rawHTML+48(FP), R8
 	SHLL    $0x08, R8
 	ADDL    R8, DI
-	MOVQ    5504(AX)(DI*8), DI
+	MOVQ    5568(AX)(DI*8), DI
 
 put_escape:
 	MOVQ DI, (BX)

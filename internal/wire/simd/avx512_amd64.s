@@ -42,8 +42,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 9600(AX), Z9
-	VMOVDQU64 9664(AX), Z10
+	VMOVDQU64 9664(AX), Z9
+	VMOVDQU64 9728(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -78,7 +78,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 5376(AX), Z0, K1
+	VPCMPUB     $0x02, 5440(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -1232,8 +1232,8 @@ utf8_started:
 	XORL      DX, DX
 	XORL      R8, R8
 	MOVQ      R8, 3136(SP)
-	VMOVDQU64 9600(AX), Z9
-	VMOVDQU64 9664(AX), Z10
+	VMOVDQU64 9664(AX), Z9
+	VMOVDQU64 9728(AX), Z10
 	VPXORQ    Z11, Z11, Z11
 	MOVQ      $+1, R9
 	PCALIGN   $0x40
@@ -1268,7 +1268,7 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 5376(AX), Z0, K1
+	VPCMPUB     $0x02, 5440(AX), Z0, K1
 	KMOVQ       K1, R13
 	ANDQ        R12, R13
 	ORQ         R13, R11
@@ -2063,6 +2063,1147 @@ text_check_utf8:
 	MOVQ      R10, 3128(SP)
 	JMP       text_utf8_checked
 
+// func followAVX512(data []byte, b *struct{}, carry *[7]uint64, trail *struct{}) int
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
+TEXT ·followAVX512(SB), $3192-56
+	LEAQ      ·tables+0(SB), AX
+	MOVQ      data_base+0(FP), CX
+	MOVQ      data_len+8(FP), DX
+	MOVQ      b+24(FP), BX
+	MOVQ      32(BX), BX
+	MOVQ      BX, (SP)
+	ADDQ      BX, CX
+	SUBQ      BX, DX
+	MOVQ      DX, 8(SP)
+	MOVQ      $+32768, BX
+	SUBQ      $0x40, DX
+	CMPQ      DX, BX
+	CMOVQGT   BX, DX
+	MOVQ      DX, 3120(SP)
+	MOVQ      carry+32(FP), DX
+	VMOVDQU64 (AX), Z1
+	VMOVDQU64 64(AX), Z2
+	VMOVDQU64 128(AX), Z3
+	VMOVDQU64 192(AX), Z4
+	VMOVDQU64 256(AX), Z5
+	MOVQ      (DX), BX
+	MOVQ      8(DX), SI
+	MOVQ      $-1, DI
+	VMOVQ     DI, X6
+	MOVQ      16(DX), DI
+	MOVQ      24(DX), DX
+	MOVQ      DX, 3128(SP)
+	VPXORQ    Z7, Z7, Z7
+	VPXORQ    Z8, Z8, Z8
+	CMPQ      3128(SP), $0x00
+	JZ        utf8_started
+	VMOVDQU64 -64(CX), Z7
+
+utf8_started:
+	XORL      DX, DX
+	XORL      R8, R8
+	MOVQ      R8, 3136(SP)
+	VMOVDQU64 9664(AX), Z9
+	VMOVDQU64 9728(AX), Z10
+	VPXORQ    Z11, Z11, Z11
+	MOVQ      $+1, R9
+	PCALIGN   $0x40
+
+block:
+	CMPQ       DX, 3120(SP)
+	JGE        last_block
+	VMOVDQU64  (CX)(DX*1), Z0
+	PREFETCHT0 512(CX)(DX*1)
+
+loaded:
+	VPMOVB2M Z0, K1
+	KMOVQ    K1, R10
+	ORQ      3128(SP), R10
+	JNZ      block_check_utf8
+
+block_utf8_checked:
+	VMOVDQU64 Z0, Z7
+	VPCMPEQB  Z1, Z0, K1
+	KMOVQ     K1, R10
+	VPCMPEQB  Z2, Z0, K1
+	KMOVQ     K1, R11
+	MOVQ      R11, R12
+	ORQ       SI, R12
+	JNZ       find_escapes
+
+escapes_found:
+	VMOVQ       R10, X12
+	VPCLMULQDQ  $0x00, X6, X12, X12
+	VMOVQ       X12, R12
+	XORQ        BX, R12
+	MOVQ        R12, BX
+	SARQ        $0x3f, BX
+	ORQ         R10, R11
+	VPCMPUB     $0x02, 5440(AX), Z0, K1
+	KMOVQ       K1, R13
+	ANDQ        R12, R13
+	ORQ         R13, R11
+	VPSHUFB     Z0, Z3, Z12
+	VPCMPEQB    Z12, Z0, K1
+	KMOVQ       K1, R13
+	VPORQ       Z5, Z0, Z13
+	VPSHUFB     Z0, Z4, Z12
+	VPCMPEQB    Z12, Z13, K1
+	KMOVQ       K1, R14
+	ORQ         R13, R14
+	ORQ         R10, R14
+	NOTQ        R14
+	LEAQ        (DI)(R14*2), R10
+	ANDQ        R14, R10
+	SHRQ        $0x3f, R14
+	MOVQ        R14, DI
+	ORQ         R12, R10
+	ORQ         R13, R10
+	NOTQ        R10
+	ORQ         R10, R11
+	ANDNQ       R13, R12, R13
+	ORQ         R13, 3136(SP)
+	KMOVQ       R11, K1
+	VMOVDQU64   Z0, Z12
+	VPCOMPRESSB Z0, K1, Z12
+	VMOVDQU64   Z9, Z0
+	VPCOMPRESSB Z9, K1, Z0
+	VPMOVZXBW   Y0, Z13
+	VPADDW      Z11, Z13, Z13
+	VMOVDQU64   Z13, 1056(SP)(R8*2)
+	VMOVDQU64   Y12, 24(SP)(R8*1)
+	POPCNTQ     R11, R11
+	CMPQ        R11, $0x20
+	JA          dense_block
+
+tokens_stored:
+	ADDQ   R11, R8
+	VPADDW Z10, Z11, Z11
+	ADDQ   $0x40, DX
+	NEGQ   R11
+	ADCQ   R9, R9
+	TESTB  $0x07, R9
+	JZ     quiet
+	CMPQ   R8, $+960
+	JBE    block
+
+tokens_found:
+	MOVL     $+0, 24(SP)(R8*1)
+	MOVQ     R8, 16(SP)
+	VPTESTMQ Z8, Z8, K1
+	KORTESTW K1, K1
+	JNZ      invalid
+	MOVQ     carry+32(FP), R8
+	MOVQ     b+24(FP), R9
+	MOVQ     BX, (R8)
+	MOVQ     SI, 8(R8)
+	MOVQ     DI, 16(R8)
+	MOVQ     3128(SP), BX
+	MOVQ     BX, 24(R8)
+	ADDQ     DX, 32(R9)
+	CMPQ     3136(SP), $0x00
+	SETNE    R8
+	ORB      R8, 72(R9)
+	XORL     DX, DX
+	MOVQ     b+24(FP), SI
+	MOVQ     (SI), DI
+	MOVQ     8(SI), BX
+	MOVQ     $+10000, R8
+	SHLQ     $0x03, BX
+	CMPQ     BX, R8
+	CMOVQGT  R8, BX
+	MOVQ     BX, 3144(SP)
+	MOVQ     56(SI), BX
+	MOVQ     48(SI), SI
+	MOVQ     trail+40(FP), R8
+	MOVQ     56(R8), R10
+	MOVQ     trail+40(FP), R8
+	MOVQ     48(R8), R8
+	MOVQ     trail+40(FP), R9
+	MOVQ     R8, 48(R9)
+	IMUL3Q   $+16, R8, R9
+	MOVQ     trail+40(FP), R11
+	ADDQ     24(R11), R9
+	MOVQ     R9, 3184(SP)
+	IMUL3Q   $+128, R8, R8
+	MOVQ     trail+40(FP), R9
+	ADDQ     (R9), R8
+	MOVQ     R8, 3152(SP)
+	MOVQ     32(R8), R9
+	MOVQ     R9, 3160(SP)
+	MOVQ     40(R8), R9
+	MOVQ     R9, 3168(SP)
+	LEAQ     48(R8), R8
+	MOVQ     (R8), R8
+	MOVQ     R8, 3176(SP)
+	MOVQ     carry+32(FP), R8
+	MOVQ     32(R8), R8
+	TESTQ    R8, R8
+	JNZ      resume
+	CMPB     24(SP)(DX*1), $0x5b
+	JE       open_array
+	CMPB     24(SP)(DX*1), $0x7b
+	JNE      invalid
+
+open_object:
+	CMPQ BX, 3144(SP)
+	JAE  invalid
+	MOVB SI, (DI)(BX*1)
+	INCQ BX
+	MOVL $+2, SI
+	ADDQ $0x01, DX
+
+object_first:
+	CMPB 24(SP)(DX*1), $0x22
+	JNE  object_empty
+
+object_key:
+	MOVL 24(SP)(DX*1), R8
+	ANDL $+16777215, R8
+	CMPL R8, $+3809826
+	JNE  hard_key
+	CMPQ BX, R10
+	JE   first_key_watched
+
+first_key_unwanted:
+	ADDQ $0x03, DX
+	JMP  object_value
+
+object_empty:
+	CMPB 24(SP)(DX*1), $0x7d
+	JE   close_object
+	JMP  stuck_object_first
+	PCALIGN $0x40
+
+object_next:
+	CMPL 24(SP)(DX*1), $+975315500
+	JNE  object_end
+	CMPQ BX, R10
+	JE   later_key_watched
+
+later_key_unwanted:
+	ADDQ $0x04, DX
+
+object_value:
+	MOVBLZX 24(SP)(DX*1), R8
+	CMPL    R8, $0x22
+	JNE     object_not_string
+	CMPB    25(SP)(DX*1), $0x22
+	JNE     object_hard_string
+	ADDQ    $0x02, DX
+	JMP     object_next
+
+object_not_string:
+	LEAL      -45(R8), R9
+	CMPL      R9, $0x0c
+	JA        object_not_number
+	MOVWLZX   1056(SP)(DX*2), R9
+	XORL      R11, R11
+	CMPL      R8, $0x2d
+	SETEQ     R11
+	ADDQ      $0x01, DX
+	ADDQ      R11, R9
+	LEAQ      32(R9), R8
+	SUBQ      8(SP), R8
+	JG        object_number_near_end
+	VMOVDQU   (CX)(R9*1), Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
+	VPMOVMSKB Y0, R8
+
+object_digits_found:
+	NOTQ    R8
+	ADDQ    CX, R9
+	TZCNTQ  R8, R11
+	JZ      invalid
+	MOVWLZX (R9), R12
+	ANDL    $+61695, R12
+	CMPL    R12, $+12336
+	JE      invalid
+	CMPB    (R9)(R11*1), $0x2e
+	JE      object_fraction
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(AX)(R12*1)
+	JZ      object_hard_number
+	JMP     object_next
+
+object_fraction:
+	BLSRQ   R8, R8
+	LEAQ    1(R11), R12
+	TZCNTQ  R8, R11
+	MOVQ    R11, R8
+	SUBQ    R12, R8
+	JZ      object_rescan
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(AX)(R12*1)
+	JZ      object_hard_number
+	JMP     object_next
+
+object_not_number:
+	CMPL    R8, $0x7b
+	JE      open_object
+	CMPL    R8, $0x5b
+	JE      open_array
+	MOVL    832(AX)(R8*4), R9
+	TESTL   R9, R9
+	JZ      stuck_object_value
+	MOVWLZX 1056(SP)(DX*2), R11
+	XORL    R12, R12
+	CMPL    R8, $0x66
+	SETEQ   R12
+	LEAQ    4(R11)(R12*1), R8
+	CMPQ    R8, 8(SP)
+	JGE     invalid
+	CMPL    R9, -4(CX)(R8*1)
+	JNE     invalid
+	MOVBLZX (CX)(R8*1), R8
+	TESTB   $0x01, 576(AX)(R8*1)
+	JZ      invalid
+	ADDQ    $0x01, DX
+	JMP     object_next
+
+object_end:
+	CMPB 24(SP)(DX*1), $0x7d
+	JNE  object_comma
+
+close_object:
+	CMPQ BX, R10
+	JE   close_object_watched
+
+close_object_left:
+	DECQ    BX
+	MOVBLZX (DI)(BX*1), SI
+	ADDQ    $0x01, DX
+	TESTB   $0x02, SI
+	JNZ     object_next
+	TESTB   $0x01, SI
+	JNZ     array_next
+	JMP     top_closed
+
+open_array:
+	CMPQ BX, 3144(SP)
+	JAE  invalid
+	MOVB SI, (DI)(BX*1)
+	INCQ BX
+	MOVL $+1, SI
+	ADDQ $0x01, DX
+
+array_first:
+	CMPB 24(SP)(DX*1), $0x5d
+	JE   close_array
+	CMPB 24(SP)(DX*1), $0x00
+	JE   stuck_array_first
+	CMPQ BX, R10
+	JE   match_index
+	JMP  array_value
+	PCALIGN $0x40
+
+array_next:
+	CMPB 24(SP)(DX*1), $0x2c
+	JNE  array_end
+	ADDQ $0x01, DX
+	CMPQ BX, R10
+	JE   match_index
+
+array_value:
+	MOVBLZX 24(SP)(DX*1), R8
+	CMPL    R8, $0x22
+	JNE     array_not_string
+	CMPB    25(SP)(DX*1), $0x22
+	JNE     array_hard_string
+	ADDQ    $0x02, DX
+	JMP     array_next
+
+array_not_string:
+	LEAL      -45(R8), R9
+	CMPL      R9, $0x0c
+	JA        array_not_number
+	MOVWLZX   1056(SP)(DX*2), R9
+	XORL      R11, R11
+	CMPL      R8, $0x2d
+	SETEQ     R11
+	ADDQ      $0x01, DX
+	ADDQ      R11, R9
+	LEAQ      32(R9), R8
+	SUBQ      8(SP), R8
+	JG        array_number_near_end
+	VMOVDQU   (CX)(R9*1), Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
+	VPMOVMSKB Y0, R8
+
+array_digits_found:
+	NOTQ    R8
+	ADDQ    CX, R9
+	TZCNTQ  R8, R11
+	JZ      invalid
+	MOVWLZX (R9), R12
+	ANDL    $+61695, R12
+	CMPL    R12, $+12336
+	JE      invalid
+	CMPB    (R9)(R11*1), $0x2e
+	JE      array_fraction
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(AX)(R12*1)
+	JZ      array_hard_number
+	JMP     array_next
+
+array_fraction:
+	BLSRQ   R8, R8
+	LEAQ    1(R11), R12
+	TZCNTQ  R8, R11
+	MOVQ    R11, R8
+	SUBQ    R12, R8
+	JZ      array_rescan
+	MOVBLZX (R9)(R11*1), R12
+	TESTB   $0x01, 576(AX)(R12*1)
+	JZ      array_hard_number
+	JMP     array_next
+
+array_not_number:
+	CMPL    R8, $0x7b
+	JE      open_object
+	CMPL    R8, $0x5b
+	JE      open_array
+	MOVL    832(AX)(R8*4), R9
+	TESTL   R9, R9
+	JZ      stuck_array_value
+	MOVWLZX 1056(SP)(DX*2), R11
+	XORL    R12, R12
+	CMPL    R8, $0x66
+	SETEQ   R12
+	LEAQ    4(R11)(R12*1), R8
+	CMPQ    R8, 8(SP)
+	JGE     invalid
+	CMPL    R9, -4(CX)(R8*1)
+	JNE     invalid
+	MOVBLZX (CX)(R8*1), R8
+	TESTB   $0x01, 576(AX)(R8*1)
+	JZ      invalid
+	ADDQ    $0x01, DX
+	JMP     array_next
+
+array_end:
+	CMPB 24(SP)(DX*1), $0x5d
+	JNE  stuck_array_next
+
+close_array:
+	CMPQ BX, R10
+	JE   close_array_watched
+
+close_array_left:
+	DECQ    BX
+	MOVBLZX (DI)(BX*1), SI
+	ADDQ    $0x01, DX
+	TESTB   $0x02, SI
+	JNZ     object_next
+	TESTB   $0x01, SI
+	JNZ     array_next
+
+top_closed:
+	MOVWLZX 1054(SP)(DX*2), AX
+	INCQ    AX
+	CMPQ    AX, 8(SP)
+	JNE     invalid
+	MOVQ    trail+40(FP), AX
+	MOVQ    R10, 56(AX)
+	MOVQ    b+24(FP), AX
+	MOVQ    BX, 56(AX)
+	MOVQ    SI, 48(AX)
+	MOVQ    $+1, AX
+	MOVQ    AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+stuck_object_next:
+	MOVQ $+1, R8
+	JMP  stuck
+
+stuck_array_next:
+	MOVQ $+2, R8
+	JMP  stuck
+
+stuck_object_value:
+	MOVQ $+3, R8
+	JMP  stuck
+
+stuck_array_value:
+	MOVQ $+4, R8
+	JMP  stuck
+
+stuck_in_object_string:
+	MOVQ $+5, R8
+	JMP  stuck
+
+stuck_in_array_string:
+	MOVQ $+6, R8
+	JMP  stuck
+
+stuck_in_key:
+	MOVQ $+7, R8
+	JMP  stuck
+
+stuck_object_key:
+	MOVQ $+8, R8
+	JMP  stuck
+
+stuck_object_colon:
+	MOVQ $+9, R8
+	JMP  stuck
+
+stuck_object_first:
+	MOVQ $+10, R8
+	JMP  stuck
+
+stuck_array_first:
+	MOVQ $+11, R8
+
+stuck:
+	CMPQ DX, 16(SP)
+	JNE  invalid
+	MOVQ carry+32(FP), AX
+	MOVQ R8, 32(AX)
+	MOVQ trail+40(FP), AX
+	MOVQ R10, 56(AX)
+	MOVQ b+24(FP), AX
+	MOVQ BX, 56(AX)
+	MOVQ SI, 48(AX)
+	MOVQ $+2, AX
+	MOVQ AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+invalid:
+	MOVQ $+0, AX
+	MOVQ AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+block_check_utf8:
+	VALIGNQ   $0x06, Z7, Z0, Z7
+	VPALIGNR  $0x0f, Z7, Z0, Z12
+	VPSRLW    $0x04, Z12, Z13
+	VMOVDQU64 1856(AX), Z14
+	VPERMB    Z14, Z13, Z13
+	VMOVDQU64 1984(AX), Z14
+	VPERMB    Z14, Z12, Z12
+	VPANDQ    Z12, Z13, Z13
+	VPSRLW    $0x04, Z0, Z12
+	VMOVDQU64 2048(AX), Z14
+	VPERMB    Z14, Z12, Z12
+	VPANDQ    Z12, Z13, Z13
+	VPALIGNR  $0x0e, Z7, Z0, Z12
+	VPALIGNR  $0x0d, Z7, Z0, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
+	VPORQ     Z7, Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
+	VPXORQ    Z12, Z13, Z13
+	VPORQ     Z13, Z8, Z8
+	SHRQ      $0x3f, R10
+	MOVQ      R10, 3128(SP)
+	JMP       block_utf8_checked
+
+find_escapes:
+	ANDNQ R11, SI, SI
+	LEAQ  (SI)(SI*1), R13
+	ORQ   320(AX), R13
+	SUBQ  SI, R13
+	XORQ  320(AX), R13
+	ANDQ  R13, R11
+	XORQ  R12, R13
+	ANDNQ R10, R13, R10
+	MOVQ  R11, SI
+	SHRQ  $0x3f, SI
+	JMP   escapes_found
+
+dense_block:
+	VEXTRACTI64X4 $0x01, Z0, Y0
+	VPMOVZXBW     Y0, Z0
+	VPADDW        Z11, Z0, Z0
+	VMOVDQU64     Z0, 1120(SP)(R8*2)
+	VMOVDQU64     Z12, 24(SP)(R8*1)
+	JMP           tokens_stored
+
+quiet:
+	TESTQ BX, BX
+	JZ    block
+
+text:
+	CMPQ      DX, 3120(SP)
+	JGE       last_block
+	VMOVDQU64 (CX)(DX*1), Z0
+	VPXORQ    4352(AX), Z0, Z12
+	VPCMPUB   $0x02, Z5, Z12, K1
+	VPCMPEQB  Z2, Z0, K2
+	KORTESTQ  K1, K2
+	JNZ       loaded
+	VPMOVB2M  Z0, K1
+	KMOVQ     K1, R10
+	ORQ       3128(SP), R10
+	JNZ       text_check_utf8
+
+text_utf8_checked:
+	VMOVDQU64 Z0, Z7
+	VPADDW    Z10, Z11, Z11
+	ADDQ      $0x40, DX
+	JMP       text
+
+last_block:
+	MOVQ       8(SP), R10
+	SUBQ       DX, R10
+	JLE        tokens_found
+	CMPQ       R10, $0x40
+	JG         tokens_found
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (CX)(DX*1), K1, Z0
+	JMP        loaded
+
+match_key:
+	ADDQ CX, R8
+	MOVQ 3168(SP), R11
+
+next_key:
+	DECQ   R11
+	CMPQ   R11, 3160(SP)
+	JLT    object_colon
+	IMUL3Q $+128, R11, R12
+	MOVQ   trail+40(FP), R13
+	ADDQ   (R13), R12
+	CMPQ   R9, 8(R12)
+	JNE    next_key
+	MOVQ   (R12), R12
+	MOVQ   R9, R13
+
+key_words:
+	CMPQ R13, $0x04
+	JB   key_bytes
+	MOVL -4(R12)(R13*1), R14
+	CMPL R14, -4(R8)(R13*1)
+	JNE  next_key
+	SUBQ $0x04, R13
+	JMP  key_words
+
+key_bytes:
+	DECQ    R13
+	JS      key_matches
+	MOVBLZX (R12)(R13*1), R14
+	CMPB    R14, (R8)(R13*1)
+	JE      key_bytes
+	JMP     next_key
+
+key_matches:
+	MOVBLZX 25(SP)(DX*1), R8
+	TESTL   R8, R8
+	JZ      object_colon_give_up
+	IMUL3Q  $+16, R11, R9
+	MOVQ    trail+40(FP), R12
+	ADDQ    24(R12), R9
+	MOVWLZX 1058(SP)(DX*2), R12
+	ADDQ    (SP), R12
+	MOVQ    R12, (R9)
+	MOVQ    $+0, 8(R9)
+	ORL     $0x20, R8
+	CMPL    R8, $0x7b
+	JNE     object_colon
+	IMUL3Q  $+128, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    32(R8), R9
+	CMPQ    R9, 40(R8)
+	JE      object_colon
+	MOVQ    trail+40(FP), R8
+	MOVQ    R11, 48(R8)
+	IMUL3Q  $+16, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    24(R9), R8
+	MOVQ    R8, 3184(SP)
+	IMUL3Q  $+128, R11, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    R8, 3152(SP)
+	MOVQ    32(R8), R9
+	MOVQ    R9, 3160(SP)
+	MOVQ    40(R8), R9
+	MOVQ    R9, 3168(SP)
+	LEAQ    48(R8), R8
+	MOVQ    (R8), R8
+	MOVQ    R8, 3176(SP)
+	INCQ    R10
+	JMP     object_colon
+
+object_colon_give_up:
+	MOVQ $-1, R10
+	JMP  object_colon
+
+key_taken:
+	CMPQ    BX, R10
+	JNE     object_colon
+	MOVQ    carry+32(FP), R8
+	CMPQ    48(R8), $0x00
+	JNE     object_colon_give_up
+	MOVQ    40(R8), R8
+	SUBQ    (SP), R8
+	INCQ    R8
+	MOVWLZX 1054(SP)(DX*2), R9
+	SUBQ    R8, R9
+	JMP     match_key
+
+match_index:
+	MOVQ 3184(SP), R8
+	MOVQ 8(R8), R9
+	LEAQ 1(R9), R11
+	MOVQ R11, 8(R8)
+	MOVQ 3168(SP), R8
+
+next_index:
+	DECQ    R8
+	CMPQ    R8, 3160(SP)
+	JLT     array_value
+	IMUL3Q  $+128, R8, R11
+	MOVQ    trail+40(FP), R12
+	ADDQ    (R12), R11
+	CMPQ    R9, 16(R11)
+	JNE     next_index
+	MOVBLZX 24(SP)(DX*1), R9
+	TESTL   R9, R9
+	JZ      array_value_give_up
+	IMUL3Q  $+16, R8, R11
+	MOVQ    trail+40(FP), R12
+	ADDQ    24(R12), R11
+	MOVWLZX 1056(SP)(DX*2), R12
+	ADDQ    (SP), R12
+	MOVQ    R12, (R11)
+	MOVQ    $+0, 8(R11)
+	ORL     $0x20, R9
+	CMPL    R9, $0x7b
+	JNE     array_value
+	IMUL3Q  $+128, R8, R9
+	MOVQ    trail+40(FP), R11
+	ADDQ    (R11), R9
+	MOVQ    32(R9), R11
+	CMPQ    R11, 40(R9)
+	JE      array_value
+	MOVQ    trail+40(FP), R9
+	MOVQ    R8, 48(R9)
+	IMUL3Q  $+16, R8, R9
+	MOVQ    trail+40(FP), R11
+	ADDQ    24(R11), R9
+	MOVQ    R9, 3184(SP)
+	IMUL3Q  $+128, R8, R8
+	MOVQ    trail+40(FP), R9
+	ADDQ    (R9), R8
+	MOVQ    R8, 3152(SP)
+	MOVQ    32(R8), R9
+	MOVQ    R9, 3160(SP)
+	MOVQ    40(R8), R9
+	MOVQ    R9, 3168(SP)
+	LEAQ    48(R8), R8
+	MOVQ    (R8), R8
+	MOVQ    R8, 3176(SP)
+	INCQ    R10
+	JMP     array_value
+
+array_value_give_up:
+	MOVQ $-1, R10
+	JMP  array_value
+
+resume:
+	CMPQ R8, $0x01
+	JE   object_next
+	CMPQ R8, $0x02
+	JE   array_next
+	CMPQ R8, $0x03
+	JE   object_value
+	CMPQ R8, $0x04
+	JE   array_value
+	CMPQ R8, $0x05
+	JE   in_object_string
+	CMPQ R8, $0x06
+	JE   in_array_string
+	CMPQ R8, $0x07
+	JE   in_key
+	CMPQ R8, $0x08
+	JE   object_key
+	CMPQ R8, $0x09
+	JE   object_colon
+	CMPQ R8, $0x0a
+	JE   object_first
+	CMPQ R8, $0x0b
+	JE   array_first
+	JMP  invalid
+
+first_key_watched:
+	MOVWLZX 1056(SP)(DX*2), R8
+	LEAQ    1(R8), R8
+	MOVWLZX 1058(SP)(DX*2), R9
+	SUBQ    R8, R9
+	MOVQ    3176(SP), R11
+	BTQ     R9, R11
+	JCC     first_key_unwanted
+	ADDQ    $0x02, DX
+	JMP     match_key
+
+later_key_watched:
+	MOVWLZX 1058(SP)(DX*2), R8
+	LEAQ    1(R8), R8
+	MOVWLZX 1060(SP)(DX*2), R9
+	SUBQ    R8, R9
+	MOVQ    3176(SP), R11
+	BTQ     R9, R11
+	JCC     later_key_unwanted
+	ADDQ    $0x03, DX
+	JMP     match_key
+
+object_hard_string:
+	ADDQ $0x01, DX
+
+in_object_string:
+	CMPB 24(SP)(DX*1), $0x5c
+	JNE  in_object_string_end
+
+in_object_string_escape:
+	MOVWLZX 1056(SP)(DX*2), R8
+	MOVBLZX 1(CX)(R8*1), R9
+	TESTB   $0x02, 576(AX)(R9*1)
+	JNZ     in_object_string_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 3(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 4(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 5(CX)(R8*1), R8
+	ANDB    576(AX)(R8*1), R9
+	JZ      invalid
+
+in_object_string_escaped:
+	ADDQ $0x01, DX
+	CMPB 24(SP)(DX*1), $0x5c
+	JE   in_object_string_escape
+
+in_object_string_end:
+	CMPB 24(SP)(DX*1), $0x22
+	JNE  stuck_in_object_string
+	ADDQ $0x01, DX
+	JMP  object_next
+
+object_number_near_end:
+	MOVQ      R8, R11
+	MOVQ      8(SP), R8
+	VMOVDQU   -32(CX)(R8*1), Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
+	VPMOVMSKB Y0, R8
+	SHRXQ     R11, R8, R8
+	JMP       object_digits_found
+
+object_hard_number:
+	MOVBLZX (R9)(R11*1), R8
+	ORL     $0x20, R8
+	CMPL    R8, $0x65
+	JE      object_exponent
+
+object_rescan:
+	XORL    R11, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+object_integer_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     object_integer_digits
+	CMPL    R8, $0x2e
+	JNE     object_mantissa_taken
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+object_fraction_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     object_fraction_digits
+
+object_mantissa_taken:
+	ORL  $0x20, R8
+	CMPL R8, $0x65
+	JE   object_exponent
+	JMP  object_number_taken
+
+object_exponent:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	SUBL    $0x2b, R8
+	ANDL    $-3, R8
+	CMPL    R8, $0x01
+	ADCQ    $0x00, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+object_exponent_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     object_exponent_digits
+
+object_number_taken:
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x01, 576(AX)(R8*1)
+	JZ      invalid
+	JMP     object_next
+
+close_object_watched:
+	MOVQ   3152(SP), SI
+	MOVQ   24(SI), SI
+	MOVQ   trail+40(FP), R8
+	MOVQ   SI, 48(R8)
+	IMUL3Q $+16, SI, R8
+	MOVQ   trail+40(FP), R9
+	ADDQ   24(R9), R8
+	MOVQ   R8, 3184(SP)
+	IMUL3Q $+128, SI, SI
+	MOVQ   trail+40(FP), R8
+	ADDQ   (R8), SI
+	MOVQ   SI, 3152(SP)
+	MOVQ   32(SI), R8
+	MOVQ   R8, 3160(SP)
+	MOVQ   40(SI), R8
+	MOVQ   R8, 3168(SP)
+	LEAQ   48(SI), SI
+	MOVQ   (SI), SI
+	MOVQ   SI, 3176(SP)
+	DECQ   R10
+	JMP    close_object_left
+
+object_comma:
+	CMPB 24(SP)(DX*1), $0x2c
+	JNE  stuck_object_next
+	ADDQ $0x01, DX
+	JMP  object_key
+
+hard_key:
+	CMPB    24(SP)(DX*1), $0x22
+	JNE     stuck_object_key
+	MOVQ    carry+32(FP), R8
+	MOVWLZX 1056(SP)(DX*2), R9
+	ADDQ    (SP), R9
+	MOVQ    R9, 40(R8)
+	MOVQ    $+0, 48(R8)
+	ADDQ    $0x01, DX
+
+in_key:
+	CMPB 24(SP)(DX*1), $0x5c
+	JNE  in_key_end
+	MOVQ carry+32(FP), R8
+	MOVQ $+1, 48(R8)
+
+in_key_escape:
+	MOVWLZX 1056(SP)(DX*2), R8
+	MOVBLZX 1(CX)(R8*1), R9
+	TESTB   $0x02, 576(AX)(R9*1)
+	JNZ     in_key_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 3(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 4(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 5(CX)(R8*1), R8
+	ANDB    576(AX)(R8*1), R9
+	JZ      invalid
+
+in_key_escaped:
+	ADDQ $0x01, DX
+	CMPB 24(SP)(DX*1), $0x5c
+	JE   in_key_escape
+
+in_key_end:
+	CMPB 24(SP)(DX*1), $0x22
+	JNE  stuck_in_key
+	ADDQ $0x01, DX
+	JMP  key_taken
+
+object_colon:
+	CMPB 24(SP)(DX*1), $0x3a
+	JNE  stuck_object_colon
+	ADDQ $0x01, DX
+	JMP  object_value
+
+array_hard_string:
+	ADDQ $0x01, DX
+
+in_array_string:
+	CMPB 24(SP)(DX*1), $0x5c
+	JNE  in_array_string_end
+
+in_array_string_escape:
+	MOVWLZX 1056(SP)(DX*2), R8
+	MOVBLZX 1(CX)(R8*1), R9
+	TESTB   $0x02, 576(AX)(R9*1)
+	JNZ     in_array_string_escaped
+	CMPL    R9, $0x75
+	JNE     invalid
+	LEAQ    6(R8), R9
+	CMPQ    R9, 8(SP)
+	JG      invalid
+	MOVQ    $+4, R9
+	MOVBLZX 2(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 3(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 4(CX)(R8*1), R11
+	ANDB    576(AX)(R11*1), R9
+	MOVBLZX 5(CX)(R8*1), R8
+	ANDB    576(AX)(R8*1), R9
+	JZ      invalid
+
+in_array_string_escaped:
+	ADDQ $0x01, DX
+	CMPB 24(SP)(DX*1), $0x5c
+	JE   in_array_string_escape
+
+in_array_string_end:
+	CMPB 24(SP)(DX*1), $0x22
+	JNE  stuck_in_array_string
+	ADDQ $0x01, DX
+	JMP  array_next
+
+array_number_near_end:
+	MOVQ      R8, R11
+	MOVQ      8(SP), R8
+	VMOVDQU   -32(CX)(R8*1), Y0
+	VPADDB    448(AX), Y0, Y0
+	VPCMPGTB  512(AX), Y0, Y0
+	VPMOVMSKB Y0, R8
+	SHRXQ     R11, R8, R8
+	JMP       array_digits_found
+
+array_hard_number:
+	MOVBLZX (R9)(R11*1), R8
+	ORL     $0x20, R8
+	CMPL    R8, $0x65
+	JE      array_exponent
+
+array_rescan:
+	XORL    R11, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+array_integer_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     array_integer_digits
+	CMPL    R8, $0x2e
+	JNE     array_mantissa_taken
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+array_fraction_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     array_fraction_digits
+
+array_mantissa_taken:
+	ORL  $0x20, R8
+	CMPL R8, $0x65
+	JE   array_exponent
+	JMP  array_number_taken
+
+array_exponent:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	SUBL    $0x2b, R8
+	ANDL    $-3, R8
+	CMPL    R8, $0x01
+	ADCQ    $0x00, R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JZ      invalid
+
+array_exponent_digits:
+	INCQ    R11
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x08, 576(AX)(R8*1)
+	JNZ     array_exponent_digits
+
+array_number_taken:
+	MOVBLZX (R9)(R11*1), R8
+	TESTB   $0x01, 576(AX)(R8*1)
+	JZ      invalid
+	JMP     array_next
+
+close_array_watched:
+	MOVQ   3152(SP), SI
+	MOVQ   24(SI), SI
+	MOVQ   trail+40(FP), R8
+	MOVQ   SI, 48(R8)
+	IMUL3Q $+16, SI, R8
+	MOVQ   trail+40(FP), R9
+	ADDQ   24(R9), R8
+	MOVQ   R8, 3184(SP)
+	IMUL3Q $+128, SI, SI
+	MOVQ   trail+40(FP), R8
+	ADDQ   (R8), SI
+	MOVQ   SI, 3152(SP)
+	MOVQ   32(SI), R8
+	MOVQ   R8, 3160(SP)
+	MOVQ   40(SI), R8
+	MOVQ   R8, 3168(SP)
+	LEAQ   48(SI), SI
+	MOVQ   (SI), SI
+	MOVQ   SI, 3176(SP)
+	DECQ   R10
+	JMP    close_array_left
+
+text_check_utf8:
+	VALIGNQ   $0x06, Z7, Z0, Z7
+	VPALIGNR  $0x0f, Z7, Z0, Z12
+	VPSRLW    $0x04, Z12, Z13
+	VMOVDQU64 1856(AX), Z14
+	VPERMB    Z14, Z13, Z13
+	VMOVDQU64 1984(AX), Z14
+	VPERMB    Z14, Z12, Z12
+	VPANDQ    Z12, Z13, Z13
+	VPSRLW    $0x04, Z0, Z12
+	VMOVDQU64 2048(AX), Z14
+	VPERMB    Z14, Z12, Z12
+	VPANDQ    Z12, Z13, Z13
+	VPALIGNR  $0x0e, Z7, Z0, Z12
+	VPALIGNR  $0x0d, Z7, Z0, Z7
+	VPSUBUSB  384(AX), Z12, Z12
+	VPSUBUSB  2112(AX), Z7, Z7
+	VPORQ     Z7, Z12, Z12
+	VPANDQ    2176(AX), Z12, Z12
+	VPXORQ    Z12, Z13, Z13
+	VPORQ     Z13, Z8, Z8
+	SHRQ      $0x3f, R10
+	MOVQ      R10, 3128(SP)
+	JMP       text_utf8_checked
+
 // func minifyAVX512(dst *byte, src []byte, carry *[7]uint64) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, PCLMULQDQ, POPCNT
 TEXT ·minifyAVX512(SB), $0-48
@@ -2335,7 +3476,7 @@ block:
 	ADDQ        R12, SI
 	KMOVQ       R10, K2
 	VPCMPUB     $0x04, (AX), Z0, K2, K2
-	VPERMB      9728(AX), Z0, K2, Z0
+	VPERMB      9792(AX), Z0, K2, Z0
 	NOTQ        R9
 	BZHIQ       R12, R9, R8
 	KMOVQ       R8, K2
@@ -2396,8 +3537,8 @@ varint:
 	CMPQ    R9, R13
 	JA      done
 	ADDQ    R9, R8
-	PEXTQ   9792(AX), R12, R12
-	PEXTQ   9792(AX), R11, R11
+	PEXTQ   9856(AX), R12, R12
+	PEXTQ   9856(AX), R11, R11
 	SHLQ    $0x38, R11
 	ORQ     R11, R12
 	IMUL3Q  $+7, R9, R9

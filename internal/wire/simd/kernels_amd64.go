@@ -42,6 +42,13 @@ func validateBatch(data []byte, b *tape.Builder, c *carry) tape.Status {
 	return validateAVX2(data, b, c)
 }
 
+func followBatch(data []byte, b *tape.Builder, c *carry, t *trail) tape.Status {
+	if active == AVX512 {
+		return followAVX512(data, b, c, t)
+	}
+	return followAVX2(data, b, c, t)
+}
+
 func minifyBlocks(dst *byte, src []byte, c *carry) int {
 	if active == AVX512 {
 		return minifyAVX512(dst, src, c)
@@ -63,6 +70,18 @@ func validateAVX2(data []byte, b *tape.Builder, carry *carry) tape.Status
 
 //go:noescape
 func validateAVX512(data []byte, b *tape.Builder, carry *carry) tape.Status
+
+//go:noescape
+func followAVX2(data []byte, b *tape.Builder, carry *carry, trail *trail) tape.Status
+
+//go:noescape
+func followAVX512(data []byte, b *tape.Builder, carry *carry, trail *trail) tape.Status
+
+//go:noescape
+func nextKeyAVX2(text []byte, s *search, keys *KeyFilter) int
+
+//go:noescape
+func passCommasAVX2(text []byte, s *search) int
 
 //go:noescape
 func minifyAVX2(dst *byte, src []byte, carry *carry) int

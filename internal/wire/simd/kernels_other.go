@@ -24,3 +24,7 @@ func copyTextAVX2(*byte, string) bool                         { panic(noKernels)
 func escapeAVX2([]byte, int, string, bool) int                { panic(noKernels) }
 func pairAVX2([]byte, *Pairing, *carry)                       { panic(noKernels) }
 func varintsAVX2(*byte, []byte, int) (read, written int)      { panic(noKernels) }
+func nextKeyAVX2([]byte, *search, *KeyFilter) int             { panic(noKernels) }
+func passCommasAVX2([]byte, *search) int                      { panic(noKernels) }
+
+func followBatch([]byte, *tape.Builder, *carry, *trail) tape.Status { panic(noKernels) }
