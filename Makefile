@@ -187,6 +187,7 @@ fuzz:
 	go test ./internal/wire/simd -run '^$$' -fuzz FuzzKernelsAgree $(FUZZFLAGS)
 	go test ./dom -run '^$$' -fuzz FuzzDocumentsAgreeWithEncodingJSON $(FUZZFLAGS)
 	go test ./dom -run '^$$' -fuzz FuzzPickerAgreesWithGet $(FUZZFLAGS)
+	go test ./dom/jsonpath -run '^$$' -fuzz FuzzParse $(FUZZFLAGS)
 	go test ./codec/json -run '^$$' -fuzz FuzzJSON $(FUZZFLAGS)
 	go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
 	$(NEWER_GO) go test ./compat/json -run '^$$' -fuzz FuzzCompat $(FUZZFLAGS)
