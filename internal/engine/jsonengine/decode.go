@@ -33,7 +33,8 @@ type decoder struct {
 	failure  *failure
 	failures int // It also counts those after the first.
 
-	// tapes points at the field small, or at pooled memory while a large input is decoded.
+	// tapes points at the field small, or at pooled memory while a large input is decoded. It
+	// is nil if the tape is the caller's.
 	tapes *tapeMemory
 	small tapeMemory
 }
@@ -57,10 +58,7 @@ func (options *Options) Unmarshal(data []byte, v any) error {
 
 // UnmarshalWithin is Unmarshal with the caller's budget, from which it spends.
 func (options *Options) UnmarshalWithin(budget *engine.Budget, data []byte, v any) error {
-	pool := &sharingDecoders
-	if options.OwnMemory {
-		pool = &owningDecoders
-	}
+	pool := options.decoders()
 	d := pool.Get().(*decoder)
 	d.options, d.input = options, data
 	d.takeTapeMemory()
@@ -68,14 +66,46 @@ func (options *Options) UnmarshalWithin(budget *engine.Budget, data []byte, v an
 	err := d.run(v)
 	*budget = d.slab.Budget
 	d.releaseTapeMemory()
-	d.follower.stop()
-	d.slab.Trim()
-	d.Document, d.input, d.options, d.failure, d.badUTF8 = jsonwire.Document{}, nil, nil, nil, false
+	d.finish()
 	pool.Put(d)
 	if err != nil || budget.IsOverspent() {
 		return budget.Verdict(jsonwire.Format, err)
 	}
 	return engine.Validate(jsonwire.Format, &options.Options, v)
+}
+
+// UnmarshalParsed is Unmarshal for one value of a document that is already parsed. The entries
+// must be exactly that value's, but the text may hold more. It changes neither. Of the options'
+// limits, the one on size does not apply.
+func (options *Options) UnmarshalParsed(text []byte, entries []tape.Entry, v any) error {
+	pool := options.decoders()
+	d := pool.Get().(*decoder)
+	d.Text, d.Tape = text, entries
+	d.Lead = -d.Tape[0].Start() // Offsets in errors count from the value.
+	d.options, d.input = options, d.raw(0)
+	d.slab.Budget = engine.NewBudget(options.Limits.Memory(len(d.input)))
+	err := d.decodeTape(v)
+	budget := d.slab.Budget
+	d.finish()
+	pool.Put(d)
+	if err != nil || budget.IsOverspent() {
+		return budget.Verdict(jsonwire.Format, err)
+	}
+	return engine.Validate(jsonwire.Format, &options.Options, v)
+}
+
+func (options *Options) decoders() *sync.Pool {
+	if options.OwnMemory {
+		return &owningDecoders
+	}
+	return &sharingDecoders
+}
+
+// finish makes the decoder ready for its pool.
+func (d *decoder) finish() {
+	d.follower.stop()
+	d.slab.Trim()
+	d.Document, d.input, d.options, d.failure, d.badUTF8 = jsonwire.Document{}, nil, nil, nil, false
 }
 
 func (d *decoder) run(v any) error {
@@ -91,6 +121,11 @@ func (d *decoder) run(v any) error {
 		}
 		d.Text, d.badUTF8 = data[d.Lead:][:len(d.Text)], true
 	}
+	return d.decodeTape(v)
+}
+
+// decodeTape decodes the whole tape into what v points at.
+func (d *decoder) decodeTape(v any) error {
 	t, r := engine.TargetIn(d.options.Dialect, v)
 	if t == nil {
 		standard := &std.InvalidUnmarshalError{Type: reflect.TypeOf(v)}

@@ -84,7 +84,7 @@ func (d *decoder) callWithMost(unmarshal func([]byte) error, text []byte, i int)
 			err = d.slab.Lend(unmarshal, text, d.input)
 		}
 	}
-	if d.Tape[i].Tag() >= tape.Array {
+	if d.Tape[i].Tag() >= tape.Array && d.tapes != nil {
 		d.withoutTape(i, call)
 	} else {
 		call()
