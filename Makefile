@@ -35,7 +35,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports fuzz
 
 # test-native keeps every core busy by itself, and the other suites start with the longest.
 # What they need from apt is fetched first, since two of them could not run it at once.
@@ -154,7 +154,7 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports
+bench: bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports
 
 bench-transports: libzmq
 	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
@@ -164,6 +164,9 @@ bench-switch:
 
 bench-documents:
 	cd peers && go run ./documents $(BENCH_FLAGS) $(abspath $(BENCH_FILES))
+
+bench-patches:
+	cd peers && go run ./patches $(BENCH_FLAGS) $(abspath $(BENCH_FILES))
 
 bench-codecs:
 	cd peers && go run ./calls $(BENCH_FLAGS)

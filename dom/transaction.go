@@ -136,7 +136,9 @@ func (t *transaction) rollBack() {
 	}
 }
 
+// record must come before the edit that it describes.
 func (t *transaction) record(kind changeKind, n *node, index int, e tape.Entry) {
+	t.d.copyIfIterating(n) // A loop must not be left with entries that a rollback would miss.
 	t.undo = append(t.undo, change{kind: kind, node: n, index: index, entry: e})
 }
 
