@@ -44,6 +44,13 @@ func TestProtoEqualGradesAGeneratedMessage(t *testing.T) {
 	}
 }
 
+func TestNoOtherCodecIsSaidToHaveProtojsonsBytes(t *testing.T) {
+	twin := library("twin", mediatype.ProtoJSON, protojson.Codec().Marshal, protojson.Codec().Unmarshal)
+	if r := Check(twin, withUnknownField(), messageOptions(protojson.Codec())); r.BytesMatch != SameMeaning {
+		t.Errorf("got %+v", r)
+	}
+}
+
 // An instantParser wins any race.
 type instantParser struct{ codec.Codec }
 

@@ -18,7 +18,7 @@ func (c *check) compareBytes(out trip, ref reference, lost bool) {
 	if err != nil {
 		return
 	}
-	c.match = cmp.Or(c.match, SameBytes)
+	c.match = cmp.Or(c.match, c.bestMatch())
 	if c.exchange == nil {
 		c.exchange = &Compatibility{ReadsBaseline: true, BaselineReads: true}
 	}
@@ -48,6 +48,16 @@ func (c *check) compareBytes(out trip, ref reference, lost bool) {
 	if !identical {
 		c.noteMismatch(cmp.Or(c.exchange.WriteFailure, c.exchange.ReadFailure))
 	}
+}
+
+// bestMatch returns the most that equal bytes can show. protojson adds spaces in about half of all builds,
+// so another codec that has its bytes in this program may not have them in the user's.
+func (c *check) bestMatch() Match {
+	const unstable = "protojson"
+	if (c.codec.Name() == unstable) != (c.Reference.Name() == unstable) {
+		return SameMeaning
+	}
+	return SameBytes
 }
 
 // noteMismatch keeps the first example of OtherBytes. It ignores an empty one.
