@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -61,6 +62,11 @@ var oddSets = []messages.Set{
 	}),
 	single("Opaque API", func() proto.Message { return hidden() }),
 	single("A lazy field", func() proto.Message { return kinds.Hidden_builder{Lazy: hidden()}.Build() }),
+	single("dynamicpb", func() proto.Message {
+		m := dynamicpb.NewMessage(hidden().ProtoReflect().Descriptor())
+		proto.Merge(m, hidden())
+		return m
+	}),
 }
 
 func single(name string, build func() proto.Message) messages.Set {

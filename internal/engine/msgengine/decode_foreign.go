@@ -24,7 +24,7 @@ func (d *decoder) mustHandOver(holder *readOp, i, end int) bool {
 // than decoding it quickly would. It stops at any group, since searching the same groups at each level is not linear.
 func (p *plan) mayStayUndecoded(data []byte, options *proto.UnmarshalOptions) bool {
 	isGlobal := options.Resolver == nil || options.Resolver == protoregistry.GlobalTypes
-	if len(p.lazy) == 0 || options.NoLazyDecoding || options.DiscardUnknown || !isGlobal {
+	if len(p.lazyNumbers) == 0 || options.NoLazyDecoding || options.DiscardUnknown || !isGlobal {
 		return false
 	}
 	for len(data) > 0 {

@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/runtime/protoimpl"
 
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
@@ -168,6 +167,8 @@ func (e *encoder) collection(op *writeOp, place mem.Ref, pos int) int {
 		return e.numbers(op, place, pos)
 	case writeMap:
 		return e.entriesOf(op, place, pos)
+	case writeLazy:
+		return e.lazy(op, place, pos)
 	case writeExtensions:
 		return e.extensions(place, pos)
 	}
@@ -180,7 +181,7 @@ func (e *encoder) takeCare(p *plan, m mem.Ref, pos int) ([]writeOp, int) {
 	switch {
 	case e.err != nil:
 		return nil, pos
-	case !layout.Recognized, m.Exists() && p.hasUndecoded(m):
+	case !layout.Recognized:
 		return nil, e.handOver(layout.Message(m), pos)
 	case !m.Exists():
 		e.mayBePartial = e.mayBePartial || len(layout.Required) > 0
@@ -209,24 +210,4 @@ func (e *encoder) fail(err error) {
 	if e.err == nil {
 		e.err, e.watched = err, 0
 	}
-}
-
-// handOver has protobuf-go write the fields of a message.
-func (e *encoder) handOver(message proto.Message, pos int) int {
-	options := proto.MarshalOptions{AllowPartial: true, Deterministic: e.deterministic}
-	data, err := options.MarshalAppend(e.spare[:0], message)
-	// Protobuf-go makes this check of each message inside another. It finds the unknown fields that a MessageSet has lost.
-	options.UseCachedSize = true
-	if err == nil && options.Size(message) != len(data) {
-		err = protoimpl.X.NewError("marshaling %s: size mismatch", proto.MessageName(message))
-	}
-	if err != nil {
-		e.fail(err)
-		return pos
-	}
-	e.mayBePartial, e.spare = true, data
-	if len(data) > longestCopied {
-		e.spare = nil // The output keeps it.
-	}
-	return e.raw(data, e.room(pos))
 }

@@ -22,6 +22,7 @@ const (
 	writePacked
 	writeNumbers
 	writeMap
+	writeLazy
 	writeUnknown
 	writeExtensions
 )
@@ -38,7 +39,7 @@ type writeOp struct {
 	checkUTF8    bool
 	child        *plan
 	field        *msglayout.Field
-	// parts are the operations for the members of a oneof, or for a map's key and value.
+	// parts are the operations for the members of a oneof, for a map's key and value, or for a lazy field's value.
 	parts []writeOp
 	// wrappers has the Wrapper of each member of a oneof.
 	wrappers []mem.Ref
@@ -77,7 +78,11 @@ func (c compiler) compileWrites(p *plan) {
 		return cmp.Compare(a.Descriptor.Number(), b.Descriptor.Number())
 	})
 	for _, f := range byNumber {
-		if f.Oneof == nil {
+		switch {
+		case f.Oneof != nil:
+		case f.Lazy:
+			ops = append(ops, c.writeLazy(p, f))
+		default:
 			ops = append(ops, c.write(f))
 		}
 	}
@@ -93,6 +98,13 @@ func (c compiler) compileWrites(p *plan) {
 	ops = append(ops, writeOp{code: writeUnknown, test: unknown + mem.WordSize, mask: math.MaxUint64, offset: unknown})
 	slices.Reverse(ops)
 	p.writes = ops
+}
+
+// writeLazy returns the operation for a lazy field of p. Its place and its child are those of the message
+// that has the field, and its one part writes the field once that has been decoded.
+func (c compiler) writeLazy(p *plan, f *msglayout.Field) writeOp {
+	decoded := c.write(f)
+	return writeOp{code: writeLazy, test: decoded.test, mask: decoded.mask, field: f, child: p, parts: []writeOp{decoded}}
 }
 
 func (c compiler) write(f *msglayout.Field) writeOp {

@@ -22,11 +22,7 @@ func planToEncode(message proto.Message) (*plan, mem.Ref) {
 	if layout == nil || !m.Exists() {
 		return nil, m
 	}
-	p := planOf(layout)
-	if p.hasUndecoded(m) {
-		return nil, m
-	}
-	return p, m
+	return planOf(layout), m
 }
 
 // Marshal returns the encoding of a message in new memory.
@@ -34,7 +30,11 @@ func planToEncode(message proto.Message) (*plan, mem.Ref) {
 func Marshal(message proto.Message, options proto.MarshalOptions) ([]byte, error) {
 	p, m := planToEncode(message)
 	if p == nil {
-		return options.Marshal(message)
+		foreign, err := foreignOptions(message, options)
+		if err != nil {
+			return nil, err
+		}
+		return foreign.Marshal(message)
 	}
 	e := getEncoder(options.Deterministic)
 	pos := e.message(&p.writeTop, m, segmentSize)
@@ -56,7 +56,10 @@ func Marshal(message proto.Message, options proto.MarshalOptions) ([]byte, error
 // Append adds the encoding of a message to dst. On an error it returns dst as it was.
 func Append(dst []byte, message proto.Message, options proto.MarshalOptions) (out []byte, err error) {
 	if p, m := planToEncode(message); p == nil {
-		out, err = options.MarshalAppend(dst, message)
+		options, err = foreignOptions(message, options)
+		if err == nil {
+			out, err = options.MarshalAppend(dst, message)
+		}
 	} else {
 		e := getEncoder(options.Deterministic)
 		pos := e.message(&p.writeTop, m, segmentSize)

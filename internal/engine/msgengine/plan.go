@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/engine/msglayout"
 )
 
@@ -18,7 +17,6 @@ type plan struct {
 	needsCare bool
 	layout    *msglayout.Layout
 
-	lazy        []*msglayout.Field
 	lazyNumbers []protowire.Number // They are the numbers of the lazy fields.
 
 	// writeTop and readTop stand for the field that holds a message at the top.
@@ -93,10 +91,10 @@ func (c compiler) plan(layout *msglayout.Layout) *plan {
 	}
 	for _, f := range layout.Fields {
 		if f.Lazy {
-			p.lazy, p.lazyNumbers = append(p.lazy, f), append(p.lazyNumbers, f.Descriptor.Number())
+			p.lazyNumbers = append(p.lazyNumbers, f.Descriptor.Number())
 		}
 	}
-	p.needsCare = len(p.lazy) > 0 || len(layout.Required) > 0
+	p.needsCare = len(p.lazyNumbers) > 0 || len(layout.Required) > 0
 	p.isMergeable = !p.needsCare && layout.ExtensionsOffset == 0
 	c.compileWrites(p)
 	c.compileReads(p)
@@ -109,14 +107,4 @@ func (c compiler) blocksMerging(f *msglayout.Field) bool {
 
 func (p *plan) isLazy(number protowire.Number) bool {
 	return slices.Contains(p.lazyNumbers, number)
-}
-
-// hasUndecoded reports whether protobuf-go has left any of a message's own fields as bytes.
-func (p *plan) hasUndecoded(m mem.Ref) bool {
-	for _, f := range p.lazy {
-		if f.IsUndecoded(m) {
-			return true
-		}
-	}
-	return false
 }

@@ -28,6 +28,9 @@ type MarshalOptions struct {
 // deepest is how many messages may nest, whatever the options. It keeps the stack well within Go's limit.
 const deepest = 100_000
 
+// unwatchedLevels is the depth from which the encoder looks for a cycle. It must be a power of two.
+const unwatchedLevels = 64
+
 // An encoder's functions take the length of the output so far as n. They write a value and a comma,
 // and return the new length, or -1 after an error.
 type encoder struct {
@@ -116,7 +119,6 @@ func (e *encoder) message(m proto.Message, n int) int {
 
 // planned writes the message at a place, which need not exist.
 func (e *encoder) planned(p *plan, m mem.Ref, n int) int {
-	const unwatched = 64
 	if p.isReflected || !m.Exists() {
 		return e.reflected(p.reflection(m), n)
 	}
@@ -124,7 +126,7 @@ func (e *encoder) planned(p *plan, m mem.Ref, n int) int {
 		return e.dynamicValue(&p.fields[0], m, n) // Only a Struct or a ListValue in it can lead deeper.
 	}
 	e.depth++
-	if e.depth >= unwatched && !e.watch(m) {
+	if e.depth >= unwatchedLevels && !e.watch(m.Address()) {
 		return -1
 	}
 	if p.form > formEmpty {
@@ -136,14 +138,14 @@ func (e *encoder) planned(p *plan, m mem.Ref, n int) int {
 	return n
 }
 
-// watch reports whether the encoder may go into a deep message, and if not records why.
+// watch reports whether the encoder may go into the deep message at an address, and if not records why.
 // Comparing each message with one landmark finds a cycle within a few turns of it.
-func (e *encoder) watch(m mem.Ref) bool {
+func (e *encoder) watch(address uintptr) bool {
 	landmark := e.landmark()
 	switch {
 	case e.depth&(e.depth-1) == 0:
-		*landmark = m.Address()
-	case *landmark == m.Address():
+		*landmark = address
+	case *landmark == address:
 		e.refuse("the message contains itself", "JSON cannot hold a cycle")
 		return false
 	}

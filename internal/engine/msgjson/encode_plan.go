@@ -50,7 +50,7 @@ func (e *encoder) members(p *plan, m mem.Ref, n int) int {
 		case kindString:
 			n = e.text(place.Text(), n)
 		case kindMessage:
-			n = e.planned(f.child, place.Deref(), n)
+			n = e.planned(f.child, place.DerefAtomically(), n) // The field may be lazy.
 		case kindBool:
 			n = putBool(out, n, place.Bool())
 		case kindInt32:

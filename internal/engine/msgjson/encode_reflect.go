@@ -3,24 +3,34 @@ package msgjson
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
 )
 
 // reflected writes a message through protoreflect.
 func (e *encoder) reflected(m protoreflect.Message, n int) int {
 	e.depth++
-	if !e.withinLimit() {
+	if e.depth >= unwatchedLevels && !e.watchReflected(m) {
 		return -1
-	}
-	// A message of this path may lie between two of the other, where it must not leave an old landmark standing.
-	if e.depth&(e.depth-1) == 0 {
-		*e.landmark() = 0
 	}
 	n = e.reflectedForm(m, n)
 	e.depth--
 	return n
+}
+
+// watchReflected is watch for a message that is reached through protoreflect.
+func (e *encoder) watchReflected(m protoreflect.Message) bool {
+	if dynamic, ok := m.(*dynamicpb.Message); ok {
+		return e.watch(reflect.ValueOf(dynamic).Pointer())
+	}
+	// No address is known to stand for any other message, so it only takes down an old landmark.
+	if e.depth&(e.depth-1) == 0 {
+		*e.landmark() = 0
+	}
+	return e.withinLimit()
 }
 
 func (e *encoder) reflectedForm(m protoreflect.Message, n int) int {

@@ -73,7 +73,7 @@ func (b builder) recognize(l *Layout) (ok bool) {
 		return false
 	}
 	l.Descriptor, l.info = info.Desc, sample.Deref()
-	l.UnknownOffset, l.ExtensionsOffset = members.unknown, members.extensions
+	l.UnknownOffset, l.ExtensionsOffset, l.lazyOffset = members.unknown, members.extensions, members.lazy
 	isExtendable := l.Descriptor.ExtensionRanges().Len() > 0
 	if isExtendable != (l.ExtensionsOffset != 0) || isMessageSet(l.Descriptor) {
 		return false
@@ -97,7 +97,7 @@ type members struct {
 	wrappers map[protoreflect.FieldNumber]reflect.Type
 	isOpaque bool
 	// An offset is 0 if the struct has no such field.
-	unknown, extensions, presence uintptr
+	unknown, extensions, presence, lazy uintptr
 }
 
 // membersOf sorts a struct's fields. It reports false if any is not one that protoc-gen-go writes.
@@ -123,7 +123,8 @@ func membersOf(t reflect.Type) (*members, bool) {
 			found.extensions = field.Offset
 		case field.Name == "XXX_presence" && found.isOpaque:
 			found.presence = field.Offset
-		case field.Name == "XXX_lazyUnmarshalInfo" && found.isOpaque:
+		case field.Name == "XXX_lazyUnmarshalInfo" && found.isOpaque && field.Type == reflect.TypeFor[protoimpl.LazyUnmarshalInfo]():
+			found.lazy = field.Offset
 		case field.Name == "state", field.Name == "sizeCache", field.Name == "XXX_raceDetectHookData":
 		default:
 			return nil, false
@@ -210,6 +211,8 @@ func (b builder) placeField(f *Field, found *members, bit uintptr) bool {
 		f.HasBit = f.Lazy || f.Storage != Pointer && descriptor.HasPresence()
 	}
 	switch {
+	case f.Lazy && found.lazy == 0:
+		return false
 	case f.HasBit:
 		offset := found.presence + bit/8
 		f.TestOffset, f.TestMask = offset&^(wordSize-1), 1<<(offset%wordSize*8+bit%8)

@@ -96,13 +96,14 @@ func (f *Field) IsUndecoded(m mem.Ref) bool {
 }
 
 // Value returns the place of a field that the message Has: of its value, its slice or its map.
+// The pointer to a lazy field's message must be read atomically, since another reader may be trying to decode it too.
 func (f *Field) Value(m mem.Ref) mem.Ref {
 	place := m.Add(f.Offset)
 	switch {
 	case f.Oneof != nil:
 		return place.Add(wordSize).Deref()
 	case f.Indirect:
-		return place.Deref()
+		return place.DerefAtomically()
 	}
 	return place
 }

@@ -51,6 +51,8 @@ type Layout struct {
 	// ExtensionsOffset is the offset of the map of extensions, or 0 if the message has no extension ranges.
 	ExtensionsOffset uintptr
 
+	lazyOffset uintptr // It is the offset of protobuf-go's record of the lazy fields, or 0.
+
 	typeID uintptr  // It is the mem.TypeID of a pointer to the struct.
 	index  int      // It is the place of the type's block in an Allocator.
 	slice  mem.Type // It is a slice of the struct, by growing which a block is allocated.
@@ -145,6 +147,11 @@ func (l *Layout) Reset(m mem.Ref) {
 
 // Unknown returns the message's unknown fields.
 func (l *Layout) Unknown(m mem.Ref) []byte { return m.Add(l.UnknownOffset).Bytes() }
+
+// LazyRecord returns protobuf-go's record of the lazy fields that it has left as bytes. Some field must be IsUndecoded.
+func (l *Layout) LazyRecord(m mem.Ref) protoimpl.LazyUnmarshalInfo {
+	return *mem.As[protoimpl.LazyUnmarshalInfo](m.Add(l.lazyOffset))
+}
 
 // Extensions returns the place of the message's extensions. ExtensionsOffset must not be 0.
 func (l *Layout) Extensions(m mem.Ref) *protoimpl.ExtensionFields {
