@@ -41,6 +41,9 @@ func TestAReusedArenaAndBufferAllocateNothing(t *testing.T) {
 		keys = append(keys, "key"+strconv.Itoa(i))
 	}
 	long := strings.Repeat("long \"text\" ", 10)
+	operations := parse(t, `[{"op":"copy","from":"/a.b","path":"/c~1d"},{"op":"move","from":"/c~1d/0","path":"/e"},
+		{"op":"test","path":"/e","value":15e299},{"op":"remove","path":"/o/key7"}]`)
+	merge := parse(t, `{"o":{"key8":null},"f":{"g":[1]}}`)
 	work := func() {
 		a := pool.Get()
 		must(t, dom.ValidateJSON(data))
@@ -57,6 +60,13 @@ func TestAReusedArenaAndBufferAllocateNothing(t *testing.T) {
 		must(t, v.SetValue("/copy~1", v.Get(`a\.b`)))
 		must(t, v.Set("status", "paid"))
 		must(t, v.Delete("deep"))
+		must(t, v.Patch(operations))
+		must(t, v.MergePatch(merge))
+		for at := range v.Walk() {
+			if string(at.Key()) == "text" {
+				must(t, at.Set("redacted"))
+			}
+		}
 		must(t, errorOf(dom.NewObject(a).SetArray("list")))
 		out, _ = v.AppendJSON(out[:0])
 		out, _ = v.AppendIndentedJSON(out[:0], " ")

@@ -9,7 +9,8 @@
 //	a.Reset()
 //
 // ParseCBOR, ParseMsgPack, AppendCBOR and AppendMsgPack do the same for those formats,
-// in any combination, and Decode fills a Go value.
+// in any combination, and Decode fills a Go value. Patch and MergePatch apply RFC 6902
+// and RFC 7396, and Walk visits every value.
 //
 // # Paths
 //

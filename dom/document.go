@@ -30,7 +30,7 @@ type document struct {
 	mu        sync.Mutex // It guards writes to unescaped.
 	views     atomic.Pointer[viewTable]
 
-	root  tape.Entry // It is absent if the document has no single top value.
+	root  tape.Entry // It is absent if the document holds only what a Picker returned.
 	edits *edits     // It is nil until the first edit.
 
 	picked bool // It says that the tape has only what a Picker returned, and so no root.

@@ -79,3 +79,32 @@ func ExampleValidateJSON() {
 	fmt.Println(dom.ValidateJSON([]byte(`{"items": [1, 2,]}`)))
 	// Output: json: line 1, column 16: trailing comma in /items: JSON allows none; remove it
 }
+
+func ExampleValue_Patch() {
+	order, _ := dom.ParseJSON(nil, []byte(`{"revision": 7, "items": ["tea"]}`))
+	operations, _ := dom.ParseJSON(nil, []byte(`[
+		{"op": "add", "path": "/items/-", "value": "milk"},
+		{"op": "test", "path": "/revision", "value": 7},
+		{"op": "replace", "path": "/revision", "value": 8}
+	]`))
+	for range 2 {
+		err := order.Patch(operations)
+		fmt.Println(order, err)
+	}
+	// Output:
+	// {"revision":8,"items":["tea","milk"]} <nil>
+	// {"revision":8,"items":["tea","milk"]} dom: operation at index 1 (test "/revision"): found 8 in /revision: expected 7
+}
+
+func ExampleValue_Walk() {
+	event, _ := dom.ParseJSON(nil, []byte(`{"users": [{"name": "root", "password": "hunter2"}]}`))
+	for at := range event.Walk() {
+		if string(at.Key()) == "password" {
+			fmt.Println(at.Path(), at.Set("***"))
+		}
+	}
+	fmt.Println(event)
+	// Output:
+	// /users/0/password <nil>
+	// {"users":[{"name":"root","password":"***"}]}
+}

@@ -3,6 +3,7 @@ package dom_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,6 +101,19 @@ func TestAPatchReplacesAPartOfADocumentOnlyInPlace(t *testing.T) {
 	wantJSON(t, v.Get("part"), `{"b":1}`)
 	wantError(t, part.Patch(parse(t, `[{"op":"move","from":"/b","path":""}]`)), dom.ErrKind, "cannot replace an object with a number")
 	wantJSON(t, v.Get("part"), `{"b":1}`)
+}
+
+func TestPickedValuesArePatchedAndDecodedAsPartsOfADocument(t *testing.T) {
+	picker, err := dom.NewPicker(dom.PickOptions{}, "b", "a")
+	must(t, err)
+	values, err := picker.Pick(nil, []byte(`{"a":[[1],[2]],"b":[[3],[4]]}`), nil)
+	must(t, err)
+	patch := parse(t, `[{"op":"add","path":"/0/-","value":0},{"op":"move","from":"/1","path":"/0"}]`)
+	must(t, errors.Join(values[0].Patch(patch), values[1].Patch(patch)))
+	wantJSON(t, values[0], `[[4],[3,0]]`)
+	wantJSON(t, values[1], `[[2],[1,0]]`)
+	wantAsUnmarshal(t, values[1], []byte(`[[2],[1,0]]`), reflect.TypeFor[[][]int]())
+	wantError(t, values[0].MergePatch(parse(t, `1`)), dom.ErrKind, "part of a larger document")
 }
 
 func TestAPatchMayEditItself(t *testing.T) {

@@ -60,8 +60,7 @@ func (d *document) begin() *transaction {
 func (t *transaction) end(v *Value, root tape.Entry, err error) error {
 	d := t.d
 	inPlace := v.Kind() >= Array && v.Kind() == kinds[root.Tag()]
-	nested := d.root != absent && d.root != v.e
-	if err == nil && root != v.e && !inPlace && nested {
+	if err == nil && root != v.e && !inPlace && v.e != d.root {
 		cause := "cannot replace " + v.Kind().withArticle() + " with " + kinds[root.Tag()].withArticle()
 		err = newError(ErrKind, cause, "it is part of a larger document; patch its parent, or a copy from New")
 	}
@@ -78,10 +77,8 @@ func (t *transaction) end(v *Value, root tape.Entry, err error) error {
 	case root == v.e:
 	case inPlace:
 		d.transfer(d.mutable(v.e), d.mutable(root))
-	case d.root == v.e:
-		v.e, d.root = root, root
 	default:
-		v.e = root
+		*v = d.top(root)
 	}
 	return nil
 }
