@@ -35,7 +35,7 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-jq bench-switch bench-transports fuzz
 
 # test-native keeps every core busy by itself, and the other suites start with the longest.
 # What they need from apt is fetched first, since two of them could not run it at once.
@@ -154,7 +154,7 @@ generate-peers: .bin/python/installed
 check-generated: generate
 	git diff --exit-code -- $(GENERATED)
 
-bench: bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-switch bench-transports
+bench: bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-jq bench-switch bench-transports
 
 bench-transports: libzmq
 	go test -p 1 -tags zmq ./transport/zmq ./transport/kafka -run '^$$' -bench AgainstBare -benchtime 31x
@@ -178,6 +178,10 @@ bench-proto:
 
 bench-protojson:
 	cd peers && go run ./jsonspeed -time 3s
+
+bench-jq:
+	@command -v jq >/dev/null || tools/install.sh jq
+	cd peers && go run ./jqspeed $(BENCH_FLAGS)
 
 bench-plain:
 	cd peers && go run ./speed -time 2s

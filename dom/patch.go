@@ -42,6 +42,24 @@ func (v *Value) Patch(operations Value) error {
 	return p.end(v, p.root, err)
 }
 
+// ValidatePatch returns the ErrPatch that Patch would give for a malformed operation, without needing a
+// document that gets as far as that operation.
+func ValidatePatch(operations Value) error {
+	if operations.Kind() != Array {
+		empty := NewObject(nil)
+		return empty.Patch(operations)
+	}
+	i := 0
+	for element := range operations.Elements() {
+		var op operation
+		if err := op.read(element); err != nil {
+			return op.blame(i, err)
+		}
+		i++
+	}
+	return nil
+}
+
 // A patcher applies one JSON Patch.
 type patcher struct {
 	*transaction

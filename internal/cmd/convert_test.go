@@ -105,3 +105,15 @@ func TestConvertGoesThroughAllFourFormats(t *testing.T) {
 		}
 	}
 }
+
+func TestConvertExitsWithOneAfterLeavingOutAMessage(t *testing.T) {
+	args := []string{"convert", "--keep-going", "--redact", "$['a','b']", "--redact", "$.c", "--redact-with", "0"}
+	const good, want = `{"a":1,"b":2,"c":3}` + "\n", `{"a":0,"b":0,"c":0}` + "\n"
+	if status, stdout, stderr := yard(t, good, args...); status != 0 || stdout != want || stderr != "" {
+		t.Errorf("status %d, output %q, error %q", status, stdout, stderr)
+	}
+	status, stdout, stderr := yard(t, good+"{\n"+good, args...)
+	if status != 1 || stdout != want+want || !strings.HasPrefix(stderr, "yard: <stdin>:2:") {
+		t.Errorf("status %d, output %q, error %q", status, stdout, stderr)
+	}
+}

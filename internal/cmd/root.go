@@ -19,7 +19,7 @@ import (
 // The exit statuses.
 const (
 	exitOK          = 0
-	exitFound       = 1 // A check found a loss or a break.
+	exitFound       = 1 // A check found a loss or a break, or convert left out a bad message.
 	exitUsage       = 2 // The usage or the input was bad.
 	exitInterrupted = 130
 )

@@ -16,6 +16,7 @@ const (
 	tooDeep
 	tooLarge
 	brokenOff // Reading failed inside a number or a word, which may have had more bytes.
+	unpaired  // A bracket or a quote is never closed. Only topLevelExtent tells this from complete.
 )
 
 // extent buffers the value that the unread text starts with and returns its length, or the index at

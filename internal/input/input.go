@@ -43,6 +43,16 @@ type Options struct {
 	Stdin   io.Reader
 	// BeforeRead, if set, is called when the reader may have to wait for more input.
 	BeforeRead func() error
+
+	// AllowInvalidUTF8 lets strings have bytes that are not UTF-8.
+	AllowInvalidUTF8 bool
+	// InvalidUTF8Hint, if set, is the advice for a value whose only fault is such a byte.
+	InvalidUTF8Hint string
+	// Accept, if set, replaces the check that a message is valid JSON, for a caller who would parse it
+	// anyway. If it returns true, the next call of the callback is for that message.
+	Accept func(data []byte) bool
+	// Skip, if set, is given the error for each malformed message, and the reading goes on after it.
+	Skip func(error)
 }
 
 // A Message is one valid JSON value. It is borrowed until the callback returns.

@@ -1,9 +1,12 @@
 package input
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/wire/jsonwire"
@@ -16,8 +19,9 @@ type reader struct {
 
 	buffer  []byte
 	next    int            // buffer[next:] is unread.
-	origin  fault.Position // This is the position of buffer[0] in the source.
-	readErr error          // It is io.EOF at the end.
+	origin  fault.Position // This is the position of buffer[counted] in the source.
+	counted int
+	readErr error // It is io.EOF at the end.
 
 	steps []string // They lead here from the top-level value, each as part of a JSON Pointer.
 }
@@ -26,7 +30,15 @@ const firstBuffer = 64 << 10
 
 func (r *reader) unread() []byte { return r.buffer[r.next:] }
 
-func (r *reader) position() fault.Position { return r.origin.Advance(r.buffer[:r.next]) }
+// position returns where the unread text starts. It counts each byte once, however often it is called.
+func (r *reader) position() fault.Position {
+	r.origin = r.origin.Advance(r.buffer[r.counted:r.next])
+	r.counted = r.next
+	return r.origin
+}
+
+// offset returns the number of bytes that have been consumed.
+func (r *reader) offset() int64 { return r.origin.Offset + int64(r.next-r.counted) }
 
 // more adds to what is unread, and reports whether it could.
 func (r *reader) more() bool {
@@ -38,7 +50,7 @@ func (r *reader) more() bool {
 	}
 	if len(r.buffer) == cap(r.buffer) {
 		unread, target := r.unread(), r.buffer[:0]
-		r.origin = r.position()
+		r.origin, r.counted = r.position(), 0
 		if 2*len(unread) >= cap(r.buffer) {
 			target = make([]byte, 0, max(min(2*len(unread), r.options.MaxSize), len(unread))+firstBuffer)
 		}
@@ -78,18 +90,41 @@ func (r *reader) skipSpace() (c byte, ok bool) {
 // value returns the checked value that the unread text starts with, and does not consume it.
 func (r *reader) value() ([]byte, error) {
 	n, result := r.extent(r.options.MaxSize)
-	if result == complete && jsonwire.Validate(r.unread()[:n]) == nil {
+	if result == complete && r.isValid(r.unread()[:n]) {
 		return r.unread()[:n], nil
 	}
+	return nil, r.badValue(n, result)
+}
+
+func (r *reader) isValid(data []byte) bool {
+	if r.options.AllowInvalidUTF8 {
+		return jsonwire.ValidateLeniently(data) == nil
+	}
+	return jsonwire.Validate(data) == nil
+}
+
+// badValue returns the error for the next value, for which extent gave n and result.
+func (r *reader) badValue(n int, result outcome) error {
 	if result == brokenOff {
-		return nil, r.readFailure()
+		return r.readFailure()
 	}
 	r.fill(jsonwire.LogPrefixLookahead)
-	text := r.unread()
+	return r.fail(r.diagnose(r.unread(), n, result))
+}
+
+// diagnose says what is wrong with the value that text starts with, or with what follows it. text is
+// the first part of what is unread.
+func (r *reader) diagnose(text []byte, n int, result outcome) *fault.Error {
+	isWhole := result == complete && n <= len(text)
+	hasOnlyBadBytes := isWhole && !utf8.Valid(text[:n]) && jsonwire.ValidateLeniently(text[:n]) == nil
+	original := text
+	if r.options.AllowInvalidUTF8 {
+		text, _ = jsonwire.Masked(text)
+	}
 	// An earlier mistake, such as a lost bracket, may be what ran into a limit.
 	end, err := jsonwire.ConsumeValue(text, 0)
 	switch {
-	case result == tooDeep && (err == nil || int(err.Offset) >= n):
+	case result == tooDeep && n <= len(text) && (err == nil || int(err.Offset) >= n):
 		err = fault.TooDeep(jsonwire.Format, fault.MaxDepth)
 		err.Offset, err.Path = int64(n), jsonwire.PathAt(text, n)
 	case result == tooLarge && (err == nil || int(err.Offset) >= r.options.MaxSize):
@@ -97,11 +132,15 @@ func (r *reader) value() ([]byte, error) {
 		err.Offset, err.Hint = 0, "raise --max-size (up to 1 GiB), or pick smaller messages out of it with --at"
 	case err == nil:
 		err = jsonwire.Unexpected(text, end, r.wantedAfterValue())
+	case hasOnlyBadBytes:
+		err.Hint = cmp.Or(r.options.InvalidUTF8Hint, err.Hint)
+	case int(err.Offset) < len(text) && text[err.Offset] != original[err.Offset]:
+		err.Cause = fmt.Sprintf("unexpected byte 0x%02X", original[err.Offset])
 	}
 	if len(r.steps) == 0 {
 		err = jsonwire.SuspectLogPrefix(text, err)
 	}
-	return nil, r.fail(err)
+	return err
 }
 
 func (r *reader) wantedAfterValue() jsonwire.Want {

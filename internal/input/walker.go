@@ -21,6 +21,8 @@ type walker struct {
 	values, messages int
 	split            bool // It says whether any array was split.
 	notLines         bool // It says whether a value spans lines or shares one.
+	// searched is the offset up to which the end of a malformed value has been looked for.
+	searched int64
 }
 
 // layout describes, for the user, how the messages were arranged in the file.
@@ -46,6 +48,9 @@ func (w *walker) layout() string {
 }
 
 func (w *walker) run() error {
+	if w.options.Skip != nil {
+		return w.runSkipping()
+	}
 	for w.nextValue() {
 		first := w.unread()[0]
 		if err := w.bracketedLogPrefix(); err != nil {
@@ -59,6 +64,11 @@ func (w *walker) run() error {
 			return err
 		}
 	}
+	return w.finish()
+}
+
+// finish returns the error, if any, for an input that has no more values.
+func (w *walker) finish() error {
 	if err := w.readFailure(); err != nil || w.values > 0 {
 		return err
 	}
@@ -183,10 +193,36 @@ func (w *walker) notFound(step, hint string) *fault.Error {
 
 // emit hands the next value to the callback as a message, and consumes it.
 func (w *walker) emit() error {
-	data, err := w.value()
-	if err != nil {
-		return err
+	n, result := w.extent(w.options.MaxSize)
+	data := w.unread()[:n]
+	if result == complete && w.isMessage(data) {
+		return w.deliver(data)
 	}
+	// An element that ends where a comma or its array's end follows can be left out by itself.
+	if w.options.Skip != nil && result == complete && w.split && n > 0 && w.endsElement(n) {
+		w.options.Skip(w.locate(w.diagnose(w.unread()[:n], n, result)))
+		w.next += n
+		return nil
+	}
+	return w.badValue(n, result)
+}
+
+// endsElement reports whether a comma or a closing square bracket follows the next n bytes.
+func (w *walker) endsElement(n int) bool {
+	next, _ := w.nextLine(n, 0)
+	c, _ := w.peek(next)
+	return c == ',' || c == ']'
+}
+
+func (w *walker) isMessage(data []byte) bool {
+	if w.options.Accept != nil {
+		return w.options.Accept(data)
+	}
+	return w.isValid(data)
+}
+
+// deliver is emit for a value that has been checked.
+func (w *walker) deliver(data []byte) error {
 	w.messages++
 	w.notLines = w.notLines || bytes.IndexByte(data, '\n') >= 0
 	if err := w.each(Message{Data: data, reader: w.reader}); err != nil {

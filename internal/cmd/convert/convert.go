@@ -1,5 +1,6 @@
 // Package convert is the work behind `yard convert`: it parses each message into a dom document,
-// and writes that in another format. Protobuf goes through the messages of a .proto file.
+// filters and edits that as the flags ask, and writes it in another format.
+// Protobuf goes through the messages of a .proto file.
 package convert
 
 import (
@@ -47,6 +48,16 @@ type Options struct {
 	Get      string // Get is a path in each message; "" selects all of it.
 	Pretty   bool
 
+	// These hold the arguments of the flags with the same names, in the order in which they apply.
+	// Get comes between Merge and Query.
+	Where, Redact, RedactWith, Patch, Merge, Query, Pick []string
+
+	ReplaceInvalidUTF8 bool
+	// KeepGoing is whether to report a bad message and go on. Run then returns ErrSkipped at the end.
+	KeepGoing bool
+	// Reports takes the warnings, and the errors of KeepGoing.
+	Reports io.Writer
+
 	// Protos are the .proto files. One declares Message, and the others may add extensions and the types that an Any holds.
 	Protos     []string
 	ImportPath protofile.ImportPath
@@ -54,6 +65,13 @@ type Options struct {
 	Framing    Framing
 	// ProtoJSON is whether the JSON follows Protobuf's mapping where yard's own differs.
 	ProtoJSON bool
+}
+
+// ErrSkipped says that KeepGoing has reported at least one message, and left it out.
+var ErrSkipped = errors.New("some messages were left out")
+
+func (o Options) warn(format string, args ...any) {
+	_, _ = fmt.Fprintf(o.Reports, "yard: warning: "+format+"\n", args...)
 }
 
 func formatOf(name string) Format {
@@ -70,6 +88,12 @@ func (o *Options) check() error {
 	switch {
 	case o.Pretty && o.To != JSON:
 		return errors.New("--pretty is for JSON output")
+	case len(o.RedactWith) > 0 && len(o.Redact) == 0:
+		return errors.New("--redact-with needs --redact")
+	case len(o.RedactWith) > 1:
+		return errors.New("--redact-with is given twice: it applies to every --redact")
+	case o.ReplaceInvalidUTF8 && o.From != JSON:
+		return errors.New("--replace-invalid-utf8 is for JSON input")
 	case o.From != JSON && (o.Input.At != "" || o.Input.Split == input.SplitAlways):
 		return errors.New("--at and --split are for JSON input: use --get, or convert to JSON first")
 	case o.ProtoJSON && (!usesProtobuf || o.From != JSON && o.To != JSON):
@@ -95,6 +119,10 @@ func Run(to io.Writer, names []string, options Options) (err error) {
 		options.Input.Split = input.SplitNever
 	}
 	c := converter{Options: options, out: bufio.NewWriterSize(to, 64<<10), arena: arena.New()}
+	c.recipe, err = newRecipe(options)
+	if err != nil {
+		return err
+	}
 	if len(options.Protos) > 0 {
 		if c.schema, err = loadSchema(options); err != nil {
 			return err
@@ -103,12 +131,19 @@ func Run(to io.Writer, names []string, options Options) (err error) {
 	// Whoever reads the other end of a pipe gets each value without waiting for the next.
 	c.Input.BeforeRead = c.out.Flush
 	if options.From == JSON {
-		_, err = input.Read(names, c.Input, c.fromJSON)
+		err = c.readJSON(names)
 	} else {
 		err = input.ReadBinary(names, c.Input, c.fromBinary)
 	}
 	if failure := c.out.Flush(); failure != nil {
 		return fmt.Errorf("cannot write the output: %w", failure)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	c.warnOfIdleFlags()
+	if c.skipped {
+		return ErrSkipped
+	}
+	return nil
 }

@@ -27,6 +27,8 @@ type messageReader struct {
 	out []byte
 	// forJSON is whether a float32 should be the float64 with the same shortest digits.
 	forJSON bool
+	// refusesAny is whether an Any is an error, since its bytes could hide what a redaction looks for.
+	refusesAny bool
 }
 
 const cbor = binwire.CBOR
@@ -40,7 +42,7 @@ func (c *converter) parseProtobuf(a *arena.Arena, data []byte) (dom.Value, error
 	if c.ProtoJSON {
 		return c.asProtoJSON(a, m)
 	}
-	r := messageReader{schema: c.schema, forJSON: c.To == JSON}
+	r := messageReader{schema: c.schema, forJSON: c.To == JSON, refusesAny: c.redactsAtAnyDepth()}
 	if !r.message(m) {
 		return dom.Value{}, r.Err()
 	}
@@ -99,6 +101,8 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	switch only := r.onlyField(d); {
 	case d.FullName() == timestampName || d.FullName() == durationName:
 		return r.secondsAndNanos(m)
+	case r.refusesAny && d.FullName() == anyName && m.Has(d.Fields().ByNumber(2)):
+		return r.fail(fault.ErrUnsupported, "--redact cannot search the bytes of an Any", "add --protojson, which opens it")
 	case isDynamicJSON(d):
 		text, err := protojson.Marshal(m.Interface())
 		if err != nil {

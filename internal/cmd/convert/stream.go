@@ -3,6 +3,7 @@ package convert
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -19,23 +20,52 @@ import (
 // A converter passes each value through a document.
 type converter struct {
 	Options
+	recipe
 	schema  *schema
 	out     *bufio.Writer
 	arena   *arena.Arena
 	buffer  []byte
-	written int
+	matches []dom.Value
+
+	// These count the messages that were parsed, that passed --where, and that were written.
+	read, kept, written int
+	skipped             bool
 }
 
-func (c *converter) fromJSON(m input.Message) error {
-	c.arena.Reset()
-	root, err := dom.ParseJSON(c.arena, m.Data)
-	if err == nil {
-		err = c.write(root)
+func (c *converter) readJSON(names []string) error {
+	var root dom.Value
+	parser := dom.ParseOptions{ReplaceInvalidUTF8: c.ReplaceInvalidUTF8}
+	options := c.Input
+	options.AllowInvalidUTF8 = c.ReplaceInvalidUTF8
+	options.InvalidUTF8Hint = "convert the text to UTF-8, or add --replace-invalid-utf8"
+	options.Accept = func(data []byte) bool {
+		c.arena.Reset()
+		var err error
+		root, err = parser.ParseJSON(c.arena, data)
+		return err == nil // The reader finds the error again, and words it for a file.
 	}
-	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		return m.Locate(failure)
+	if c.KeepGoing {
+		options.Skip = c.skip
 	}
+	_, err := input.Read(names, options, func(m input.Message) error {
+		err := c.process(root)
+		failure, isAboutMessage := errors.AsType[*fault.Error](err)
+		switch {
+		case !isAboutMessage:
+			return err
+		case !c.KeepGoing:
+			return m.Locate(failure)
+		}
+		c.skip(m.Locate(failure))
+		return nil
+	})
 	return err
+}
+
+// skip reports a message that --keep-going leaves out.
+func (c *converter) skip(err error) {
+	c.skipped = true
+	_, _ = fmt.Fprintln(c.Reports, "yard:", err)
 }
 
 func (c *converter) fromBinary(name string, r io.Reader) error {
@@ -57,7 +87,7 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 		if err != nil {
 			return err
 		}
-		return c.write(root)
+		return c.process(root)
 	}
 	records := stream.NewDecoder(r, framing, stream.UnmarshalFunc(convert), codec.Limits{MaxSize: c.Input.MaxSize})
 
@@ -67,7 +97,9 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 		case err == nil:
 			continue
 		case errors.Is(err, io.EOF) && n == 0 && c.From != Protobuf:
-			err = fault.New(string(c.From), fault.ErrSyntax, "empty input", "expected a value")
+			empty := fault.New(string(c.From), fault.ErrSyntax, "empty input", "expected a value")
+			empty.File = name
+			return empty
 		case errors.Is(err, io.EOF):
 			return nil
 		}
@@ -76,6 +108,14 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 			expectsLength := c.From == Protobuf && c.Framing == Delimited
 			if expectsLength && n == 0 && errors.Is(err, fault.ErrSyntax) {
 				failure.Hint += "; for one message with no length before it, add --framing none"
+			}
+			if c.KeepGoing && records.Err() != nil {
+				c.skip(fmt.Errorf("%w (the next record cannot be found, so the rest of the file is left out)", failure))
+				return nil
+			}
+			if c.KeepGoing {
+				c.skip(failure)
+				continue
 			}
 		}
 		return err
@@ -98,11 +138,7 @@ func (w *singleRecord) Next(b *stream.Buffer, limit int) (n int, lost bool, err 
 	return len(b.Unread()), false, nil
 }
 
-func (c *converter) write(root dom.Value) (err error) {
-	v := root.Get(c.Get)
-	if !v.Exists() {
-		return v.Err()
-	}
+func (c *converter) write(v dom.Value) (err error) {
 	c.buffer = c.buffer[:0]
 	switch {
 	case c.Pretty:
@@ -126,7 +162,12 @@ func (c *converter) write(root dom.Value) (err error) {
 	if err != nil {
 		return err
 	}
+	return c.writeBuffer()
+}
+
+// writeBuffer ends the output of one message.
+func (c *converter) writeBuffer() error {
 	c.written++
-	_, err = c.out.Write(c.buffer)
+	_, err := c.out.Write(c.buffer)
 	return err
 }
