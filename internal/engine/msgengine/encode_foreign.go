@@ -78,7 +78,7 @@ func (e *encoder) undecoded(record protoimpl.LazyUnmarshalInfo, number uint32, p
 	// Unless the decode allowed partial messages, it has checked the required fields in these bytes.
 	e.mayBePartial = e.mayBePartial || record.AllowedPartial()
 	if start, end, isOnePiece, _, _ := record.FindFieldInProto(number); isOnePiece {
-		return e.raw(record.Buffer()[start:end], pos)
+		return e.raw(record.Protobuf[start:end], pos)
 	}
 	data, _ := record.AppendField(e.spare[:0], number)
 	return e.fromSpare(data, pos)
