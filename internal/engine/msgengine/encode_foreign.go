@@ -74,12 +74,9 @@ func (e *encoder) lazy(op *writeOp, m mem.Ref, pos int) int {
 }
 
 // undecoded writes the bytes, tags included, that a record has for a field.
-func (e *encoder) undecoded(record protoimpl.LazyUnmarshalInfo, number uint32, pos int) int {
+func (e *encoder) undecoded(record msglayout.LazyRecord, number uint32, pos int) int {
 	// Unless the decode allowed partial messages, it has checked the required fields in these bytes.
 	e.mayBePartial = e.mayBePartial || record.AllowedPartial()
-	if start, end, isOnePiece, _, _ := record.FindFieldInProto(number); isOnePiece {
-		return e.raw(record.Protobuf[start:end], pos)
-	}
 	data, _ := record.AppendField(e.spare[:0], number)
 	return e.fromSpare(data, pos)
 }

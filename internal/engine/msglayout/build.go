@@ -124,6 +124,9 @@ func membersOf(t reflect.Type) (*members, bool) {
 		case field.Name == "XXX_presence" && found.isOpaque:
 			found.presence = field.Offset
 		case field.Name == "XXX_lazyUnmarshalInfo" && found.isOpaque && field.Type == reflect.TypeFor[protoimpl.LazyUnmarshalInfo]():
+			if !field.Type.Implements(reflect.TypeFor[LazyRecord]()) {
+				return nil, false
+			}
 			found.lazy = field.Offset
 		case field.Name == "state", field.Name == "sizeCache", field.Name == "XXX_raceDetectHookData":
 		default:

@@ -148,9 +148,16 @@ func (l *Layout) Reset(m mem.Ref) {
 // Unknown returns the message's unknown fields.
 func (l *Layout) Unknown(m mem.Ref) []byte { return m.Add(l.UnknownOffset).Bytes() }
 
-// LazyRecord returns protobuf-go's record of the lazy fields that it has left as bytes. Some field must be IsUndecoded.
-func (l *Layout) LazyRecord(m mem.Ref) protoimpl.LazyUnmarshalInfo {
-	return *mem.As[protoimpl.LazyUnmarshalInfo](m.Add(l.lazyOffset))
+// A LazyRecord is protobuf-go's record of the lazy fields that it has left as bytes. protobuf-go does not promise
+// these methods. If a release drops one, it must cost such messages their layout, and not break the build.
+type LazyRecord interface {
+	AllowedPartial() bool
+	AppendField(dst []byte, number uint32) ([]byte, bool)
+}
+
+// LazyRecord returns the message's record. Some field must be IsUndecoded.
+func (l *Layout) LazyRecord(m mem.Ref) LazyRecord {
+	return any(*mem.As[protoimpl.LazyUnmarshalInfo](m.Add(l.lazyOffset))).(LazyRecord)
 }
 
 // Extensions returns the place of the message's extensions. ExtensionsOffset must not be 0.
