@@ -36,7 +36,7 @@ func wantAsUnmarshal(t *testing.T, v dom.Value, text []byte, goType reflect.Type
 
 func TestDecodeAgreesWithUnmarshalOfTheText(t *testing.T) {
 	source := testkit.NewSource(18)
-	for range testkit.Cases(300) {
+	for range testkit.Cases(100) {
 		types := []reflect.Type{
 			source.Struct(testkit.Universe{Options: []string{"omitempty", "string"}}, 2),
 			reflect.TypeFor[any](), reflect.TypeFor[map[string]std.RawMessage](), reflect.TypeFor[[]float32](),

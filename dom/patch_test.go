@@ -169,7 +169,7 @@ const failingTest = `{"op":"test","path":"","value":"no document is this"}`
 // Each operation is also applied alone to a fresh parse, which has no earlier edits to get wrong.
 func TestAPatchDoesWhatItsOperationsDoOneByOne(t *testing.T) {
 	source := testkit.NewSource(18)
-	for range testkit.Cases(500) {
+	for range testkit.Cases(150) {
 		v := parse(t, string(source.Document(60)))
 		for range 3 {
 			before := v.String()

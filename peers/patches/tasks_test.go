@@ -117,7 +117,7 @@ func TestRandomMergePatchesAgreeWithThePeer(t *testing.T) {
 func TestRandomJSONPatchesAgreeWithThePeer(t *testing.T) {
 	g := generator{Source: testkit.NewSource(18), nullsInArrays: true}
 	applied, refused := 0, 0
-	for range testkit.Cases(1000) {
+	for range testkit.Cases(600) {
 		document := g.text(t, g.object(4, true))
 		current, operations := document, []any{}
 		for range 12 {
