@@ -24,17 +24,16 @@ import (
 func (q *Query) Replace(root dom.Value, x any) (int, error) {
 	e := newEvaluator(root, listTargets)
 	defer e.release()
-	replacement, err := dom.New(e.scratch, x)
+	replacement, err := e.holdReplacement(x)
 	if err != nil {
 		return 0, err
 	}
-	e.replacementSize = sizeOf(replacement)
 	if err := e.findTargets(q); err != nil {
 		return 0, err
 	}
 	// One copy is the caller's own, but a query can multiply it.
 	copies := int64(max(len(e.targets)-1, 0))
-	if !e.addResults(copies * (e.replacementSize - 1)) {
+	if !e.addResults(copies * (sizeOf(replacement) - 1)) {
 		return 0, e.err
 	}
 	return e.change(func(parent dom.Value, positions []int) error { return parent.SetAt(positions, replacement) })
@@ -58,8 +57,9 @@ type edit struct {
 	parents   map[dom.Value]int
 	positions []int
 
-	scratch         *arena.Arena // It holds the replacement.
-	replacementSize int64
+	scratch *arena.Arena // It holds the replacement.
+	// scratchSize is the size of what scratch holds, in the units of the limits.
+	scratchSize int64
 }
 
 type target struct {
@@ -71,19 +71,42 @@ func (e *edit) reset() {
 	clear(e.targets)
 	clear(e.parents)
 	e.targets = e.targets[:0]
-	if e.replacementSize > 0 {
+	if e.scratchSize > 0 {
 		e.scratch.Reset()
-		e.replacementSize = 0
+		e.scratchSize = 0
 	}
 }
 
-func (e *edit) addTarget(s step) {
-	number, known := e.parents[s.parent]
-	if !known {
-		number = len(e.parents)
-		e.parents[s.parent] = number
+// holdReplacement returns x as a value that the edit itself cannot change.
+func (e *edit) holdReplacement(x any) (dom.Value, error) {
+	if v, ok := x.(dom.Value); ok && v.Exists() && v.Kind() < dom.Array {
+		return v, nil
 	}
-	e.targets = append(e.targets, target{parent: s.parent, number: number, position: s.position})
+	v, err := dom.New(e.scratch, x)
+	e.scratchSize = sizeOf(v)
+	if err != nil {
+		e.scratch = arena.New() // The part that was copied is of unknown size.
+	}
+	return v, err
+}
+
+func (e *edit) addTarget(s step) {
+	e.targets = append(e.targets, target{parent: s.parent, position: s.position})
+}
+
+// sortTargets orders the targets by parent and position, and drops repeats.
+func (e *edit) sortTargets() {
+	for i := range e.targets {
+		t := &e.targets[i]
+		number, known := e.parents[t.parent]
+		if !known {
+			number = len(e.parents)
+			e.parents[t.parent] = number
+		}
+		t.number = number
+	}
+	slices.SortFunc(e.targets, func(a, b target) int { return cmp.Or(a.number-b.number, a.position-b.position) })
+	e.targets = slices.Compact(e.targets)
 }
 
 // findTargets lists each selected value once, in order of parent and position.
@@ -97,8 +120,9 @@ func (e *evaluator) findTargets(q *Query) error {
 	if err := e.run(q); err != nil {
 		return err
 	}
-	slices.SortFunc(e.targets, func(a, b target) int { return cmp.Or(a.number-b.number, a.position-b.position) })
-	e.targets = slices.Compact(e.targets)
+	if len(e.targets) > 1 {
+		e.sortTargets()
+	}
 	return nil
 }
 

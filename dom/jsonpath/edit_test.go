@@ -1,11 +1,13 @@
 package jsonpath_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/dom/jsonpath"
+	"github.com/marshalyard/yard/internal/testkit"
 )
 
 func TestAnEditChangesExactlyWhatIsSelected(t *testing.T) {
@@ -71,6 +73,23 @@ func TestAnEditThatCouldMissAValueFailsAndChangesNothing(t *testing.T) {
 		after, _ := c.root.AppendCBOR(nil)
 		if err == nil || !strings.Contains(err.Error(), c.want) || string(before) != string(after) {
 			t.Errorf("%s gave %x, %v", c.query, after, err)
+		}
+	}
+}
+
+func TestEditsReachWhatSelectFindsInRealDocuments(t *testing.T) {
+	for _, line := range testkit.Documents(t, testkit.DataFiles(t, "corpus/github_webhooks.ndjson")[0])[:50] {
+		for _, text := range []string{"$..login", "$..owner..id", "$..['url','name']", "$..[?@.type == 'User'].id"} {
+			q := jsonpath.MustParse(text)
+			got, want := parseJSON(t, string(line)), parseJSON(t, string(line))
+			nodes, err := q.Select(want)
+			for _, node := range nodes {
+				err = errors.Join(err, want.SetNull(node.Pointer()))
+			}
+			n, failure := q.Replace(got, nil)
+			if err != nil || failure != nil || n != len(nodes) || got.String() != want.String() {
+				t.Fatalf("%s replaced %d of %d values: %v, %v", text, n, len(nodes), err, failure)
+			}
 		}
 	}
 }

@@ -78,7 +78,7 @@ func newEvaluator(root dom.Value, g goal) *evaluator {
 // release returns e to the pool, with no reference to the document. One that has grown large is dropped.
 func (e *evaluator) release() {
 	const most = 1024
-	if max(cap(e.trail), cap(e.targets), len(e.absolute), len(e.patterns)) > most || e.replacementSize > most {
+	if max(cap(e.trail), cap(e.targets), len(e.absolute), len(e.patterns)) > most || e.scratchSize > most {
 		return
 	}
 	e.root, e.err, e.found, e.values, e.nodes = dom.Value{}, nil, tally{}, nil, nil
@@ -119,6 +119,9 @@ func (e *evaluator) follow(segments []segment, v dom.Value) bool {
 		return true
 	}
 	s := &segments[0]
+	if e.editing && s.descendant && len(s.selectors) == 1 && s.selectors[0].kind == nameSelector && v.Kind() == dom.Object {
+		return e.descendForName(segments, v)
+	}
 	for i := range s.selectors {
 		if !e.spend(1) || !e.apply(&s.selectors[i], v, segments[1:]) {
 			return false
@@ -158,6 +161,26 @@ func (e *evaluator) descend(segments []segment, v dom.Value) bool {
 	}
 	for key, child := range v.Members() {
 		if child.Kind() >= dom.Extension && !e.enter(step{parent: v, position: position, key: key}, child, segments) {
+			return false
+		}
+		position++
+	}
+	return true
+}
+
+// descendForName is follow for the usual redaction, a segment such as ..password. An edit needs no
+// order, so one loop over an object can both select and descend.
+func (e *evaluator) descendForName(segments []segment, object dom.Value) bool {
+	name := segments[0].selectors[0].name
+	if !e.spend(object.Len()) || !e.spendOnKeys(object.Len(), name) {
+		return false
+	}
+	position := 0
+	for key, child := range object.Members() {
+		if string(key) == name && !e.enter(step{parent: object, position: position, key: key}, child, segments[1:]) {
+			return false
+		}
+		if child.Kind() >= dom.Extension && !e.enter(step{parent: object, position: position, key: key}, child, segments) {
 			return false
 		}
 		position++

@@ -20,30 +20,35 @@ import (
 // runSkipping is run for Options.Skip.
 func (w *walker) runSkipping() error {
 	for w.nextValue() {
-		indent := w.indentation()
-		n, result := w.topLevelExtent(indent)
-		if result == brokenOff {
-			break
-		}
-		var err error
-		switch isWrapper := len(w.at) > 0 || w.unread()[0] == '[' && w.splits(); {
-		case isWrapper && result == tooLarge && isOpener(w.unread()[0]):
-			err = w.descend(w.at) // It cannot be held, so an error outside its messages ends the reading.
-		case result != complete || !w.isFollowedWell(n):
-			w.skipBlock(indent, n, result)
-		case isWrapper:
-			err = w.enterWrapper(n)
-		case w.isMessage(w.unread()[:n]):
-			err = w.deliver(w.unread()[:n])
-		default:
-			w.skipBlock(indent, n, result)
-		}
-		if err != nil {
+		if err := w.topLevelValueOrSkip(); err != nil {
 			return err
 		}
 		w.values++
 	}
 	return w.finish()
+}
+
+// topLevelValueOrSkip is topLevelValue for Options.Skip.
+func (w *walker) topLevelValueOrSkip() error {
+	if line, ok := w.wholeLine(); ok {
+		return w.pass(line)
+	}
+	indent := w.indentation()
+	n, result := w.topLevelExtent(indent)
+	isWrapper := len(w.at) > 0 || w.unread()[0] == '[' && w.splits()
+	isWhole := result == complete && w.isFollowedWell(n)
+	switch {
+	case result == brokenOff:
+		return w.readFailure()
+	case isWrapper && result == tooLarge && isOpener(w.unread()[0]):
+		return w.descend(w.at) // It cannot be held, so an error outside its messages ends the reading.
+	case isWrapper && isWhole:
+		return w.enterWrapper(n)
+	case isWhole && w.isMessage(w.unread()[:n]):
+		return w.deliver(w.unread()[:n])
+	}
+	w.skipBlock(indent, n, result)
+	return nil
 }
 
 // indentation returns the number of blanks before the next value, or 0 if it does not start its line.

@@ -21,6 +21,8 @@ type walker struct {
 	values, messages int
 	split            bool // It says whether any array was split.
 	notLines         bool // It says whether a value spans lines or shares one.
+	// afterLine is whether the last message was a top-level value that ended the line on which it began.
+	afterLine bool
 	// searched is the offset up to which the end of a malformed value has been looked for.
 	searched int64
 }
@@ -56,7 +58,7 @@ func (w *walker) run() error {
 		if err := w.bracketedLogPrefix(); err != nil {
 			return err
 		}
-		if err := w.descend(w.at); err != nil {
+		if err := w.topLevelValue(); err != nil {
 			return err
 		}
 		w.values++
@@ -65,6 +67,27 @@ func (w *walker) run() error {
 		}
 	}
 	return w.finish()
+}
+
+// topLevelValue emits the messages of the next top-level value.
+func (w *walker) topLevelValue() error {
+	if line, ok := w.wholeLine(); ok {
+		return w.pass(line)
+	}
+	return w.descend(w.at)
+}
+
+// wholeLine returns the rest of the line if that is buffered, and is a valid message. In JSON Lines it
+// nearly always is, which saves pairing the brackets. After any other layout it does not try, since a
+// line could then be searched again for each of its values.
+func (w *walker) wholeLine() ([]byte, bool) {
+	if !w.afterLine || w.unread()[0] != '{' {
+		return nil, false
+	}
+	line, _, ended := bytes.Cut(w.unread(), []byte{'\n'})
+	line = bytes.TrimRight(line, " \t\r")
+	w.afterLine = ended && len(line) <= w.options.MaxSize && w.isMessage(line)
+	return line, w.afterLine
 }
 
 // finish returns the error, if any, for an input that has no more values.
@@ -223,8 +246,16 @@ func (w *walker) isMessage(data []byte) bool {
 
 // deliver is emit for a value that has been checked.
 func (w *walker) deliver(data []byte) error {
+	spansLines := bytes.IndexByte(data, '\n') >= 0
+	w.notLines = w.notLines || spansLines
+	rest := w.unread()[len(data):]
+	w.afterLine = len(w.steps) == 0 && !spansLines && len(rest) > 0 && (rest[0] == '\n' || rest[0] == '\r')
+	return w.pass(data)
+}
+
+// pass calls the callback for a message, and consumes it.
+func (w *walker) pass(data []byte) error {
 	w.messages++
-	w.notLines = w.notLines || bytes.IndexByte(data, '\n') >= 0
 	if err := w.each(Message{Data: data, reader: w.reader}); err != nil {
 		return err
 	}

@@ -8,11 +8,13 @@ import (
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/dom/jsonpath"
 	"github.com/marshalyard/yard/internal/base/fault"
+	"github.com/marshalyard/yard/internal/input"
 )
 
 // process takes one message through the recipe, and writes what is left of it.
 func (c *converter) process(root dom.Value) error {
 	c.read++
+	c.sawArray = c.sawArray || root.Kind() == dom.Array
 	for _, condition := range c.conditions {
 		holds, err := condition.Matches(root)
 		if !holds {
@@ -29,6 +31,10 @@ func (c *converter) process(root dom.Value) error {
 		}
 	}
 	for _, file := range c.merges {
+		if root.Kind() != dom.Object && file.patch.Kind() == dom.Object && !c.warnedOfMerge {
+			c.warnedOfMerge = true
+			c.warn("%s replaces each message that is not an object, as RFC 7396 says%s", file.flag, c.splitAdvice())
+		}
 		if err := root.MergePatch(file.patch); err != nil {
 			return blame(file.flag, err)
 		}
@@ -75,9 +81,21 @@ func (o Options) redactsAtAnyDepth() bool {
 	return slices.ContainsFunc(o.Redact, func(text string) bool { return strings.Contains(text, "..") })
 }
 
+// splitAdvice returns the end of a warning, if its cause may be that an array was taken as one message.
+func (c *converter) splitAdvice() string {
+	if !c.sawArray || c.From != JSON || c.Input.Split == input.SplitAlways {
+		return ""
+	}
+	return ": to take an array's elements as the messages, add --split always"
+}
+
 // warnOfIdleFlags points out each flag that found nothing in the whole input, as a misspelt one would.
 func (c *converter) warnOfIdleFlags() {
 	if c.read > 0 && c.kept == 0 {
+		if c.splitAdvice() != "" {
+			c.warn("no message passed --where%s", c.splitAdvice())
+			return
+		}
 		for _, text := range c.Where {
 			if strings.HasPrefix(text, "$[?") {
 				c.warn("no message passed %s, which tests a message's children: to test the message, leave out the $[? and ]", spell("--where", text))
@@ -88,11 +106,11 @@ func (c *converter) warnOfIdleFlags() {
 		return
 	}
 	for _, q := range c.idle {
-		c.warn("%s selected nothing in any message", spell("--redact", q.String()))
+		c.warn("%s selected nothing in any message%s", spell("--redact", q.String()), c.splitAdvice())
 	}
 	for _, p := range c.picks {
 		if !p.found {
-			c.warn("%s found nothing in any message", spell("--pick", p.path))
+			c.warn("%s found nothing in any message%s", spell("--pick", p.path), c.splitAdvice())
 		}
 	}
 }

@@ -106,6 +106,15 @@ func TestAFlagThatNeverFindsAnythingGetsAWarning(t *testing.T) {
 	}
 }
 
+func TestAnArrayOfRecordsGetsTheAdviceToSplitIt(t *testing.T) {
+	for _, options := range []Options{{Where: list("@.a")}, {Redact: list("$.a")}, {Merge: list(saved(t, "m.json", "{}"))}} {
+		_, reports, err := reported(options, JSON, `[{"a":1}]`)
+		if err != nil || !strings.Contains(reports, "add --split always") {
+			t.Errorf("got %q, %v", reports, err)
+		}
+	}
+}
+
 func TestABadFlagIsRefusedBeforeAnyInput(t *testing.T) {
 	for want, options := range map[string]Options{
 		"--query '$.a b': line 1, column 4": {Query: list("$.a b")},

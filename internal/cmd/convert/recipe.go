@@ -21,7 +21,7 @@ type recipe struct {
 	conditions []*jsonpath.Filter
 
 	redactions  *jsonpath.Query // It is nil if there are none.
-	replacement dom.Value
+	replacement any             // It is a dom.Value, which is put in the interface once and not for each message.
 	// idle has the queries of --redact that have selected nothing so far.
 	idle []*jsonpath.Query
 

@@ -28,8 +28,9 @@ type converter struct {
 	matches []dom.Value
 
 	// These count the messages that were parsed, that passed --where, and that were written.
-	read, kept, written int
-	skipped             bool
+	read, kept, written     int
+	sawArray, warnedOfMerge bool
+	skipped                 bool
 }
 
 func (c *converter) readJSON(names []string) error {
