@@ -208,7 +208,7 @@ func (c *patternCall) compile(e *evaluator, source dom.Value) *pattern {
 	if errors.Is(err, errPatternTooLarge) {
 		e.fail(fault.New(format, dom.ErrTooLarge, "pattern too large in the document", patternLimits))
 	}
-	e.spend(stepsToCompile * (len(text) + p.size))
+	e.spendMany(stepsToCompile(text, p))
 	e.patterns[c] = recentPattern{source, p}
 	return p
 }

@@ -2,6 +2,7 @@ package jsonpath
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/fault"
@@ -34,9 +35,15 @@ const (
 	bytesPerStep = 16
 	// keysPerStep is how many keys can be compared with a name for the cost of a step.
 	keysPerStep = 4
-	// stepsToCompile is the cost of each byte, and each unit of size, of a pattern from a document.
-	stepsToCompile = 16
 )
+
+// stepsToCompile returns the cost of a pattern from a document. Each Unicode category has hundreds of
+// ranges to copy and sort.
+func stepsToCompile(source string, p *pattern) int64 {
+	const perPart, perCategory = 16, 2048
+	categories := strings.Count(source, `\p{`) + strings.Count(source, `\P{`)
+	return perPart*int64(len(source)+p.size) + perCategory*int64(categories)
+}
 
 // A budget starts with the bases. Few queries use those up, so few have to measure the document.
 type budget struct {

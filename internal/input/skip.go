@@ -25,7 +25,10 @@ func (w *walker) runSkipping() error {
 		}
 		w.values++
 	}
-	return w.finish()
+	if w.values == 0 && w.readFailure() == nil {
+		w.options.Skip(w.locate(jsonwire.Empty()))
+	}
+	return w.readFailure()
 }
 
 // topLevelValueOrSkip is topLevelValue for Options.Skip.

@@ -33,6 +33,7 @@ func TestSkipLosesOnlyTheBadRecords(t *testing.T) {
 		options    Options
 		text, want string
 	}{
+		{lines, "", `!1`},
 		{lines, "{\"a\":1\n{\"a\":2}\n", `!1 {"a":2}`},
 		{lines, "{\"a\":\r\n{\"a\":2}\r\n\r\n{\"a\":3}", `!1 {"a":2} {"a":3}`},
 		{lines, "[1,\n[2,\n[3]\n4\n{\"a\":\"cut\n5\n{", `!1 !2 [3] 4 !5 5 !7`},

@@ -66,7 +66,10 @@ func (w *walker) run() error {
 			return err
 		}
 	}
-	return w.finish()
+	if err := w.readFailure(); err != nil || w.values > 0 {
+		return err
+	}
+	return w.locate(jsonwire.Empty())
 }
 
 // topLevelValue emits the messages of the next top-level value.
@@ -88,14 +91,6 @@ func (w *walker) wholeLine() ([]byte, bool) {
 	line = bytes.TrimRight(line, " \t\r")
 	w.afterLine = ended && len(line) <= w.options.MaxSize && w.isMessage(line)
 	return line, w.afterLine
-}
-
-// finish returns the error, if any, for an input that has no more values.
-func (w *walker) finish() error {
-	if err := w.readFailure(); err != nil || w.values > 0 {
-		return err
-	}
-	return w.locate(jsonwire.Empty())
 }
 
 // bracketedLogPrefix returns an error if the file starts with a log prefix such as "[INFO]", which

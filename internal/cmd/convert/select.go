@@ -110,6 +110,9 @@ func (c *converter) appendSelection(dst []byte) (_ []byte, err error) {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
+		if len(dst) > cap(dst)/8*7 {
+			dst = slices.Grow(dst, len(dst)) // Left to append, a large array would leave four times its size as garbage.
+		}
 		dst, err = c.appendMatch(dst, match)
 		if err == nil {
 			err = c.checkSelection(len(dst))

@@ -98,9 +98,7 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 		case err == nil:
 			continue
 		case errors.Is(err, io.EOF) && n == 0 && c.From != Protobuf:
-			empty := fault.New(string(c.From), fault.ErrSyntax, "empty input", "expected a value")
-			empty.File = name
-			return empty
+			err = fault.New(string(c.From), fault.ErrSyntax, "empty input", "expected a value")
 		case errors.Is(err, io.EOF):
 			return nil
 		}
