@@ -25,7 +25,7 @@ func TestDocumentModeRunsOnTheCorpus(t *testing.T) {
 	}
 	for _, name := range testkit.CorpusFiles(t) {
 		r := benchReport(t, "", name)
-		if len(r.Results) != 32 || r.Input.Sampled || r.Recommendation.SameFormat == "" {
+		if len(r.Results) != 35 || r.Input.Sampled || r.Recommendation.SameFormat == "" {
 			t.Errorf("%s: %d results for %+v", name, len(r.Results), r.Input)
 		}
 		for _, result := range r.Results {

@@ -24,7 +24,7 @@ type file struct {
 func main() {
 	log.SetFlags(0)
 	length := flag.Duration("time", 2*time.Second, "how long to measure each task on each file")
-	only := flag.String("only", "peers,kernels,scaling", "which tables to print")
+	only := flag.String("only", "peers,picks,places,kernels,scaling", "which tables to print")
 	kernel := flag.Int("kernel", int(simd.Active()), "yard's kernel against the peers: 0 for plain Go, 1 for AVX2, 2 for AVX-512")
 	flag.Parse()
 	if flag.NArg() == 0 {
@@ -44,7 +44,7 @@ func main() {
 	}
 	simd.Use(simd.Level(*kernel))
 	tables := map[string]func(context.Context, []file, time.Duration) error{
-		"peers": againstPeers, "kernels": acrossKernels, "scaling": acrossSizes,
+		"peers": againstPeers, "picks": picking, "places": acrossPlaces, "kernels": acrossKernels, "scaling": acrossSizes,
 	}
 	for name := range strings.SplitSeq(*only, ",") {
 		table, ok := tables[name]

@@ -18,23 +18,42 @@ import (
 type goal struct {
 	title string
 	task  docbench.Task
+	yard  string
 	peers []string
 }
 
 var goals = []goal{
-	{"Read all, against the better of fastjson and simdjson-go", docbench.ReadAll, []string{docbench.Fastjson, docbench.Simdjson}},
-	{"Edit, against fastjson", docbench.Edit, []string{docbench.Fastjson}},
-	{"Edit, against gjson to a map to `json.Marshal`", docbench.Edit, []string{docbench.GjsonMap}},
-	{"Validate, against goccy", docbench.Validate, []string{docbench.Goccy}},
+	{"Read all, against the better of fastjson and simdjson-go", docbench.ReadAll, docbench.Yard, []string{docbench.Fastjson, docbench.Simdjson}},
+	{"Edit, against fastjson", docbench.Edit, docbench.Yard, []string{docbench.Fastjson}},
+	{"Edit, against gjson to a map to `json.Marshal`", docbench.Edit, docbench.Yard, []string{docbench.GjsonMap}},
+	{"Validate, against goccy", docbench.Validate, docbench.Yard, []string{docbench.Goccy}},
+}
+
+var pickGoals = []goal{
+	{"Trusted, against the better of gjson and sonic", docbench.ReadFew, docbench.TrustedPicker, []string{docbench.GjsonEdit, docbench.Sonic}},
+	{"Checked, against the better of fastjson and gjson with `Valid`", docbench.ReadFew, docbench.Picker, []string{docbench.Fastjson, docbench.GjsonValid}},
 }
 
 func againstPeers(ctx context.Context, files []file, length time.Duration) error {
 	fmt.Printf("yard/dom with the %s kernel: times as fast as the peer (and yard's MB/s).\n\n", simd.Active())
+	return printGoals(ctx, goals, files, length, true)
+}
+
+func picking(ctx context.Context, files []file, length time.Duration) error {
+	fmt.Printf("Three paths by a dom.Picker with the %s kernel: times as fast as the peer (and yard's MB/s).\n\n", simd.Active())
+	return printGoals(ctx, pickGoals, files, length, false)
+}
+
+func printGoals(ctx context.Context, goals []goal, files []file, length time.Duration, withArena bool) error {
 	header := []string{"File"}
 	for _, g := range goals {
 		header = append(header, g.title)
 	}
-	printHeader(append(header, "Allocations", "Arena / input")...)
+	header = append(header, "Allocations")
+	if withArena {
+		header = append(header, "Arena / input")
+	}
+	printHeader(header...)
 
 	logs := make([]float64, len(goals))
 	for _, f := range files {
@@ -48,6 +67,10 @@ func againstPeers(ctx context.Context, files []file, length time.Duration) error
 			allocs = max(allocs, yard.AllocsPerOp)
 			row = append(row, fmt.Sprintf("%.1fx (%.0f)", speedup, yard.MBPerSecond))
 		}
+		if !withArena {
+			printRow(append(row, fmt.Sprint(allocs))...)
+			continue
+		}
 		used, err := arenaShare(f.messages)
 		if err != nil {
 			return err
@@ -58,13 +81,13 @@ func againstPeers(ctx context.Context, files []file, length time.Duration) error
 	for _, sum := range logs {
 		row = append(row, fmt.Sprintf("**%.2fx**", math.Exp(sum/float64(len(files)))))
 	}
-	printRow(append(row, "", "")...)
+	printRow(append(row, make([]string, len(header)-len(row))...)...)
 	return nil
 }
 
 func (g goal) measure(ctx context.Context, f file, length time.Duration) (yard *lab.Timing, speedup float64, err error) {
 	results, err := docbench.Run(ctx, f.messages, docbench.Options{
-		Codecs: append([]string{docbench.Yard}, g.peers...), Tasks: []docbench.Task{g.task}, Time: length,
+		Codecs: append([]string{g.yard}, g.peers...), Tasks: []docbench.Task{g.task}, Time: length,
 	})
 	if err != nil {
 		return nil, 0, err
@@ -77,7 +100,7 @@ func (g goal) measure(ctx context.Context, f file, length time.Duration) (yard *
 		return nil, 0, fmt.Errorf("%s: %s", g.task, results[0].Error)
 	}
 	for _, peer := range results[1:] {
-		if peer.Timing != nil {
+		if peer.Timing != nil && slices.Contains(g.peers, peer.Codec) {
 			speedup = min(speedup, yard.SpeedupOver(peer.Timing).Median)
 		}
 	}

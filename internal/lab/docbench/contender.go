@@ -6,7 +6,10 @@
 // compared with encoding/json's before anything is timed.
 package docbench
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // A Task is a piece of work that every contender does on every message.
 type Task string
@@ -75,7 +78,31 @@ var contenders = []contender{
 	{Goccy, newGoccy},
 }
 
-// Names lists the contenders.
+// The variants' names.
+const (
+	Picker        = "yard/dom+picker"
+	TrustedPicker = "yard/dom+trusted"
+	GjsonValid    = "gjson+valid"
+)
+
+// A variant is another way in which a contender's library reads a few paths. It runs only that task,
+// and does so whenever the contender runs.
+type variant struct {
+	contender
+	of string
+}
+
+var variants = []variant{
+	{contender{Picker, newPicker}, Yard},
+	{contender{TrustedPicker, newTrustedPicker}, Yard},
+	{contender{GjsonValid, newGjsonValid}, GjsonEdit},
+}
+
+func isVariant(name string) bool {
+	return slices.ContainsFunc(variants, func(v variant) bool { return v.name == name })
+}
+
+// Names lists the contenders, without their variants.
 func Names() []string {
 	names := make([]string, len(contenders))
 	for i, c := range contenders {

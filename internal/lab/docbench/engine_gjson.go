@@ -53,3 +53,15 @@ func (*gjsonEngine) readFew(m *message, t *tally) error {
 func (e *gjsonEngine) edit(m *message) ([]byte, error) {
 	return sjson.SetBytesOptions(m.data, m.target.dotted, newValue, &e.options)
 }
+
+// A gjsonValidEngine checks a message before it reads the paths, as gjson advises for input that may be malformed.
+type gjsonValidEngine struct{ gjsonEngine }
+
+func newGjsonValid() (engine, error) { return new(gjsonValidEngine), nil }
+
+func (e *gjsonValidEngine) readFew(m *message, t *tally) error {
+	if err := e.validate(m); err != nil {
+		return err
+	}
+	return e.gjsonEngine.readFew(m, t)
+}

@@ -83,3 +83,31 @@ func (e *yardEngine) edit(m *message) ([]byte, error) {
 	e.out, err = root.AppendJSON(e.out[:0])
 	return e.out, err
 }
+
+// A pickerEngine reads the paths with a dom.Picker.
+type pickerEngine struct {
+	yardEngine
+	trusted bool
+	values  []dom.Value
+}
+
+func newPicker() (engine, error) {
+	return &pickerEngine{yardEngine: yardEngine{arena: arena.New()}}, nil
+}
+
+func newTrustedPicker() (engine, error) {
+	return &pickerEngine{yardEngine: yardEngine{arena: arena.New()}, trusted: true}, nil
+}
+
+func (e *pickerEngine) readFew(m *message, t *tally) (err error) {
+	picker := m.checked
+	if e.trusted {
+		picker = m.trusted
+	}
+	e.arena.Reset()
+	e.values, err = picker.Pick(e.arena, m.data, e.values[:0])
+	for i := 0; i < len(e.values) && err == nil; i++ {
+		err = readYard(e.values[i], t)
+	}
+	return err
+}

@@ -13,7 +13,9 @@ func Open(name string) (Library, error) {
 
 func messageWithPath(data []byte, key string) *message {
 	p := newPath([]step{keyStep(key)})
-	return &message{data: data, text: string(data), paths: []path{p}, target: p}
+	m := &message{data: data, text: string(data), target: p}
+	m.setPaths([]path{p})
+	return m
 }
 
 // Validate returns an error if the library finds data malformed.

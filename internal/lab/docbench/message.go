@@ -16,6 +16,19 @@ type message struct {
 	text   string
 	paths  []path // paths lead to scalars spread through the message.
 	target path   // target leads to the scalar that an edit replaces.
+
+	checked, trusted *dom.Picker // These read the paths.
+}
+
+func (m *message) setPaths(paths []path) {
+	pointers := make([]string, len(paths))
+	for i, p := range paths {
+		pointers[i] = p.pointer
+	}
+	m.paths = paths
+	// dom.Pointer has spelled the paths, so none is malformed.
+	m.checked, _ = dom.NewPicker(dom.PickOptions{}, pointers...)
+	m.trusted, _ = dom.NewPicker(dom.PickOptions{Trusted: true}, pointers...)
 }
 
 // A path leads to one value, and is spelled in advance in the form that each library takes.
@@ -54,7 +67,8 @@ func newMessage(a *arena.Arena, data []byte) (*message, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &message{data: data, text: string(data), paths: spreadPaths(root, pathsPerMessage, func(dom.Kind) bool { return true })}
+	m := &message{data: data, text: string(data)}
+	m.setPaths(spreadPaths(root, pathsPerMessage, func(dom.Kind) bool { return true }))
 	// simdjson-go can put a string only in place of a string or a number.
 	targets := spreadPaths(root, 1, func(k dom.Kind) bool { return k == dom.String || k == dom.Number })
 	targets = append(targets, m.paths...)

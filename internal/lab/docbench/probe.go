@@ -12,6 +12,9 @@ const (
 	SkipsUTF8       = "accepts invalid UTF-8"
 )
 
+// ChecksNothing labels the trusted Picker, which skips without checking by design.
+const ChecksNothing = "checks nothing that it skips"
+
 // Each of these makes a probe's member "b" malformed. The probe's path leads to the member "a", so a
 // library that reads only what it needs does not notice.
 var malformed = []string{
@@ -22,8 +25,7 @@ var malformed = []string{
 // probeMessage returns a message whose member "b" has the given text.
 func probeMessage(b string) *message {
 	text := `{"a":"x","b":` + b + `}`
-	a := newPath([]step{keyStep("a")})
-	return &message{data: []byte(text), text: text, paths: []path{a}, target: a}
+	return messageWithPath([]byte(text), "a")
 }
 
 // probe returns the caveats for a contender at a task, by trying it on malformed input and on numbers
@@ -32,6 +34,9 @@ func probe(c contender, task Task, seen lab.Findings) (caveats []string) {
 	accepts := func(b string) bool {
 		e, _ := c.start() // Bad input may leave an engine broken, so each probe gets a new one.
 		return lab.Safely(runner(task, e, []*message{probeMessage(b)})) == nil
+	}
+	if c.name == TrustedPicker {
+		caveats = append(caveats, ChecksNothing)
 	}
 	if slices.ContainsFunc(malformed, accepts) {
 		caveats = append(caveats, SkipsValidation)

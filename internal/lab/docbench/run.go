@@ -23,9 +23,18 @@ type Options struct {
 
 // Run returns a result for each task and contender. The inputs must be valid JSON.
 func Run(ctx context.Context, inputs [][]byte, options Options) ([]lab.Result, error) {
-	chosen := slices.DeleteFunc(slices.Clone(contenders), func(c contender) bool {
-		return options.Codecs != nil && !slices.Contains(options.Codecs, c.name)
-	})
+	wanted := func(name string) bool { return options.Codecs == nil || slices.Contains(options.Codecs, name) }
+	var chosen []contender
+	for _, c := range contenders {
+		if wanted(c.name) {
+			chosen = append(chosen, c)
+		}
+		for _, v := range variants {
+			if v.of == c.name && (wanted(c.name) || wanted(v.name)) {
+				chosen = append(chosen, v.contender)
+			}
+		}
+	}
 	return run(ctx, chosen, inputs, options)
 }
 
@@ -49,7 +58,8 @@ func run(ctx context.Context, chosen []contender, inputs [][]byte, options Optio
 				options.Progress(task.Title()+": "+what, (float64(i)+done)/float64(len(tasks)))
 			}
 		}
-		more, err := tr.run(ctx, chosen)
+		field := slices.DeleteFunc(slices.Clone(chosen), func(c contender) bool { return task != ReadFew && isVariant(c.name) })
+		more, err := tr.run(ctx, field)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package docbench
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -100,5 +101,26 @@ func TestTasksWithPathsAreSkippedWhenThereAreNone(t *testing.T) {
 	results := runOn(t, contenders[:1], `42`, `{}`)
 	if results[Yard+" edit"].Status != lab.Skipped || results[Yard+" read-all"].Status != lab.OK || results[""].Codec != Yard {
 		t.Errorf("%+v", results)
+	}
+}
+
+func TestThePickerRacesInBothWaysAndTheTrustedOneIsLabelled(t *testing.T) {
+	results, err := Run(t.Context(), [][]byte{[]byte(`{"a":[1,"x"],"b":{"c":null}}`)}, Options{Codecs: []string{Yard, GjsonEdit}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	caveats := map[string][]string{}
+	for _, r := range results {
+		if !isVariant(r.Codec) {
+			continue
+		}
+		if r.Task != string(ReadFew) || r.Timing == nil || r.Fidelity != lab.Exact {
+			t.Errorf("%+v", r)
+		}
+		caveats[r.Codec] = r.Caveats
+	}
+	want := map[string][]string{Picker: nil, TrustedPicker: {ChecksNothing, SkipsValidation}, GjsonValid: {SkipsUTF8}}
+	if !maps.EqualFunc(caveats, want, slices.Equal) || Recommend(results) != Yard {
+		t.Errorf("the caveats are %q, and %q is recommended", caveats, Recommend(results))
 	}
 }
