@@ -99,7 +99,7 @@ func (p *Picker) Pick(a *arena.Arena, data []byte, dst []Value) ([]Value, error)
 		case path.sameAs < i:
 			values[i] = values[path.sameAs]
 		default:
-			e := d.ParsePart(d.arena, start)
+			e := d.ParsePart(d.arena, start, !p.trusted)
 			if e == absent {
 				return dst, jsonwire.Explain(data)
 			}

@@ -145,7 +145,7 @@ func TestAPickedValueCanLieAnywhereInABlockOrBatch(t *testing.T) {
 			pickAgrees(t, fmt.Appendf(nil, `{"pad":"%*s",%s`, pad, "", sample[1:]), pickSamplePaths...)
 			pickAgrees(t, fmt.Appendf(nil, `{"pad":"%*s",%s`, pad, "", sample[1:]), pickSamplePaths[pad%len(pickSamplePaths)])
 		}
-		const batchBytes = 32 << 10
+		const batchBytes = 32<<10 - 64
 		for back := range testkit.Cases(len(sample)) {
 			pickAgrees(t, fmt.Appendf(nil, `{%*s%s%64s}`, batchBytes-back, "", sample[1:len(sample)-1], ""), pickSamplePaths...)
 		}

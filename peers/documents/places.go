@@ -14,6 +14,7 @@ import (
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
+	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/wire/simd"
 )
@@ -100,7 +101,7 @@ func (p place) contenders(messages [][]byte, trusted bool) ([]lab.Contender, err
 		mixed  = make([][]any, len(p.paths))
 	)
 	for _, m := range messages {
-		texts = append(texts, string(m))
+		texts = append(texts, mem.String(m)) // All contenders read the same memory.
 	}
 	for i, path := range p.paths {
 		keys[i] = strings.Split(path, ".")

@@ -8,7 +8,11 @@ type avx512 struct {
 	block, previous, faults, position vector
 }
 
-const lessOrEqual = 2 // as VPCMPUB numbers it
+// These are comparisons as VPCMPUB numbers them.
+const (
+	lessOrEqual = 2
+	greater     = 6
+)
 
 func newAVX512(t *tables) vectorISA {
 	return &avx512{block: asm.ZMM(), vectors: vectors{
@@ -38,8 +42,8 @@ func (v *avx512) loadTail(src mem, n gpr) {
 
 func (v *avx512) mask(c class) gpr {
 	k, bits := asm.K(), asm.GP64()
-	if c == controls {
-		asm.VPCMPUB(u8(lessOrEqual), v.splat(0x1F), v.block, k)
+	if c == printable {
+		asm.VPCMPUB(u8(greater), v.splat(0x1F), v.block, k)
 	} else {
 		x, y := v.comparands(c, v.block)
 		asm.VPCMPEQB(x, y, k)
@@ -47,6 +51,8 @@ func (v *avx512) mask(c class) gpr {
 	asm.KMOVQ(k, bits)
 	return bits
 }
+
+func (v *avx512) anyBackslash() gpr { return v.mask(backslashes) }
 
 func (v *avx512) jumpUnlessText(label string) {
 	// Flipping bit 1 moves the quote to 0x20, next to the control characters.
@@ -132,6 +138,10 @@ func (v *avx512) appendTokens(tokens, n gpr, chars, positions mem, rare *cold) {
 		asm.JMP(to("tokens_stored"))
 	})
 }
+
+func (v *avx512) blocksHeldBack() int { return 0 }
+
+func (v *avx512) flushTokens(gpr, mem, mem, *cold) {}
 
 func (v *avx512) skipTokens() { asm.VPADDW(v.table("64 words"), v.position, v.position) }
 

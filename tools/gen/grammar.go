@@ -24,6 +24,8 @@ type grammar struct {
 	// Only when building:
 	n, open gpr // Builder.Len and Builder.Open
 	origin  gpr // an entry whose offset is that of position 0
+
+	stringFactors, stringBase vector // see plainString
 }
 
 var states = []string{
@@ -32,12 +34,13 @@ var states = []string{
 	"object_first", "array_first",
 }
 
-func newGrammar(s *scanner, mode scanMode) *grammar {
-	build := mode == building
+func newGrammar(s *scanner) *grammar {
+	build := s.mode == building
 	g := &grammar{scanner: s, build: build, i: zeroed(), depth: asm.GP64(), level: asm.GP64()}
 	if build {
 		g.n, g.open, g.origin = asm.GP64(), asm.GP64(), loaded(s.start)
 		asm.SHLQ(u8(g.constant("offsetShift")), g.origin)
+		g.prepareStrings()
 	}
 	builder := argument("b")
 	tape := g.builderField(builder, "Tape")
@@ -53,7 +56,7 @@ func newGrammar(s *scanner, mode scanMode) *grammar {
 	for _, f := range g.saved() {
 		asm.MOVQ(g.builderField(builder, f.name), f.register)
 	}
-	if mode == following {
+	if s.mode == following {
 		g.follower = newFollower(g)
 	}
 	return g

@@ -46,6 +46,7 @@ func run(root string) error {
 			pairKernel("pairAVX2", layout, parsing)
 			seekKernel("nextKeyAVX2", layout, parsing, true)
 			seekKernel("passCommasAVX2", layout, parsing, false)
+			plainRunKernel("plainRunAVX2", parsing)
 			varintsByPEXT("varintsAVX2", parsing)
 			escapeKernel("escapeAVX2", layout, parsing)
 		}},

@@ -6,7 +6,7 @@ func pairKernel(name string, l *layout, t *tables) {
 	asm.SignatureExpr("func(text []byte, p *struct{}, carry " + carryType + ")")
 	t.load()
 	var rare cold
-	isa, p, carry := newAVX2(t), argument("p"), argument("carry")
+	isa, p, carry := newAVX2(t).(*avx2), argument("p"), argument("carry")
 	field := func(name string) mem { return l.in("simd").structField("Pairing", p, name) }
 	start, length := sliceArgument("text")
 	lastBlock := asm.AllocLocal(8)
@@ -30,7 +30,8 @@ func pairKernel(name string, l *layout, t *tables) {
 	asm.ORQ(escape, odd)
 	asm.JNZ(to("done"))
 
-	opens, closes, count := isa.mask(openers), isa.mask(closers), asm.GP64()
+	opens, closes := isa.brackets()
+	count := asm.GP64()
 	asm.ANDNQ(opens, inside, opens)
 	asm.ANDNQ(closes, inside, closes)
 	asm.POPCNTQ(closes, count)

@@ -1,12 +1,31 @@
 package main
 
+import "github.com/mmcloughlin/avo/operand"
+
+// prepareStrings loads the constants of plainString.
+func (g *grammar) prepareStrings() {
+	perOffset, perSize := 1<<g.constant("offsetShift"), 1<<g.constant("sizeShift")
+	constant := func(x int) gpr { return loaded(operand.U64(x)) }
+	g.stringFactors, g.stringBase = asm.XMM(), asm.XMM()
+	inHighHalf := perSize >> 32
+	asm.VMOVQ(constant(perOffset|int(uint16(-inHighHalf))<<32|inHighHalf<<48), g.stringFactors)
+	// The text starts one byte after the first quote, and is one shorter than the distance between the two.
+	base := constant(g.constant("String") + perOffset - perSize)
+	asm.ADDQ(g.origin, base)
+	asm.VMOVQ(base, g.stringBase)
+}
+
 // plainString takes the string whose quotes are the tokens ahead and ahead+1.
+//
+// Each half of its entry is a constant plus a weighted sum of the quotes' positions, and one instruction makes both sums.
 func (g *grammar) plainString(ahead int) {
 	if g.build {
-		first, size := g.position(ahead), g.position(ahead+1)
-		asm.INCQ(first)
-		asm.SUBQ(first, size)
-		g.putEntry("String", first, size)
+		entry := asm.XMM()
+		asm.VPBROADCASTD(indexed(g.positions, g.i, 2).Offset(2*ahead), entry)
+		asm.VPMADDWD(g.stringFactors, entry, entry)
+		asm.VPADDQ(g.stringBase, entry, entry)
+		asm.VMOVQ(entry, indexed(at(g.tape, 0), g.n, 8))
+		asm.INCQ(g.n)
 	}
 }
 

@@ -7,8 +7,8 @@ package main
 // The caller guarantees an input of at least 64 bytes that ends with a bracket, so
 // every number, literal and backslash has a byte after it.
 const (
-	batchTokens = 1024 // repeated in internal/wire/simd, which sizes the tape by it
-	batchBytes  = 32 << 10
+	batchTokens = 1024        // repeated in internal/wire/simd, which sizes the tape by it
+	batchBytes  = 32<<10 - 64 // with a last block, positions still fit a signed 16-bit word
 
 	// quietBlocks without a token suggest a long string. A smaller number would
 	// mispredict on strings such as URLs.
@@ -19,6 +19,7 @@ const (
 type scanner struct {
 	*layout
 	*tables
+	mode scanMode
 	rare cold
 
 	batch            gpr // the address of position 0
@@ -46,12 +47,12 @@ func scanKernel(name string, l *layout, t *tables, isa vectorISA, mode scanMode)
 	asm.SignatureExpr("func(" + parameters + ") int")
 	t.load()
 	s := &scanner{
-		layout: l, tables: t,
+		layout: l, tables: t, mode: mode,
 		start: asm.AllocLocal(8), length: asm.AllocLocal(8), tokens: asm.AllocLocal(8),
 		chars: asm.AllocLocal(batchTokens + 8), positions: asm.AllocLocal(2 * (batchTokens + 8)),
 	}
 	s.findTokens(isa)
-	newGrammar(s, mode).emit()
+	newGrammar(s).emit()
 	asm.Label("invalid")
 	s.answer("Invalid")
 	s.rare.flush()
@@ -84,7 +85,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	carry := argument("carry")
 	isa.start(quotes, backslashes, spaces, punctuation)
 	strings := newStringFinder(s.tables, carry)
-	inWord, inCharacter := loaded(at(carry, carryInWord)), asm.AllocLocal(8)
+	afterBoundary, inCharacter := loaded(at(carry, carryBoundary)), asm.AllocLocal(8)
 	asm.MOVQ(loaded(at(carry, carryUTF8)), inCharacter)
 	isa.startUTF8(at(s.batch, 0), inCharacter)
 	position, n, spaced := zeroed(), zeroed(), asm.AllocLocal(8)
@@ -102,47 +103,51 @@ func (s *scanner) findTokens(isa vectorISA) {
 	isa.checkUTF8(inCharacter, "block", &s.rare)
 	quote, tokens, inside := strings.find(isa, &s.rare)
 	asm.ORQ(quote, tokens)
-	control := isa.mask(controls)
-	asm.ANDQ(inside, control)
+	control := isa.mask(printable)
+	asm.ANDNQ(inside, control, control)
 	asm.ORQ(control, tokens)
 
-	// A word is a run of bytes that are not space, punctuation or a quote.
-	space, word := isa.mask(spaces), isa.mask(punctuation)
-	asm.ORQ(space, word)
-	asm.ORQ(quote, word)
-	asm.NOTQ(word)
-	skipped := address(indexed(at(inWord, 0), word, 2))
-	asm.ANDQ(word, skipped)
-	asm.SHRQ(u8(63), word)
-	asm.MOVQ(word, inWord)
-	asm.ORQ(inside, skipped)
-	asm.ORQ(space, skipped)
-	asm.NOTQ(skipped)
-	asm.ORQ(skipped, tokens)
+	// Spaces, punctuation and quotes are boundaries. A number or a literal starts after one.
+	space, boundary := isa.mask(spaces), isa.mask(punctuation)
+	asm.ORQ(space, boundary)
+	asm.ORQ(quote, boundary)
+	starts := address(indexed(at(afterBoundary, 0), boundary, 2))
+	asm.ORQ(boundary, starts)
+	asm.SHRQ(u8(63), boundary)
+	asm.MOVQ(boundary, afterBoundary)
+	if s.mode == building {
+		outside := asm.GP64()
+		asm.ANDNQ(space, inside, outside)
+		asm.ORQ(outside, spaced)
+	}
+	asm.ORQ(inside, space)
+	asm.ANDNQ(starts, space, starts)
+	asm.ORQ(starts, tokens)
 
-	asm.ANDNQ(space, inside, space)
-	asm.ORQ(space, spaced)
 	isa.appendTokens(tokens, n, s.chars, s.positions, &s.rare)
 	asm.ADDQ(u8(64), position)
 	asm.NEGQ(tokens)
 	asm.ADCQ(busy, busy)
 	asm.TESTB(u8(1<<quietBlocks-1), busy.As8())
 	asm.JZ(to("quiet"))
-	asm.CMPQ(n, i32(batchTokens-64))
+	asm.CMPQ(n, i32(batchTokens-64*(1+isa.blocksHeldBack())))
 	asm.JBE(to("block"))
 
 	asm.Label("tokens_found")
+	isa.flushTokens(n, s.chars, s.positions, &s.rare)
 	asm.MOVL(i32(0), indexed(s.chars, n, 1))
 	asm.MOVQ(n, s.tokens)
 	isa.jumpIfBadUTF8("invalid")
 	carry, builder := argument("carry"), argument("b")
 	strings.save(carry)
-	asm.MOVQ(inWord, at(carry, carryInWord))
+	asm.MOVQ(afterBoundary, at(carry, carryBoundary))
 	asm.MOVQ(loaded(inCharacter), at(carry, carryUTF8))
 	asm.ADDQ(position, s.builderField(builder, "Pos"))
-	asm.CMPQ(spaced, u8(0))
-	asm.SETNE(n.As8())
-	asm.ORB(n.As8(), s.builderField(builder, "Spaced"))
+	if s.mode == building {
+		asm.CMPQ(spaced, u8(0))
+		asm.SETNE(n.As8())
+		asm.ORB(n.As8(), s.builderField(builder, "Spaced"))
+	}
 
 	// Deep inside a string, a block needs far fewer tests.
 	s.rare.add("quiet", func() {

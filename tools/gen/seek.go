@@ -48,7 +48,7 @@ func seekKernel(name string, l *layout, t *tables, forKeys bool) {
 	s.isa.load(at(s.block, 0))
 	asm.PREFETCHT0(at(s.block, 1024))
 	quote, escape, inside := strings.find(s.isa, &s.rare)
-	opens, closes := s.isa.mask(openers), s.isa.mask(closers)
+	opens, closes := s.isa.brackets()
 	asm.ANDNQ(opens, inside, opens)
 	asm.ANDNQ(closes, inside, closes)
 	s.passIfNested(opens, closes)
@@ -68,8 +68,13 @@ func seekKernel(name string, l *layout, t *tables, forKeys bool) {
 	}
 	asm.ORQ(end, stops)
 	asm.JZ(to("next_block"))
-	asm.TZCNTQ(stops, stops)
-	asm.ADDQ(stops, s.block)
+	first := asm.GP64()
+	asm.TZCNTQ(stops, first)
+	if forKeys {
+		asm.SHRXQ(first, stops, stops)
+		asm.MOVQ(stops, s.field("stops"))
+	}
+	asm.ADDQ(first, s.block)
 	asm.SUBQ(s.origin, s.block)
 	s.answer(s.block)
 
@@ -245,4 +250,55 @@ func (s *seeker) pauseOrCopyTail(strings *stringFinder, reach int) {
 	asm.MOVQ(i32(-1), length)
 	asm.Label("input_ends")
 	s.answer(length)
+}
+
+// plainRunKernel emits the assembly of simd.PlainRun. The text must have at least 32 bytes.
+func plainRunKernel(name string, t *tables) {
+	asm.Function(name)
+	asm.SignatureExpr("func(text []byte, pos int) (end int, ascii bool)")
+	t.load()
+	text, length := sliceArgument("text")
+	pos, last, allHigh := argument("pos"), address(at(length, -32)), zeroed()
+	stops, high := asm.GP64(), asm.GP64()
+	search := func(offset gpr) {
+		// Flipping bit 1 moves the quote to 0x20, next to the control characters.
+		window, flipped, low := asm.YMM(), asm.YMM(), asm.YMM()
+		asm.VMOVDQU(indexed(at(text, 0), offset, 1), window)
+		asm.VPMOVMSKB(window, high.As32())
+		asm.VPXOR(t.splat(2), window, flipped)
+		asm.VPMINUB(t.splat(' '), flipped, low)
+		asm.VPCMPEQB(flipped, low, low)
+		asm.VPCMPEQB(t.splat('\\'), window, window)
+		asm.VPOR(low, window, window)
+		asm.VPMOVMSKB(window, stops.As32())
+	}
+
+	asm.Label("window")
+	asm.CMPQ(pos, last)
+	asm.JGT(to("last_window"))
+	search(pos)
+	asm.TESTL(stops.As32(), stops.As32())
+	asm.JNZ(to("found"))
+	asm.ORQ(high, allHigh)
+	asm.ADDQ(u8(32), pos)
+	asm.JMP(to("window"))
+
+	asm.Label("last_window")
+	search(last)
+	asm.BTSQ(u8(32), stops) // the text's end
+	overlap := loaded(pos)
+	asm.SUBQ(last, overlap)
+	asm.SHRXQ(overlap, stops, stops)
+	asm.SHRXQ(overlap, high, high)
+
+	asm.Label("found")
+	asm.TZCNTQ(stops, stops)
+	asm.ADDQ(stops, pos)
+	asm.Store(pos, asm.Return("end"))
+	asm.BZHIQ(stops, high, high)
+	asm.ORQ(high, allHigh)
+	asm.SETEQ(high.As8())
+	asm.Store(high.As8(), asm.Return("ascii"))
+	asm.VZEROUPPER()
+	asm.RET()
 }

@@ -4,7 +4,7 @@ package main
 const (
 	carryInString   = 8 * iota // all ones if the last byte was inside a string
 	carryEscaped               // 1 if the next byte is escaped
-	carryInWord                // 1 if the last byte was part of a number or literal
+	carryBoundary              // 1 if the last byte was a space, punctuation or a quote
 	carryUTF8                  // nonzero if the last byte was not ASCII
 	carryState                 // where in the grammar to go on
 	carryQuote                 // the offset of the open string's quote
@@ -50,13 +50,14 @@ func alternate(runs gpr, pattern mem) gpr {
 // find returns masks of the quotes that open or close a string, of the backslashes
 // that start an escape, and of the bytes from an opening quote up to the closing one.
 func (f *stringFinder) find(isa vectorISA, rare *cold) (quote, escape, inside gpr) {
-	quote, escape = isa.mask(quotes), isa.mask(backslashes)
-	either := loaded(escape)
-	asm.ORQ(f.escaped, either)
+	quote, escape = isa.mask(quotes), isa.anyBackslash()
+	asm.ORQ(f.escaped, escape)
 	asm.JNZ(to("find_escapes"))
 	asm.Label("escapes_found")
 	rare.add("find_escapes", func() {
-		runs := asm.GP64()
+		asm.MOVQ(isa.mask(backslashes), escape)
+		either, runs := loaded(escape), asm.GP64()
+		asm.ORQ(f.escaped, either)
 		asm.ANDNQ(escape, f.escaped, runs)
 		marks := alternate(runs, f.alternating)
 		asm.ANDQ(marks, escape)

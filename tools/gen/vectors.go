@@ -15,13 +15,11 @@ const (
 	backslashes
 	spaces      // the four that JSON allows between tokens
 	punctuation // , : [ ] { }, and two control characters that the grammar refuses anyway
-	controls    // below 0x20
+	printable   // all but the control characters, which are below 0x20
 	visible     // above 0x20
 	escapable   // " \ < > &, and 0xE2, with which U+2028 and U+2029 start
 	lineFeeds
 	commas
-	openers // [ and {
-	closers // ] and }
 )
 
 // A vectorISA holds one 64-byte block of input in registers and answers questions
@@ -38,6 +36,8 @@ type vectorISA interface {
 	store(dst mem)
 	// mask returns a bit for each byte of the block that is in the class.
 	mask(class) gpr
+	// anyBackslash returns zero exactly if the block has no backslash. It may be cheaper than a mask.
+	anyBackslash() gpr
 
 	// jumpUnlessText jumps if the block has a quote, a backslash or a control character.
 	jumpUnlessText(label string)
@@ -53,8 +53,13 @@ type vectorISA interface {
 	startTokens(position gpr)
 	// appendTokens adds the block's bytes that tokens selects to chars, and their
 	// 16-bit positions to positions, from index n on. It advances n, and may write
-	// 64 items in all. It may read the byte after the block. It leaves the number of tokens in tokens.
+	// 64 items in all. It may read the byte after the block. It leaves tokens zero exactly if it was.
+	// It may hold the block back, and list that of the call before instead.
 	appendTokens(tokens, n gpr, chars, positions mem, rare *cold)
+	// blocksHeldBack says how many blocks appendTokens holds back.
+	blocksHeldBack() int
+	// flushTokens lists the block that is held back, if there is one.
+	flushTokens(n gpr, chars, positions mem, rare *cold)
 	// skipTokens stands in for appendTokens for a block that has none.
 	skipTokens()
 	// appendBytes stores the block's bytes that keep selects at dst and advances
@@ -113,7 +118,7 @@ func (v *vectors) start(classes ...class) {
 }
 
 // comparands returns two operands that are equal in the bytes of block that are in
-// the class. Each instruction set has its own way to find the controls.
+// the class. Each instruction set has its own way to find the printable ones.
 func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 	x := v.fresh()
 	switch c {
@@ -140,12 +145,6 @@ func (v *vectors) comparands(c class, block vector) (operand.Op, vector) {
 		return v.splat('\n'), block
 	case commas:
 		return v.splat(','), block
-	case openers:
-		v.or(v.splat(' '), block, x)
-		return v.splat('{'), x
-	case closers:
-		v.or(v.splat(' '), block, x)
-		return v.splat('}'), x
 	case visible:
 		asm.VPMAXUB(v.splat('!'), block, x)
 	}

@@ -2,6 +2,7 @@ package jsonwire
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/internal/base/fault"
@@ -57,9 +58,11 @@ func (d *Document) Locate(a *arena.Arena, data []byte, paths *Paths, places []si
 	if len(data) > fault.MaxSize {
 		return fault.TooLarge(Format, fault.MaxSize)
 	}
-	text := data
-	if !simd.Bracketed(text) {
-		text, d.Lead = trim(data)
+	// A trusted pick may never come near the end of data, and so does not fetch that from memory.
+	d.Lead = SkipSpace(data, 0)
+	text := data[d.Lead:]
+	if !trusted && !simd.Bracketed(text) {
+		text, _ = trim(text)
 	}
 	d.Text = text
 	if len(text) == 0 || text[0]|0x20 != '{' {
@@ -131,8 +134,21 @@ func (l *locator) value(step, start int) (pos, open int) {
 
 func (l *locator) members(step, pos int) (_, open int) {
 	text, s := l.text, &l.paths.Steps[step]
+	var (
+		quote = pos
+		more  uint64 // It has the stops that are known after quote, as NextKey gives them.
+	)
+	if peek(text, pos) == '"' && s.Keys.MayStartWith(peek(text, pos+1)) {
+		more = 1 // The first key needs no search.
+	}
 	for wanted := s.End - s.First; wanted > 0; {
-		quote := simd.NextKey(text, pos, open, &s.Keys)
+		more >>= uint(pos - quote)
+		if more != 0 {
+			ahead := bits.TrailingZeros64(more)
+			quote, more = pos+ahead, more>>ahead
+		} else {
+			quote, more = simd.NextKey(text, pos, open, &s.Keys)
+		}
 		switch {
 		case quote == len(text):
 			return malformed, 0

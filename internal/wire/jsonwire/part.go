@@ -10,12 +10,13 @@ import (
 
 // ParsePart checks the value at an offset of d's Text, inside a container, and returns its entry. A wide value is
 // added to the Tape, and its entry has its index there as the offset. It returns 0 if the value is malformed.
+// checked says that the Text is known to be valid, which saves some work.
 //
 // The Tape grows in the spare room of a's entries. After the last part, call KeepParts.
-func (d *Document) ParsePart(a *arena.Arena, start int) tape.Entry {
+func (d *Document) ParsePart(a *arena.Arena, start int, checked bool) tape.Entry {
 	switch c := d.Text[start]; {
 	case c == '"':
-		return d.stringPart(a, start)
+		return d.stringPart(a, start, checked)
 	case c|0x20 == '{':
 		return d.containerPart(a, start)
 	case isDigit(c) || c == '-':
@@ -47,18 +48,26 @@ func withRoom(a *arena.Arena, entries []tape.Entry, n int) []tape.Entry {
 	return longer
 }
 
-func (d *Document) stringPart(a *arena.Arena, start int) tape.Entry {
-	end, err := ConsumeString(d.Text, start)
-	if err != nil {
+func (d *Document) stringPart(a *arena.Arena, start int, checked bool) tape.Entry {
+	text := d.Text
+	last, ascii := simd.PlainRun(text, start+1)
+	if peek(text, last) == '"' {
+		if !checked && !ascii && !simd.ValidBytes(text[start:last]) {
+			return 0
+		}
+		return tape.Make(tape.String, start+1, last-start-1)
+	}
+	// The string has an escape, or is malformed.
+	if checked {
+		last, _ = simd.StringEnd(text, last-1)
+	} else if end, err := ConsumeString(text, start); err == nil {
+		last = end - 1
+	} else {
 		return 0
 	}
-	size := end - start - len(`""`)
-	if !HasEscapes(d.Text[start:end]) {
-		return tape.Make(tape.String, start+1, size)
-	}
-	at := len(d.Tape)
+	at, size := len(d.Tape), last-start-1
 	d.Tape = append(withRoom(a, d.Tape, tape.EscapedLen)[:at],
-		tape.Make(tape.Escaped, start, tape.EscapedLen), tape.MakeDetail(end-1, d.Escaped), 0)
+		tape.Make(tape.Escaped, start, tape.EscapedLen), tape.MakeDetail(last, d.Escaped), 0)
 	d.Escaped += size
 	return tape.Make(tape.Escaped, at, 0)
 }

@@ -4,7 +4,7 @@
 
 // func parseAVX2(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
-TEXT ·parseAVX2(SB), $3272-48
+TEXT ·parseAVX2(SB), $3296-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -14,7 +14,7 @@ TEXT ·parseAVX2(SB), $3272-48
 	ADDQ    BX, DX
 	SUBQ    BX, AX
 	MOVQ    AX, 8(SP)
-	MOVQ    $+32768, BX
+	MOVQ    $+32704, BX
 	SUBQ    $0x40, AX
 	CMPQ    AX, BX
 	CMOVQGT BX, AX
@@ -42,6 +42,9 @@ utf8_started:
 	XORL    R8, R8
 	XORL    R9, R9
 	MOVQ    R9, 3136(SP)
+	MOVQ    R8, 3144(SP)
+	MOVQ    CX, 3152(SP)
+	MOVQ    R8, 3160(SP)
 	MOVQ    $+1, R10
 	PCALIGN $0x40
 
@@ -68,13 +71,10 @@ block_utf8_checked:
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
 	VPCMPEQB  Y3, Y0, Y10
+	VPCMPEQB  Y3, Y1, Y11
+	VPOR      Y10, Y11, Y10
 	VPMOVMSKB Y10, R12
-	VPCMPEQB  Y3, Y1, Y10
-	VPMOVMSKB Y10, R13
-	SHLQ      $0x20, R13
-	ORQ       R13, R12
-	MOVQ      R12, R13
-	ORQ       SI, R13
+	ORQ       SI, R12
 	JNZ       find_escapes
 
 escapes_found:
@@ -91,8 +91,7 @@ escapes_found:
 	VPMOVMSKB  Y10, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
-	NOTQ       R14
-	ANDQ       R13, R14
+	ANDNQ      R13, R14, R14
 	ORQ        R14, R12
 	VPSHUFB    Y0, Y4, Y10
 	VPCMPEQB   Y10, Y0, Y10
@@ -114,137 +113,246 @@ escapes_found:
 	ORQ        BP, R15
 	ORQ        R14, R15
 	ORQ        R11, R15
-	NOTQ       R15
 	LEAQ       (DI)(R15*2), R11
-	ANDQ       R15, R11
+	ORQ        R15, R11
 	SHRQ       $0x3f, R15
 	MOVQ       R15, DI
-	ORQ        R13, R11
-	ORQ        R14, R11
-	NOTQ       R11
+	ANDNQ      R14, R13, R15
+	ORQ        R15, 3136(SP)
+	ORQ        R13, R14
+	ANDNQ      R11, R14, R11
 	ORQ        R11, R12
-	ANDNQ      R14, R13, R14
-	ORQ        R14, 3136(SP)
-	MOVQ       R12, R11
-	POPCNTQ    R12, R12
-	CMPQ       R12, $0x10
-	JA         dense_block
-	TZCNTQ     R11, R13
+	MOVQ       3144(SP), R11
+	MOVQ       3152(SP), R13
+	MOVQ       3160(SP), R14
+	MOVQ       R12, 3144(SP)
+	MOVQ       AX, 3152(SP)
+	MOVQ       R8, 3160(SP)
+	POPCNTQ    R11, AX
+	CMPQ       AX, $0x0f
+	JA         earlier_dense
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 24(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1056(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 24(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1056(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 25(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1058(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 25(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1058(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 26(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1060(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 26(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1060(SP)(R9*2)
+	CMPQ       AX, $0x03
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 27(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1062(SP)(R9*2)
-	CMPQ       R12, $0x04
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 27(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1062(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 28(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1064(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 28(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1064(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 29(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1066(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 29(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1066(SP)(R9*2)
+	CMPQ       AX, $0x06
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 30(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1068(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 30(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1068(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 31(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1070(SP)(R9*2)
-	CMPQ       R12, $0x08
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 31(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1070(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 32(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1072(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 32(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1072(SP)(R9*2)
+	CMPQ       AX, $0x09
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 33(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1074(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 33(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1074(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 34(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1076(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 34(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1076(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 35(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1078(SP)(R9*2)
-	CMPQ       R12, $0x0c
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 35(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1078(SP)(R9*2)
+	CMPQ       AX, $0x0c
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 36(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1080(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 36(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1080(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 37(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1082(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 37(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1082(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 38(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1084(SP)(R9*2)
-	TZCNTQ     R11, R13
-	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), AX
-	MOVB       AL, 39(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1086(SP)(R9*2)
+	MOVBLZX    (R13)(R12*1), R11
+	MOVB       R11, 38(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1084(SP)(R9*2)
 
-few_tokens_stored:
-	ADDQ R12, R9
+earlier_few_listed:
+	ADDQ AX, R9
 
-tokens_stored:
+earlier_listed:
+	MOVQ  3144(SP), R12
 	ADDQ  $0x40, R8
 	NEGQ  R12
 	ADCQ  R10, R10
 	TESTB $0x07, R10
 	JZ    quiet
-	CMPQ  R9, $+960
+	CMPQ  R9, $+896
 	JBE   block
 
 tokens_found:
+	MOVQ    3144(SP), AX
+	MOVQ    3152(SP), R10
+	MOVQ    3160(SP), R11
+	POPCNTQ AX, R12
+	CMPQ    R12, $0x0f
+	JA      last_dense
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 24(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1056(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 25(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1058(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 26(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1060(SP)(R9*2)
+	CMPQ    R12, $0x03
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 27(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1062(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 28(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1064(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 29(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1066(SP)(R9*2)
+	CMPQ    R12, $0x06
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 30(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1068(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 31(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1070(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 32(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1072(SP)(R9*2)
+	CMPQ    R12, $0x09
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 33(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1074(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 34(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1076(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 35(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1078(SP)(R9*2)
+	CMPQ    R12, $0x0c
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 36(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1080(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 37(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1082(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), AX
+	MOVB    AL, 38(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1084(SP)(R9*2)
+
+last_few_listed:
+	ADDQ R12, R9
+
+last_listed:
 	MOVL   $+0, 24(SP)(R9*1)
 	MOVQ   R9, 16(SP)
 	VPTEST Y9, Y9
@@ -263,6 +371,11 @@ tokens_found:
 	XORL   AX, AX
 	MOVQ   (SP), R9
 	SHLQ   $0x04, R9
+	MOVQ   $0x0004fffc00000010, BX
+	VMOVQ  BX, X0
+	MOVQ   $0xfffffffc00000015, BX
+	ADDQ   R9, BX
+	VMOVQ  BX, X1
 	MOVQ   b+24(FP), R8
 	MOVQ   (R8), R10
 	MOVQ   56(R8), BX
@@ -301,22 +414,17 @@ object_first:
 	ADDQ $0x04, SI
 
 object_key:
-	MOVL    24(SP)(AX*1), R11
-	ANDL    $+16777215, R11
-	CMPL    R11, $+3809826
-	JNE     hard_key
-	MOVWLZX 1056(SP)(AX*2), R11
-	MOVWLZX 1058(SP)(AX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x03, AX
-	JMP     object_value
+	MOVL         24(SP)(AX*1), R11
+	ANDL         $+16777215, R11
+	CMPL         R11, $+3809826
+	JNE          hard_key
+	VPBROADCASTD 1056(SP)(AX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x03, AX
+	JMP          object_value
 
 object_empty:
 	CMPB 24(SP)(AX*1), $0x7d
@@ -325,39 +433,29 @@ object_empty:
 	PCALIGN $0x40
 
 object_next:
-	CMPL    24(SP)(AX*1), $+975315500
-	JNE     object_end
-	ADDQ    $0x04, SI
-	MOVWLZX 1058(SP)(AX*2), R11
-	MOVWLZX 1060(SP)(AX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x04, AX
+	CMPL         24(SP)(AX*1), $+975315500
+	JNE          object_end
+	ADDQ         $0x04, SI
+	VPBROADCASTD 1058(SP)(AX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x04, AX
 
 object_value:
-	MOVBLZX 24(SP)(AX*1), R11
-	CMPL    R11, $0x22
-	JNE     object_not_string
-	CMPB    25(SP)(AX*1), $0x22
-	JNE     object_hard_string
-	MOVWLZX 1056(SP)(AX*2), R11
-	MOVWLZX 1058(SP)(AX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x02, AX
-	JMP     object_next
+	MOVBLZX      24(SP)(AX*1), R11
+	CMPL         R11, $0x22
+	JNE          object_not_string
+	CMPB         25(SP)(AX*1), $0x22
+	JNE          object_hard_string
+	VPBROADCASTD 1056(SP)(AX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x02, AX
+	JMP          object_next
 
 object_not_string:
 	LEAL      -45(R11), R12
@@ -376,10 +474,10 @@ object_not_string:
 	LEAQ      32(R12), R13
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
-	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    448(CX), Y0, Y0
-	VPCMPGTB  512(CX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   (DX)(R12*1), Y2
+	VPADDB    448(CX), Y2, Y2
+	VPCMPGTB  512(CX), Y2, Y2
+	VPMOVMSKB Y2, R13
 
 object_digits_found:
 	NOTQ    R13
@@ -529,23 +627,18 @@ array_next:
 	ADDQ $0x04, SI
 
 array_value:
-	MOVBLZX 24(SP)(AX*1), R11
-	CMPL    R11, $0x22
-	JNE     array_not_string
-	CMPB    25(SP)(AX*1), $0x22
-	JNE     array_hard_string
-	MOVWLZX 1056(SP)(AX*2), R11
-	MOVWLZX 1058(SP)(AX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x02, AX
-	JMP     array_next
+	MOVBLZX      24(SP)(AX*1), R11
+	CMPL         R11, $0x22
+	JNE          array_not_string
+	CMPB         25(SP)(AX*1), $0x22
+	JNE          array_hard_string
+	VPBROADCASTD 1056(SP)(AX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x02, AX
+	JMP          array_next
 
 array_not_string:
 	LEAL      -45(R11), R12
@@ -564,10 +657,10 @@ array_not_string:
 	LEAQ      32(R12), R13
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
-	VMOVDQU   (DX)(R12*1), Y0
-	VPADDB    448(CX), Y0, Y0
-	VPCMPGTB  512(CX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   (DX)(R12*1), Y2
+	VPADDB    448(CX), Y2, Y2
+	VPCMPGTB  512(CX), Y2, Y2
+	VPMOVMSKB Y2, R13
 
 array_digits_found:
 	NOTQ    R13
@@ -815,117 +908,225 @@ block_check_utf8:
 	JMP        block_utf8_checked
 
 find_escapes:
-	ANDNQ R12, SI, SI
-	LEAQ  (SI)(SI*1), R14
-	ORQ   320(CX), R14
-	SUBQ  SI, R14
-	XORQ  320(CX), R14
-	ANDQ  R14, R12
-	XORQ  R13, R14
-	ANDNQ R11, R14, R11
-	MOVQ  R12, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y10
+	VPMOVMSKB Y10, R12
+	VPCMPEQB  Y3, Y1, Y10
+	VPMOVMSKB Y10, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	MOVQ      R12, R13
+	ORQ       SI, R13
+	ANDNQ     R12, SI, SI
+	LEAQ      (SI)(SI*1), R14
+	ORQ       320(CX), R14
+	SUBQ      SI, R14
+	XORQ      320(CX), R14
+	ANDQ      R14, R12
+	XORQ      R13, R14
+	ANDNQ     R11, R14, R11
+	MOVQ      R12, SI
+	SHRQ      $0x3f, SI
+	JMP       escapes_found
 
-dense_block:
-	VMOVQ        R8, X0
+earlier_dense:
+	VMOVQ        R14, X0
 	VPBROADCASTW X0, X0
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        (AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        (R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        8(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        8(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        16(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        16(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        24(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        24(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        32(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        32(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        40(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        40(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        48(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        48(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R11
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R13), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          earlier_listed
+
+last_dense:
+	VMOVQ        R11, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      AL, R11
 	VMOVQ        2240(CX)(R11*8), X1
-	VMOVQ        56(AX), X10
-	VPSHUFB      X1, X10, X10
-	VMOVQ        X10, 24(SP)(R9*1)
+	VMOVQ        (R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
 	POPCNTL      R11, R11
 	ADDQ         R11, R9
-	JMP          tokens_stored
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        8(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        16(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        24(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        32(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        40(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        48(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          last_listed
 
 quiet:
 	TESTQ BX, BX
@@ -971,12 +1172,12 @@ last_block:
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3144(SP)
-	VMOVDQU Y1, 3176(SP)
-	VMOVDQU Y10, 3208(SP)
-	VMOVDQU Y10, 3240(SP)
+	VMOVDQU Y0, 3168(SP)
+	VMOVDQU Y1, 3200(SP)
+	VMOVDQU Y10, 3232(SP)
+	VMOVDQU Y10, 3264(SP)
 	NEGQ    R11
-	LEAQ    3208(SP)(R11*1), AX
+	LEAQ    3232(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
@@ -1092,10 +1293,10 @@ in_object_string_wide:
 object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
-	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    448(CX), Y0, Y0
-	VPCMPGTB  512(CX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   -32(DX)(R13*1), Y2
+	VPADDB    448(CX), Y2, Y2
+	VPCMPGTB  512(CX), Y2, Y2
+	VPMOVMSKB Y2, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
 
@@ -1348,10 +1549,10 @@ in_array_string_wide:
 array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
-	VMOVDQU   -32(DX)(R13*1), Y0
-	VPADDB    448(CX), Y0, Y0
-	VPCMPGTB  512(CX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   -32(DX)(R13*1), Y2
+	VPADDB    448(CX), Y2, Y2
+	VPCMPGTB  512(CX), Y2, Y2
+	VPMOVMSKB Y2, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
 
@@ -1475,7 +1676,7 @@ text_check_utf8:
 
 // func validateAVX2(data []byte, b *struct{}, carry *[7]uint64) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
-TEXT ·validateAVX2(SB), $3280-48
+TEXT ·validateAVX2(SB), $3304-48
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -1485,7 +1686,7 @@ TEXT ·validateAVX2(SB), $3280-48
 	ADDQ    BX, DX
 	SUBQ    BX, AX
 	MOVQ    AX, 8(SP)
-	MOVQ    $+32768, BX
+	MOVQ    $+32704, BX
 	SUBQ    $0x40, AX
 	CMPQ    AX, BX
 	CMOVQGT BX, AX
@@ -1513,6 +1714,9 @@ utf8_started:
 	XORL    R8, R8
 	XORL    R9, R9
 	MOVQ    R9, 3136(SP)
+	MOVQ    R8, 3144(SP)
+	MOVQ    CX, 3152(SP)
+	MOVQ    R8, 3160(SP)
 	MOVQ    $+1, R10
 	PCALIGN $0x40
 
@@ -1539,13 +1743,10 @@ block_utf8_checked:
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
 	VPCMPEQB  Y3, Y0, Y10
+	VPCMPEQB  Y3, Y1, Y11
+	VPOR      Y10, Y11, Y10
 	VPMOVMSKB Y10, R12
-	VPCMPEQB  Y3, Y1, Y10
-	VPMOVMSKB Y10, R13
-	SHLQ      $0x20, R13
-	ORQ       R13, R12
-	MOVQ      R12, R13
-	ORQ       SI, R13
+	ORQ       SI, R12
 	JNZ       find_escapes
 
 escapes_found:
@@ -1562,8 +1763,7 @@ escapes_found:
 	VPMOVMSKB  Y10, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
-	NOTQ       R14
-	ANDQ       R13, R14
+	ANDNQ      R13, R14, R14
 	ORQ        R14, R12
 	VPSHUFB    Y0, Y4, Y10
 	VPCMPEQB   Y10, Y0, Y10
@@ -1585,152 +1785,256 @@ escapes_found:
 	ORQ        BP, R15
 	ORQ        R14, R15
 	ORQ        R11, R15
-	NOTQ       R15
 	LEAQ       (DI)(R15*2), R11
-	ANDQ       R15, R11
+	ORQ        R15, R11
 	SHRQ       $0x3f, R15
 	MOVQ       R15, DI
-	ORQ        R13, R11
-	ORQ        R14, R11
-	NOTQ       R11
+	ORQ        R13, R14
+	ANDNQ      R11, R14, R11
 	ORQ        R11, R12
-	ANDNQ      R14, R13, R14
-	ORQ        R14, 3136(SP)
-	MOVQ       R12, R11
-	POPCNTQ    R12, R12
-	CMPQ       R12, $0x10
-	JA         dense_block
-	TZCNTQ     R11, R13
+	MOVQ       3144(SP), R11
+	MOVQ       3152(SP), R13
+	MOVQ       3160(SP), R14
+	MOVQ       R12, 3144(SP)
+	MOVQ       AX, 3152(SP)
+	MOVQ       R8, 3160(SP)
+	POPCNTQ    R11, AX
+	CMPQ       AX, $0x0f
+	JA         earlier_dense
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 24(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1056(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 24(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1056(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 25(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1058(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 25(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1058(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 26(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1060(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 26(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1060(SP)(R9*2)
+	CMPQ       AX, $0x03
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 27(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1062(SP)(R9*2)
-	CMPQ       R12, $0x04
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 27(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1062(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 28(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1064(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 28(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1064(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 29(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1066(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 29(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1066(SP)(R9*2)
+	CMPQ       AX, $0x06
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 30(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1068(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 30(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1068(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 31(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1070(SP)(R9*2)
-	CMPQ       R12, $0x08
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 31(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1070(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 32(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1072(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 32(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1072(SP)(R9*2)
+	CMPQ       AX, $0x09
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 33(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1074(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 33(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1074(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 34(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1076(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 34(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1076(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 35(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1078(SP)(R9*2)
-	CMPQ       R12, $0x0c
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 35(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1078(SP)(R9*2)
+	CMPQ       AX, $0x0c
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 36(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1080(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 36(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1080(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 37(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1082(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 37(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1082(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 38(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1084(SP)(R9*2)
-	TZCNTQ     R11, R13
-	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), AX
-	MOVB       AL, 39(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1086(SP)(R9*2)
+	MOVBLZX    (R13)(R12*1), R11
+	MOVB       R11, 38(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1084(SP)(R9*2)
 
-few_tokens_stored:
-	ADDQ R12, R9
+earlier_few_listed:
+	ADDQ AX, R9
 
-tokens_stored:
+earlier_listed:
+	MOVQ  3144(SP), R12
 	ADDQ  $0x40, R8
 	NEGQ  R12
 	ADCQ  R10, R10
 	TESTB $0x07, R10
 	JZ    quiet
-	CMPQ  R9, $+960
+	CMPQ  R9, $+896
 	JBE   block
 
 tokens_found:
+	MOVQ    3144(SP), AX
+	MOVQ    3152(SP), R10
+	MOVQ    3160(SP), R11
+	POPCNTQ AX, R12
+	CMPQ    R12, $0x0f
+	JA      last_dense
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 24(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1056(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 25(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1058(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 26(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1060(SP)(R9*2)
+	CMPQ    R12, $0x03
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 27(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1062(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 28(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1064(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 29(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1066(SP)(R9*2)
+	CMPQ    R12, $0x06
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 30(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1068(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 31(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1070(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 32(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1072(SP)(R9*2)
+	CMPQ    R12, $0x09
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 33(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1074(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 34(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1076(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 35(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1078(SP)(R9*2)
+	CMPQ    R12, $0x0c
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 36(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1080(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 37(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1082(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), AX
+	MOVB    AL, 38(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1084(SP)(R9*2)
+
+last_few_listed:
+	ADDQ R12, R9
+
+last_listed:
 	MOVL    $+0, 24(SP)(R9*1)
 	MOVQ    R9, 16(SP)
 	VPTEST  Y9, Y9
 	JNZ     invalid
-	MOVQ    carry+32(FP), R9
-	MOVQ    b+24(FP), AX
-	MOVQ    BX, (R9)
-	MOVQ    SI, 8(R9)
-	MOVQ    DI, 16(R9)
+	MOVQ    carry+32(FP), AX
+	MOVQ    b+24(FP), R9
+	MOVQ    BX, (AX)
+	MOVQ    SI, 8(AX)
+	MOVQ    DI, 16(AX)
 	MOVQ    3128(SP), BX
-	MOVQ    BX, 24(R9)
-	ADDQ    R8, 32(AX)
-	CMPQ    3136(SP), $0x00
-	SETNE   R9
-	ORB     R9, 72(AX)
+	MOVQ    BX, 24(AX)
+	ADDQ    R8, 32(R9)
 	XORL    AX, AX
 	MOVQ    b+24(FP), SI
 	MOVQ    (SI), DI
@@ -1739,7 +2043,7 @@ tokens_found:
 	SHLQ    $0x03, BX
 	CMPQ    BX, R8
 	CMOVQGT R8, BX
-	MOVQ    BX, 3144(SP)
+	MOVQ    BX, 3168(SP)
 	MOVQ    56(SI), BX
 	MOVQ    48(SI), SI
 	MOVQ    carry+32(FP), R8
@@ -1752,7 +2056,7 @@ tokens_found:
 	JNE     invalid
 
 open_object:
-	CMPQ BX, 3144(SP)
+	CMPQ BX, 3168(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -1875,7 +2179,7 @@ close_object:
 	JMP     top_closed
 
 open_array:
-	CMPQ BX, 3144(SP)
+	CMPQ BX, 3168(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -2114,117 +2418,225 @@ block_check_utf8:
 	JMP        block_utf8_checked
 
 find_escapes:
-	ANDNQ R12, SI, SI
-	LEAQ  (SI)(SI*1), R14
-	ORQ   320(CX), R14
-	SUBQ  SI, R14
-	XORQ  320(CX), R14
-	ANDQ  R14, R12
-	XORQ  R13, R14
-	ANDNQ R11, R14, R11
-	MOVQ  R12, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y10
+	VPMOVMSKB Y10, R12
+	VPCMPEQB  Y3, Y1, Y10
+	VPMOVMSKB Y10, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	MOVQ      R12, R13
+	ORQ       SI, R13
+	ANDNQ     R12, SI, SI
+	LEAQ      (SI)(SI*1), R14
+	ORQ       320(CX), R14
+	SUBQ      SI, R14
+	XORQ      320(CX), R14
+	ANDQ      R14, R12
+	XORQ      R13, R14
+	ANDNQ     R11, R14, R11
+	MOVQ      R12, SI
+	SHRQ      $0x3f, SI
+	JMP       escapes_found
 
-dense_block:
-	VMOVQ        R8, X0
+earlier_dense:
+	VMOVQ        R14, X0
 	VPBROADCASTW X0, X0
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        (AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        (R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        8(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        8(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        16(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        16(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        24(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        24(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        32(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        32(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        40(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        40(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        48(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        48(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R11
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R13), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          earlier_listed
+
+last_dense:
+	VMOVQ        R11, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      AL, R11
 	VMOVQ        2240(CX)(R11*8), X1
-	VMOVQ        56(AX), X10
-	VPSHUFB      X1, X10, X10
-	VMOVQ        X10, 24(SP)(R9*1)
+	VMOVQ        (R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
 	POPCNTL      R11, R11
 	ADDQ         R11, R9
-	JMP          tokens_stored
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        8(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        16(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        24(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        32(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        40(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        48(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          last_listed
 
 quiet:
 	TESTQ BX, BX
@@ -2270,12 +2682,12 @@ last_block:
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3152(SP)
-	VMOVDQU Y1, 3184(SP)
-	VMOVDQU Y10, 3216(SP)
-	VMOVDQU Y10, 3248(SP)
+	VMOVDQU Y0, 3176(SP)
+	VMOVDQU Y1, 3208(SP)
+	VMOVDQU Y10, 3240(SP)
+	VMOVDQU Y10, 3272(SP)
 	NEGQ    R11
-	LEAQ    3216(SP)(R11*1), AX
+	LEAQ    3240(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
@@ -2627,7 +3039,7 @@ text_check_utf8:
 
 // func followAVX2(data []byte, b *struct{}, carry *[7]uint64, trail *struct{}) int
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
-TEXT ·followAVX2(SB), $3320-56
+TEXT ·followAVX2(SB), $3344-56
 	LEAQ    ·tables+0(SB), CX
 	MOVQ    data_base+0(FP), DX
 	MOVQ    data_len+8(FP), AX
@@ -2637,7 +3049,7 @@ TEXT ·followAVX2(SB), $3320-56
 	ADDQ    BX, DX
 	SUBQ    BX, AX
 	MOVQ    AX, 8(SP)
-	MOVQ    $+32768, BX
+	MOVQ    $+32704, BX
 	SUBQ    $0x40, AX
 	CMPQ    AX, BX
 	CMOVQGT BX, AX
@@ -2665,6 +3077,9 @@ utf8_started:
 	XORL    R8, R8
 	XORL    R9, R9
 	MOVQ    R9, 3136(SP)
+	MOVQ    R8, 3144(SP)
+	MOVQ    CX, 3152(SP)
+	MOVQ    R8, 3160(SP)
 	MOVQ    $+1, R10
 	PCALIGN $0x40
 
@@ -2691,13 +3106,10 @@ block_utf8_checked:
 	SHLQ      $0x20, R12
 	ORQ       R12, R11
 	VPCMPEQB  Y3, Y0, Y10
+	VPCMPEQB  Y3, Y1, Y11
+	VPOR      Y10, Y11, Y10
 	VPMOVMSKB Y10, R12
-	VPCMPEQB  Y3, Y1, Y10
-	VPMOVMSKB Y10, R13
-	SHLQ      $0x20, R13
-	ORQ       R13, R12
-	MOVQ      R12, R13
-	ORQ       SI, R13
+	ORQ       SI, R12
 	JNZ       find_escapes
 
 escapes_found:
@@ -2714,8 +3126,7 @@ escapes_found:
 	VPMOVMSKB  Y10, R15
 	SHLQ       $0x20, R15
 	ORQ        R15, R14
-	NOTQ       R14
-	ANDQ       R13, R14
+	ANDNQ      R13, R14, R14
 	ORQ        R14, R12
 	VPSHUFB    Y0, Y4, Y10
 	VPCMPEQB   Y10, Y0, Y10
@@ -2737,152 +3148,256 @@ escapes_found:
 	ORQ        BP, R15
 	ORQ        R14, R15
 	ORQ        R11, R15
-	NOTQ       R15
 	LEAQ       (DI)(R15*2), R11
-	ANDQ       R15, R11
+	ORQ        R15, R11
 	SHRQ       $0x3f, R15
 	MOVQ       R15, DI
-	ORQ        R13, R11
-	ORQ        R14, R11
-	NOTQ       R11
+	ORQ        R13, R14
+	ANDNQ      R11, R14, R11
 	ORQ        R11, R12
-	ANDNQ      R14, R13, R14
-	ORQ        R14, 3136(SP)
-	MOVQ       R12, R11
-	POPCNTQ    R12, R12
-	CMPQ       R12, $0x10
-	JA         dense_block
-	TZCNTQ     R11, R13
+	MOVQ       3144(SP), R11
+	MOVQ       3152(SP), R13
+	MOVQ       3160(SP), R14
+	MOVQ       R12, 3144(SP)
+	MOVQ       AX, 3152(SP)
+	MOVQ       R8, 3160(SP)
+	POPCNTQ    R11, AX
+	CMPQ       AX, $0x0f
+	JA         earlier_dense
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 24(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1056(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 24(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1056(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 25(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1058(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 25(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1058(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 26(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1060(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 26(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1060(SP)(R9*2)
+	CMPQ       AX, $0x03
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 27(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1062(SP)(R9*2)
-	CMPQ       R12, $0x04
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 27(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1062(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 28(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1064(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 28(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1064(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 29(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1066(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 29(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1066(SP)(R9*2)
+	CMPQ       AX, $0x06
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 30(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1068(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 30(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1068(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 31(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1070(SP)(R9*2)
-	CMPQ       R12, $0x08
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 31(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1070(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 32(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1072(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 32(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1072(SP)(R9*2)
+	CMPQ       AX, $0x09
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 33(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1074(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 33(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1074(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 34(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1076(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 34(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1076(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 35(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1078(SP)(R9*2)
-	CMPQ       R12, $0x0c
-	JBE        few_tokens_stored
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 35(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1078(SP)(R9*2)
+	CMPQ       AX, $0x0c
+	JBE        earlier_few_listed
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 36(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1080(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 36(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1080(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 37(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1082(SP)(R9*2)
-	TZCNTQ     R11, R13
+	MOVBLZX    (R13)(R12*1), R15
+	MOVB       R15, 37(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1082(SP)(R9*2)
+	TZCNTQ     R11, R12
 	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), R14
-	MOVB       R14, 38(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1084(SP)(R9*2)
-	TZCNTQ     R11, R13
-	BLSRQ      R11, R11
-	MOVBLZX    (AX)(R13*1), AX
-	MOVB       AL, 39(SP)(R9*1)
-	ADDL       R8, R13
-	MOVW       R13, 1086(SP)(R9*2)
+	MOVBLZX    (R13)(R12*1), R11
+	MOVB       R11, 38(SP)(R9*1)
+	ADDL       R14, R12
+	MOVW       R12, 1084(SP)(R9*2)
 
-few_tokens_stored:
-	ADDQ R12, R9
+earlier_few_listed:
+	ADDQ AX, R9
 
-tokens_stored:
+earlier_listed:
+	MOVQ  3144(SP), R12
 	ADDQ  $0x40, R8
 	NEGQ  R12
 	ADCQ  R10, R10
 	TESTB $0x07, R10
 	JZ    quiet
-	CMPQ  R9, $+960
+	CMPQ  R9, $+896
 	JBE   block
 
 tokens_found:
+	MOVQ    3144(SP), AX
+	MOVQ    3152(SP), R10
+	MOVQ    3160(SP), R11
+	POPCNTQ AX, R12
+	CMPQ    R12, $0x0f
+	JA      last_dense
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 24(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1056(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 25(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1058(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 26(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1060(SP)(R9*2)
+	CMPQ    R12, $0x03
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 27(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1062(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 28(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1064(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 29(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1066(SP)(R9*2)
+	CMPQ    R12, $0x06
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 30(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1068(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 31(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1070(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 32(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1072(SP)(R9*2)
+	CMPQ    R12, $0x09
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 33(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1074(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 34(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1076(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 35(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1078(SP)(R9*2)
+	CMPQ    R12, $0x0c
+	JBE     last_few_listed
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 36(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1080(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), R14
+	MOVB    R14, 37(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1082(SP)(R9*2)
+	TZCNTQ  AX, R13
+	BLSRQ   AX, AX
+	MOVBLZX (R10)(R13*1), AX
+	MOVB    AL, 38(SP)(R9*1)
+	ADDL    R11, R13
+	MOVW    R13, 1084(SP)(R9*2)
+
+last_few_listed:
+	ADDQ R12, R9
+
+last_listed:
 	MOVL    $+0, 24(SP)(R9*1)
 	MOVQ    R9, 16(SP)
 	VPTEST  Y9, Y9
 	JNZ     invalid
-	MOVQ    carry+32(FP), R9
-	MOVQ    b+24(FP), AX
-	MOVQ    BX, (R9)
-	MOVQ    SI, 8(R9)
-	MOVQ    DI, 16(R9)
+	MOVQ    carry+32(FP), AX
+	MOVQ    b+24(FP), R9
+	MOVQ    BX, (AX)
+	MOVQ    SI, 8(AX)
+	MOVQ    DI, 16(AX)
 	MOVQ    3128(SP), BX
-	MOVQ    BX, 24(R9)
-	ADDQ    R8, 32(AX)
-	CMPQ    3136(SP), $0x00
-	SETNE   R9
-	ORB     R9, 72(AX)
+	MOVQ    BX, 24(AX)
+	ADDQ    R8, 32(R9)
 	XORL    AX, AX
 	MOVQ    b+24(FP), SI
 	MOVQ    (SI), DI
@@ -2891,7 +3406,7 @@ tokens_found:
 	SHLQ    $0x03, BX
 	CMPQ    BX, R8
 	CMOVQGT R8, BX
-	MOVQ    BX, 3144(SP)
+	MOVQ    BX, 3168(SP)
 	MOVQ    56(SI), BX
 	MOVQ    48(SI), SI
 	MOVQ    trail+40(FP), R8
@@ -2903,18 +3418,18 @@ tokens_found:
 	IMUL3Q  $+16, R8, R9
 	MOVQ    trail+40(FP), R11
 	ADDQ    24(R11), R9
-	MOVQ    R9, 3184(SP)
+	MOVQ    R9, 3208(SP)
 	IMUL3Q  $+128, R8, R8
 	MOVQ    trail+40(FP), R9
 	ADDQ    (R9), R8
-	MOVQ    R8, 3152(SP)
+	MOVQ    R8, 3176(SP)
 	MOVQ    32(R8), R9
-	MOVQ    R9, 3160(SP)
+	MOVQ    R9, 3184(SP)
 	MOVQ    40(R8), R9
-	MOVQ    R9, 3168(SP)
+	MOVQ    R9, 3192(SP)
 	LEAQ    48(R8), R8
 	MOVQ    (R8), R8
-	MOVQ    R8, 3176(SP)
+	MOVQ    R8, 3200(SP)
 	MOVQ    carry+32(FP), R8
 	MOVQ    32(R8), R8
 	TESTQ   R8, R8
@@ -2925,7 +3440,7 @@ tokens_found:
 	JNE     invalid
 
 open_object:
-	CMPQ BX, 3144(SP)
+	CMPQ BX, 3168(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -3060,7 +3575,7 @@ close_object_left:
 	JMP     top_closed
 
 open_array:
-	CMPQ BX, 3144(SP)
+	CMPQ BX, 3168(SP)
 	JAE  invalid
 	MOVB SI, (DI)(BX*1)
 	INCQ BX
@@ -3311,117 +3826,225 @@ block_check_utf8:
 	JMP        block_utf8_checked
 
 find_escapes:
-	ANDNQ R12, SI, SI
-	LEAQ  (SI)(SI*1), R14
-	ORQ   320(CX), R14
-	SUBQ  SI, R14
-	XORQ  320(CX), R14
-	ANDQ  R14, R12
-	XORQ  R13, R14
-	ANDNQ R11, R14, R11
-	MOVQ  R12, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y10
+	VPMOVMSKB Y10, R12
+	VPCMPEQB  Y3, Y1, Y10
+	VPMOVMSKB Y10, R13
+	SHLQ      $0x20, R13
+	ORQ       R13, R12
+	MOVQ      R12, R13
+	ORQ       SI, R13
+	ANDNQ     R12, SI, SI
+	LEAQ      (SI)(SI*1), R14
+	ORQ       320(CX), R14
+	SUBQ      SI, R14
+	XORQ      320(CX), R14
+	ANDQ      R14, R12
+	XORQ      R13, R14
+	ANDNQ     R11, R14, R11
+	MOVQ      R12, SI
+	SHRQ      $0x3f, SI
+	JMP       escapes_found
 
-dense_block:
-	VMOVQ        R8, X0
+earlier_dense:
+	VMOVQ        R14, X0
 	VPBROADCASTW X0, X0
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        (AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        (R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        8(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        8(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        16(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        16(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        24(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        24(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        32(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        32(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        40(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        40(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R13
-	VMOVQ        2240(CX)(R13*8), X1
-	VMOVQ        48(AX), X10
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        48(R13), X10
 	VPSHUFB      X1, X10, X10
 	VMOVQ        X10, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
-	POPCNTL      R13, R13
-	ADDQ         R13, R9
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	SHRQ         $0x08, R11
-	MOVBLZX      R11, R11
+	MOVBLZX      R11, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R13), X10
+	VPSHUFB      X1, X10, X10
+	VMOVQ        X10, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          earlier_listed
+
+last_dense:
+	VMOVQ        R11, X0
+	VPBROADCASTW X0, X0
+	MOVBLZX      AL, R11
 	VMOVQ        2240(CX)(R11*8), X1
-	VMOVQ        56(AX), X10
-	VPSHUFB      X1, X10, X10
-	VMOVQ        X10, 24(SP)(R9*1)
+	VMOVQ        (R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
 	VPMOVZXBW    X1, X1
 	VPADDW       X0, X1, X1
 	VMOVDQU      X1, 1056(SP)(R9*2)
 	VPADDW       4288(CX), X0, X0
 	POPCNTL      R11, R11
 	ADDQ         R11, R9
-	JMP          tokens_stored
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        8(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        16(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        24(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        32(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        40(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, R11
+	VMOVQ        2240(CX)(R11*8), X1
+	VMOVQ        48(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      R11, R11
+	ADDQ         R11, R9
+	SHRQ         $0x08, AX
+	MOVBLZX      AL, AX
+	VMOVQ        2240(CX)(AX*8), X1
+	VMOVQ        56(R10), X2
+	VPSHUFB      X1, X2, X2
+	VMOVQ        X2, 24(SP)(R9*1)
+	VPMOVZXBW    X1, X1
+	VPADDW       X0, X1, X1
+	VMOVDQU      X1, 1056(SP)(R9*2)
+	VPADDW       4288(CX), X0, X0
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	JMP          last_listed
 
 quiet:
 	TESTQ BX, BX
@@ -3467,23 +4090,23 @@ last_block:
 	LEAQ    -64(AX)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
-	VMOVDQU Y0, 3192(SP)
-	VMOVDQU Y1, 3224(SP)
-	VMOVDQU Y10, 3256(SP)
-	VMOVDQU Y10, 3288(SP)
+	VMOVDQU Y0, 3216(SP)
+	VMOVDQU Y1, 3248(SP)
+	VMOVDQU Y10, 3280(SP)
+	VMOVDQU Y10, 3312(SP)
 	NEGQ    R11
-	LEAQ    3256(SP)(R11*1), AX
+	LEAQ    3280(SP)(R11*1), AX
 	VMOVDQU (AX), Y0
 	VMOVDQU 32(AX), Y1
 	JMP     loaded
 
 match_key:
 	ADDQ DX, R8
-	MOVQ 3168(SP), R11
+	MOVQ 3192(SP), R11
 
 next_key:
 	DECQ   R11
-	CMPQ   R11, 3160(SP)
+	CMPQ   R11, 3184(SP)
 	JLT    object_colon
 	IMUL3Q $+128, R11, R12
 	MOVQ   trail+40(FP), R13
@@ -3535,18 +4158,18 @@ key_matches:
 	IMUL3Q  $+16, R11, R8
 	MOVQ    trail+40(FP), R9
 	ADDQ    24(R9), R8
-	MOVQ    R8, 3184(SP)
+	MOVQ    R8, 3208(SP)
 	IMUL3Q  $+128, R11, R8
 	MOVQ    trail+40(FP), R9
 	ADDQ    (R9), R8
-	MOVQ    R8, 3152(SP)
+	MOVQ    R8, 3176(SP)
 	MOVQ    32(R8), R9
-	MOVQ    R9, 3160(SP)
+	MOVQ    R9, 3184(SP)
 	MOVQ    40(R8), R9
-	MOVQ    R9, 3168(SP)
+	MOVQ    R9, 3192(SP)
 	LEAQ    48(R8), R8
 	MOVQ    (R8), R8
-	MOVQ    R8, 3176(SP)
+	MOVQ    R8, 3200(SP)
 	INCQ    R10
 	JMP     object_colon
 
@@ -3568,15 +4191,15 @@ key_taken:
 	JMP     match_key
 
 match_index:
-	MOVQ 3184(SP), R8
+	MOVQ 3208(SP), R8
 	MOVQ 8(R8), R9
 	LEAQ 1(R9), R11
 	MOVQ R11, 8(R8)
-	MOVQ 3168(SP), R8
+	MOVQ 3192(SP), R8
 
 next_index:
 	DECQ    R8
-	CMPQ    R8, 3160(SP)
+	CMPQ    R8, 3184(SP)
 	JLT     array_value
 	IMUL3Q  $+128, R8, R11
 	MOVQ    trail+40(FP), R12
@@ -3607,18 +4230,18 @@ next_index:
 	IMUL3Q  $+16, R8, R9
 	MOVQ    trail+40(FP), R11
 	ADDQ    24(R11), R9
-	MOVQ    R9, 3184(SP)
+	MOVQ    R9, 3208(SP)
 	IMUL3Q  $+128, R8, R8
 	MOVQ    trail+40(FP), R9
 	ADDQ    (R9), R8
-	MOVQ    R8, 3152(SP)
+	MOVQ    R8, 3176(SP)
 	MOVQ    32(R8), R9
-	MOVQ    R9, 3160(SP)
+	MOVQ    R9, 3184(SP)
 	MOVQ    40(R8), R9
-	MOVQ    R9, 3168(SP)
+	MOVQ    R9, 3192(SP)
 	LEAQ    48(R8), R8
 	MOVQ    (R8), R8
-	MOVQ    R8, 3176(SP)
+	MOVQ    R8, 3200(SP)
 	INCQ    R10
 	JMP     array_value
 
@@ -3656,7 +4279,7 @@ first_key_watched:
 	LEAQ    1(R8), R8
 	MOVWLZX 1058(SP)(AX*2), R9
 	SUBQ    R8, R9
-	MOVQ    3176(SP), R11
+	MOVQ    3200(SP), R11
 	BTQ     R9, R11
 	JCC     first_key_unwanted
 	ADDQ    $0x02, AX
@@ -3667,7 +4290,7 @@ later_key_watched:
 	LEAQ    1(R8), R8
 	MOVWLZX 1060(SP)(AX*2), R9
 	SUBQ    R8, R9
-	MOVQ    3176(SP), R11
+	MOVQ    3200(SP), R11
 	BTQ     R9, R11
 	JCC     later_key_unwanted
 	ADDQ    $0x03, AX
@@ -3782,25 +4405,25 @@ object_number_taken:
 	JMP     object_next
 
 close_object_watched:
-	MOVQ   3152(SP), SI
+	MOVQ   3176(SP), SI
 	MOVQ   24(SI), SI
 	MOVQ   trail+40(FP), R8
 	MOVQ   SI, 48(R8)
 	IMUL3Q $+16, SI, R8
 	MOVQ   trail+40(FP), R9
 	ADDQ   24(R9), R8
-	MOVQ   R8, 3184(SP)
+	MOVQ   R8, 3208(SP)
 	IMUL3Q $+128, SI, SI
 	MOVQ   trail+40(FP), R8
 	ADDQ   (R8), SI
-	MOVQ   SI, 3152(SP)
+	MOVQ   SI, 3176(SP)
 	MOVQ   32(SI), R8
-	MOVQ   R8, 3160(SP)
+	MOVQ   R8, 3184(SP)
 	MOVQ   40(SI), R8
-	MOVQ   R8, 3168(SP)
+	MOVQ   R8, 3192(SP)
 	LEAQ   48(SI), SI
 	MOVQ   (SI), SI
-	MOVQ   SI, 3176(SP)
+	MOVQ   SI, 3200(SP)
 	DECQ   R10
 	JMP    close_object_left
 
@@ -3973,25 +4596,25 @@ array_number_taken:
 	JMP     array_next
 
 close_array_watched:
-	MOVQ   3152(SP), SI
+	MOVQ   3176(SP), SI
 	MOVQ   24(SI), SI
 	MOVQ   trail+40(FP), R8
 	MOVQ   SI, 48(R8)
 	IMUL3Q $+16, SI, R8
 	MOVQ   trail+40(FP), R9
 	ADDQ   24(R9), R8
-	MOVQ   R8, 3184(SP)
+	MOVQ   R8, 3208(SP)
 	IMUL3Q $+128, SI, SI
 	MOVQ   trail+40(FP), R8
 	ADDQ   (R8), SI
-	MOVQ   SI, 3152(SP)
+	MOVQ   SI, 3176(SP)
 	MOVQ   32(SI), R8
-	MOVQ   R8, 3160(SP)
+	MOVQ   R8, 3184(SP)
 	MOVQ   40(SI), R8
-	MOVQ   R8, 3168(SP)
+	MOVQ   R8, 3192(SP)
 	LEAQ   48(SI), SI
 	MOVQ   (SI), SI
-	MOVQ   SI, 3176(SP)
+	MOVQ   SI, 3200(SP)
 	DECQ   R10
 	JMP    close_array_left
 
@@ -4074,13 +4697,10 @@ block:
 	SHLQ      $0x20, R11
 	ORQ       R11, R10
 	VPCMPEQB  Y3, Y0, Y6
+	VPCMPEQB  Y3, Y1, Y7
+	VPOR      Y6, Y7, Y6
 	VPMOVMSKB Y6, R11
-	VPCMPEQB  Y3, Y1, Y6
-	VPMOVMSKB Y6, R12
-	SHLQ      $0x20, R12
-	ORQ       R12, R11
-	MOVQ      R11, R12
-	ORQ       R9, R12
+	ORQ       R9, R11
 	JNZ       find_escapes
 
 escapes_found:
@@ -4174,17 +4794,25 @@ escapes_found:
 	RET
 
 find_escapes:
-	ANDNQ R11, R9, R9
-	LEAQ  (R9)(R9*1), R13
-	ORQ   320(CX), R13
-	SUBQ  R9, R13
-	XORQ  320(CX), R13
-	ANDQ  R13, R11
-	XORQ  R12, R13
-	ANDNQ R10, R13, R10
-	MOVQ  R11, R9
-	SHRQ  $0x3f, R9
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y6
+	VPMOVMSKB Y6, R11
+	VPCMPEQB  Y3, Y1, Y6
+	VPMOVMSKB Y6, R12
+	SHLQ      $0x20, R12
+	ORQ       R12, R11
+	MOVQ      R11, R12
+	ORQ       R9, R12
+	ANDNQ     R11, R9, R9
+	LEAQ      (R9)(R9*1), R13
+	ORQ       320(CX), R13
+	SUBQ      R9, R13
+	XORQ      320(CX), R13
+	ANDQ      R13, R11
+	XORQ      R12, R13
+	ANDNQ     R10, R13, R10
+	MOVQ      R11, R9
+	SHRQ      $0x3f, R9
+	JMP       escapes_found
 
 // func checkTextAVX2(dst *byte, src string) int
 // Requires: AVX, AVX2
@@ -4468,13 +5096,10 @@ block:
 	SHLQ      $0x20, R10
 	ORQ       R10, CX
 	VPCMPEQB  Y3, Y0, Y5
+	VPCMPEQB  Y3, Y1, Y6
+	VPOR      Y5, Y6, Y5
 	VPMOVMSKB Y5, R10
-	VPCMPEQB  Y3, Y1, Y5
-	VPMOVMSKB Y5, R11
-	SHLQ      $0x20, R11
-	ORQ       R11, R10
-	MOVQ      R10, R11
-	ORQ       R9, R11
+	ORQ       R9, R10
 	JNZ       find_escapes
 
 escapes_found:
@@ -4494,19 +5119,17 @@ escapes_found:
 	ANDNQ      R10, CX, R10
 	ORQ        R10, R11
 	JNZ        done
-	VPOR       256(AX), Y0, Y5
-	VPCMPEQB   4544(AX), Y5, Y5
+	VPOR       256(AX), Y0, Y0
+	VPOR       256(AX), Y1, Y1
+	VPCMPEQB   4544(AX), Y0, Y5
 	VPMOVMSKB  Y5, R10
-	VPOR       256(AX), Y1, Y5
-	VPCMPEQB   4544(AX), Y5, Y5
+	VPCMPEQB   4544(AX), Y1, Y5
 	VPMOVMSKB  Y5, R11
 	SHLQ       $0x20, R11
 	ORQ        R11, R10
-	VPOR       256(AX), Y0, Y0
 	VPCMPEQB   4608(AX), Y0, Y0
 	VPMOVMSKB  Y0, R11
-	VPOR       256(AX), Y1, Y0
-	VPCMPEQB   4608(AX), Y0, Y0
+	VPCMPEQB   4608(AX), Y1, Y0
 	VPMOVMSKB  Y0, R12
 	SHLQ       $0x20, R12
 	ORQ        R12, R11
@@ -4534,17 +5157,25 @@ done:
 	RET
 
 find_escapes:
-	ANDNQ R10, R9, R9
-	LEAQ  (R9)(R9*1), R12
-	ORQ   320(AX), R12
-	SUBQ  R9, R12
-	XORQ  320(AX), R12
-	ANDQ  R12, R10
-	XORQ  R11, R12
-	ANDNQ CX, R12, CX
-	MOVQ  R10, R9
-	SHRQ  $0x3f, R9
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y5
+	VPMOVMSKB Y5, R10
+	VPCMPEQB  Y3, Y1, Y5
+	VPMOVMSKB Y5, R11
+	SHLQ      $0x20, R11
+	ORQ       R11, R10
+	MOVQ      R10, R11
+	ORQ       R9, R11
+	ANDNQ     R10, R9, R9
+	LEAQ      (R9)(R9*1), R12
+	ORQ       320(AX), R12
+	SUBQ      R9, R12
+	XORQ      320(AX), R12
+	ANDQ      R12, R10
+	XORQ      R11, R12
+	ANDNQ     CX, R12, CX
+	MOVQ      R10, R9
+	SHRQ      $0x3f, R9
+	JMP       escapes_found
 
 may_end:
 	MOVQ DI, R12
@@ -4561,7 +5192,7 @@ closer:
 	JMP     goes_on
 
 // func nextKeyAVX2(text []byte, s *struct{}, keys *struct{}) int
-// Requires: AVX, AVX2, BMI, CMOV, MMX+, PCLMULQDQ, POPCNT
+// Requires: AVX, AVX2, BMI, BMI2, CMOV, MMX+, PCLMULQDQ, POPCNT
 TEXT ·nextKeyAVX2(SB), $208-48
 	LEAQ    ·tables+0(SB), AX
 	MOVQ    text_base+0(FP), CX
@@ -4608,13 +5239,10 @@ block:
 	SHLQ       $0x20, R8
 	ORQ        R8, CX
 	VPCMPEQB   Y3, Y0, Y8
+	VPCMPEQB   Y3, Y1, Y9
+	VPOR       Y8, Y9, Y8
 	VPMOVMSKB  Y8, R8
-	VPCMPEQB   Y3, Y1, Y8
-	VPMOVMSKB  Y8, R9
-	SHLQ       $0x20, R9
-	ORQ        R9, R8
-	MOVQ       R8, R9
-	ORQ        DI, R9
+	ORQ        DI, R8
 	JNZ        find_escapes
 
 escapes_found:
@@ -4624,19 +5252,17 @@ escapes_found:
 	XORQ       SI, R9
 	MOVQ       R9, SI
 	SARQ       $0x3f, SI
-	VPOR       Y4, Y0, Y8
-	VPCMPEQB   Y5, Y8, Y8
+	VPOR       Y4, Y0, Y0
+	VPOR       Y4, Y1, Y1
+	VPCMPEQB   Y5, Y0, Y8
 	VPMOVMSKB  Y8, R10
-	VPOR       Y4, Y1, Y8
-	VPCMPEQB   Y5, Y8, Y8
+	VPCMPEQB   Y5, Y1, Y8
 	VPMOVMSKB  Y8, R11
 	SHLQ       $0x20, R11
 	ORQ        R11, R10
-	VPOR       Y4, Y0, Y0
 	VPCMPEQB   Y6, Y0, Y0
 	VPMOVMSKB  Y0, R11
-	VPOR       Y4, Y1, Y0
-	VPCMPEQB   Y6, Y0, Y0
+	VPCMPEQB   Y6, Y1, Y0
 	VPMOVMSKB  Y0, R12
 	SHLQ       $0x20, R12
 	ORQ        R12, R11
@@ -4728,8 +5354,11 @@ level_known:
 keys_filtered:
 	ORQ    R12, R9
 	JZ     next_block
-	TZCNTQ R9, R9
-	ADDQ   R9, DX
+	TZCNTQ R9, AX
+	SHRXQ  AX, R9, R9
+	MOVQ   s+24(FP), CX
+	MOVQ   R9, 40(CX)
+	ADDQ   AX, DX
 	SUBQ   (SP), DX
 	MOVQ   DX, ret+40(FP)
 	VZEROUPPER
@@ -4779,17 +5408,25 @@ input_ends:
 	RET
 
 find_escapes:
-	ANDNQ R8, DI, DI
-	LEAQ  (DI)(DI*1), R10
-	ORQ   320(AX), R10
-	SUBQ  DI, R10
-	XORQ  320(AX), R10
-	ANDQ  R10, R8
-	XORQ  R9, R10
-	ANDNQ CX, R10, CX
-	MOVQ  R8, DI
-	SHRQ  $0x3f, DI
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y8
+	VPMOVMSKB Y8, R8
+	VPCMPEQB  Y3, Y1, Y8
+	VPMOVMSKB Y8, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	MOVQ      R8, R9
+	ORQ       DI, R9
+	ANDNQ     R8, DI, DI
+	LEAQ      (DI)(DI*1), R10
+	ORQ       320(AX), R10
+	SUBQ      DI, R10
+	XORQ      320(AX), R10
+	ANDQ      R10, R8
+	XORQ      R9, R10
+	ANDNQ     CX, R10, CX
+	MOVQ      R8, DI
+	SHRQ      $0x3f, DI
+	JMP       escapes_found
 
 near_escapes:
 	TESTQ     CX, CX
@@ -4860,13 +5497,10 @@ block:
 	SHLQ       $0x20, R8
 	ORQ        R8, CX
 	VPCMPEQB   Y3, Y0, Y8
+	VPCMPEQB   Y3, Y1, Y9
+	VPOR       Y8, Y9, Y8
 	VPMOVMSKB  Y8, R8
-	VPCMPEQB   Y3, Y1, Y8
-	VPMOVMSKB  Y8, R9
-	SHLQ       $0x20, R9
-	ORQ        R9, R8
-	MOVQ       R8, R9
-	ORQ        DI, R9
+	ORQ        DI, R8
 	JNZ        find_escapes
 
 escapes_found:
@@ -4877,18 +5511,16 @@ escapes_found:
 	MOVQ       CX, SI
 	SARQ       $0x3f, SI
 	VPOR       Y4, Y0, Y8
-	VPCMPEQB   Y5, Y8, Y8
-	VPMOVMSKB  Y8, R8
-	VPOR       Y4, Y1, Y8
-	VPCMPEQB   Y5, Y8, Y8
-	VPMOVMSKB  Y8, R9
+	VPOR       Y4, Y1, Y9
+	VPCMPEQB   Y5, Y8, Y10
+	VPMOVMSKB  Y10, R8
+	VPCMPEQB   Y5, Y9, Y10
+	VPMOVMSKB  Y10, R9
 	SHLQ       $0x20, R9
 	ORQ        R9, R8
-	VPOR       Y4, Y0, Y8
 	VPCMPEQB   Y6, Y8, Y8
 	VPMOVMSKB  Y8, R9
-	VPOR       Y4, Y1, Y8
-	VPCMPEQB   Y6, Y8, Y8
+	VPCMPEQB   Y6, Y9, Y8
 	VPMOVMSKB  Y8, R10
 	SHLQ       $0x20, R10
 	ORQ        R10, R9
@@ -4957,8 +5589,8 @@ level_known:
 commas_counted:
 	ORQ    R11, R10
 	JZ     next_block
-	TZCNTQ R10, R10
-	ADDQ   R10, DX
+	TZCNTQ R10, AX
+	ADDQ   AX, DX
 	SUBQ   (SP), DX
 	MOVQ   DX, ret+32(FP)
 	VZEROUPPER
@@ -5008,17 +5640,25 @@ input_ends:
 	RET
 
 find_escapes:
-	ANDNQ R8, DI, DI
-	LEAQ  (DI)(DI*1), R10
-	ORQ   320(AX), R10
-	SUBQ  DI, R10
-	XORQ  320(AX), R10
-	ANDQ  R10, R8
-	XORQ  R9, R10
-	ANDNQ CX, R10, CX
-	MOVQ  R8, DI
-	SHRQ  $0x3f, DI
-	JMP   escapes_found
+	VPCMPEQB  Y3, Y0, Y8
+	VPMOVMSKB Y8, R8
+	VPCMPEQB  Y3, Y1, Y8
+	VPMOVMSKB Y8, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, R8
+	MOVQ      R8, R9
+	ORQ       DI, R9
+	ANDNQ     R8, DI, DI
+	LEAQ      (DI)(DI*1), R10
+	ORQ       320(AX), R10
+	SUBQ      DI, R10
+	XORQ      320(AX), R10
+	ANDQ      R10, R8
+	XORQ      R9, R10
+	ANDNQ     CX, R10, CX
+	MOVQ      R8, DI
+	SHRQ      $0x3f, DI
+	JMP       escapes_found
 
 count_ends:
 	MOVQ 32(CX), R8
@@ -5029,6 +5669,59 @@ drop_comma:
 	JZ    commas_counted
 	BLSRQ R10, R10
 	JMP   drop_comma
+
+// func plainRunAVX2(text []byte, pos int) (end int, ascii bool)
+// Requires: AVX, AVX2, BMI, BMI2
+TEXT ·plainRunAVX2(SB), $0-41
+	LEAQ ·tables+0(SB), AX
+	MOVQ text_base+0(FP), CX
+	MOVQ text_len+8(FP), DX
+	MOVQ pos+24(FP), BX
+	LEAQ -32(DX), DX
+	XORL SI, SI
+
+window:
+	CMPQ      BX, DX
+	JGT       last_window
+	VMOVDQU   (CX)(BX*1), Y0
+	VPMOVMSKB Y0, R8
+	VPXOR     4352(AX), Y0, Y1
+	VPMINUB   256(AX), Y1, Y2
+	VPCMPEQB  Y1, Y2, Y2
+	VPCMPEQB  64(AX), Y0, Y0
+	VPOR      Y2, Y0, Y0
+	VPMOVMSKB Y0, DI
+	TESTL     DI, DI
+	JNZ       found
+	ORQ       R8, SI
+	ADDQ      $0x20, BX
+	JMP       window
+
+last_window:
+	VMOVDQU   (CX)(DX*1), Y0
+	VPMOVMSKB Y0, R8
+	VPXOR     4352(AX), Y0, Y1
+	VPMINUB   256(AX), Y1, Y2
+	VPCMPEQB  Y1, Y2, Y2
+	VPCMPEQB  64(AX), Y0, Y0
+	VPOR      Y2, Y0, Y0
+	VPMOVMSKB Y0, DI
+	BTSQ      $0x20, DI
+	MOVQ      BX, AX
+	SUBQ      DX, AX
+	SHRXQ     AX, DI, DI
+	SHRXQ     AX, R8, R8
+
+found:
+	TZCNTQ DI, DI
+	ADDQ   DI, BX
+	MOVQ   BX, end+32(FP)
+	BZHIQ  DI, R8, R8
+	ORQ    R8, SI
+	SETEQ  R8
+	MOVB   R8, ascii+40(FP)
+	VZEROUPPER
+	RET
 
 // func varintsAVX2(dst *byte, src []byte, length int) (read int, written int)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV

@@ -14,7 +14,7 @@ TEXT ·parseAVX512(SB), $3144-48
 	ADDQ      BX, CX
 	SUBQ      BX, DX
 	MOVQ      DX, 8(SP)
-	MOVQ      $+32768, BX
+	MOVQ      $+32704, BX
 	SUBQ      $0x40, DX
 	CMPQ      DX, BX
 	CMOVQGT   BX, DX
@@ -66,8 +66,7 @@ block_utf8_checked:
 	KMOVQ     K1, R10
 	VPCMPEQB  Z2, Z0, K1
 	KMOVQ     K1, R11
-	MOVQ      R11, R12
-	ORQ       SI, R12
+	ORQ       SI, R11
 	JNZ       find_escapes
 
 escapes_found:
@@ -78,9 +77,9 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 5440(AX), Z0, K1
+	VPCMPUB     $0x06, 5440(AX), Z0, K1
 	KMOVQ       K1, R13
-	ANDQ        R12, R13
+	ANDNQ       R12, R13, R13
 	ORQ         R13, R11
 	VPSHUFB     Z0, Z3, Z12
 	VPCMPEQB    Z12, Z0, K1
@@ -91,17 +90,15 @@ escapes_found:
 	KMOVQ       K1, R14
 	ORQ         R13, R14
 	ORQ         R10, R14
-	NOTQ        R14
 	LEAQ        (DI)(R14*2), R10
-	ANDQ        R14, R10
+	ORQ         R14, R10
 	SHRQ        $0x3f, R14
 	MOVQ        R14, DI
-	ORQ         R12, R10
-	ORQ         R13, R10
-	NOTQ        R10
+	ANDNQ       R13, R12, R14
+	ORQ         R14, 3136(SP)
+	ORQ         R12, R13
+	ANDNQ       R10, R13, R10
 	ORQ         R10, R11
-	ANDNQ       R13, R12, R13
-	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z12
 	VPCOMPRESSB Z0, K1, Z12
@@ -146,6 +143,11 @@ tokens_found:
 	XORL     DX, DX
 	MOVQ     (SP), R9
 	SHLQ     $0x04, R9
+	MOVQ     $0x0004fffc00000010, BX
+	VMOVQ    BX, X0
+	MOVQ     $0xfffffffc00000015, BX
+	ADDQ     R9, BX
+	VMOVQ    BX, X1
 	MOVQ     b+24(FP), R8
 	MOVQ     (R8), R10
 	MOVQ     56(R8), BX
@@ -184,22 +186,17 @@ object_first:
 	ADDQ $0x04, SI
 
 object_key:
-	MOVL    24(SP)(DX*1), R11
-	ANDL    $+16777215, R11
-	CMPL    R11, $+3809826
-	JNE     hard_key
-	MOVWLZX 1056(SP)(DX*2), R11
-	MOVWLZX 1058(SP)(DX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x03, DX
-	JMP     object_value
+	MOVL         24(SP)(DX*1), R11
+	ANDL         $+16777215, R11
+	CMPL         R11, $+3809826
+	JNE          hard_key
+	VPBROADCASTD 1056(SP)(DX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x03, DX
+	JMP          object_value
 
 object_empty:
 	CMPB 24(SP)(DX*1), $0x7d
@@ -208,39 +205,29 @@ object_empty:
 	PCALIGN $0x40
 
 object_next:
-	CMPL    24(SP)(DX*1), $+975315500
-	JNE     object_end
-	ADDQ    $0x04, SI
-	MOVWLZX 1058(SP)(DX*2), R11
-	MOVWLZX 1060(SP)(DX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x04, DX
+	CMPL         24(SP)(DX*1), $+975315500
+	JNE          object_end
+	ADDQ         $0x04, SI
+	VPBROADCASTD 1058(SP)(DX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x04, DX
 
 object_value:
-	MOVBLZX 24(SP)(DX*1), R11
-	CMPL    R11, $0x22
-	JNE     object_not_string
-	CMPB    25(SP)(DX*1), $0x22
-	JNE     object_hard_string
-	MOVWLZX 1056(SP)(DX*2), R11
-	MOVWLZX 1058(SP)(DX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x02, DX
-	JMP     object_next
+	MOVBLZX      24(SP)(DX*1), R11
+	CMPL         R11, $0x22
+	JNE          object_not_string
+	CMPB         25(SP)(DX*1), $0x22
+	JNE          object_hard_string
+	VPBROADCASTD 1056(SP)(DX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x02, DX
+	JMP          object_next
 
 object_not_string:
 	LEAL      -45(R11), R12
@@ -259,10 +246,10 @@ object_not_string:
 	LEAQ      32(R12), R13
 	SUBQ      8(SP), R13
 	JG        object_number_near_end
-	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  512(AX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   (CX)(R12*1), Y2
+	VPADDB    448(AX), Y2, Y2
+	VPCMPGTB  512(AX), Y2, Y2
+	VPMOVMSKB Y2, R13
 
 object_digits_found:
 	NOTQ    R13
@@ -412,23 +399,18 @@ array_next:
 	ADDQ $0x04, SI
 
 array_value:
-	MOVBLZX 24(SP)(DX*1), R11
-	CMPL    R11, $0x22
-	JNE     array_not_string
-	CMPB    25(SP)(DX*1), $0x22
-	JNE     array_hard_string
-	MOVWLZX 1056(SP)(DX*2), R11
-	MOVWLZX 1058(SP)(DX*2), R12
-	INCQ    R11
-	SUBQ    R11, R12
-	SHLQ    $0x04, R11
-	SHLQ    $0x22, R12
-	ADDQ    R9, R11
-	LEAQ    5(R11)(R12*1), R11
-	MOVQ    R11, (R10)(DI*8)
-	INCQ    DI
-	ADDQ    $0x02, DX
-	JMP     array_next
+	MOVBLZX      24(SP)(DX*1), R11
+	CMPL         R11, $0x22
+	JNE          array_not_string
+	CMPB         25(SP)(DX*1), $0x22
+	JNE          array_hard_string
+	VPBROADCASTD 1056(SP)(DX*2), X2
+	VPMADDWD     X0, X2, X2
+	VPADDQ       X1, X2, X2
+	VMOVQ        X2, (R10)(DI*8)
+	INCQ         DI
+	ADDQ         $0x02, DX
+	JMP          array_next
 
 array_not_string:
 	LEAL      -45(R11), R12
@@ -447,10 +429,10 @@ array_not_string:
 	LEAQ      32(R12), R13
 	SUBQ      8(SP), R13
 	JG        array_number_near_end
-	VMOVDQU   (CX)(R12*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  512(AX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   (CX)(R12*1), Y2
+	VPADDB    448(AX), Y2, Y2
+	VPCMPGTB  512(AX), Y2, Y2
+	VPMOVMSKB Y2, R13
 
 array_digits_found:
 	NOTQ    R13
@@ -671,17 +653,21 @@ block_check_utf8:
 	JMP       block_utf8_checked
 
 find_escapes:
-	ANDNQ R11, SI, SI
-	LEAQ  (SI)(SI*1), R13
-	ORQ   320(AX), R13
-	SUBQ  SI, R13
-	XORQ  320(AX), R13
-	ANDQ  R13, R11
-	XORQ  R12, R13
-	ANDNQ R10, R13, R10
-	MOVQ  R11, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB Z2, Z0, K1
+	KMOVQ    K1, R11
+	MOVQ     R11, R12
+	ORQ      SI, R12
+	ANDNQ    R11, SI, SI
+	LEAQ     (SI)(SI*1), R13
+	ORQ      320(AX), R13
+	SUBQ     SI, R13
+	XORQ     320(AX), R13
+	ANDQ     R13, R11
+	XORQ     R12, R13
+	ANDNQ    R10, R13, R10
+	MOVQ     R11, SI
+	SHRQ     $0x3f, SI
+	JMP      escapes_found
 
 dense_block:
 	VEXTRACTI64X4 $0x01, Z0, Y0
@@ -838,10 +824,10 @@ in_object_string_wide:
 object_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
-	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  512(AX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   -32(CX)(R13*1), Y2
+	VPADDB    448(AX), Y2, Y2
+	VPCMPGTB  512(AX), Y2, Y2
+	VPMOVMSKB Y2, R13
 	SHRXQ     R14, R13, R13
 	JMP       object_digits_found
 
@@ -1094,10 +1080,10 @@ in_array_string_wide:
 array_number_near_end:
 	MOVQ      R13, R14
 	MOVQ      8(SP), R13
-	VMOVDQU   -32(CX)(R13*1), Y0
-	VPADDB    448(AX), Y0, Y0
-	VPCMPGTB  512(AX), Y0, Y0
-	VPMOVMSKB Y0, R13
+	VMOVDQU   -32(CX)(R13*1), Y2
+	VPADDB    448(AX), Y2, Y2
+	VPCMPGTB  512(AX), Y2, Y2
+	VPMOVMSKB Y2, R13
 	SHRXQ     R14, R13, R13
 	JMP       array_digits_found
 
@@ -1204,7 +1190,7 @@ TEXT ·validateAVX512(SB), $3152-48
 	ADDQ      BX, CX
 	SUBQ      BX, DX
 	MOVQ      DX, 8(SP)
-	MOVQ      $+32768, BX
+	MOVQ      $+32704, BX
 	SUBQ      $0x40, DX
 	CMPQ      DX, BX
 	CMOVQGT   BX, DX
@@ -1256,8 +1242,7 @@ block_utf8_checked:
 	KMOVQ     K1, R10
 	VPCMPEQB  Z2, Z0, K1
 	KMOVQ     K1, R11
-	MOVQ      R11, R12
-	ORQ       SI, R12
+	ORQ       SI, R11
 	JNZ       find_escapes
 
 escapes_found:
@@ -1268,9 +1253,9 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 5440(AX), Z0, K1
+	VPCMPUB     $0x06, 5440(AX), Z0, K1
 	KMOVQ       K1, R13
-	ANDQ        R12, R13
+	ANDNQ       R12, R13, R13
 	ORQ         R13, R11
 	VPSHUFB     Z0, Z3, Z12
 	VPCMPEQB    Z12, Z0, K1
@@ -1281,17 +1266,13 @@ escapes_found:
 	KMOVQ       K1, R14
 	ORQ         R13, R14
 	ORQ         R10, R14
-	NOTQ        R14
 	LEAQ        (DI)(R14*2), R10
-	ANDQ        R14, R10
+	ORQ         R14, R10
 	SHRQ        $0x3f, R14
 	MOVQ        R14, DI
-	ORQ         R12, R10
-	ORQ         R13, R10
-	NOTQ        R10
+	ORQ         R12, R13
+	ANDNQ       R10, R13, R10
 	ORQ         R10, R11
-	ANDNQ       R13, R12, R13
-	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z12
 	VPCOMPRESSB Z0, K1, Z12
@@ -1330,9 +1311,6 @@ tokens_found:
 	MOVQ     3128(SP), BX
 	MOVQ     BX, 24(R8)
 	ADDQ     DX, 32(R9)
-	CMPQ     3136(SP), $0x00
-	SETNE    R8
-	ORB      R8, 72(R9)
 	XORL     DX, DX
 	MOVQ     b+24(FP), SI
 	MOVQ     (SI), DI
@@ -1689,17 +1667,21 @@ block_check_utf8:
 	JMP       block_utf8_checked
 
 find_escapes:
-	ANDNQ R11, SI, SI
-	LEAQ  (SI)(SI*1), R13
-	ORQ   320(AX), R13
-	SUBQ  SI, R13
-	XORQ  320(AX), R13
-	ANDQ  R13, R11
-	XORQ  R12, R13
-	ANDNQ R10, R13, R10
-	MOVQ  R11, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB Z2, Z0, K1
+	KMOVQ    K1, R11
+	MOVQ     R11, R12
+	ORQ      SI, R12
+	ANDNQ    R11, SI, SI
+	LEAQ     (SI)(SI*1), R13
+	ORQ      320(AX), R13
+	SUBQ     SI, R13
+	XORQ     320(AX), R13
+	ANDQ     R13, R11
+	XORQ     R12, R13
+	ANDNQ    R10, R13, R10
+	MOVQ     R11, SI
+	SHRQ     $0x3f, SI
+	JMP      escapes_found
 
 dense_block:
 	VEXTRACTI64X4 $0x01, Z0, Y0
@@ -2075,7 +2057,7 @@ TEXT ·followAVX512(SB), $3192-56
 	ADDQ      BX, CX
 	SUBQ      BX, DX
 	MOVQ      DX, 8(SP)
-	MOVQ      $+32768, BX
+	MOVQ      $+32704, BX
 	SUBQ      $0x40, DX
 	CMPQ      DX, BX
 	CMOVQGT   BX, DX
@@ -2127,8 +2109,7 @@ block_utf8_checked:
 	KMOVQ     K1, R10
 	VPCMPEQB  Z2, Z0, K1
 	KMOVQ     K1, R11
-	MOVQ      R11, R12
-	ORQ       SI, R12
+	ORQ       SI, R11
 	JNZ       find_escapes
 
 escapes_found:
@@ -2139,9 +2120,9 @@ escapes_found:
 	MOVQ        R12, BX
 	SARQ        $0x3f, BX
 	ORQ         R10, R11
-	VPCMPUB     $0x02, 5440(AX), Z0, K1
+	VPCMPUB     $0x06, 5440(AX), Z0, K1
 	KMOVQ       K1, R13
-	ANDQ        R12, R13
+	ANDNQ       R12, R13, R13
 	ORQ         R13, R11
 	VPSHUFB     Z0, Z3, Z12
 	VPCMPEQB    Z12, Z0, K1
@@ -2152,17 +2133,13 @@ escapes_found:
 	KMOVQ       K1, R14
 	ORQ         R13, R14
 	ORQ         R10, R14
-	NOTQ        R14
 	LEAQ        (DI)(R14*2), R10
-	ANDQ        R14, R10
+	ORQ         R14, R10
 	SHRQ        $0x3f, R14
 	MOVQ        R14, DI
-	ORQ         R12, R10
-	ORQ         R13, R10
-	NOTQ        R10
+	ORQ         R12, R13
+	ANDNQ       R10, R13, R10
 	ORQ         R10, R11
-	ANDNQ       R13, R12, R13
-	ORQ         R13, 3136(SP)
 	KMOVQ       R11, K1
 	VMOVDQU64   Z0, Z12
 	VPCOMPRESSB Z0, K1, Z12
@@ -2201,9 +2178,6 @@ tokens_found:
 	MOVQ     3128(SP), BX
 	MOVQ     BX, 24(R8)
 	ADDQ     DX, 32(R9)
-	CMPQ     3136(SP), $0x00
-	SETNE    R8
-	ORB      R8, 72(R9)
 	XORL     DX, DX
 	MOVQ     b+24(FP), SI
 	MOVQ     (SI), DI
@@ -2605,17 +2579,21 @@ block_check_utf8:
 	JMP       block_utf8_checked
 
 find_escapes:
-	ANDNQ R11, SI, SI
-	LEAQ  (SI)(SI*1), R13
-	ORQ   320(AX), R13
-	SUBQ  SI, R13
-	XORQ  320(AX), R13
-	ANDQ  R13, R11
-	XORQ  R12, R13
-	ANDNQ R10, R13, R10
-	MOVQ  R11, SI
-	SHRQ  $0x3f, SI
-	JMP   escapes_found
+	VPCMPEQB Z2, Z0, K1
+	KMOVQ    K1, R11
+	MOVQ     R11, R12
+	ORQ      SI, R12
+	ANDNQ    R11, SI, SI
+	LEAQ     (SI)(SI*1), R13
+	ORQ      320(AX), R13
+	SUBQ     SI, R13
+	XORQ     320(AX), R13
+	ANDQ     R13, R11
+	XORQ     R12, R13
+	ANDNQ    R10, R13, R10
+	MOVQ     R11, SI
+	SHRQ     $0x3f, SI
+	JMP      escapes_found
 
 dense_block:
 	VEXTRACTI64X4 $0x01, Z0, Y0
@@ -3226,8 +3204,7 @@ block:
 	KMOVQ     K1, R9
 	VPCMPEQB  Z2, Z0, K1
 	KMOVQ     K1, R10
-	MOVQ      R10, R11
-	ORQ       R8, R11
+	ORQ       R8, R10
 	JNZ       find_escapes
 
 escapes_found:
@@ -3259,17 +3236,21 @@ escapes_found:
 	RET
 
 find_escapes:
-	ANDNQ R10, R8, R8
-	LEAQ  (R8)(R8*1), R12
-	ORQ   320(AX), R12
-	SUBQ  R8, R12
-	XORQ  320(AX), R12
-	ANDQ  R12, R10
-	XORQ  R11, R12
-	ANDNQ R9, R12, R9
-	MOVQ  R10, R8
-	SHRQ  $0x3f, R8
-	JMP   escapes_found
+	VPCMPEQB Z2, Z0, K1
+	KMOVQ    K1, R10
+	MOVQ     R10, R11
+	ORQ      R8, R11
+	ANDNQ    R10, R8, R8
+	LEAQ     (R8)(R8*1), R12
+	ORQ      320(AX), R12
+	SUBQ     R8, R12
+	XORQ     320(AX), R12
+	ANDQ     R12, R10
+	XORQ     R11, R12
+	ANDNQ    R9, R12, R9
+	MOVQ     R10, R8
+	SHRQ     $0x3f, R8
+	JMP      escapes_found
 
 // func checkTextAVX512(dst *byte, src string) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2

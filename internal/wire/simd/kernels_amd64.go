@@ -84,6 +84,9 @@ func nextKeyAVX2(text []byte, s *search, keys *KeyFilter) int
 func passCommasAVX2(text []byte, s *search) int
 
 //go:noescape
+func plainRunAVX2(text []byte, pos int) (end int, ascii bool)
+
+//go:noescape
 func minifyAVX2(dst *byte, src []byte, carry *carry) int
 
 //go:noescape

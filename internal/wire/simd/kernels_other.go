@@ -25,6 +25,7 @@ func escapeAVX2([]byte, int, string, bool) int                { panic(noKernels)
 func pairAVX2([]byte, *Pairing, *carry)                       { panic(noKernels) }
 func varintsAVX2(*byte, []byte, int) (read, written int)      { panic(noKernels) }
 func nextKeyAVX2([]byte, *search, *KeyFilter) int             { panic(noKernels) }
+func plainRunAVX2([]byte, int) (end int, ascii bool)          { panic(noKernels) }
 func passCommasAVX2([]byte, *search) int                      { panic(noKernels) }
 
 func followBatch([]byte, *tape.Builder, *carry, *trail) tape.Status { panic(noKernels) }

@@ -124,7 +124,7 @@ func TestEveryTokenCanStraddleABlock(t *testing.T) {
 }
 
 func TestEveryStateCanStraddleABatch(t *testing.T) {
-	const batchBytes, denseBatchBytes = 32 << 10, 1 << 10
+	const batchBytes, denseBatchBytes = 32<<10 - 64, 1 << 10
 	for _, text := range awkward[:testkit.Cases(len(awkward))] {
 		for back := range len(text) + 8 {
 			agree(t, fmt.Appendf(nil, `[%*s%s]`, batchBytes-back, "", text))

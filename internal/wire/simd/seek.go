@@ -12,7 +12,8 @@ import "github.com/marshalyard/yard/internal/base/mem"
 type search struct {
 	carry      [2]uint64
 	pos, depth int
-	commas     int // It counts the commas that are still to pass.
+	commas     int    // It counts the commas that are still to pass.
+	stops      uint64 // See NextKey.
 }
 
 const (
@@ -58,16 +59,21 @@ func NewKeyFilter(keys []string) KeyFilter {
 	return f
 }
 
+// MayStartWith reports whether one of the keys may have c after its opening quote, if it is written without escapes.
+func (f *KeyFilter) MayStartWith(c byte) bool { return f.misfits[0][c&15] != 0xFF }
+
 // NextKey searches an object. It stops at the closing bracket, or at the opening quote of a string
 // that may spell one of the keys. That string may be a value, or another key.
-func NextKey(text []byte, pos, depth int, keys *KeyFilter) int {
+//
+// It may know the next few stops too. Each is at stop plus the number of a bit that is set in more.
+func NextKey(text []byte, pos, depth int, keys *KeyFilter) (stop int, more uint64) {
 	s := search{pos: pos, depth: depth}
 	if active == Plain || len(text) < seekTail {
-		return s.plain(text, keys)
+		return s.plain(text, keys), 0
 	}
 	for {
-		if stop := nextKeyAVX2(text, &s, keys); stop != paused {
-			return stop
+		if stop = nextKeyAVX2(text, &s, keys); stop != paused {
+			return stop, s.stops &^ 1
 		}
 	}
 }
@@ -143,4 +149,34 @@ func StringEnd(text []byte, start int) (end int, escaped bool) {
 		}
 	}
 	return len(text), escaped
+}
+
+// PlainRun returns the offset of the first quote, backslash or control character from pos on, or
+// len(text), and whether all before that is ASCII. pos must be at most len(text).
+func PlainRun(text []byte, pos int) (end int, ascii bool) {
+	const window = 32
+	if active != Plain && len(text) >= window {
+		end, ascii = plainRunAVX2(text[:min(len(text), pos+textLimit)], pos)
+		if end < pos+textLimit {
+			return end, ascii
+		}
+	}
+	var all uint64
+	for in := mem.View(text); pos+8 <= len(text); pos += 8 {
+		w := in.Uint64(pos)
+		if marks := NeedsCheck(w); marks != 0 {
+			if w&topBits == 0 {
+				pos += First(marks)
+				break
+			}
+			if marks&^w != 0 { // The marks of bytes that are not ASCII do not count.
+				break
+			}
+		}
+		all |= w
+	}
+	for ; pos < len(text) && text[pos] >= ' ' && text[pos] != '"' && text[pos] != '\\'; pos++ {
+		all |= uint64(text[pos])
+	}
+	return pos, all&topBits == 0
 }
