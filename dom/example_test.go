@@ -108,3 +108,16 @@ func ExampleValue_Walk() {
 	// /users/0/password <nil>
 	// {"users":[{"name":"root","password":"***"}]}
 }
+
+func ExamplePicker() {
+	picker, err := dom.NewPicker(dom.PickOptions{}, "action", "sender.login", "label")
+	if err != nil {
+		panic(err)
+	}
+	values, err := picker.Pick(arena.New(), []byte(`{"action":"opened","sender":{"id":7,"login":"octocat"}}`), nil)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(values[0], values[1], values[2].Exists())
+	// Output: "opened" "octocat" false
+}
