@@ -67,7 +67,7 @@ type target struct {
 	number, position int // The number is the parent's.
 }
 
-func (e *edit) reset() {
+func (e *edit) resetEdit() {
 	clear(e.targets)
 	clear(e.parents)
 	e.targets = e.targets[:0]

@@ -84,7 +84,7 @@ func (e *evaluator) release() {
 	e.root, e.err, e.found, e.values, e.nodes = dom.Value{}, nil, tally{}, nil, nil
 	clear(e.absolute)
 	clear(e.patterns)
-	e.edit.reset()
+	e.resetEdit()
 	evaluators.Put(e)
 }
 

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -73,6 +74,31 @@ func TestSkipReportsEachOfManyUnclosedLines(t *testing.T) {
 		want := count * strings.Count(line, "\n")
 		if len(reports) != want || !strings.HasPrefix(reports[want-1], fmt.Sprintf("<stdin>:%d:", want)) {
 			t.Errorf("%q gave %d reports", line, len(reports))
+		}
+	}
+}
+
+func TestSkipKeepsEveryWholeLineAmongLinesThatAreCutShort(t *testing.T) {
+	const line = `{"a":[{"b":"x\"y"},[1,2]],"c":{"d":"}"},"e":null}`
+	random := rand.New(rand.NewPCG(1, 2))
+	var (
+		text strings.Builder
+		want []string
+	)
+	for number := 1; number <= 5000; number++ {
+		if random.IntN(2) == 0 {
+			text.WriteString(line + "\n")
+			want = append(want, line)
+		} else {
+			text.WriteString(line[:1+random.IntN(len(line)-1)] + "\n")
+			want = append(want, fmt.Sprint("!", number))
+		}
+	}
+	events, _ := readSkipping(t, strings.NewReader(text.String()), Options{Split: SplitNever})
+	got := strings.Fields(events)
+	for i := range want {
+		if i >= len(got) || got[i] != want[i] {
+			t.Fatalf("line %d should give %s; from there on, got %.200q", i+1, want[i], strings.Join(got[i:], " "))
 		}
 	}
 }
