@@ -133,6 +133,8 @@ func TestTheShadowsMemoryGrowsInLineWithADeepMessage(t *testing.T) {
 		level := `{"` + strings.Repeat("k", 120) + `":`
 		v := annotated{"a", []byte(strings.Repeat(level, depth) + "1.0" + strings.Repeat("}", depth))}
 		s := between(t, Policy{ShadowPercent: 100}, codec.Limits{}, stdjson.Codec(), candidate)
+		runtime.GC() // Two collections empty the pools, so that both depths pay for their buffers.
+		runtime.GC()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, _, err := s.Marshal("", &v)
