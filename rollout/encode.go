@@ -120,7 +120,8 @@ func (s *Switch) AppendOneOf(dst []byte, key string, v any, tiers ...[]string) (
 				return s.encodeWith(r, &c, r.stable, r.trial)
 			}
 		}
-		for _, f := range r.formats {
+		for i := range r.formats {
+			f := &r.formats[i]
 			if f.writer == nil || !r.accepts(tier, f.writer) {
 				continue
 			}
@@ -147,7 +148,7 @@ func (r *route) accepts(contentTypes []string, m *member) bool {
 
 // encodeInFormat serves a call in a format that is not the stable codec's, so it can fall back
 // only to another codec of that format. It returns the last codec that it tried, with its result.
-func (s *Switch) encodeInFormat(r *route, c *call, key string, f format) (*member, error) {
+func (s *Switch) encodeInFormat(r *route, c *call, key string, f *format) (*member, error) {
 	t := r.trial
 	m, backup := f.writer, f.fallbackWriter
 	candidateHasFormat := t != nil && t.candidate.format == f.name
@@ -180,7 +181,7 @@ var errLossy = fmt.Errorf("%w: the candidate would change this value", ErrConten
 
 // serveInCandidatesFormat is serve for encodeInFormat while the shadow is on. m is the codec that the
 // format and the key have chosen. If that is the candidate, backup stands in for it, and may be nil.
-func (s *Switch) serveInCandidatesFormat(r *route, c *call, f format, m, backup *member) (*member, error) {
+func (s *Switch) serveInCandidatesFormat(r *route, c *call, f *format, m, backup *member) (*member, error) {
 	candidate := r.trial.candidate
 	types := s.typesOf(nil, r.trial, c)
 	compare := types.eager(encoding) || r.shadow.drawn()
