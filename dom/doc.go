@@ -10,7 +10,8 @@
 //
 // ParseCBOR, ParseMsgPack, AppendCBOR and AppendMsgPack do the same for those formats,
 // in any combination, and Decode fills a Go value. Patch and MergePatch apply RFC 6902
-// and RFC 7396, and Walk visits every value.
+// and RFC 7396, and Walk visits every value. A Picker reads a few paths without
+// parsing the rest.
 //
 // # Paths
 //

@@ -112,11 +112,11 @@ func ExampleValue_Walk() {
 func ExamplePicker() {
 	picker, err := dom.NewPicker(dom.PickOptions{}, "action", "sender.login", "label")
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
 	values, err := picker.Pick(arena.New(), []byte(`{"action":"opened","sender":{"id":7,"login":"octocat"}}`), nil)
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
 	fmt.Println(values[0], values[1], values[2].Exists())
 	// Output: "opened" "octocat" false

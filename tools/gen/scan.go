@@ -10,6 +10,9 @@ const (
 	batchTokens = 1024        // repeated in internal/wire/simd, which sizes the tape by it
 	batchBytes  = 32<<10 - 64 // with a last block, positions still fit a signed 16-bit word
 
+	// prefetchDistance is how far ahead the input is fetched. It pays only for input that is not in the near caches.
+	prefetchDistance = 2048
+
 	// quietBlocks without a token suggest a long string. A smaller number would
 	// mispredict on strings such as URLs.
 	quietBlocks = 3
@@ -98,7 +101,7 @@ func (s *scanner) findTokens(isa vectorISA) {
 	asm.CMPQ(position, wholeBlocks)
 	asm.JGE(to("last_block"))
 	isa.load(block)
-	asm.PREFETCHT0(block.Offset(512))
+	asm.PREFETCHT0(block.Offset(prefetchDistance))
 	asm.Label("loaded")
 	isa.checkUTF8(inCharacter, "block", &s.rare)
 	quote, tokens, inside := strings.find(isa, &s.rare)

@@ -46,7 +46,7 @@ func seekKernel(name string, l *layout, t *tables, forKeys bool) {
 	asm.CMPQ(s.block, s.last)
 	asm.JGT(to("past_last"))
 	s.isa.load(at(s.block, 0))
-	asm.PREFETCHT0(at(s.block, 1024))
+	asm.PREFETCHT0(at(s.block, prefetchDistance))
 	quote, escape, inside := strings.find(s.isa, &s.rare)
 	opens, closes := s.isa.brackets()
 	asm.ANDNQ(opens, inside, opens)

@@ -52,7 +52,7 @@ block:
 	CMPQ       DX, 3120(SP)
 	JGE        last_block
 	VMOVDQU64  (CX)(DX*1), Z0
-	PREFETCHT0 512(CX)(DX*1)
+	PREFETCHT0 2048(CX)(DX*1)
 
 loaded:
 	VPMOVB2M Z0, K1
@@ -1228,7 +1228,7 @@ block:
 	CMPQ       DX, 3120(SP)
 	JGE        last_block
 	VMOVDQU64  (CX)(DX*1), Z0
-	PREFETCHT0 512(CX)(DX*1)
+	PREFETCHT0 2048(CX)(DX*1)
 
 loaded:
 	VPMOVB2M Z0, K1
@@ -2095,7 +2095,7 @@ block:
 	CMPQ       DX, 3120(SP)
 	JGE        last_block
 	VMOVDQU64  (CX)(DX*1), Z0
-	PREFETCHT0 512(CX)(DX*1)
+	PREFETCHT0 2048(CX)(DX*1)
 
 loaded:
 	VPMOVB2M Z0, K1
