@@ -25,8 +25,9 @@ type Place struct {
 type trail struct {
 	steps  []Step
 	places []Place
-	step   int // This is the Step of the innermost open container that is on a path.
-	depth  int // This is that container's depth, or -1 if the kernel has given up.
+	// step is the Step of the innermost open container that is on a path.
+	step  int //nolint:unused // Only the assembly uses it.
+	depth int // This is that container's depth, or -1 if the kernel has given up.
 }
 
 // Follow is Validate that also fills in a zeroed Place for each Step, from the last of repeated keys.

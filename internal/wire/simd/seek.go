@@ -10,7 +10,7 @@ import "github.com/marshalyard/yard/internal/base/mem"
 
 // A search is the state of one, which an assembly kernel keeps between calls.
 type search struct {
-	carry      [2]uint64
+	carry      [2]uint64 //nolint:unused // Only the assembly uses it.
 	pos, depth int
 	commas     int    // It counts the commas that are still to pass.
 	stops      uint64 // See NextKey.
