@@ -53,18 +53,23 @@ type Options struct {
 	Accept func(data []byte) bool
 	// Skip, if set, is given the error for each malformed message, and the reading goes on after it.
 	Skip func(error)
+	// Censor, if set, may rewrite each error about the input's text before it is reported.
+	Censor func(*fault.Error)
 }
 
 // A Message is one valid JSON value. It is borrowed until the callback returns.
 type Message struct {
-	Data   []byte
+	Data []byte
+	// Cut is set, under Options.Skip, if the message could also be part of the malformed text before it.
+	Cut *Cut
+
 	reader *reader
 }
 
 // Locate puts the message's file, position and path into an error about its contents.
 func (m Message) Locate(err *fault.Error) *fault.Error {
 	err.Offset = min(max(err.Offset, 0), int64(len(m.Data)))
-	return m.reader.locate(err)
+	return m.reader.place(err)
 }
 
 // A File says how one input was read.

@@ -173,11 +173,20 @@ func (r *reader) readFailure() error {
 		return nil
 	}
 	err := r.source.explain(r.readErr)
-	return r.locate(&fault.Error{Format: jsonwire.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
+	return r.place(&fault.Error{Format: jsonwire.Format, Offset: int64(len(r.unread())), Cause: err.Error(), Err: err})
 }
 
-// locate completes an error whose offset and path count from the unread text.
+// locate is place for an error that may quote the input, and so goes to Options.Censor.
 func (r *reader) locate(err *fault.Error) *fault.Error {
+	err = r.place(err)
+	if r.options.Censor != nil {
+		r.options.Censor(err)
+	}
+	return err
+}
+
+// place completes an error whose offset and path count from the unread text.
+func (r *reader) place(err *fault.Error) *fault.Error {
 	err.File, err.Path = r.source.name, strings.Join(r.steps, "")+err.Path
 	return r.position().Advance(r.unread()[:err.Offset]).Mark(err)
 }

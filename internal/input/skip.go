@@ -15,13 +15,17 @@ import (
 // A malformed value does not say where it ends, so its layout has to. Its block is the rest of its
 // first line, and the following lines that are indented further or start with a closing bracket. That
 // is one line of JSON Lines, and the whole of an indented document, whose parts must not be mistaken
-// for messages.
+// for messages. continuation.go adds the lines of a document that is not indented.
 
 // runSkipping is run for Options.Skip.
 func (w *walker) runSkipping() error {
 	for w.nextValue() {
+		cut := w.cut
 		if err := w.topLevelValueOrSkip(); err != nil {
 			return err
+		}
+		if w.cut == cut {
+			w.cut = nil // It counts only for the value that follows it.
 		}
 		w.values++
 	}
@@ -163,16 +167,28 @@ func (w *walker) isFollowedWell(n int) bool {
 // skipBlock reports and consumes the block of a bad value, for which extent gave n and result.
 func (w *walker) skipBlock(indent, n int, result outcome) {
 	w.searched = max(w.searched, w.offset()+int64(n))
-	length, whole := w.blockLength(indent)
-	if whole && length < n {
+	var document *nesting
+	if first := w.unread()[0]; isOpener(first) || first == '"' {
+		document = new(nesting)
+	}
+	length, whole := w.documentLength(document, indent)
+	text := bytes.TrimRight(w.unread()[:length], " \t\r\n")
+	switch {
+	case whole && length < n:
 		result = unpaired // Any limit was passed only in the lines that follow.
+	case !whole && result == tooLarge:
+		text = w.unread()[:max(length, min(n, len(w.unread())))]
 	}
 	firstLine := w.position().Lines
-	err := w.locate(w.diagnose(bytes.TrimRight(w.unread()[:length], " \t\r\n"), n, result))
+	err := w.locate(w.diagnose(text, n, result))
 	w.next += length
 	for !whole {
-		length, whole = w.blockLength(indent)
+		text = nil
+		length, whole = w.documentLength(document, indent)
 		w.next += length
+	}
+	if document != nil {
+		w.cut = document.cutAfter(text)
 	}
 	if end := w.position(); end.Lines > firstLine+1 || end.Lines > firstLine && end.Chars > 0 {
 		lastLine := end.Lines + min(end.Chars, 1)

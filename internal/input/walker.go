@@ -25,6 +25,10 @@ type walker struct {
 	afterLine bool
 	// searched is the offset up to which the end of a malformed value has been looked for.
 	searched int64
+	// lookedAhead is the offset up to which lines that continue a malformed document have been looked for.
+	lookedAhead int64
+	// cut is the malformed text just before the current top-level value, if that could continue it.
+	cut *Cut
 }
 
 // layout describes, for the user, how the messages were arranged in the file.
@@ -251,7 +255,7 @@ func (w *walker) deliver(data []byte) error {
 // pass calls the callback for a message, and consumes it.
 func (w *walker) pass(data []byte) error {
 	w.messages++
-	if err := w.each(Message{Data: data, reader: w.reader}); err != nil {
+	if err := w.each(Message{Data: data, Cut: w.cut, reader: w.reader}); err != nil {
 		return err
 	}
 	w.next += len(data)

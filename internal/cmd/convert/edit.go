@@ -18,12 +18,12 @@ func (c *converter) process(root dom.Value) error {
 	for _, condition := range c.conditions {
 		holds, err := condition.Matches(root)
 		if !holds {
-			return blame("--where", err)
+			return blame("--where", c.withholdPath(err))
 		}
 	}
 	c.kept++
 	if err := c.redact(root); err != nil {
-		return blame("--redact", err)
+		return blame("--redact", c.withholdPath(err))
 	}
 	for _, file := range c.patches {
 		if err := root.Patch(file.patch); err != nil {

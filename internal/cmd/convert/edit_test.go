@@ -83,7 +83,7 @@ func TestARedactionRefusesAnAnyThatItCannotSearch(t *testing.T) {
 	}
 	options := users(t, Options{Redact: list("$..password")})
 	_, _, err = reported(options, Protobuf, data)
-	wantError(t, "an Any", err, "cannot search the bytes of an Any in /extra: add --protojson")
+	wantError(t, "an Any", err, "cannot search the bytes of an Any: add --protojson")
 	options.ProtoJSON = true
 	if got, _, err := reported(options, Protobuf, data); got != `{"extra":{"@type":"x/User","password":"[REDACTED]"}}` {
 		t.Errorf("got %s, %v", got, err)

@@ -102,7 +102,7 @@ func (r *messageReader) message(m protoreflect.Message) bool {
 	case d.FullName() == timestampName || d.FullName() == durationName:
 		return r.secondsAndNanos(m)
 	case r.refusesAny && d.FullName() == anyName && m.Has(d.Fields().ByNumber(2)):
-		return r.fail(fault.ErrUnsupported, "--redact cannot search the bytes of an Any", "add --protojson, which opens it")
+		return r.fail(fault.ErrUnsupported, opaqueAnyCause, opaqueAnyHint)
 	case isDynamicJSON(d):
 		text, err := protojson.Marshal(m.Interface())
 		if err != nil {

@@ -38,7 +38,10 @@ func (c *converter) readJSON(names []string) error {
 	parser := dom.ParseOptions{ReplaceInvalidUTF8: c.ReplaceInvalidUTF8}
 	options := c.Input
 	options.AllowInvalidUTF8 = c.ReplaceInvalidUTF8
-	options.InvalidUTF8Hint = "convert the text to UTF-8, or add --replace-invalid-utf8"
+	options.InvalidUTF8Hint = invalidUTF8Hint
+	if len(c.Redact) > 0 {
+		options.Censor = withholdText
+	}
 	options.Accept = func(data []byte) bool {
 		c.arena.Reset()
 		var err error
@@ -49,7 +52,10 @@ func (c *converter) readJSON(names []string) error {
 		options.Skip = c.skip
 	}
 	_, err := input.Read(names, options, func(m input.Message) error {
-		err := c.process(root)
+		err := c.checkAfterCut(m)
+		if err == nil {
+			err = c.process(root)
+		}
 		failure, isAboutMessage := errors.AsType[*fault.Error](err)
 		switch {
 		case !isAboutMessage:
@@ -82,17 +88,20 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 	case c.Framing == Bare:
 		framing = new(singleRecord)
 	}
+	var isParsed bool // The errors of a parsed message are those of process, which withholds what it must.
 	convert := func(data []byte, _ any) error {
 		c.arena.Reset()
 		root, err := parse(c.arena, data)
 		if err != nil {
 			return err
 		}
+		isParsed = true
 		return c.process(root)
 	}
 	records := stream.NewDecoder(r, framing, stream.UnmarshalFunc(convert), codec.Limits{MaxSize: c.Input.MaxSize})
 
 	for n := 0; ; n++ {
+		isParsed = false
 		err := records.Decode(nil)
 		switch {
 		case err == nil:
@@ -104,6 +113,9 @@ func (c *converter) fromBinary(name string, r io.Reader) error {
 		}
 		if failure, ok := errors.AsType[*fault.Error](err); ok {
 			failure.File = name
+			if !isParsed && len(c.Redact) > 0 {
+				withholdText(failure)
+			}
 			expectsLength := c.From == Protobuf && c.Framing == Delimited
 			if expectsLength && n == 0 && errors.Is(err, fault.ErrSyntax) {
 				failure.Hint += "; for one message with no length before it, add --framing none"
