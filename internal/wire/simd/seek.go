@@ -100,17 +100,21 @@ var stopsSearch = [256]bool{'"': true, ',': true, '[': true, ']': true, '{': tru
 func (s *search) plain(text []byte, keys *KeyFilter) int {
 	depth := s.depth
 	for i := s.pos; i < len(text); i++ {
+		if depth > 0 {
+			i, depth = leaveNested(text, i, depth), 0
+			continue
+		}
 		c := text[i]
 		switch {
 		case !stopsSearch[c]:
 		case c == '"':
 			end, escaped := StringEnd(text, i)
-			if depth == 0 && keys != nil && (escaped || keys.lengths>>(uint(end-i-1)%64)&1 != 0) {
+			if keys != nil && (escaped || keys.lengths>>(uint(end-i-1)%64)&1 != 0) {
 				return i
 			}
 			i = end
 		case c == ',':
-			if depth == 0 && keys == nil {
+			if keys == nil {
 				s.commas--
 				if s.commas == 0 {
 					return i
@@ -118,13 +122,50 @@ func (s *search) plain(text []byte, keys *KeyFilter) int {
 			}
 		case c|0x20 == '{':
 			depth++
-		case depth == 0:
-			return i
 		default:
-			depth--
+			return i
 		}
 	}
 	return len(text)
+}
+
+// leaveNested returns the offset of the bracket that closes the last of depth containers, or at least len(text).
+// It makes no calls, so it runs in registers.
+func leaveNested(text []byte, i, depth int) int {
+	in, end := mem.View(text), len(text)
+	for ; i < end; i++ {
+		switch c := in.At(i); {
+		case c == '"':
+			for i++; i < end; i++ {
+				if i+8 < end {
+					w := in.Uint64(i)
+					marks := Equal(w, '"') | Equal(w, '\\')
+					if marks == 0 {
+						i += 7
+						continue
+					}
+					i += First(marks)
+				}
+				if in.At(i) == '"' {
+					break
+				}
+				if in.At(i) == '\\' {
+					i++
+				}
+			}
+		case c > ' ' && c < '[':
+		case c|0x20 == '{':
+			depth++
+		case c|0x20 == '}':
+			depth--
+			if depth == 0 {
+				return i
+			}
+		case c == '\n' && i+9 <= end:
+			i += First(in.Uint64(i+1) ^ ' '*eachByte) // This passes the indentation.
+		}
+	}
+	return i
 }
 
 // StringEnd returns the offset of the quote that closes the string at start, or len(text) if
