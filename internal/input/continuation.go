@@ -22,6 +22,9 @@ type nesting struct {
 	closers []byte // These would close the open brackets, outermost first.
 	last    byte   // This is the last byte that is not white space.
 
+	// isLikeJSON is whether the text starts with a bracket or has a quote, unlike most lines of prose.
+	isLikeJSON bool
+
 	inString, escaped bool
 	lineEnded         bool // It says whether a line feed has come since last.
 	spansLines        bool
@@ -37,6 +40,7 @@ func (n *nesting) advance(text []byte) {
 		if n.lineEnded {
 			n.inString, n.lineEnded, n.spansLines = false, false, true
 		}
+		n.isLikeJSON = n.isLikeJSON || c == '"' || n.last == 0 && isOpener(c)
 		n.last = c
 		switch {
 		case n.escaped:
@@ -57,10 +61,11 @@ func (n *nesting) advance(text []byte) {
 
 func isCloser(c byte) bool { return c == ']' || c == '}' }
 
-// patience returns how many values after the text could be inside it. A line that stops in a string or
-// before a key cannot go on with a value, so the messages after it are not kept waiting.
+// patience returns how many values after the text could be inside it. Only punctuation comes before a
+// value, so the messages after a line that stops elsewhere are not kept waiting. The punctuation may
+// seem to be in a string, if a quote was lost.
 func (n *nesting) patience() int {
-	if n.spansLines || n.wantsValue() || !n.inString && isCloser(n.last) {
+	if n.spansLines || strings.IndexByte("[]},:", n.last) >= 0 {
 		return mostUndecided
 	}
 	return 0
@@ -69,7 +74,7 @@ func (n *nesting) patience() int {
 // wantsValue reports whether the text stops where a value belongs.
 func (n *nesting) wantsValue() bool {
 	inArray := bytes.HasSuffix(n.closers, []byte("]"))
-	return !n.inString && (n.last == ':' || inArray && (n.last == '[' || n.last == ','))
+	return n.isLikeJSON && !n.inString && (n.last == ':' || inArray && (n.last == '[' || n.last == ','))
 }
 
 // A Cut is malformed text that stops where a value belongs. The value after it is the next line of JSON
@@ -97,14 +102,11 @@ func (n *nesting) cutAfter(text []byte) *Cut {
 }
 
 // documentLength is blockLength, but also takes in the later lines up to the last that makes sense only
-// inside the document. It advances document, which is nil for text that is not like JSON, over all of that.
+// inside the document. It advances document over all of that.
 func (w *walker) documentLength(document *nesting, indent int) (length int, whole bool) {
 	length, whole = w.blockLength(indent)
-	if document == nil {
-		return length, whole
-	}
 	document.advance(w.unread()[:length])
-	for whole && (len(document.closers) > 0 || document.wantsValue()) {
+	for whole && document.isLikeJSON && (len(document.closers) > 0 || document.wantsValue()) {
 		end, found := w.continuation(length, indent, document.patience())
 		if !found {
 			// If the size limit stopped the search, the caller makes room and asks again.

@@ -17,6 +17,8 @@ func TestNoLineOfAMalformedDocumentBecomesAMessage(t *testing.T) {
 		`{|"users": [|{|"pw": 1|}|{|"pw": 2|}|],|"pins": [|1,|2|]|}`,
 		`{|"note": "two|lines",|"user":|{"pw":1}|}`,
 		`{|"a": {}},|"user":|{"pw":1}|}`,
+		`{"user:|{"pw":1}|,"users":[|{"pw":2}|]}`,
+		`INFO got {"users":[|{"pw":1}|]}`,
 		`{"tokens":[|"a"|"b"|]}`,
 	} {
 		text := strings.ReplaceAll(`{"n":1}|`+document+`|{"n":2}|{|"n":3|}|`, "|", "\n")

@@ -167,10 +167,7 @@ func (w *walker) isFollowedWell(n int) bool {
 // skipBlock reports and consumes the block of a bad value, for which extent gave n and result.
 func (w *walker) skipBlock(indent, n int, result outcome) {
 	w.searched = max(w.searched, w.offset()+int64(n))
-	var document *nesting
-	if first := w.unread()[0]; isOpener(first) || first == '"' {
-		document = new(nesting)
-	}
+	document := new(nesting)
 	length, whole := w.documentLength(document, indent)
 	text := bytes.TrimRight(w.unread()[:length], " \t\r\n")
 	switch {
@@ -187,9 +184,7 @@ func (w *walker) skipBlock(indent, n int, result outcome) {
 		length, whole = w.documentLength(document, indent)
 		w.next += length
 	}
-	if document != nil {
-		w.cut = document.cutAfter(text)
-	}
+	w.cut = document.cutAfter(text)
 	if end := w.position(); end.Lines > firstLine+1 || end.Lines > firstLine && end.Chars > 0 {
 		lastLine := end.Lines + min(end.Chars, 1)
 		w.options.Skip(fmt.Errorf("%w (lines %d to %d are left out)", err, firstLine+1, lastLine))

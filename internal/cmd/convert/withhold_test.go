@@ -33,6 +33,7 @@ func TestALineAfterACutIsLeftOutOnlyIfTheRedactionCouldMiss(t *testing.T) {
 		`{"users":[{},`:  "1",
 		`{"token":`:      "1",
 		`{"a":x,"user":`: "1",
+		`the body:`:      kept + "\n1",
 		`{"other":`:      kept + "\n1",
 		`{"other":[`:     kept + "\n1",
 		`{"user":{},`:    kept + "\n1",
