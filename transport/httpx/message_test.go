@@ -41,7 +41,9 @@ func messageServer(t *testing.T, s *rollout.Switch) *httptest.Server {
 		case helpers.Read(w, r, field) != nil:
 		case r.URL.Path == "/stream":
 			_ = httpx.Stream(helpers, w, r, func(yield func(*descriptorpb.FieldDescriptorProto, error) bool) {
-				_ = yield(field, nil) && yield(field, nil)
+				if yield(field, nil) {
+					yield(field, nil)
+				}
 			})
 		default:
 			_ = helpers.Write(w, r, http.StatusOK, field)
