@@ -61,20 +61,23 @@ func (n *nesting) advance(text []byte) {
 
 func isCloser(c byte) bool { return c == ']' || c == '}' }
 
-// patience returns how many values after the text could be inside it. Only punctuation comes before a
-// value, so the messages after a line that stops elsewhere are not kept waiting. The punctuation may
-// seem to be in a string, if a quote was lost.
+// patience returns how many values after the text could be inside it. It is 0 where none can come, so
+// that the messages after such a line are not kept waiting.
 func (n *nesting) patience() int {
-	if n.spansLines || strings.IndexByte("[]},:", n.last) >= 0 {
-		return mostUndecided
+	switch {
+	case n.spansLines, strings.IndexByte("[]},:", n.last) >= 0:
+		return mostUndecided // The punctuation counts even in a string, since a quote may have been lost.
+	case !n.inString && (n.last == '"' || n.inArray()):
+		return 1 // A colon or a comma may have been lost.
 	}
 	return 0
 }
 
+func (n *nesting) inArray() bool { return bytes.HasSuffix(n.closers, []byte("]")) }
+
 // wantsValue reports whether the text stops where a value belongs.
 func (n *nesting) wantsValue() bool {
-	inArray := bytes.HasSuffix(n.closers, []byte("]"))
-	return n.isLikeJSON && !n.inString && (n.last == ':' || inArray && (n.last == '[' || n.last == ','))
+	return n.isLikeJSON && !n.inString && (n.last == ':' || n.inArray() && (n.last == '[' || n.last == ','))
 }
 
 // A Cut is malformed text that stops where a value belongs. The value after it is the next line of JSON

@@ -19,6 +19,8 @@ func TestNoLineOfAMalformedDocumentBecomesAMessage(t *testing.T) {
 		`{|"a": {}},|"user":|{"pw":1}|}`,
 		`{"user:|{"pw":1}|,"users":[|{"pw":2}|]}`,
 		`INFO got {"users":[|{"pw":1}|]}`,
+		`{"user"|{"pw":1}|}`,
+		`{"users":[1|{"pw":1}|]}`,
 		`{"tokens":[|"a"|"b"|]}`,
 	} {
 		text := strings.ReplaceAll(`{"n":1}|`+document+`|{"n":2}|{|"n":3|}|`, "|", "\n")
