@@ -78,9 +78,9 @@ func TestAMessageIsFilledThroughItsLayout(t *testing.T) {
 	a.Start(100)
 	list.Reset(m)
 	add := func() mem.Ref {
-		value := a.Message(values.Child, 1)
-		a.Extend(values.Mutable(m, &a), Pointer, 1).Point(value)
-		return value
+		slot := a.Extend(values.Mutable(m, &a), Pointer, 1)
+		slot.Point(a.Message(values.Child, 1))
+		return slot.Deref()
 	}
 	text.Mutable(add(), &a).SetText("one")
 	inner := a.Message(object.Child, 1)
