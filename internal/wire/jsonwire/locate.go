@@ -80,8 +80,8 @@ func (d *Document) Locate(a *arena.Arena, data []byte, paths *Paths, places []si
 		}
 		clear(places)
 	}
-	l := locator{paths: paths, places: places, text: text, arena: a, firstWins: trusted}
-	if pos, _ := l.value(0, 0); pos == malformed {
+	l := locator{paths: paths, places: places, text: text, firstWins: trusted}
+	if pos, _ := l.value(a, 0, 0); pos == malformed {
 		return Explain(data)
 	}
 	return nil
@@ -105,18 +105,19 @@ func (p *Paths) follow(text []byte, places []simd.Place) (valid, located bool) {
 // Its methods leave a container as soon as they want nothing more from it. They return the offset that they
 // have reached, or malformed, and how many containers are open there that were not when they were called.
 // So the rest of those is skipped only if a later path needs that.
+//
+// The arena is a parameter because, as a field, it would move the caller's places to the heap on some processors.
 type locator struct {
 	paths     *Paths
 	places    []simd.Place
 	text      []byte
-	arena     *arena.Arena
 	firstWins bool
 }
 
 const malformed = -1
 
 // value notes that a Step's value is at start, and locates the Step's children in it.
-func (l *locator) value(step, start int) (pos, open int) {
+func (l *locator) value(a *arena.Arena, step, start int) (pos, open int) {
 	if start >= len(l.text) {
 		return malformed, 0
 	}
@@ -125,14 +126,14 @@ func (l *locator) value(step, start int) (pos, open int) {
 	switch c := l.text[start]; {
 	case s.First == s.End:
 	case c == '{':
-		return l.members(step, start+1)
+		return l.members(a, step, start+1)
 	case c == '[':
-		return l.elements(step, start+1)
+		return l.elements(a, step, start+1)
 	}
 	return start, 0
 }
 
-func (l *locator) members(step, pos int) (_, open int) {
+func (l *locator) members(a *arena.Arena, step, pos int) (_, open int) {
 	text, s := l.text, &l.paths.Steps[step]
 	var (
 		quote = pos
@@ -163,7 +164,7 @@ func (l *locator) members(step, pos int) (_, open int) {
 		if text[pos] != ':' {
 			continue // The string is a value.
 		}
-		child := l.child(step, text[quote+1:end], escaped)
+		child := l.child(a, step, text[quote+1:end], escaped)
 		if child == 0 {
 			continue
 		}
@@ -173,7 +174,7 @@ func (l *locator) members(step, pos int) (_, open int) {
 			}
 			wanted--
 		}
-		pos, open = l.value(child, SkipSpace(text, pos+1))
+		pos, open = l.value(a, child, SkipSpace(text, pos+1))
 		if pos == malformed {
 			return malformed, 0
 		}
@@ -182,12 +183,12 @@ func (l *locator) members(step, pos int) (_, open int) {
 }
 
 // child returns the child of a Step that has the key, which is given as JSON without its quotes, or 0.
-func (l *locator) child(step int, key []byte, escaped bool) int {
+func (l *locator) child(a *arena.Arena, step int, key []byte, escaped bool) int {
 	if escaped {
 		if len(key) > longestEscape*l.paths.longestKey {
 			return 0
 		}
-		scratch := arena.Of[byte](l.arena).Spare(len(key))
+		scratch := arena.Of[byte](a).Spare(len(key))
 		key = scratch[:Unescape(scratch, key)]
 	}
 	steps := l.paths.Steps
@@ -203,7 +204,7 @@ func (l *locator) child(step int, key []byte, escaped bool) int {
 	return 0
 }
 
-func (l *locator) elements(step, pos int) (_, open int) {
+func (l *locator) elements(a *arena.Arena, step, pos int) (_, open int) {
 	text, s := l.text, &l.paths.Steps[step]
 	pos = SkipSpace(text, pos)
 	if peek(text, pos) == ']' {
@@ -233,7 +234,7 @@ func (l *locator) elements(step, pos int) (_, open int) {
 			}
 			pos = SkipSpace(text, stop+1)
 		}
-		pos, open = l.value(child, pos)
+		pos, open = l.value(a, child, pos)
 		if pos == malformed {
 			return malformed, 0
 		}
