@@ -48,7 +48,7 @@ test-native: libzmq git-and-curl .bin/protofiles
 
 # GOGC=1 is set for the tests alone. It would make the compiler several times as slow.
 test-builds:
-	go test -short -race $(ENGINES) ./internal/lab ./rollout/... ./transport/kafka
+	go test -short -race $(ENGINES) ./internal/lab ./rollout/... ./capture/... ./transport/kafka
 	go test -race ./transport/httpx -requests 200000
 	go test -tags purego $(ENGINES)
 	go test -tags nounsafe $(ENGINES)

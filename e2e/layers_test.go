@@ -16,7 +16,7 @@ var layers = [][]string{
 	{".", "internal/cmd/..."},
 	{"internal/worker/..."},
 	{"lab", "internal/lab/...", "internal/schema/...", "internal/input"},
-	{"transport/...", "rollout/...", "adapter/...", "internal/adapterutil", "internal/trust", "internal/fidelity"},
+	{"transport/...", "rollout/...", "capture/...", "adapter/...", "internal/adapterutil", "internal/capturefile", "internal/trust", "internal/fidelity"},
 	{"codec/json", "codec/cbor", "codec/msgpack", "codec/protobuf", "compat/...", "dom/..."},
 	{"internal/engine/..."},
 	{"codec", "internal/guard", "internal/typeinfo"},

@@ -15,10 +15,21 @@ import (
 	"github.com/marshalyard/yard/internal/engine/pbengine"
 )
 
+// An Observer is a wrapper that changes nothing of what its codec does, and so is trusted just as far. Package capture's is one.
+// It is handed out as an interface that lacks these methods, so a wrapper around it does not implement them.
+type Observer interface {
+	// Observed returns the codec inside.
+	Observed() codec.Codec
+	// Observing returns the same wrapper around another codec.
+	Observing(c codec.Codec) codec.Codec
+}
+
 // IsStrict reports whether c is one of the codecs under codec/, which enforce the rules in yard tags.
 // It goes by the type, since a wrapper around such a codec has its methods and its name.
 func IsStrict(c codec.Codec) bool {
-	switch c.(type) {
+	switch c := c.(type) {
+	case Observer:
+		return IsStrict(c.Observed())
 	case *json.Codec, *cbor.Codec, *msgpack.Codec, *protobuf.Codec, *pbengine.InOrderCodec:
 		return true
 	}
@@ -27,6 +38,10 @@ func IsStrict(c codec.Codec) bool {
 
 // Guarded is codec.Guard, unless c is one of yard's own and the limits are the defaults.
 func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
+	if observer, ok := c.(Observer); ok {
+		// The guard goes inside, so that the values with which it tries the codec out are not observed.
+		return observer.Observing(Guarded(observer.Observed(), limits))
+	}
 	_, isDropIn := c.(*binengine.Codec)
 	forMessages, isForMessages := c.(protomsg.OwnCodec)
 	switch {
@@ -62,6 +77,9 @@ func (c *partlyGuarded) encoderOf(v any) codec.Codec {
 
 // WrapsNumbers reports whether c is known to decode a number that does not fit its field as another number.
 func WrapsNumbers(c codec.Codec) bool {
+	if observer, ok := c.(Observer); ok {
+		return WrapsNumbers(observer.Observed())
+	}
 	adapter, ok := c.(*adapterutil.Codec)
 	return ok && adapter.WrapsNumbers
 }
