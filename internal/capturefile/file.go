@@ -2,7 +2,7 @@
 //
 // A file has four parts, each of which ends with a newline:
 //
-//	yard capture 1     the format's version
+//	yardcapture 1      the format's version
 //	{"program": ...}   a File as one line of JSON, with the size of each sample
 //	...                the bytes of each sample, in the order of that line
 //	end 0a1b2c3d       the CRC-32 (IEEE) of all that comes before
@@ -29,7 +29,7 @@ const (
 	// Extension ends the name of each finished file.
 	Extension = ".yardcapture"
 
-	magic = "yard capture "
+	magic = "yardcapture "
 )
 
 // These are the causes for which a file is refused.

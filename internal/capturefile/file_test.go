@@ -67,10 +67,10 @@ func TestEveryCutIsTruncatedAndEveryChangeIsRefused(t *testing.T) {
 func TestAnErrorNamesItsCause(t *testing.T) {
 	_, data := example(t)
 	for input, want := range map[string]error{
-		"\x1f\x8b\x08":         ErrForeign,
-		"yard capture notes\n": ErrForeign,
-		"yard capture 2\n":     ErrVersion,
-		string(data) + "x":     ErrDamaged,
+		"\x1f\x8b\x08":        ErrForeign,
+		"yardcapture notes\n": ErrForeign,
+		"yardcapture 2\n":     ErrVersion,
+		string(data) + "x":    ErrDamaged,
 		strings.Replace(string(data), `"size":4`, `"size":-4`, 1): ErrDamaged,
 		strings.Replace(string(data), `"elem"`, `"mele"`, 1):      ErrDamaged,
 	} {

@@ -101,10 +101,14 @@ func (f *finder) protoContent(start, end int, field protoField, depth int) error
 }
 
 func rootSchema(t reflect.Type) schema {
-	if root := plainField(typeinfo.For(t), "", false); root.content == messageContent {
-		return root.schema
+	if fields := generatedSchema(t); fields != nil {
+		return fields
 	}
-	return wrapped(typeinfo.For(t), "")
+	plan := withoutForeignMethods(typeinfo.For(t))
+	if plan.Kind == typeinfo.Struct {
+		return structSchema(plan)
+	}
+	return wrapped(plan, "")
 }
 
 // call calls a method of protobuf-go, which this package may not import, and returns its first result.
@@ -118,6 +122,9 @@ func call(method reflect.Value, arguments ...int) reflect.Value {
 
 // generatedSchema returns nil unless t is a generated message.
 func generatedSchema(t reflect.Type) schema {
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
 	if state, ok := t.FieldByName("state"); !ok || len(state.Index) > 1 || state.Type.Name() != "MessageState" {
 		return nil
 	}
@@ -158,40 +165,67 @@ func describedField(message reflect.Value, number int) protoField {
 	return field
 }
 
-// plainField describes a Go type as codec/protobuf writes it. canRepeat is true for the field of a struct,
-// where a slice or a map needs no message around it.
-func plainField(t *typeinfo.Type, name string, canRepeat bool) protoField {
-	for depth := 0; t.Kind == typeinfo.Pointer && depth < maxDepth; depth++ {
+// withoutForeignMethods drops the methods of other formats, which Protobuf ignores.
+func withoutForeignMethods(t *typeinfo.Type) *typeinfo.Type {
+	if t.Kind == typeinfo.Custom && !t.Methods.HasAny(typeinfo.JSONMethods) {
+		return t.Plain
+	}
+	return t
+}
+
+func isList(t *typeinfo.Type) bool {
+	return t.Kind == typeinfo.Slice || t.Kind == typeinfo.Array && !t.Elem.IsByte()
+}
+
+func messageField(name string, fields schema) protoField {
+	return protoField{content: messageContent, name: name, schema: fields}
+}
+
+// plainField describes a field of a Go type, as codec/protobuf writes it. It and the two functions
+// that follow mirror field, element and value in package pbengine.
+func plainField(t *typeinfo.Type, name string, isRequired bool) protoField {
+	t = withoutForeignMethods(t)
+	switch {
+	case t.Kind == typeinfo.Pointer:
+		return plainValue(t.Elem, name)
+	case isRequired:
+	case isList(t) && isPacked(withoutForeignMethods(t.Elem)):
+		return protoField{content: packedContent, name: name}
+	case isList(t):
+		return plainElement(t.Elem, name)
+	case t.Kind == typeinfo.Map:
+		return messageField(name, entrySchema(t, name))
+	}
+	return plainValue(t, name)
+}
+
+// plainElement describes a value in a list or a map, where only a pointer to a message needs no message around it.
+func plainElement(t *typeinfo.Type, name string) protoField {
+	if t.Kind == typeinfo.Pointer && (withoutForeignMethods(t.Elem).Kind == typeinfo.Struct || generatedSchema(t.Elem.Go) != nil) {
 		t = t.Elem
-		canRepeat = false
 	}
-	message := func(fields schema) protoField { return protoField{content: messageContent, name: name, schema: fields} }
-	if t.Go.Kind() == reflect.Struct {
-		if fields := generatedSchema(t.Go); fields != nil {
-			return message(fields)
-		}
+	return plainValue(t, name)
+}
+
+func plainValue(t *typeinfo.Type, name string) protoField {
+	if fields := generatedSchema(t.Go); fields != nil {
+		return messageField(name, fields)
 	}
-	isList := t.Kind == typeinfo.Slice || t.Kind == typeinfo.Array
+	t = withoutForeignMethods(t)
 	switch {
 	case t.Kind == typeinfo.Struct:
-		return message(structSchema(t))
+		return messageField(name, structSchema(t))
 	case t.Kind == typeinfo.Time && t.TimeFormat == typeinfo.NativeTime, t.Go == reflect.TypeFor[time.Duration]():
-		return message(noSchema)
-	case t.Kind == typeinfo.String:
+		return messageField(name, noSchema)
+	case t.Kind == typeinfo.String, t.Kind == typeinfo.Custom && t.Methods.TextOnly():
 		return protoField{content: textContent, name: name}
-	case t.Kind == typeinfo.Bytes, isList && t.Elem.IsByte():
+	case isList(t), t.Kind == typeinfo.Map, t.Kind == typeinfo.Pointer:
+		return messageField(name, wrapped(t, name))
+	case t.Kind == typeinfo.Bytes, t.Kind == typeinfo.Array:
 		return protoField{content: bytesContent, name: name}
-	case t.Kind == typeinfo.Interface, t.Kind == typeinfo.Custom && t.Methods.HasJSON() && !t.Methods.TextOnly():
+	case t.Kind == typeinfo.Interface, t.Kind == typeinfo.Number, t.Kind == typeinfo.Custom:
 		// Such a value travels as JSON, in a message of one field.
-		return message(func(int) protoField { return protoField{content: jsonContent, name: name, goType: t.Go} })
-	case (isList || t.Kind == typeinfo.Map) && !canRepeat:
-		return message(wrapped(t, name))
-	case t.Kind == typeinfo.Map:
-		return message(entrySchema(t, name))
-	case isList && isPacked(t.Elem):
-		return protoField{content: packedContent, name: name}
-	case isList:
-		return plainField(t.Elem, name, false)
+		return messageField(name, func(int) protoField { return protoField{content: jsonContent, name: name, goType: t.Go} })
 	}
 	return protoField{name: name}
 }
@@ -208,7 +242,7 @@ func structSchema(t *typeinfo.Type) schema {
 	return func(number int) protoField {
 		for i := range t.Fields {
 			if field := &t.Fields[i]; field.Number == number {
-				return plainField(field.Type, field.Name, true)
+				return plainField(field.Type, field.Name, field.Required != 0)
 			}
 		}
 		return protoField{}
@@ -221,7 +255,7 @@ func wrapped(t *typeinfo.Type, name string) schema {
 		if number != 1 {
 			return protoField{}
 		}
-		return plainField(t, name, true)
+		return plainField(t, name, false)
 	}
 }
 
@@ -231,7 +265,7 @@ func entrySchema(t *typeinfo.Type, name string) schema {
 		case 1:
 			return protoField{content: keyContent, name: name}
 		case 2:
-			return plainField(t.Elem, name, false)
+			return plainElement(t.Elem, name)
 		}
 		return protoField{}
 	}

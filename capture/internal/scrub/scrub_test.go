@@ -172,6 +172,8 @@ func TestEveryKindOfFieldDecodesInEveryFormat(t *testing.T) {
 		Names    [][]string           `yard:"10"`
 		Seen     *time.Time           `yard:"11"`
 		ID       [8]byte              `yard:"12"`
+		Amount   stdjson.Number       `yard:"13"`
+		Raw      stdjson.RawMessage   `yard:"14"`
 	}
 	born := time.Date(1936, 8, 17, 1, 2, 3, 0, time.UTC)
 	v := message{
@@ -179,9 +181,10 @@ func TestEveryKindOfFieldDecodesInEveryFormat(t *testing.T) {
 		Bytes:    []byte("password"), Born: born, Address: netip.MustParseAddr("203.0.113.254"), Level: slog.LevelWarn,
 		Card: 9111111111111111111, Numbers: []int{97, 98, 300}, Any: map[string]any{"apollo": "guidance"}, Wait: time.Minute,
 		Names: [][]string{{"eagles"}}, Seen: &born, ID: [8]byte([]byte("identity")),
+		Amount: "12.50", Raw: stdjson.RawMessage(`{"mission":"landing"}`),
 	}
 	for _, c := range []codec.Codec{json.Default(), cbor.Default(), msgpack.Default(), protobuf.Default(), fxamacker.Codec(), vmihailenco.Codec()} {
-		secrets := []string{"margaret", "hamilton", "password", "cGFzc3dv", "1936-", "203.0", "9111111111", "apollo", "guidance", "eagles", "identity"}
+		secrets := []string{"margaret", "hamilton", "password", "cGFzc3dv", "1936-", "203.0", "9111111111", "apollo", "guidance", "eagles", "identity", "landing"}
 		_, got := scrubbed[message](t, c, marshal(t, c, &v), secrets...)
 		for _, accounts := range got.Accounts {
 			if accounts[0].Age != 33 || len(accounts[0].Holder) != 8 {
@@ -266,6 +269,29 @@ func TestAMessageThatCannotBeWalkedIsRefused(t *testing.T) {
 		out, err := Message(mediatype.JSON, reflect.TypeFor[any](), []byte(input), func([]byte) error { return nil })
 		if out != nil || err == nil {
 			t.Errorf("%.20s gave %s", input, out)
+		}
+	}
+}
+
+func TestValuesOfRandomTypesStillDecode(t *testing.T) {
+	leaves := []reflect.Type{reflect.TypeFor[time.Time](), reflect.TypeFor[any](), reflect.TypeFor[testkit.ID](), reflect.TypeFor[testkit.Decimal]()}
+	universe := testkit.Universe{Leaves: leaves, Options: []string{"", "omitempty"}}
+	for _, c := range []codec.Codec{json.Default(), cbor.Default(), msgpack.Default(), protobuf.Default()} {
+		const cases = 300
+		scrubbed := 0
+		for seed := range uint64(cases) {
+			source := testkit.NewSource(seed)
+			goType := source.Struct(universe, 3)
+			decode := func(data []byte) error { return c.Unmarshal(data, reflect.New(goType).Interface()) }
+			out, err := Message(c.ContentType(), goType, marshal(t, c, source.Value(goType)), decode)
+			if err == nil {
+				check(t, decode(out))
+				scrubbed++
+			}
+		}
+		// Replacements are random, and can run out for the keys of a map with small integers.
+		if scrubbed < cases*98/100 {
+			t.Errorf("%s: only %d of %d were scrubbed", c.Name(), scrubbed, cases)
 		}
 	}
 }
