@@ -11,7 +11,7 @@ import (
 
 // sources lets an installed command compile measuring programs with no checkout.
 //
-//go:embed go.mod go.sum adapter arena codec compat dom internal lab rollout transport
+//go:embed go.mod go.sum adapter arena capture codec compat dom internal lab rollout transport
 var sources embed.FS
 
 func main() {

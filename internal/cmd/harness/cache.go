@@ -95,7 +95,7 @@ func (f files) digest() string {
 }
 
 // needed is what a measuring program can import, as main.go embeds it.
-var needed = []string{"go.mod", "go.sum", "adapter", "arena", "codec", "compat", "dom", "internal", "lab", "rollout", "transport"}
+var needed = []string{"go.mod", "go.sum", "adapter", "arena", "capture", "codec", "compat", "dom", "internal", "lab", "rollout", "transport"}
 
 // unpack returns a folder that holds the module, less its tests.
 func (c cache) unpack(module fs.FS, temp string) (string, error) {
