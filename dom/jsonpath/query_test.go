@@ -11,6 +11,7 @@ import (
 	"github.com/marshalyard/yard/arena"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/dom/jsonpath"
+	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/testkit"
 )
 
@@ -135,6 +136,9 @@ func TestAnInvalidRootGivesItsError(t *testing.T) {
 func TestQueriesAndEditsDoNotAllocate(t *testing.T) {
 	if testkit.Race {
 		t.Skip("the race detector empties pools")
+	}
+	if mem.StringCopies {
+		t.Skip("without unsafe, viewing bytes as a string copies them")
 	}
 	var (
 		a      = arena.New()
