@@ -46,6 +46,7 @@ type Report struct {
 	Baseline       string            `json:"baseline"`
 	Configuration  *Configuration    `json:"baseline_configuration,omitempty"` // Configuration is nil unless the user named the baseline.
 	Typed          *Typed            `json:"typed,omitempty"`
+	Service        *Service          `json:"service,omitempty"`
 	Results        []Result          `json:"results"`
 }
 
