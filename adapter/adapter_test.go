@@ -19,16 +19,18 @@ import (
 	"github.com/marshalyard/yard/adapter/msgp"
 	"github.com/marshalyard/yard/adapter/protobufgo"
 	"github.com/marshalyard/yard/adapter/protojson"
+	"github.com/marshalyard/yard/adapter/segmentio"
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/adapter/vtprotobuf"
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapterutil"
 	"github.com/marshalyard/yard/internal/lab/workload"
 	"github.com/marshalyard/yard/internal/trust"
 )
 
 var reflective = []codec.Codec{
-	stdjson.Codec(), jsonv2.Codec(), jsoniter.Compatible(), jsoniter.Fastest(), goccy.Codec(),
+	stdjson.Codec(), jsonv2.Codec(), jsoniter.Compatible(), jsoniter.Fastest(), goccy.Codec(), segmentio.Codec(),
 	fxamacker.Codec(), vmihailenco.Codec(), gob.Codec(),
 }
 
@@ -56,6 +58,25 @@ func TestAdaptersKeepTheCodecContract(t *testing.T) {
 		got = workload.Order{}
 		err = c.Unmarshal(fresh, &got)
 		if clear(fresh); err != nil || !reflect.DeepEqual(got, order) {
+			t.Errorf("%s: got %+v, %v", c.Name(), got, err)
+		}
+	}
+}
+
+func TestAnAdaptersEncoderAndDecoderHaveItsOptions(t *testing.T) {
+	order := workload.Orders(1, 1)[0]
+	for _, c := range reflective {
+		streams := c.(*adapterutil.Codec).Streams
+		var written bytes.Buffer
+		want, err := c.Marshal(&order)
+		if err := errors.Join(err, streams.Encode(&written, &order)); err != nil {
+			t.Fatalf("%s: %v", c.Name(), err)
+		}
+		if got := written.String(); got != string(want) && got != string(want)+"\n" {
+			t.Errorf("%s: its Encoder wrote %q, and Marshal %q", c.Name(), got, want)
+		}
+		var got workload.Order
+		if err := streams.Decode(&written, &got); err != nil || !reflect.DeepEqual(got, order) {
 			t.Errorf("%s: got %+v, %v", c.Name(), got, err)
 		}
 	}
@@ -117,6 +138,9 @@ func TestAnAdapterSaysWhetherItsLibraryWrapsNumbers(t *testing.T) {
 				t.Fatal(err)
 			}
 			wraps = wraps || c.Unmarshal(data, new(uint32)) == nil
+		}
+		if c.ContentType() == stdjson.Codec().ContentType() {
+			wraps = wraps || c.Unmarshal([]byte("30000000000000000000"), new(uint64)) == nil
 		}
 		if trust.WrapsNumbers(c) != wraps {
 			t.Errorf("%s: the library wraps numbers: %v", c.Name(), wraps)

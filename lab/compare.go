@@ -45,6 +45,11 @@ const (
 	EncodeAny   = lab.EncodeAny   // EncodeAny calls Marshal on the maps and slices that encoding/json decodes into an any.
 	DecodeAny   = lab.DecodeAny   // DecodeAny calls Unmarshal on an any.
 
+	// What a request's handler does. yard's codecs and adapters use their own Encoder and Decoder, if they have them.
+	// Any other codec uses Marshal and Write, or io.ReadAll and Unmarshal.
+	EncodeStream = lab.EncodeStream // EncodeStream uses a new Encoder on an io.Writer.
+	DecodeStream = lab.DecodeStream // DecodeStream uses a new Decoder on an io.Reader.
+
 	// Three ways for encoding/json to put a message on an io.Writer:
 	WritePrint   = lab.WritePrint   // WritePrint calls Marshal, and passes the result to Fprintln as a string.
 	WriteEncoder = lab.WriteEncoder // WriteEncoder uses a new Encoder.

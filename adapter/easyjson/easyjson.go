@@ -3,6 +3,7 @@
 package easyjson
 
 import (
+	"io"
 	"sync"
 
 	library "github.com/mailru/easyjson"
@@ -32,10 +33,34 @@ var shared = &adapterutil.Codec{
 		}
 		return library.Unmarshal(data, u)
 	},
+	Streams: adapterutil.Streams{Encode: write, Decode: read},
 }
 
 // Codec returns the codec named "easyjson".
 func Codec() codec.Codec { return shared }
+
+func write(w io.Writer, v any) error {
+	m, err := adapterutil.Generated[library.Marshaler](v, name)
+	if err != nil {
+		return err
+	}
+	// These are the steps of the library's MarshalToWriter, which does not return a marshaler's error.
+	var writer jwriter.Writer
+	m.MarshalEasyJSON(&writer)
+	if writer.Error != nil {
+		return writer.Error
+	}
+	_, err = writer.DumpTo(w)
+	return err
+}
+
+func read(r io.Reader, v any) error {
+	u, err := adapterutil.Generated[library.Unmarshaler](v, name)
+	if err != nil {
+		return err
+	}
+	return library.UnmarshalFromReader(r, u)
+}
 
 var writers = sync.Pool{New: func() any { return new(jwriter.Writer) }}
 

@@ -38,6 +38,10 @@ var shared = &adapterutil.Codec{
 		return func(v any) error { return encoding.MarshalToBuffer(v, b) }
 	}),
 	UnmarshalFunc: decoding.Unmarshal,
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return encoding.NewEncoder(w).Encode(v) },
+		Decode: func(r io.Reader, v any) error { return decoding.NewDecoder(r).Decode(v) },
+	},
 }
 
 // Codec returns the codec named "fxamacker/cbor". Unlike the library's defaults, it keeps

@@ -4,6 +4,7 @@ package gob
 import (
 	"bytes"
 	library "encoding/gob"
+	"io"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapterutil"
@@ -26,6 +27,10 @@ var shared = &adapterutil.Codec{
 			return err
 		}
 		return adapterutil.Leftover("gob", data, r.Len())
+	},
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return library.NewEncoder(w).Encode(v) },
+		Decode: func(r io.Reader, v any) error { return library.NewDecoder(r).Decode(v) },
 	},
 }
 

@@ -2,6 +2,8 @@
 package goccy
 
 import (
+	"io"
+
 	json "github.com/goccy/go-json"
 
 	"github.com/marshalyard/yard/codec"
@@ -12,6 +14,10 @@ import (
 var shared = &adapterutil.Codec{
 	ID: "goccy/go-json", MediaType: mediatype.JSON,
 	MarshalFunc: json.Marshal, AppendFunc: adapterutil.Lines(json.NewEncoder), UnmarshalFunc: json.Unmarshal,
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) },
+		Decode: func(r io.Reader, v any) error { return json.NewDecoder(r).Decode(v) },
+	},
 }
 
 // Codec returns the codec named "goccy/go-json".

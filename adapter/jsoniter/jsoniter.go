@@ -2,6 +2,8 @@
 package jsoniter
 
 import (
+	"io"
+
 	library "github.com/json-iterator/go"
 
 	"github.com/marshalyard/yard/codec"
@@ -34,6 +36,10 @@ func with(name string, api library.API) *adapterutil.Codec {
 	return &adapterutil.Codec{
 		ID: name, MediaType: mediatype.JSON,
 		MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal,
+		Streams: adapterutil.Streams{
+			Encode: func(w io.Writer, v any) error { return api.NewEncoder(w).Encode(v) },
+			Decode: func(r io.Reader, v any) error { return api.NewDecoder(r).Decode(v) },
+		},
 		WrapsNumbers: true,
 	}
 }

@@ -4,6 +4,7 @@ package jsonv2
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	v1 "github.com/go-json-experiment/json/v1"
@@ -27,6 +28,10 @@ var shared = &adapterutil.Codec{
 		return func(v any) error { return json.MarshalWrite(b, v, options...) }
 	}),
 	UnmarshalFunc: func(data []byte, v any) error { return json.Unmarshal(data, v, options...) },
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return json.MarshalWrite(w, v, options...) },
+		Decode: func(r io.Reader, v any) error { return json.UnmarshalRead(r, v, options...) },
+	},
 }
 
 // Codec returns the codec named "json/v2". Nil collections, omitempty, durations, byte

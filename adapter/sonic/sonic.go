@@ -4,6 +4,7 @@
 package sonic
 
 import (
+	"io"
 	"sync"
 
 	library "github.com/bytedance/sonic"
@@ -45,5 +46,12 @@ func with(name string, api library.API, options encoder.Options) *adapterutil.Co
 		tails.Put(tail)
 		return dst, err
 	}
-	return &adapterutil.Codec{ID: name, MediaType: mediatype.JSON, MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal}
+	return &adapterutil.Codec{
+		ID: name, MediaType: mediatype.JSON,
+		MarshalFunc: api.Marshal, AppendFunc: onto, UnmarshalFunc: api.Unmarshal,
+		Streams: adapterutil.Streams{
+			Encode: func(w io.Writer, v any) error { return api.NewEncoder(w).Encode(v) },
+			Decode: func(r io.Reader, v any) error { return api.NewDecoder(r).Decode(v) },
+		},
+	}
 }

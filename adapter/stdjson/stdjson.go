@@ -3,6 +3,7 @@ package stdjson
 
 import (
 	"encoding/json"
+	"io"
 
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/adapterutil"
@@ -12,6 +13,10 @@ import (
 var shared = &adapterutil.Codec{
 	ID: "encoding/json", MediaType: mediatype.JSON,
 	MarshalFunc: json.Marshal, AppendFunc: adapterutil.Lines(json.NewEncoder), UnmarshalFunc: json.Unmarshal,
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) },
+		Decode: func(r io.Reader, v any) error { return json.NewDecoder(r).Decode(v) },
+	},
 }
 
 // Codec returns the codec named "encoding/json".

@@ -3,6 +3,7 @@ package vmihailenco
 
 import (
 	"bytes"
+	"io"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -16,19 +17,31 @@ const name = "vmihailenco/msgpack"
 
 var shared = &adapterutil.Codec{
 	ID: name, MediaType: mediatype.MsgPack,
-	AppendFunc: adapterutil.Buffered(func(b *bytes.Buffer) func(any) error {
-		encoder := msgpack.NewEncoder(b)
-		encoder.SetCustomStructTag("json")
-		encoder.UseCompactInts(true)
-		return encoder.Encode
-	}),
+	AppendFunc:    adapterutil.Buffered(func(b *bytes.Buffer) func(any) error { return newEncoder(b).Encode }),
 	UnmarshalFunc: decode,
-	WrapsNumbers:  true,
+	Streams: adapterutil.Streams{
+		Encode: func(w io.Writer, v any) error { return newEncoder(w).Encode(v) },
+		Decode: func(r io.Reader, v any) error { return newDecoder(r).Decode(v) },
+	},
+	WrapsNumbers: true,
 }
 
 // Codec returns the codec named "vmihailenco/msgpack". It follows json tags, and refuses
 // bytes after the value. Times come back in the local zone.
 func Codec() codec.Codec { return shared }
+
+func newEncoder(w io.Writer) *msgpack.Encoder {
+	encoder := msgpack.NewEncoder(w)
+	encoder.SetCustomStructTag("json")
+	encoder.UseCompactInts(true)
+	return encoder
+}
+
+func newDecoder(r io.Reader) *msgpack.Decoder {
+	decoder := msgpack.NewDecoder(r)
+	decoder.SetCustomStructTag("json")
+	return decoder
+}
 
 type reader struct {
 	bytes.Reader
@@ -37,8 +50,7 @@ type reader struct {
 
 var readers = sync.Pool{New: func() any {
 	r := new(reader)
-	r.decoder = msgpack.NewDecoder(&r.Reader)
-	r.decoder.SetCustomStructTag("json")
+	r.decoder = newDecoder(&r.Reader)
 	return r
 }}
 

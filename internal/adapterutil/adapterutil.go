@@ -17,8 +17,17 @@ type Codec struct {
 	MarshalFunc   func(v any) ([]byte, error)
 	AppendFunc    func(dst []byte, v any) ([]byte, error)
 	UnmarshalFunc func(data []byte, v any) error
+	// Streams is zero if the library cannot write to an io.Writer and read from an io.Reader.
+	Streams Streams
 	// WrapsNumbers is whether the library decodes a number that does not fit its field as another number, with no error.
 	WrapsNumbers bool
+}
+
+// Streams are a library's own ways to write one value to w and to read one from r, with the codec's
+// options. Each call starts afresh, as a request's handler does with a new Encoder or Decoder.
+type Streams struct {
+	Encode func(w io.Writer, v any) error
+	Decode func(r io.Reader, v any) error
 }
 
 // Name returns ID.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
+	"github.com/marshalyard/yard/internal/adapterutil"
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab/randvalue"
@@ -72,11 +73,15 @@ type check struct {
 	mismatch string             // mismatch is the first example of OtherBytes.
 	exchange *Compatibility     // exchange is nil until the codec's bytes have been compared with the reference's.
 	examples randvalue.Examples // examples holds values from the messages, for the probes to use.
+
+	streams    adapterutil.Streams
+	hasStreams bool // hasStreams is whether the codec has an Encoder and a Decoder to check.
 }
 
 func newCheck(c codec.Codec, t reflect.Type, options CheckOptions) *check {
 	options.Reference = cmp.Or(options.Reference, stdjson.Codec())
-	return &check{CheckOptions: options, codec: c, t: t, examples: randvalue.Examples{}}
+	streams, hasStreams := ownStreams(c)
+	return &check{CheckOptions: options, codec: c, t: t, examples: randvalue.Examples{}, streams: streams, hasStreams: hasStreams}
 }
 
 func (c *check) add(v any) {
@@ -95,8 +100,8 @@ func (c *check) add(v any) {
 // changed by the encoder. That costs time, and depends on the codec more than on the data.
 const fullyChecked = 200
 
-// roundTrip sends v through Marshal, Append and Unmarshal, and records any differences. It returns
-// an error if the codec fails or breaks the contract of those methods.
+// roundTrip sends v through Marshal, Append, Unmarshal and any Encoder and Decoder, and records the differences.
+// It returns an error if the codec fails or breaks the contract of those methods.
 func (c *check) roundTrip(v any) error {
 	snapshot := func() (data []byte) {
 		if c.messages <= fullyChecked {
@@ -152,6 +157,11 @@ func (c *check) roundTrip(v any) error {
 				c.record(d)
 			}
 		})
+	}
+	if !lost && c.hasStreams {
+		if err := c.checkStreams(out, ref); err != nil {
+			return err
+		}
 	}
 	if c.codec.ContentType() == c.Reference.ContentType() && !isReadOnly(c.codec) {
 		c.compareBytes(out, ref, lost)
@@ -225,7 +235,7 @@ func (c *check) record(d fidelity.Difference) {
 
 // result returns the grade that the messages so far have earned, without probing.
 func (c *check) result() Result {
-	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK, ReadOnly: isReadOnly(c.codec)}
+	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK, ReadOnly: isReadOnly(c.codec), OwnStreams: c.hasStreams}
 	if c.err != nil {
 		r.Status, r.Error = Failed, display.Printable(c.err.Error())
 		return r

@@ -69,6 +69,7 @@ func Compare[T any](ctx context.Context, codecs []codec.Codec, values []T, optio
 // cannot carry such values is skipped, since it may never be asked to.
 func CheckUntyped(c codec.Codec, trees []any) Result {
 	checker := NewChecker[any](c, CheckOptions{})
+	checker.hasStreams = false // No task sends such values through them.
 	for i := range trees {
 		checker.Add(&trees[i])
 	}

@@ -65,7 +65,7 @@ func TestFreshAndReusedBuffersAreBothMeasuredAndLabelled(t *testing.T) {
 			t.Errorf("%+v: got %+v", want, r.Timing)
 		}
 	}
-	if len(c.Results) != 8+5+5 || c.Result("yard/cbor", Decode).Wire != 4 || c.Result("encoding/json", WritePool).Gzip <= 7 {
+	if len(c.Results) != 10+7+7 || c.Result("yard/cbor", Decode).Wire != 4 || c.Result("encoding/json", WritePool).Gzip <= 7 {
 		t.Errorf("got %+v", c.Results)
 	}
 	for i, l := range c.Loads {

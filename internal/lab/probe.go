@@ -63,6 +63,7 @@ func (c *check) probe(r *Result) {
 	}
 	err := Safely(func() error {
 		c.probeMemory(r)
+		c.probeStreamMemory(r)
 		c.probeSecrets(r)
 		c.probeMasks(r)
 		c.probeFormatTags(r)

@@ -58,6 +58,8 @@ type Result struct {
 	Error       string `json:"error,omitempty"` // Error says why it failed or was skipped.
 	// ReadOnly marks a library that only decodes, and not into the type. It has no standing.
 	ReadOnly bool `json:"read_only,omitempty"`
+	// OwnStreams marks a codec whose own Encoder and Decoder are checked, and timed as EncodeStream and DecodeStream.
+	OwnStreams bool `json:"own_streams,omitempty"`
 
 	// Timing and Size are nil unless there is a task and the status is OK. Only Measure fills Size.
 	*Timing
@@ -73,6 +75,8 @@ type Result struct {
 	Mismatch   string `json:"bytes_mismatch,omitempty"`
 	// Compatibility is nil if the codec's format is not the reference's, or if either codec failed.
 	Compatibility *Compatibility `json:"compatibility,omitempty"`
+	// KeptString is nil if the messages have no strings. Only the command measures it, since that needs a process to itself.
+	KeptString *KeptString `json:"kept_string,omitempty"`
 }
 
 // A Compatibility says whether a codec and the reference codec, which is the baseline, read each other's bytes.

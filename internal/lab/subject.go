@@ -25,6 +25,10 @@ const (
 	EncodeAny   = "encode-any"   // EncodeAny calls Marshal on the maps and slices that encoding/json decodes into an any.
 	DecodeAny   = "decode-any"   // DecodeAny calls Unmarshal on an any.
 
+	// What a request's handler does. A codec with no Encoder or Decoder works on the whole message instead.
+	EncodeStream = "encode-stream" // EncodeStream uses a new Encoder on an io.Writer.
+	DecodeStream = "decode-stream" // DecodeStream uses a new Decoder on an io.Reader.
+
 	// Three ways for encoding/json to put a message on an io.Writer:
 	WritePrint   = "write-print"   // WritePrint calls Marshal, and passes the result to Fprintln as a string.
 	WriteEncoder = "write-encoder" // WriteEncoder uses a new Encoder.
@@ -50,10 +54,10 @@ type Work struct {
 	Size     Size
 }
 
-// NewSubject returns a subject for Encode, EncodeReuse and Decode, and for the Write
+// NewSubject returns a subject for Encode, EncodeReuse, Decode and the Stream tasks, and for the Write
 // tasks if the codec is named encoding/json. A ReadOnly codec has only Decode.
 func NewSubject[T any](c codec.Codec, values []T) Subject {
-	s := &subject{codec: c, tasks: []string{Encode, EncodeReuse, Decode}}
+	s := &subject{codec: c, tasks: []string{Encode, EncodeReuse, Decode, EncodeStream, DecodeStream}}
 	if c.Name() == stdjson.Codec().Name() {
 		s.tasks = append(s.tasks, WritePrint, WriteEncoder, WritePool)
 	}
@@ -89,11 +93,12 @@ func Untyped[T any](values []T) ([]any, error) {
 }
 
 type subject struct {
-	codec   codec.Codec
-	tasks   []string
-	values  []any // values are in the codec's own form, once prepared.
-	encoded [][]byte
-	buffer  []byte
+	codec    codec.Codec
+	tasks    []string
+	values   []any // values are in the codec's own form, once prepared.
+	encoded  [][]byte
+	buffer   []byte
+	response response
 }
 
 func (s *subject) Prepare() (Work, error) {
@@ -175,6 +180,10 @@ func (s *subject) operation(task string) func(i int) error {
 	case Decode, DecodeAny:
 		decode := s.decoder()
 		return func(i int) error { return decode(s.encoded[i]) }
+	case EncodeStream:
+		return s.streamEncoding()
+	case DecodeStream:
+		return s.streamDecoding()
 	case WritePrint:
 		return func(i int) error {
 			data, err := json.Marshal(values[i])
@@ -206,10 +215,15 @@ func (s *subject) decoder() func(data []byte) error {
 	if parser, ok := s.codec.(ReadOnly); ok {
 		return parser.Parse
 	}
-	target := newLike(s.values[0])
-	content := reflect.ValueOf(target).Elem()
+	target, zero := s.newTarget()
 	return func(data []byte) error {
-		content.SetZero()
+		zero()
 		return s.codec.Unmarshal(data, target)
 	}
+}
+
+// newTarget returns a pointer to decode into, and a function that zeroes what it points at.
+func (s *subject) newTarget() (target any, zero func()) {
+	target = newLike(s.values[0])
+	return target, reflect.ValueOf(target).Elem().SetZero
 }

@@ -60,11 +60,16 @@ func startTrip(c codec.Codec, v any) (trip, error) {
 }
 
 // decode returns data as a value of the original's type.
-func (t trip) decode(data []byte) (got any, err error) {
+func (t trip) decode(data []byte) (any, error) {
+	return t.decodeWith(func(into any) error { return t.codec.Unmarshal(data, into) })
+}
+
+// decodeWith has read fill a value of the codec's own form, and returns that as a value of the original's type.
+func (t trip) decodeWith(read func(into any) error) (got any, err error) {
 	got = newLike(t.own)
 	err = Safely(func() error {
 		m, mirrored := t.codec.(Mirrored)
-		if err := t.codec.Unmarshal(data, got); err != nil || !mirrored {
+		if err := read(got); err != nil || !mirrored {
 			return err
 		}
 		own := got

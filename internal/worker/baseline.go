@@ -48,6 +48,8 @@ type renamed struct {
 
 func (r renamed) Name() string { return r.name }
 
+func (r renamed) Unwrap() codec.Codec { return r.Codec }
+
 // otherTags returns the keys of other libraries' tags that t, or a type inside it, has.
 func otherTags(t reflect.Type) []string {
 	var found []string

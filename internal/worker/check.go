@@ -34,21 +34,26 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 	if baseline == nil {
 		return nil, fmt.Errorf("the baseline, %s, cannot run: %s", job.Baseline.Codec, noCode)
 	}
-	r, err := s.checkAgainst(job, c, baseline)
+	scale := lab.NewStringScale(c)
+	r, err := s.checkAgainst(job, c, baseline, scale.Add)
+	if r.Status == lab.OK {
+		r.KeptString = scale.Weigh()
+	}
 
 	authority, hasAuthority := authorities[c.ContentType()]
 	needsAuthority := isMessage[T]() && hasAuthority && baseline.Name() != authority.Name()
 	if err != nil || !needsAuthority || !r.Faithful() {
 		return &r, err
 	}
-	strict, err := s.checkAgainst(job, c, authority)
+	strict, err := s.checkAgainst(job, c, authority, func(any) {})
 	if strict.Fidelity == lab.Lossy {
 		r.Fidelity, r.Differences = lab.Lossy, slices.Concat(strict.Differences, r.Differences)
 	}
 	return &r, err
 }
 
-func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec) (lab.Result, error) {
+// checkAgainst checks the codec on the job's messages, and shows each of them to observe.
+func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec, observe func(v any)) (lab.Result, error) {
 	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets, Reference: reference}
 	if isMessage[T]() {
 		options.Generated = true
@@ -61,6 +66,9 @@ func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec) (lab.Result,
 		}
 	}
 	checker := lab.NewChecker[*T](c, options)
-	err := s.each(job, func(v *T, _ []byte) { checker.Add(&v) })
+	err := s.each(job, func(v *T, _ []byte) {
+		checker.Add(&v)
+		observe(v)
+	})
 	return checker.Result(), err
 }

@@ -14,6 +14,8 @@ func Mirror[M any](c codec.Codec) codec.Codec { return mirrored[M]{c} }
 
 type mirrored[M any] struct{ codec.Codec }
 
+func (m mirrored[M]) Unwrap() codec.Codec { return m.Codec }
+
 func (mirrored[M]) Mirror(v any) (any, error) {
 	m := new(M)
 	transfer(reflect.ValueOf(m).Elem(), reflect.ValueOf(v).Elem())

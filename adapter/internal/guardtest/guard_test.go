@@ -16,6 +16,7 @@ import (
 	"github.com/marshalyard/yard/adapter/fxamacker"
 	"github.com/marshalyard/yard/adapter/gob"
 	"github.com/marshalyard/yard/adapter/jsoniter"
+	"github.com/marshalyard/yard/adapter/segmentio"
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/adapter/vmihailenco"
 	"github.com/marshalyard/yard/codec"
@@ -63,7 +64,7 @@ func TestInputThatWouldKillTheProcessIsAnError(t *testing.T) {
 		{packers, "\x01\x02", codec.ErrSyntax},
 		{[]codec.Codec{fxamacker.Codec(), trusting(mediatype.CBOR)}, strings.Repeat("\xc6", deep) + "\x00", codec.ErrTooDeep},
 		{[]codec.Codec{trusting(mediatype.CBOR)}, "\x9b\x00\x00\x00\xff\xff\xff\xff\xff", codec.ErrSyntax},
-		{[]codec.Codec{jsoniter.Fastest(), trusting("application/vnd.api+json; v=2")}, strings.Repeat("[", deep) + strings.Repeat("]", deep), codec.ErrTooDeep},
+		{[]codec.Codec{jsoniter.Fastest(), segmentio.Codec(), trusting("application/vnd.api+json; v=2")}, strings.Repeat("[", deep) + strings.Repeat("]", deep), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(mediatype.Protobuf)}, string(nestedMessages(50_000)), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(mediatype.Protobuf)}, string(protowire.AppendBytes([]byte{0x0A}, nestedUnder("\x8a\x80\x80\x80\x80\x01", 50_000))), codec.ErrTooDeep},
 		{[]codec.Codec{trusting(mediatype.Protobuf)}, strings.Repeat("\x0b", deep), codec.ErrTooDeep},

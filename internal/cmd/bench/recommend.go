@@ -104,6 +104,7 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.A
 	}
 	a.Caveats = append(a.Caveats, encode.Caveats...)
 	a.Caveats = append(a.Caveats, r.migrationCaveats(encode, c.Result(c.Baseline, lab.Encode))...)
+	a.Caveats = append(a.Caveats, keptStringCaveats(encode, c.Result(c.Baseline, lab.Encode))...)
 	if needsMessages(contender, t) && !strings.HasSuffix(name, worker.ConvertSuffix) {
 		a.Caveats = append(a.Caveats, "the gain needs the generated types throughout, and "+name+worker.ConvertSuffix+" shows it without")
 	}

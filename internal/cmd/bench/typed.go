@@ -18,6 +18,7 @@ import (
 
 var typedTasks = [][2]string{
 	{lab.Encode, "Encode into new memory"}, {lab.EncodeReuse, "Encode onto a reused buffer"}, {lab.Decode, "Decode"},
+	{lab.EncodeStream, "Encode with a new Encoder"}, {lab.DecodeStream, "Decode with a new Decoder"},
 	{lab.EncodeAny, "Encode an any"}, {lab.DecodeAny, "Decode into an any"},
 	{lab.WritePrint, "Marshal and print"}, {lab.WriteEncoder, "An Encoder"}, {lab.WritePool, "An Encoder on a pooled buffer"},
 }

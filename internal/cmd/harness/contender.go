@@ -44,6 +44,7 @@ var general = []Contender{
 	{"jsoniter/compatible", mediatype.JSON, "adapter/jsoniter", "Compatible", "github.com/json-iterator/go", ""},
 	{"jsoniter/fastest", mediatype.JSON, "adapter/jsoniter", "Fastest", "github.com/json-iterator/go", ""},
 	{"goccy/go-json", mediatype.JSON, "adapter/goccy", "Codec", "github.com/goccy/go-json", ""},
+	{"segmentio/encoding", mediatype.JSON, "adapter/segmentio", "Codec", "github.com/segmentio/encoding", ""},
 	{"sonic/std", mediatype.JSON, sonicPackage, "Std", "github.com/bytedance/sonic", ""},
 	{"sonic/default", mediatype.JSON, sonicPackage, "Default", "github.com/bytedance/sonic", ""},
 	{"easyjson", mediatype.JSON, "adapter/easyjson", "Codec", "github.com/mailru/easyjson", easyjsonTool},

@@ -29,8 +29,9 @@ var documentPackages = map[string][]string{
 
 var protobufRuntime = []string{"google.golang.org/protobuf/proto", "google.golang.org/protobuf/runtime/protoimpl"}
 
-// generatedImports has what generated code imports, for the modules where that is not their root.
-var generatedImports = map[string][]string{
+// typedPackages has what a user or generated code imports, for the modules where that is not their root.
+var typedPackages = map[string][]string{
+	"github.com/segmentio/encoding":     {"github.com/segmentio/encoding/json"},
 	"github.com/tinylib/msgp":           {"github.com/tinylib/msgp/msgp"},
 	"google.golang.org/protobuf":        protobufRuntime,
 	"github.com/planetscale/vtprotobuf": append([]string{"github.com/planetscale/vtprotobuf/protohelpers"}, protobufRuntime...),
@@ -46,8 +47,8 @@ func (r row) packages() []string {
 		return []string{c.Import()}
 	case c.Module == "":
 		return nil
-	case generatedImports[c.Module] != nil:
-		return generatedImports[c.Module]
+	case typedPackages[c.Module] != nil:
+		return typedPackages[c.Module]
 	default:
 		return []string{c.Module}
 	}

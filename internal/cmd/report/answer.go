@@ -56,6 +56,7 @@ func (r *Report) advise(when, codec, baseline string) answer {
 	if advice.Speedup > 0 {
 		a.Headline = fmt.Sprintf("%s: use %s, %sx as fast as %s%s.", when, codec, ratio(advice.Speedup), baseline, sizeChange(advice.SizeRatio))
 		details = append(details, fmt.Sprintf("It encodes %sx and decodes %sx as fast.", ratio(advice.EncodeSpeedup), ratio(advice.DecodeSpeedup)))
+		details = append(details, r.streamGain(advice))
 	}
 	details = append(details, map[lab.Match]string{
 		lab.SameBytes: "Its bytes are the same.", lab.SameMeaning: "Its bytes differ only in order or spelling.",

@@ -20,7 +20,7 @@ func TestBenchstatsReaderTakesEveryRound(t *testing.T) {
 		}
 		seconds[line.Name.String()], _ = line.Value("sec/op")
 	}
-	if got := seconds["Yard/mode=typed/task=decode/codec=encoding-json"]; len(seconds) != 4*4+3 || got < 11.99e-6 || got > 12.01e-6 {
+	if got := seconds["Yard/mode=typed/task=decode/codec=encoding-json"]; len(seconds) != 4*6+3 || got < 11.99e-6 || got > 12.01e-6 {
 		t.Errorf("got %v", seconds)
 	}
 }

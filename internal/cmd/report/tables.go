@@ -177,7 +177,7 @@ func (r *Report) details() []table {
 	var tables []table
 	if r.Typed != nil && r.Typed.Comparison != nil {
 		for _, race := range r.races() {
-			tables = append(tables, r.encoding(race), r.decoding(race))
+			tables = append(tables, r.encoding(race), r.decoding(race), r.streaming(race), r.keeping(race))
 		}
 		tables = append(tables, r.writing(), r.loads())
 	}

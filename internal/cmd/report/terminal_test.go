@@ -50,8 +50,13 @@ func sampleReport() *Report {
 		ns         float64
 		size, rank int
 	}{{"lossy", 1000, 480, 0}, {"vtprotobuf+convert", 3000, 240, 1}, {"encoding/json", 12000, 480, 2}, {"slow", 999_000_000, 5_000_000, 2}} {
-		for _, task := range []string{lab.Encode, lab.EncodeReuse, lab.Decode, lab.DecodeAny} {
+		for _, task := range []string{lab.Encode, lab.EncodeReuse, lab.Decode, lab.DecodeAny, lab.EncodeStream, lab.DecodeStream} {
 			result := timed(c.codec, task, c.ns, c.ns/100)
+			if task == lab.DecodeStream && c.rank == 1 {
+				result = timed(c.codec, task, 2*c.ns, c.ns/100)
+			}
+			result.OwnStreams = c.rank != 1
+			result.KeptString = &lab.KeptString{Length: 14, FromEach: 16 << (3 - i), FromFew: 16 << (9 - 3*i)}
 			if result.Size = (&lab.Size{Wire: c.size, Gzip: c.size / 2, Zstd: c.size / 3}); i == 0 {
 				result.Fidelity, result.BytesMatch = lab.Lossy, lab.OtherBytes
 				result.Differences = []lab.Difference{{Path: "/a/1", Field: "/a/*", What: "cuts digits", Lossy: true, Count: 1200, Want: "0.1234567", Got: "0.123457"}}

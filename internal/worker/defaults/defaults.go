@@ -4,6 +4,7 @@ package defaults
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/go-json-experiment/json"
@@ -23,6 +24,10 @@ var Codecs = []*adapterutil.Codec{
 			return func(v any) error { return json.MarshalWrite(b, v) }
 		}),
 		UnmarshalFunc: func(data []byte, v any) error { return json.Unmarshal(data, v) },
+		Streams: adapterutil.Streams{
+			Encode: func(w io.Writer, v any) error { return json.MarshalWrite(w, v) },
+			Decode: func(r io.Reader, v any) error { return json.UnmarshalRead(r, v) },
+		},
 	},
 	{
 		ID: "fxamacker/cbor", MediaType: mediatype.CBOR,
@@ -31,12 +36,20 @@ var Codecs = []*adapterutil.Codec{
 			return func(v any) error { return cbor.MarshalToBuffer(v, b) }
 		}),
 		UnmarshalFunc: cbor.Unmarshal,
+		Streams: adapterutil.Streams{
+			Encode: func(w io.Writer, v any) error { return cbor.NewEncoder(w).Encode(v) },
+			Decode: func(r io.Reader, v any) error { return cbor.NewDecoder(r).Decode(v) },
+		},
 	},
 	{
 		ID: "vmihailenco/msgpack", MediaType: mediatype.MsgPack,
 		MarshalFunc:   msgpack.Marshal,
 		AppendFunc:    adapterutil.Buffered(func(b *bytes.Buffer) func(any) error { return msgpack.NewEncoder(b).Encode }),
 		UnmarshalFunc: msgpack.Unmarshal,
+		Streams: adapterutil.Streams{
+			Encode: func(w io.Writer, v any) error { return msgpack.NewEncoder(w).Encode(v) },
+			Decode: func(r io.Reader, v any) error { return msgpack.NewDecoder(r).Decode(v) },
+		},
 	},
 }
 
