@@ -16,7 +16,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -41,7 +40,7 @@ type Options struct {
 	Interval time.Duration
 	// Raw turns privacy off: samples are written as they are, in any format, with every secret that they hold.
 	Raw bool
-	// Logger (slog.Default) is warned when the periodic writes start to fail.
+	// Logger (slog.Default) is warned when writes start to fail.
 	Logger *slog.Logger
 }
 
@@ -61,6 +60,9 @@ func (o Options) withDefaults() (Options, error) {
 		if limit.value < 0 {
 			return o, fmt.Errorf("capture: %s is %d: use a positive value, or 0 for the default", limit.name, limit.value)
 		}
+	}
+	if o.MaxBytes > 0 && o.MaxBytes <= sampleOverhead {
+		return o, fmt.Errorf("capture: MaxBytes is %d, which holds no sample: it counts bytes, and must be over %d", o.MaxBytes, sampleOverhead)
 	}
 	o.Samples = cmp.Or(o.Samples, 100)
 	o.MaxBytes = cmp.Or(o.MaxBytes, 32<<20)
@@ -96,7 +98,8 @@ type Recorder struct {
 }
 
 // New returns a recorder that writes to a new file in the folder. It makes the folder if that is missing, and fails
-// if it cannot write there. Any number of recorders and processes can share a folder.
+// if it may not write there. A full disk or folder is only logged, so that it cannot keep a service from starting.
+// Any number of recorders and processes can share a folder.
 func New(folder string, options Options) (*Recorder, error) {
 	options, err := options.withDefaults()
 	if err != nil {
@@ -104,9 +107,6 @@ func New(folder string, options Options) (*Recorder, error) {
 	}
 	folder, err = filepath.Abs(folder) // The program may change its working directory later.
 	if err != nil {
-		return nil, fmt.Errorf("capture: %w", err)
-	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("capture: %w", err)
 	}
 	started := time.Now().UTC()
@@ -126,10 +126,14 @@ func New(folder string, options Options) (*Recorder, error) {
 		<-r.stopped
 		return r.write(true)
 	})
-	if err := r.Flush(); err != nil {
+	err = r.Flush()
+	if err != nil && !isOutOfRoom(err) {
 		return nil, err
 	}
-	go r.flushPeriodically()
+	if err != nil {
+		r.warn(err)
+	}
+	go r.flushPeriodically(err != nil)
 	return r, nil
 }
 
@@ -141,11 +145,10 @@ func (r *Recorder) Flush() error { return r.write(false) }
 // A second call returns the result of the first.
 func (r *Recorder) Close() error { return r.finish() }
 
-func (r *Recorder) flushPeriodically() {
+func (r *Recorder) flushPeriodically(wasFailing bool) {
 	defer close(r.stopped)
 	ticker := time.NewTicker(r.options.Interval)
 	defer ticker.Stop()
-	wasFailing := false
 	for {
 		select {
 		case <-r.stop:
@@ -154,8 +157,12 @@ func (r *Recorder) flushPeriodically() {
 		}
 		err := r.Flush()
 		if err != nil && !wasFailing {
-			r.options.Logger.Warn("yard's capture is failing, and will keep trying", "error", err)
+			r.warn(err)
 		}
 		wasFailing = err != nil
 	}
+}
+
+func (r *Recorder) warn(err error) {
+	r.options.Logger.Warn("yard's capture is failing, and will keep trying", "error", err)
 }

@@ -138,8 +138,10 @@ func TestSizesAndTypesAreBounded(t *testing.T) {
 	if f.Untracked != 100 || len(rare.Samples) != 1 || len(common.Samples) != 8 || common.TooLarge != 100 || common.Encodes != 200 {
 		t.Errorf("got %+v", f)
 	}
-	if _, err := New(t.TempDir(), Options{Samples: -1}); err == nil {
-		t.Error("a negative limit passed")
+	for _, options := range []Options{{Samples: -1}, {MaxBytes: 32}} {
+		if _, err := New(t.TempDir(), options); err == nil {
+			t.Errorf("%+v passed", options)
+		}
 	}
 }
 
@@ -184,12 +186,34 @@ func TestAFailedWriteKeepsTheLastFileAndIsRetried(t *testing.T) {
 	}
 }
 
-func TestALostFolderFailsOnlyTheRecorder(t *testing.T) {
-	r := start(t, Options{})
-	check(t, os.RemoveAll(filepath.Dir(r.path)))
+func TestAFullFolderDoesNotKeepAServiceFromStarting(t *testing.T) {
+	folder := t.TempDir()
+	old := filepath.Join(folder, "old"+capturefile.Extension)
+	check(t, os.WriteFile(old, make([]byte, 5000), 0o600))
+	var log bytes.Buffer
+	r, err := New(folder, Options{MaxFolderBytes: 5000, Interval: time.Hour, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	check(t, err)
+	if !strings.Contains(log.String(), "MaxFolderBytes") {
+		t.Errorf("the log has %q", &log)
+	}
+	if _, err := New(old, Options{}); err == nil {
+		t.Error("a file passed for a folder")
+	}
 	encode(t, r.Wrap(json.Default()), user{})
-	if err := r.Close(); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("got %v", err)
+	check(t, os.RemoveAll(folder))
+	if got := finish(t, r).Traffic[0]; got.Encodes != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPointerInsideAnAnyGivesTheType(t *testing.T) {
+	r := start(t, Options{})
+	c := r.Wrap(stdjson.Codec())
+	for _, v := range []any{new(user), nil} {
+		check(t, c.Unmarshal([]byte(`{"Name":"Margaret"}`), &v))
+	}
+	if got := finish(t, r).Traffic; len(got) != 2 || got[0].Type.Name != "user" || got[1].Type.Name != "any" {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
+
+	"github.com/marshalyard/yard/capture/internal/scrub"
 )
 
 const (
@@ -36,6 +38,8 @@ type stream struct {
 	samples   []*sample // They are sorted by rank.
 	heldBytes int
 	discarded uint64
+
+	scrubber *scrub.Scrubber // Recorder.writing guards it.
 }
 
 type sample struct {
@@ -105,12 +109,13 @@ func (r *Recorder) discard(s *stream, failed *sample) {
 	}
 }
 
-// release frees the samples of a closed recorder, which its wrappers would otherwise keep alive.
+// release frees the samples of a closed recorder, which its wrappers would otherwise keep alive. The caller holds writing.
 func (r *Recorder) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range r.streams {
 		s.samples = nil
+		s.scrubber = nil
 		s.heldBytes = 0
 	}
 	r.heldBytes = 0

@@ -85,10 +85,7 @@ func (w *wrapper) record(v any, data []byte, decoded bool) {
 		return
 	}
 	defer r.recoverPanic()
-	t := reflect.TypeOf(v)
-	for t.Kind() == reflect.Pointer && t.Name() == "" {
-		t = t.Elem()
-	}
+	t := messageType(v)
 	s := (*w.source.streams.Load())[t]
 	if s == nil && !r.isFull.Load() {
 		s = r.addStream(w.source, t)
@@ -103,6 +100,21 @@ func (w *wrapper) record(v any, data []byte, decoded bool) {
 		s.encodes.Add(1)
 	}
 	r.offer(s, data, decoded)
+}
+
+// messageType returns the type under which a call's argument is recorded.
+func messageType(v any) reflect.Type {
+	t := reflect.TypeOf(v)
+	// A helper that takes an any often passes on its address. The codec then follows the pointer inside.
+	if holder, ok := v.(*any); ok && holder != nil {
+		if held := reflect.TypeOf(*holder); held != nil && held.Kind() == reflect.Pointer {
+			t = held
+		}
+	}
+	for t.Kind() == reflect.Pointer && t.Name() == "" {
+		t = t.Elem()
+	}
+	return t
 }
 
 // addStream returns the stream for a type, or nil if there is no room for another.

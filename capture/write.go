@@ -6,15 +6,29 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/marshalyard/yard/capture/internal/scrub"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/capturefile"
 )
+
+var errFolderFull = errors.New("the folder is full")
+
+// isOutOfRoom reports whether a write failed for lack of space, which can come and go while a service runs.
+func isOutOfRoom(err error) bool {
+	const windowsDiskFull = syscall.Errno(112)
+	if runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull) {
+		return true
+	}
+	causes := []error{errFolderFull, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
+}
 
 func panicError(cause any) error { return fmt.Errorf("capture: recovered from a panic: %v", cause) }
 
@@ -93,8 +107,11 @@ func (s *stream) scrub(m *sample) bool {
 	if m.isScrubbed {
 		return true
 	}
-	decode := func(data []byte) error { return s.source.decoder.Unmarshal(data, reflect.New(s.goType).Interface()) }
-	data, err := scrub.Message(mediatype.Format(s.source.contentType), s.goType, m.data, decode)
+	if s.scrubber == nil {
+		decode := func(data []byte) error { return s.source.decoder.Unmarshal(data, reflect.New(s.goType).Interface()) }
+		s.scrubber = scrub.New(mediatype.Format(s.source.contentType), s.goType, decode)
+	}
+	data, err := s.scrubber.Message(m.data)
 	m.data = data
 	m.isScrubbed = err == nil
 	return m.isScrubbed
@@ -107,6 +124,9 @@ func (r *Recorder) save(f capturefile.File) error {
 		return err
 	}
 	folder, ownName := filepath.Split(r.path)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return err
@@ -123,7 +143,7 @@ func (r *Recorder) save(f capturefile.File) error {
 	}
 	if total > r.options.MaxFolderBytes {
 		const advice = "remove old captures, or raise MaxFolderBytes"
-		return fmt.Errorf("%s would hold %d bytes, and its limit is %d: %s", folder, total, r.options.MaxFolderBytes, advice)
+		return fmt.Errorf("%w: %s would hold %d bytes, and its limit is %d: %s", errFolderFull, folder, total, r.options.MaxFolderBytes, advice)
 	}
 	return capturefile.Write(r.path, data)
 }

@@ -66,8 +66,8 @@ func (f *finder) binaryKey(format binwire.Format, i int, p place) (place, int, e
 		key := string(f.data[start:end])
 		inner, isField := p.member(key)
 		if !isField {
-			id := identity{text: key, isBytes: h.Kind == binwire.Bytes, isKey: true, owner: p.owner()}
-			f.add(id, span{start: start, end: end, field: p.field})
+			id := identity{text: key, isBytes: h.Kind == binwire.Bytes}
+			f.addKey(id, span{start: start, end: end, field: p.field}, p.owner())
 		}
 		return inner, end, nil
 	}

@@ -82,7 +82,7 @@ func (f *finder) jsonKey(i int, p place) (place, int) {
 		}
 	}
 	if !isField {
-		f.add(identity{text: key, isKey: true, owner: p.owner()}, at)
+		f.addKey(identity{text: key}, at, p.owner())
 	}
 	return inner, jsonwire.SkipSpace(f.data, at.end+1) + 1
 }

@@ -92,17 +92,25 @@ func (f *finder) protoContent(start, end int, field protoField, depth int) error
 		f.data = whole
 		return err
 	}
-	id := identity{text: string(f.data[start:end]), isKey: field.content == keyContent}
+	id := identity{text: string(f.data[start:end])}
+	at := span{start: start, end: end, field: field.name}
+	if field.content == keyContent {
+		f.addKey(id, at, nil)
+		return nil
+	}
 	// What is not known may be a message, but reading a string as one would keep its letters as numbers.
-	isText := field.content == textContent || id.isKey || field.content != bytesContent && isPrintable(id.text)
+	isText := field.content == textContent || field.content != bytesContent && isPrintable(id.text)
 	id.isBytes = !isText
-	f.add(id, span{start: start, end: end, field: field.name})
+	f.add(id, at)
 	return nil
 }
 
 func rootSchema(t reflect.Type) schema {
 	if fields := generatedSchema(t); fields != nil {
 		return fields
+	}
+	if isOlderMessage(t) {
+		return taggedSchema(t)
 	}
 	plan := withoutForeignMethods(typeinfo.For(t))
 	if plan.Kind == typeinfo.Struct {

@@ -44,7 +44,7 @@ func check(t *testing.T, err error) {
 
 func attempt[T any](c codec.Codec, data []byte) ([]byte, error) {
 	decode := func(data []byte) error { return c.Unmarshal(data, new(T)) }
-	return Message(mediatype.Format(c.ContentType()), reflect.TypeFor[T](), data, decode)
+	return New(mediatype.Format(c.ContentType()), reflect.TypeFor[T](), decode).Message(data)
 }
 
 // scrubbed returns a scrubbed message and its value. It must have the size of the original, and none of the secrets.
@@ -266,7 +266,7 @@ func TestFieldsThatMustMatchAreReplacedTogether(t *testing.T) {
 
 func TestAMessageThatCannotBeWalkedIsRefused(t *testing.T) {
 	for _, input := range []string{`{"a":"b"`, `"a" "b"`, strings.Repeat("[", 300) + strings.Repeat("]", 300)} {
-		out, err := Message(mediatype.JSON, reflect.TypeFor[any](), []byte(input), func([]byte) error { return nil })
+		out, err := New(mediatype.JSON, reflect.TypeFor[any](), func([]byte) error { return nil }).Message([]byte(input))
 		if out != nil || err == nil {
 			t.Errorf("%.20s gave %s", input, out)
 		}
@@ -283,7 +283,7 @@ func TestValuesOfRandomTypesStillDecode(t *testing.T) {
 			source := testkit.NewSource(seed)
 			goType := source.Struct(universe, 3)
 			decode := func(data []byte) error { return c.Unmarshal(data, reflect.New(goType).Interface()) }
-			out, err := Message(c.ContentType(), goType, marshal(t, c, source.Value(goType)), decode)
+			out, err := New(c.ContentType(), goType, decode).Message(marshal(t, c, source.Value(goType)))
 			if err == nil {
 				check(t, decode(out))
 				scrubbed++
@@ -293,5 +293,23 @@ func TestValuesOfRandomTypesStillDecode(t *testing.T) {
 		if scrubbed < cases*98/100 {
 			t.Errorf("%s: only %d of %d were scrubbed", c.Name(), scrubbed, cases)
 		}
+	}
+}
+
+func TestLettersThatUnicodeDoesNotCallLettersAreReplaced(t *testing.T) {
+	// They are circled, in Braille, for private use in both lengths, and unassigned in each length.
+	for _, letters := range []string{"ⓜⓐ", "⠍⠁", "\ue001\ue002", "\U000f0001", "\u0378\u0379", "\u2fe0", "\U0003f000"} {
+		name := strings.Repeat(letters, 10)
+		scrubbed[string](t, json.Default(), []byte(`"`+name+`"`), name)
+	}
+}
+
+func TestAnEmbeddedTimeInItsBinaryFormIsReplaced(t *testing.T) {
+	type timestamp struct{ time.Time }
+	born := time.Date(1936, 8, 17, 1, 2, 3, 4, time.FixedZone("", -6*3600))
+	c := vmihailenco.Codec()
+	_, got := scrubbed[[2]timestamp](t, c, marshal(t, c, &[2]timestamp{{born}}))
+	if _, offset := got[0].Zone(); got[0].Year() < 2001 || got[0].Year() > 2033 || offset != -6*3600 || !got[1].IsZero() {
+		t.Errorf("got %v", got)
 	}
 }

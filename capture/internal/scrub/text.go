@@ -5,13 +5,12 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 )
 
-// A style is a way to replace a string. Each keeps the length in bytes, and all but the last three that of each character.
+// A style is a way to replace a string. Each keeps the length in bytes, and those before noise keep that of each character.
 type style uint8
 
 const (
@@ -25,12 +24,11 @@ const (
 	noise                   // Every byte is random.
 	asciiNoise              // Every byte is a random letter, which is valid wherever text is.
 	zeros                   // Every byte is zero.
+	binaryTime              // The bytes are those of a time.Time's MarshalBinary.
 )
 
 const (
 	maxUnitLetters = 3
-	maxWordLength  = 80
-	maxWordDigits  = 4
 	// minHexKey keeps short keys in one style, so that a map with every key of some form cannot run out of replacements.
 	minHexKey = 8
 	// checksumTrials makes it very likely that some replacement has the right check digit.
@@ -40,7 +38,6 @@ const (
 var (
 	datePattern   = regexp.MustCompile(`^\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d:\d\d([.,]\d+)?([Zz]|[+-]\d\d:\d\d)?)?$`)
 	hexPattern    = regexp.MustCompile(`^[0-9a-fA-F:.-]+$`)
-	wordPattern   = regexp.MustCompile(`^[@_]?[A-Za-z][A-Za-z0-9_./ -]*$`)
 	prefixPattern = regexp.MustCompile(`^([A-Za-z]{1,8}[_:-]|0x)`)
 )
 
@@ -60,36 +57,11 @@ func isPrintable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, isControl)
 }
 
-func isWord(text string) bool {
-	return len(text) <= maxWordLength && wordPattern.MatchString(text) && count(text, isDigit) <= maxWordDigits
-}
-
-// misspellings returns a word with its first letter changed, with its middle one, and with its last.
-func misspellings(word string) []string {
-	// Protobuf ignores the host in the type URL of an Any, so only the name after it tells.
-	const host = "type.googleapis.com/"
-	start := 0
-	if name, ok := strings.CutPrefix(word, host); ok && isWord(name) {
-		start = len(host)
-	}
-	var letters []int
-	for i, c := range word {
-		if i >= start && unicode.IsLetter(c) {
-			letters = append(letters, i)
-		}
-	}
-	var results []string
-	for _, i := range []int{letters[0], letters[len(letters)/2], letters[len(letters)-1]} {
-		// A letter stays in its case, and among the hexadecimal digits if it is one, so that no rule of form refuses it.
-		const lowerCase, from, to = 0x20, "abcdefq", "fffffax"
-		changed := byte('q')
-		if j := strings.IndexByte(from, word[i]|lowerCase); j >= 0 {
-			changed = to[j]
-		}
-		changed = changed&^lowerCase | word[i]&lowerCase
-		results = append(results, word[:i]+string(rune(changed))+word[i+1:])
-	}
-	return results
+// isBinaryTime reports whether bytes are what time.Time's MarshalBinary writes for a time that a program could mean.
+// Random bytes almost never are.
+func isBinaryTime(text string) bool {
+	var t time.Time
+	return t.UnmarshalBinary([]byte(text)) == nil && t.Year() >= 1 && t.Year() <= 9999
 }
 
 // firstStyle returns the style that a string's form suggests, which saves trials on the most common validated strings.
@@ -97,6 +69,8 @@ func firstStyle(s *secret) style {
 	switch {
 	case s.isBytes && s.isKey && isPrintable(s.text):
 		return plain
+	case s.isBytes && isBinaryTime(s.text):
+		return binaryTime
 	case s.isBytes:
 		return noise
 	case datePattern.MatchString(s.text):
@@ -160,6 +134,8 @@ func (r *replacer) replace(text string, how style) string {
 		for i := range out {
 			out[i] = r.between('a', 'z')
 		}
+	case binaryTime:
+		return r.binaryTime(text)
 	case date:
 		return r.date(text)
 	case prefixed:
@@ -219,13 +195,32 @@ func (r *replacer) digit(text string, i int, isLow bool) byte {
 	return r.between('0', '9')
 }
 
+// time returns a whole second between 2001 and 2033.
+func (r *replacer) time() time.Time {
+	const from, span = 1_000_000_000, 1_000_000_000
+	return time.Unix(from+r.random.Int64N(span), 0).UTC()
+}
+
+// binaryTime replaces what time.Time's MarshalBinary wrote, as some libraries do for a type that embeds
+// a time. Like date, it keeps the offset and the zero time.
+func (r *replacer) binaryTime(text string) string {
+	var original time.Time
+	_ = original.UnmarshalBinary([]byte(text)) // The text has passed isBinaryTime.
+	if original.IsZero() {
+		return text
+	}
+	drawn, _ := r.time().MarshalBinary() // It fails only for an odd offset.
+	// A version comes first, then the seconds and the nanoseconds, and then the offset.
+	const instantStart, instantEnd = 1, 13
+	return text[:instantStart] + string(drawn[instantStart:instantEnd]) + text[instantEnd:]
+}
+
 // date replaces a text that matches datePattern. It keeps the offset, and the zero time, which stands for no time.
 func (r *replacer) date(text string) string {
 	if text == "0001-01-01T00:00:00Z" {
 		return text
 	}
-	const from, span = 1_000_000_000, 1_000_000_000 // These seconds cover 2001 to 2033.
-	drawn := time.Unix(from+r.random.Int64N(span), 0).UTC().Format(time.DateTime)
+	drawn := r.time().Format(time.DateTime)
 	out := []byte(text)
 	for i, c := range text {
 		isPastSeconds := i >= len(drawn)
@@ -239,67 +234,4 @@ func (r *replacer) date(text string) string {
 		}
 	}
 	return string(out)
-}
-
-// A class is the characters that can stand for each other.
-type class struct {
-	script   *unicode.RangeTable
-	category *unicode.RangeTable
-	size     int // It is their length in UTF-8.
-}
-
-var (
-	categories = []*unicode.RangeTable{unicode.Lu, unicode.Ll, unicode.L, unicode.Nd, unicode.N, unicode.M}
-	// classes caches the members of each class. It maps a class to a []rune.
-	classes sync.Map
-)
-
-// categoryOf returns nil for a character that is no letter, digit or combining mark.
-func categoryOf(c rune) *unicode.RangeTable {
-	for _, category := range categories {
-		if unicode.Is(category, c) {
-			return category
-		}
-	}
-	return nil
-}
-
-// character replaces one that is not ASCII.
-func (r *replacer) character(c rune) rune {
-	category := categoryOf(c)
-	if category == nil {
-		return c
-	}
-	if r.script == nil || !unicode.Is(r.script, c) {
-		for _, script := range unicode.Scripts {
-			if unicode.Is(script, c) {
-				r.script = script
-				break
-			}
-		}
-	}
-	members := class{script: r.script, category: category, size: utf8.RuneLen(c)}.members()
-	return members[r.random.IntN(len(members))]
-}
-
-func (k class) members() []rune {
-	if members, ok := classes.Load(k); ok {
-		return members.([]rune)
-	}
-	var members []rune
-	collect := func(low, high, stride rune) {
-		for c := low; c <= high; c += stride {
-			if utf8.RuneLen(c) == k.size && categoryOf(c) == k.category {
-				members = append(members, c)
-			}
-		}
-	}
-	for _, r := range k.script.R16 {
-		collect(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	for _, r := range k.script.R32 {
-		collect(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	classes.Store(k, members)
-	return members
 }
