@@ -37,10 +37,10 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 			return
 		}
 		found.Bytes += int64(len(sample))
-		if !isMessage[T]() {
-			compareWithSample(sample, v, &losses)
-		} else if job.Binary && HasUnknownFields(any(v).(proto.Message)) {
+		if isMessage[T]() && job.Binary && HasUnknownFields(any(v).(proto.Message)) {
 			found.WithUnknown++
+		} else if !isMessage[T]() && job.Reader == "" {
+			compareWithSample(sample, v, &losses)
 		}
 	})
 	if m, ok := errors.AsType[misfit](err); ok {

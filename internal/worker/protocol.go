@@ -1,5 +1,5 @@
 // Package worker is the inside of a measuring program: one process, which checks or
-// times one codec on one type for the command that started it.
+// times one codec on one type, or on each type of a service, for the command that started it.
 //
 // It reads one Request a line from standard input. Each gets a Reply on standard
 // output, on a line that starts with Mark. It exits when its input ends, and so does
@@ -35,8 +35,10 @@ type Job struct {
 	Codec    string
 	Baseline Baseline
 	// Samples is a file that a Spool wrote. Without it the values come from Workload, or else from Seed alone.
-	Samples      string
-	Binary       bool // Binary says that the samples are in Protobuf's wire format, and not JSON.
+	Samples string
+	Binary  bool // Binary says that the samples are in Protobuf's wire format, and not JSON.
+	// Reader names the codec that wrote the samples, if neither encoding/json nor protobuf-go reads them.
+	Reader       string
 	Workload     string
 	Seed         uint64
 	Untyped      bool // Untyped says whether to work on the messages as maps and slices.
@@ -46,6 +48,7 @@ type Job struct {
 // A Request has the fields that its Op needs.
 type Request struct {
 	Op         Op
+	Type       string // Type is the id with which the type was registered.
 	Job        Job
 	Task       string
 	Runs       int

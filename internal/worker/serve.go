@@ -16,11 +16,36 @@ import (
 	"github.com/marshalyard/yard/internal/lab"
 )
 
+// An answerer is the server of one type.
+type answerer interface {
+	answer(r Request, reply *Reply) error
+	send(reply Reply)
+}
+
+// The program's packages fill these when they are imported.
+var (
+	sharedCodecs []codec.Codec
+	newServers   = map[string]func(out io.Writer) answerer{}
+)
+
+// Share adds codecs that take every type of the program.
+func Share(codecs ...[]codec.Codec) { sharedCodecs = append(sharedCodecs, slices.Concat(codecs...)...) }
+
+// Register adds a type to the program, with the codecs that take only that type. A Request names it by id.
+func Register[T any](id string, codecs ...[]codec.Codec) {
+	newServers[id] = func(out io.Writer) answerer {
+		return &server[T]{codecs: numberedInOrder(append(slices.Concat(codecs...), sharedCodecs...)), out: out}
+	}
+}
+
 // Main serves the command until it closes standard input.
-func Main[T any](codecs ...[]codec.Codec) {
+func Main() {
 	runtime.GOMAXPROCS(1)
 	runtime.MemProfileRate = 0
-	s := server[T]{codecs: numberedInOrder(slices.Concat(codecs...)), out: os.Stdout}
+	servers := map[string]answerer{}
+	for id, newServer := range newServers {
+		servers[id] = newServer(os.Stdout)
+	}
 	os.Stdout = os.Stderr
 
 	// Reading apart from the work lets a process whose codec hangs see its input end.
@@ -36,6 +61,7 @@ func Main[T any](codecs ...[]codec.Codec) {
 	}()
 	for r := range requests {
 		var reply Reply
+		s := servers[r.Type]
 		if err := lab.Safely(func() error { return s.answer(r, &reply) }); err != nil {
 			reply = Reply{Error: err.Error()}
 		}

@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"reflect"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -28,11 +29,15 @@ type misfit struct {
 // each calls visit for every message of the job, with its sample if it has one.
 func (s *server[T]) each(job Job, visit func(v *T, sample []byte)) error {
 	if job.Samples != "" {
+		decode, err := s.sampleDecoder(job)
+		if err != nil {
+			return err
+		}
 		number := 0
 		return ReadSpool(job.Samples, func(sample []byte) error {
 			number++
 			v := new(T)
-			if err := lab.Safely(func() error { return decodeSample(sample, job.Binary, v) }); err != nil {
+			if err := lab.Safely(func() error { return decode(sample, v) }); err != nil {
 				return misfit{err, number}
 			}
 			visit(v, sample)
@@ -72,6 +77,18 @@ func isMessage[T any]() bool {
 		ok = reflect.TypeOf(m.ProtoReflect().Interface()) == reflect.TypeFor[*T]()
 		return nil
 	}) == nil && ok
+}
+
+// sampleDecoder returns the function that makes a value of each of the job's samples.
+func (s *server[T]) sampleDecoder(job Job) (func(sample []byte, v *T) error, error) {
+	if job.Reader == "" {
+		return func(sample []byte, v *T) error { return decodeSample(sample, job.Binary, v) }, nil
+	}
+	reader := s.codec(job.Reader, Baseline{})
+	if reader == nil {
+		return nil, fmt.Errorf("%s, which wrote the samples, is not in the measuring program", job.Reader)
+	}
+	return func(sample []byte, v *T) error { return reader.Unmarshal(sample, v) }, nil
 }
 
 func decodeSample[T any](sample []byte, binary bool, v *T) error {

@@ -139,6 +139,11 @@ func (c Contender) Expression() string { return path.Base(c.Package) + "." + c.C
 type unit struct {
 	members []Contender
 	files   files
+	// target holds the unit's package. A unit that is shared serves every type of the program, and any other only that one.
+	target   *Target
+	isShared bool
+	// awaitsEasyJSON is the mirror on which that generator is to run, or nil.
+	awaitsEasyJSON *mirror
 }
 
 // codecsName is a unit's list. No type from a schema can have the name.
@@ -169,7 +174,7 @@ func (h *Harness) generate(ctx context.Context, t *Target, u *unit) error {
 	c := u.members[0]
 	switch mirrored := c.NeedsMirror(t); {
 	case mirrored && c.Generator == easyjsonTool:
-		return h.generateEasyJSON(ctx, t, u)
+		return mirrorForEasyJSON(t, u)
 	case mirrored && c.Generator == msgpTool:
 		return h.generateMsgp(t, u)
 	case mirrored:

@@ -33,10 +33,11 @@ func generateProtobuf(ctx context.Context, t *Target, u *unit) error {
 	case m.Root.Kind == schema.Pointer:
 		return skip("a whole Protobuf message cannot be null")
 	}
-	// One program has the messages twice, and Protobuf's registry allows a name only once.
-	name, messages := u.folder()+".proto", t.home+"/"+u.folder()+"/pb"
-	source := strings.ReplaceAll(t.Proto, "package "+worker.ProtoPackage+";", "package "+u.folder()+";")
-	source = strings.ReplaceAll(source, " ."+worker.ProtoPackage+".", " ."+u.folder()+".")
+	// One program has the messages twice, and perhaps those of other types. Protobuf's registry allows a name only once.
+	protoPackage := u.folder() + t.id
+	name, messages := protoPackage+".proto", t.home+"/"+u.folder()+"/pb"
+	source := strings.ReplaceAll(t.Proto, "package "+worker.ProtoPackage+";", "package "+protoPackage+";")
+	source = strings.ReplaceAll(source, " ."+worker.ProtoPackage+".", " ."+protoPackage+".")
 	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(&protocompile.SourceResolver{
 		Accessor: protocompile.SourceAccessorFromMap(map[string]string{name: source}),
 	})}

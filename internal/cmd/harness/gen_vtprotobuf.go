@@ -77,8 +77,8 @@ func (h *Harness) addVTMethods(ctx context.Context, t *Target) error {
 	if err := h.copyCachedModules(&trial, packages); err != nil {
 		return err
 	}
-	for i, file := range wanted {
-		name := fmt.Sprintf("yard_vtproto%d.pb.go", i)
+	for _, file := range wanted {
+		name := "yard_vtproto" + files{file.Path: nil}.digest() + ".pb.go" // Two messages of one file add the same file.
 		trial.overlay[filepath.Join(packages[file.GoPackage].Dir, name)] = generated[strings.TrimSuffix(file.Path, ".proto")+"_vtproto.pb.go"]
 	}
 	if _, err := h.compile(ctx, "Compiling vtprotobuf's methods", &trial, trial.overlay, t.pkg); err != nil {
@@ -127,8 +127,8 @@ func (h *Harness) findPackages(ctx context.Context, t *Target, of []worker.Messa
 		if err := in.Decode(p); err != nil {
 			return nil, err
 		}
-		if p.ImportPath == t.pkg && t.pkgName != "" {
-			p.Name = t.pkgName // The overlay gives a command another name.
+		if own, ok := t.own[p.ImportPath]; ok {
+			p.Name = own.Name // The overlay gives a command another name.
 		}
 		packages[p.ImportPath] = p
 	}
@@ -174,7 +174,7 @@ func (h *Harness) copyCachedModules(t *Target, packages map[string]*goPackage) e
 		}
 		folder, isCopied := copies[p.Module.Path]
 		if !isCopied {
-			folder = h.Temp(fmt.Sprint("module", len(copies)))
+			folder = h.Temp(fmt.Sprint("module", t.id, len(copies)))
 			copies[p.Module.Path] = folder
 			if err := p.copyModule(folder); err != nil {
 				return fmt.Errorf("cannot copy %s to add its methods: %w", p.Module.Path, err)
@@ -183,7 +183,7 @@ func (h *Harness) copyCachedModules(t *Target, packages map[string]*goPackage) e
 		p.Dir = folder + strings.TrimPrefix(p.Dir, p.Module.Dir)
 	}
 	t.Copied = slices.Sorted(maps.Keys(copies))
-	return h.editWorkspace(t, "vtprotobuf.work", func(work *modfile.WorkFile) error {
+	return h.editWorkspace(t, "vtprotobuf"+t.id+".work", func(work *modfile.WorkFile) error {
 		for _, module := range t.Copied {
 			if err := work.AddReplace(module, "", copies[module], ""); err != nil {
 				return err

@@ -141,13 +141,12 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// compile builds a package of the target's overlay. If that is a program, it returns its file.
-func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay files, pkg string) (string, error) {
-	folder, err := os.MkdirTemp(h.temp, "build")
-	if err != nil {
-		return "", err
+// writeOverlay writes an overlay's files into a new folder. It returns that, and the file that stands in for each name.
+func (h *Harness) writeOverlay(overlay files) (folder string, replace map[string]string, err error) {
+	if folder, err = os.MkdirTemp(h.temp, "build"); err != nil {
+		return "", nil, err
 	}
-	replace := map[string]string{}
+	replace = map[string]string{}
 	for name, content := range overlay {
 		replace[name] = ""
 		if content != nil {
@@ -156,20 +155,32 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 		}
 	}
 	listing, _ := json.Marshal(struct{ Replace map[string]string }{replace})
-	if err := errors.Join(err, writeFile(filepath.Join(folder, "overlay.json"), listing)); err != nil {
+	return folder, replace, errors.Join(err, writeFile(filepath.Join(folder, "overlay.json"), listing))
+}
+
+// buildFlags returns the go command's flags for building with the overlay in a folder.
+func (h *Harness) buildFlags(folder string) []string {
+	flags := []string{"-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-overlay", filepath.Join(folder, "overlay.json")}
+	if tags := slices.Clone(h.Tags); len(tags) > 0 {
+		if own := tagsFlag.FindStringSubmatch(h.goEnv.GOFLAGS); own != nil { // The flag would replace the tags in GOFLAGS.
+			tags = append(tags, own[1])
+		}
+		flags = append(flags, "-tags", strings.Join(tags, ","))
+	}
+	return flags
+}
+
+// compile builds a package of the target's overlay. If that is a program, it returns its file.
+func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay files, pkg string) (string, error) {
+	folder, replace, err := h.writeOverlay(overlay)
+	if err != nil {
 		return "", err
 	}
 
 	// The go command links nothing if its output is there and current, so it is given the last one.
 	built, kept := filepath.Join(folder, "yard-worker.exe"), filepath.Join(h.cache.folder(programs), files{pkg: []byte(overlay.digest())}.digest())
 	_ = os.Link(kept, built)
-	args := []string{"build", "-v", "-mod=readonly", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-overlay", filepath.Join(folder, "overlay.json"), "-o", built}
-	if tags := slices.Clone(h.Tags); len(tags) > 0 {
-		if own := tagsFlag.FindStringSubmatch(h.goEnv.GOFLAGS); own != nil { // The flag would replace the tags in GOFLAGS.
-			tags = append(tags, own[1])
-		}
-		args = append(args, "-tags", strings.Join(tags, ","))
-	}
+	args := append([]string{"build", "-v", "-o", built}, h.buildFlags(folder)...)
 	_, err = h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, append(args, pkg)...)
 	if said, ok := errors.AsType[goError](err); ok {
 		text := string(said)

@@ -1,4 +1,4 @@
-// Package harness generates, compiles and runs the measuring program for a type.
+// Package harness generates, compiles and runs the measuring program for a type, or for all the types of a service.
 //
 // The program is compiled against a copy of yard's own sources. Everything that is
 // generated reaches the go command as an overlay, so no folder of the user's changes.
@@ -41,11 +41,13 @@ type Harness struct {
 	source string // source is the folder of yard's module.
 	temp   string
 	goEnv  goEnv
+	// packages has those that were found, by the folder and the pattern that the go command was given.
+	packages map[[2]string]*located
 }
 
 // Open finds the go command and unpacks the sources.
 func Open(ctx context.Context, options Options) (_ *Harness, err error) {
-	h := &Harness{Options: options}
+	h := &Harness{Options: options, packages: map[[2]string]*located{}}
 	if h.goEnv, err = readGoEnv(ctx); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"fmt"
-	"go/token"
 	"maps"
 	"regexp"
 	"slices"
@@ -136,9 +135,8 @@ func (m *mirror) qualify(name string) string {
 	return qualified.ReplaceAllStringFunc(name, func(match string) string {
 		parts := qualified.FindStringSubmatch(match)
 		path, identifier, bracket := strings.ReplaceAll(parts[1], "%2e", "."), parts[2], parts[3]
-		canExport := path == m.target.pkg && m.target.pkgDir != "" && bracket == ""
-		if canExport && !token.IsExported(identifier) {
-			identifier = m.target.export(identifier, identifier)
+		if bracket == "" {
+			identifier = m.target.exported(path, identifier)
 		}
 		if m.imports[path] == "" {
 			m.imports[path] = "real" + strconv.Itoa(len(m.imports))

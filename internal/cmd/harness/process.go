@@ -16,8 +16,14 @@ import (
 	"github.com/marshalyard/yard/internal/worker"
 )
 
-// A Process is one running program. It is for one goroutine at a time.
+// A Process is one running program, at work on one of its types. It is for one goroutine at a time.
 type Process struct {
+	*child
+	typeID string
+}
+
+// A child is the part of a Process that all the program's types share.
+type child struct {
 	timeout time.Duration
 	ctx     context.Context
 	kill    context.CancelFunc
@@ -40,7 +46,7 @@ var (
 
 func (h *Harness) start(ctx context.Context, program string, args ...string) (*Process, error) {
 	own, kill := context.WithCancel(ctx)
-	p := &Process{timeout: h.Timeout, ctx: ctx, kill: kill, replies: make(chan []byte)}
+	p := &Process{child: &child{timeout: h.Timeout, ctx: ctx, kill: kill, replies: make(chan []byte)}}
 	c := command(own, program, args...)
 	c.Env = append(c.Environ(), "TMPDIR="+h.temp)
 	var cause, last string
@@ -100,6 +106,7 @@ func (p *Process) receive(allowance time.Duration) ([]byte, error) {
 
 // Call sends a request and waits for its reply. After a crash or a hang, every call returns that error.
 func (p *Process) Call(request worker.Request) (worker.Reply, error) {
+	request.Type = p.typeID
 	_ = json.NewEncoder(p.in).Encode(request) // If the process has gone, receive says why.
 	for {
 		var reply worker.Reply
@@ -127,7 +134,18 @@ func (h *Harness) output(ctx context.Context, program string, args ...string) ([
 }
 
 // Start starts a process, which the caller must close.
-func (p *Program) Start(ctx context.Context) (*Process, error) { return p.harness.start(ctx, p.file) }
+func (p *Program) Start(ctx context.Context) (*Process, error) {
+	process, err := p.harness.start(ctx, p.file)
+	if err != nil {
+		return nil, err
+	}
+	return p.Join(process), nil
+}
+
+// Join returns a process of another program from the same BuildAll, put to work on this one's type. Closing either ends both.
+func (p *Program) Join(process *Process) *Process {
+	return &Process{child: process.child, typeID: p.typeID}
+}
 
 // Call answers one request in a process of its own.
 func (p *Program) Call(ctx context.Context, request worker.Request) (worker.Reply, error) {

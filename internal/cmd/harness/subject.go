@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/marshalyard/yard/internal/lab"
@@ -18,6 +19,23 @@ type Subject struct {
 // Subject returns the subject for a job.
 func (p *Program) Subject(ctx context.Context, job worker.Job) *Subject {
 	return &Subject{start: func() (*Process, error) { return p.Start(ctx) }, job: job}
+}
+
+// Subjects returns a subject for each program of one BuildAll, with the job of the same index. They share
+// one process, and so are for one goroutine at a time.
+func Subjects(ctx context.Context, programs []*Program, jobs []worker.Job) []*Subject {
+	startOnce := sync.OnceValues(func() (*Process, error) { return programs[0].Start(ctx) })
+	subjects := make([]*Subject, len(programs))
+	for i, p := range programs {
+		subjects[i] = &Subject{job: jobs[i], start: func() (*Process, error) {
+			process, err := startOnce()
+			if err != nil {
+				return nil, err
+			}
+			return p.Join(process), nil
+		}}
+	}
+	return subjects
 }
 
 // Prepare starts the process.

@@ -26,11 +26,14 @@ type Target struct {
 
 	pkg        string // pkg is the import path of the type's package.
 	identifier string // identifier is the name by which that package exports the type.
-	// pkgDir is the package's folder, and pkgName its name, if an overlay can add files to it.
-	pkgDir, pkgName string
+	// own has those of the type's packages to which an overlay can add files, by their import paths.
+	own map[string]listed
+	// id tells the type from the others in one program. It is empty for a type that is always alone.
+	id string
 
 	// The generated packages lie in homeDir, which does not exist, under the import path home.
 	home, homeDir     string
+	module            string // module is the path of the module that holds home.
 	workDir, workFile string // These are the folder where the go command runs, and its GOWORK.
 	bridgeDir         string
 	overlay           files
@@ -43,6 +46,8 @@ const (
 	bridgeSource  = `package yardbridge
 
 import (
+	"os"
+
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"` + yardModule + `/codec"
@@ -55,8 +60,17 @@ type (
 	Conversion[M, P any] = worker.Conversion[M, P]
 )
 
-func Main[T any](codecs ...Codecs)             { worker.Main[T](codecs...) }
-func SurveyMain[T any]()                       { worker.SurveyMain[T]() }
+func Register[T any](id string, codecs ...Codecs) { worker.Register[T](id, codecs...) }
+func Share(codecs ...Codecs)                      { worker.Share(codecs...) }
+func Main()                                       { worker.Main() }
+func SurveyMain[T any]()                          { worker.SurveyMain[T]() }
+
+// A program with steps runs the one that its first argument names.
+var steps = map[string]func(){}
+
+func AddStep(id string, step func()) { steps[id] = step }
+func RunStep()                       { steps[os.Args[1]]() }
+
 func Mirror[M any](c codec.Codec) codec.Codec { return worker.Mirror[M](c) }
 
 func ReadOnly[T any](name string, compile func(protoreflect.MessageDescriptor) protoreflect.MessageType) codec.Codec {
@@ -74,7 +88,7 @@ func (t *Target) addBridge(yardDir string) {
 
 // inYard returns a target whose program is built inside the copy of yard's module.
 func (h *Harness) inYard() *Target {
-	t := &Target{home: yardModule + "/" + homeName, homeDir: filepath.Join(h.source, homeName), workDir: h.source, workFile: "off"}
+	t := &Target{home: yardModule + "/" + homeName, homeDir: filepath.Join(h.source, homeName), module: yardModule, workDir: h.source, workFile: "off"}
 	t.addBridge(h.source)
 	return t
 }
@@ -111,8 +125,8 @@ func (t *Target) with(generated ...files) files {
 	return overlay
 }
 
-// program returns the source of a program that calls a function of the bridge for the type.
-func (t *Target) program(function, imports, arguments string) []byte {
-	return fmt.Appendf(nil, "package main\n\nimport (\n\t%q\n\ttarget %q\n%s)\n\nfunc main() { yardbridge.%s[target.%s](%s) }\n",
-		bridgePackage, t.pkg, imports, function, t.identifier, arguments)
+// registration returns the source of a package that runs a statement when it is imported. The statement
+// calls the type's package target, and may use the bridge and the further imports.
+func (t *Target) registration(imports, statement string) []byte {
+	return fmt.Appendf(nil, "package part\n\nimport (\n\t%q\n\ttarget %q\n%s)\n\nfunc init() { %s }\n", bridgePackage, t.pkg, imports, statement)
 }

@@ -2,12 +2,14 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,47 +18,130 @@ import (
 	"github.com/marshalyard/yard/internal/base/display"
 )
 
-// exportPrefix starts the names by which an overlay exports a package's types.
-const exportPrefix = "Yard_"
+const (
+	// exportPrefix starts the names by which an overlay exports a package's types, and importPrefix those by which it imports packages.
+	exportPrefix = "Yard_"
+	importPrefix = "yard_import"
+	// mainName is the name that an overlay gives to a package main.
+	mainName = "yardmain"
+)
 
 // FindType returns the target for a type such as ./internal/order.Order, after running
 // a program that surveys it.
-func (h *Harness) FindType(ctx context.Context, spec string) (*Target, error) {
-	at, err := h.Locate(ctx, spec)
+func (h *Harness) FindType(ctx context.Context, text string) (*Target, error) {
+	spec, err := ParseSpec(text)
 	if err != nil {
 		return nil, err
 	}
-	p, from := at.listed, at.From
-	t := &Target{Name: p.Name + "." + at.Expression, pkg: p.ImportPath, identifier: at.Expression}
-	modules, err := h.joinWorkspace(ctx, t, from)
+	if err := h.Resolve(ctx, spec); err != nil {
+		return nil, err
+	}
+	found, err := h.FindTypes(ctx, []*Spec{spec})
 	if err != nil {
 		return nil, err
 	}
-	// No overlay can reach into the module cache or the standard library, and the workspace bypasses vendor.
-	standard := p.Module == nil
-	vendored := !standard && !p.Module.Main && slices.Contains(strings.Split(filepath.ToSlash(p.Dir), "/"), "vendor")
-	if standard || vendored || within(h.goEnv.GOMODCACHE, p.Dir) {
-		t.home, t.homeDir = modules[0].Path+"/"+homeName, filepath.Join(modules[0].Dir, homeName)
-	} else if err := t.settleIn(p); err != nil {
+	return found[0].Target, found[0].Err
+}
+
+// A Found is the target for a type, or the reason why it has none.
+type Found struct {
+	Target *Target
+	Err    error
+}
+
+// FindTypes returns a Found for each of the specs, which are resolved and all different. One program surveys them all.
+func (h *Harness) FindTypes(ctx context.Context, specs []*Spec) ([]Found, error) {
+	from := ""
+	for _, spec := range specs {
+		for _, s := range spec.declared() {
+			from = cmp.Or(from, s.found.from)
+		}
+	}
+	var site Target
+	modules, err := h.joinWorkspace(ctx, &site, from)
+	if err != nil {
 		return nil, err
+	}
+	found, parts := make([]Found, len(specs)), make([]part, len(specs))
+	for i, spec := range specs {
+		t := site
+		t.overlay = maps.Clone(site.overlay)
+		if err := h.settle(&t, spec, modules[0]); err != nil {
+			return nil, err
+		}
+		found[i].Target, parts[i] = &t, t.surveyPart()
 	}
 
-	program, err := h.compile(ctx, "Compiling "+display.Printable(t.Name), t, t.with(files{"survey/main.go": t.program("SurveyMain", "", "")}), t.home+"/survey")
-	if said, ok := errors.AsType[goError](err); ok {
-		if _, err := h.list(ctx, from, "-export", p.ImportPath); err == nil && at.Name == at.Expression {
-			return nil, fmt.Errorf("%s compiles alone, but not in a workspace with yard's libraries: %s\n"+
+	step := fmt.Sprintf("Compiling %d types", len(specs))
+	if len(specs) == 1 {
+		step = "Compiling " + display.Printable(found[0].Target.Name)
+	}
+	program, err := h.link(ctx, step, parts, runStep)
+	if _, ok := errors.AsType[goError](err); ok {
+		var good []part
+		for i, p := range parts {
+			if found[i].Err = h.compileAlone(ctx, step, p, specs[i], from); found[i].Err == nil {
+				good = append(good, p)
+			}
+		}
+		if len(good) == 0 {
+			return found, ctx.Err()
+		}
+		program, err = h.link(ctx, step, good, runStep)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range found {
+		if f.Err != nil {
+			continue
+		}
+		survey, err := h.output(ctx, program, f.Target.id)
+		if err != nil {
+			return nil, fmt.Errorf("a program that imports %s %w: the package's init functions must work with no setup", importsOf(specs), err)
+		}
+		found[i].Err = json.Unmarshal(survey, &f.Target.Survey)
+	}
+	return found, nil
+}
+
+func (t *Target) surveyPart() part {
+	const folder = "survey"
+	source := t.registration("", fmt.Sprintf("yardbridge.AddStep(%q, yardbridge.SurveyMain[target.%s])", t.id, t.identifier))
+	return part{target: t, folder: folder, files: files{folder + "/survey.go": source}}
+}
+
+// importsOf lists the packages of the types, for a message.
+func importsOf(specs []*Spec) string {
+	var paths []string
+	for _, spec := range specs {
+		for _, s := range spec.declared() {
+			paths = append(paths, s.found.ImportPath)
+		}
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), ", ")
+}
+
+// compileAlone compiles one type's part of the survey, and explains a failure.
+func (h *Harness) compileAlone(ctx context.Context, step string, p part, spec *Spec, from string) error {
+	t := p.target
+	_, err := h.compile(ctx, step, t, t.with(p.files), t.home+"/"+p.folder)
+	said, ok := errors.AsType[goError](err)
+	if !ok {
+		return err
+	}
+	declared := spec.declared()
+	if len(declared) == 0 {
+		return fmt.Errorf("%s does not compile: %s", t.Name, said.first())
+	}
+	if first := declared[0]; len(first.parts) == 0 {
+		if _, err := h.list(ctx, from, "-export", first.found.ImportPath); err == nil {
+			return fmt.Errorf("%s compiles alone, but not in a workspace with yard's libraries: %s\n"+
 				"That bypasses vendor/, so every dependency must be downloadable or at its replace line's folder, and it can raise their versions",
 				display.Printable(t.Name), said.first())
 		}
-		return nil, fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", display.Printable(t.Name), said, at.pattern)
-	} else if err != nil {
-		return nil, err
 	}
-	survey, err := h.output(ctx, program)
-	if err != nil {
-		return nil, fmt.Errorf("a program that imports %s %w: the package's init functions must work with no setup", p.ImportPath, err)
-	}
-	return t, json.Unmarshal(survey, &t.Survey)
+	return fmt.Errorf("%s does not compile:\n  %w\nMend that, and check with 'go build %s'", display.Printable(t.Name), said, declared[0].pkg)
 }
 
 func within(folder, name string) bool {
@@ -64,28 +149,105 @@ func within(folder, name string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// settleIn puts the program below the type's package, from where it may import whatever that may.
-func (t *Target) settleIn(p listed) error {
-	t.home, t.homeDir, t.pkgDir, t.pkgName = p.ImportPath+"/"+homeName, filepath.Join(p.Dir, homeName), p.Dir, p.Name
-	if p.Name == "main" {
-		if err := t.renameMain(p); err != nil {
-			return err
+// canOverlay reports whether files can be added to a package. No overlay can reach into the module
+// cache or the standard library, and the workspace bypasses vendor.
+func (h *Harness) canOverlay(p listed) bool {
+	if p.Module == nil || within(h.goEnv.GOMODCACHE, p.Dir) {
+		return false
+	}
+	return p.Module.Main || !slices.Contains(strings.Split(filepath.ToSlash(p.Dir), "/"), "vendor")
+}
+
+// settle names the type, and puts its generated packages below the one of its packages that lies deepest
+// in internal folders. From there they may import all the others. If it has none, they go in the module fallback.
+func (h *Harness) settle(t *Target, spec *Spec, fallback module) error {
+	const idLength = 10
+	t.Name, t.id = spec.Short(), files{spec.String(): nil}.digest()[:idLength]
+	t.own = map[string]listed{}
+	parent, parentDir, depth := fallback.Path, fallback.Dir, -2
+	t.module = fallback.Path
+	for _, s := range spec.declared() {
+		p := s.found.listed
+		if !h.canOverlay(p) {
+			continue
+		}
+		if p.Name == "main" {
+			p.Name = mainName
+			if err := t.renameMain(p); err != nil {
+				return err
+			}
+		}
+		t.own[p.ImportPath] = p
+		if at := lastInternal(p.ImportPath); at > depth {
+			parent, parentDir, depth, t.module = p.ImportPath, p.Dir, at, p.Module.Path
 		}
 	}
-	t.identifier = t.export("Root", t.identifier)
+	t.home, t.homeDir = parent+"/"+homeName+t.id, filepath.Join(parentDir, homeName+t.id)
+
+	if spec.pkg != "" && len(spec.parts) == 0 {
+		t.pkg, t.identifier = spec.found.ImportPath, t.exported(spec.found.ImportPath, spec.name)
+		return nil
+	}
+	t.pkg, t.identifier = t.home+"/root", "Root"
+	t.overlay[filepath.Join(t.homeDir, "root", "root.go")] = t.alias(listed{Name: "root", ImportPath: t.pkg}, t.identifier, spec)
 	return nil
 }
 
-// export gives a type of the package a name that others can use.
-func (t *Target) export(name, expression string) string {
-	name = exportPrefix + name
-	t.overlay[filepath.Join(t.pkgDir, "yard_"+files{name: nil}.digest()+".go")] = fmt.Appendf(nil, "package %s\n\ntype %s = %s\n", t.pkgName, name, expression)
-	return name
+// lastInternal returns the index of the slash before an import path's last element named internal, or -1.
+func lastInternal(importPath string) int { return strings.LastIndex(importPath+"/", "/internal/") }
+
+// exported returns a name by which other packages can refer to a type that has no arguments.
+// If the type is not exported, it adds an alias to its package, where that is possible.
+func (t *Target) exported(importPath, name string) string {
+	p, canAdd := t.own[importPath]
+	if token.IsExported(name) || !canAdd {
+		return name
+	}
+	t.addTo(p, fmt.Appendf(nil, "package %s\n\ntype %s = %s\n", p.Name, exportPrefix+name, name))
+	return exportPrefix + name
+}
+
+// addTo overlays a file on a package. Its name comes from its source, so that two targets never add it twice.
+func (t *Target) addTo(p listed, source []byte) {
+	t.overlay[filepath.Join(p.Dir, "yard_"+files{"": source}.digest()+".go")] = source
+}
+
+// alias returns a file of package in that gives a type another name.
+func (t *Target) alias(in listed, name string, spec *Spec) []byte {
+	var (
+		imports []string
+		refer   func(*Spec) string
+	)
+	refer = func(s *Spec) string {
+		importPath := s.found.ImportPath
+		if importPath == in.ImportPath {
+			return s.withArguments(refer)
+		}
+		if !slices.Contains(imports, importPath) {
+			imports = append(imports, importPath)
+		}
+		qualifier := fmt.Sprintf("%s%d.", importPrefix, slices.Index(imports, importPath))
+		p, canAdd := t.own[importPath]
+		switch {
+		case len(s.parts) == 0:
+			return qualifier + t.exported(importPath, s.name)
+		case token.IsExported(s.name) || !canAdd:
+			return qualifier + s.withArguments(refer)
+		}
+		instance := exportPrefix + files{s.String(): nil}.digest()
+		t.addTo(p, t.alias(p, instance, s))
+		return qualifier + instance
+	}
+	expression := spec.spell(refer)
+	source := fmt.Appendf(nil, "%spackage %s\n\n", languageLine, in.Name)
+	for i, importPath := range imports {
+		source = fmt.Appendf(source, "import %s%d %q\n", importPrefix, i, importPath)
+	}
+	return fmt.Appendf(source, "\ntype %s = %s\n", name, expression)
 }
 
 // renameMain makes a command a package that can be imported.
 func (t *Target) renameMain(p listed) error {
-	t.pkgName = "yardmain"
 	for _, file := range slices.Concat(p.TestGoFiles, p.XTestGoFiles) {
 		t.overlay[filepath.Join(p.Dir, file)] = nil
 	}
@@ -100,7 +262,7 @@ func (t *Target) renameMain(p listed) error {
 			return err
 		}
 		at := syntax.Name.Pos() - syntax.FileStart
-		t.overlay[name] = slices.Concat(source[:at], []byte(t.pkgName), bytes.TrimPrefix(source[at:], []byte("main")))
+		t.overlay[name] = slices.Concat(source[:at], []byte(mainName), bytes.TrimPrefix(source[at:], []byte("main")))
 	}
 	return nil
 }
