@@ -41,6 +41,7 @@ type finder struct {
 	secrets    []*secret
 	byIdentity map[identity]*secret
 	constants  constants
+	strings    int // It counts those met so far. Past maxStrings none is recorded.
 	// message is set if the JSON is Protobuf's mapping of it. path then leads to the value at hand.
 	message any
 	path    []string
@@ -64,12 +65,19 @@ func (f *finder) find(format string, t reflect.Type) error {
 	default:
 		_, err = f.json(0, place{goType: t})
 	}
+	if f.strings > maxStrings {
+		return errTooMany
+	}
 	return err
 }
 
-// add records a string, and returns its secret. It returns nil for one that is empty or a known constant.
+// add records a string, and returns its secret. It returns nil for one that is empty, a known constant, or past the limit.
 func (f *finder) add(id identity, at span) *secret {
 	if id.text == "" || f.constants.has(constant{field: at.field, text: id.text}) {
+		return nil
+	}
+	f.strings++
+	if f.strings > maxStrings {
 		return nil
 	}
 	found := f.byIdentity[id]

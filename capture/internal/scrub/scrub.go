@@ -21,6 +21,7 @@ import (
 // These bound the work on one message.
 const (
 	maxDepth        = 200
+	maxStrings      = 100_000
 	maxDecodes      = 4096
 	maxDecodedBytes = 64 << 20
 )
@@ -28,6 +29,7 @@ const (
 var (
 	errMalformed   = errors.New("the message is malformed")
 	errTooDeep     = errors.New("the message nests too deeply")
+	errTooMany     = errors.New("the message has too many strings")
 	errUndecodable = errors.New("the message does not decode as it is")
 	errRefused     = errors.New("the type refuses every replacement of a string")
 	errUnconfirmed = errors.New("the type needs a word that is not yet known to be a constant")

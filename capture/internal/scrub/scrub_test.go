@@ -265,10 +265,11 @@ func TestFieldsThatMustMatchAreReplacedTogether(t *testing.T) {
 }
 
 func TestAMessageThatCannotBeWalkedIsRefused(t *testing.T) {
-	for _, input := range []string{`{"a":"b"`, `"a" "b"`, strings.Repeat("[", 300) + strings.Repeat("]", 300)} {
+	tooMany := "[" + strings.Repeat(`"a",`, maxStrings) + `"margaret"]`
+	for _, input := range []string{`{"a":"b"`, `"a" "b"`, tooMany, strings.Repeat("[", 300) + strings.Repeat("]", 300)} {
 		out, err := New(mediatype.JSON, reflect.TypeFor[any](), func([]byte) error { return nil }).Message([]byte(input))
 		if out != nil || err == nil {
-			t.Errorf("%.20s gave %s", input, out)
+			t.Errorf("%.20s gave %.20s", input, out)
 		}
 	}
 }
