@@ -37,6 +37,7 @@ Protobuf's JSON or binary.
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
   yard bench --type ./internal/order.Order --baseline vmihailenco/msgpack orders.ndjson
   yard bench --type go.opentelemetry.io/proto/otlp/trace/v1.TracesData traces.binpb
+  yard bench --cpu-profile cpu.pprof
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
   yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
 		RunE: func(c *cobra.Command, args []string) error {
@@ -51,6 +52,13 @@ Protobuf's JSON or binary.
 				return errors.New("--profile writes files: add --out DIR")
 			case options.Mode == report.DocumentMode && (profile || len(options.Goroutines) > 0):
 				return errors.New("--profile and --goroutines are for the typed mode")
+			}
+			var err error
+			if options.CPUProfile, err = readCPUProfile(c); err != nil {
+				return err
+			}
+			if options.CPUProfile != nil && !namesMessages(c, args) {
+				return printCPUProfile(c, options.CPUProfile.Summary, output.asJSON)
 			}
 			if profile {
 				options.Profiles = report.Folder(output.folder).Profiles()
@@ -74,6 +82,7 @@ Protobuf's JSON or binary.
 	flags.Var((*mix)(&options.Mix), "mix", "messages encoded to messages decoded, such as 1:4")
 	flags.Var(choice(&options.Goal, lab.LeastCPU, lab.LeastSize), "goal", "what to minimise")
 	flags.Float64Var(&options.CPUShare, "cpu-share", 0, "project the saving for a service that spends this `percentage` of its CPU on the codec")
+	flags.String(cpuProfileFlag, "", "find the serialization in this CPU profile `file`; with messages, fill in --cpu-share, --mix and --baseline")
 	flags.IntSliceVar(&options.Goroutines, "goroutines", nil, "also measure throughput, latency and pauses on these `numbers` of goroutines")
 	flags.StringVar(&output.folder, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
 	flags.BoolVar(&profile, "profile", false, "add a CPU and a heap profile of each codec to --out")

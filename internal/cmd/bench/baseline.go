@@ -7,6 +7,7 @@ import (
 
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/cmd/staging"
 	"github.com/marshalyard/yard/internal/lab"
 )
 
@@ -20,8 +21,8 @@ func (r *run) judgeBaseline(check lab.Result) error {
 		return nil
 	}
 	if check.Status != lab.OK {
-		return fmt.Errorf("the baseline, %s, cannot carry these messages: %s: name the codec that you run, or leave out --baseline",
-			check.Codec, display.Printable(check.Error))
+		return fmt.Errorf("%w, %s, cannot carry these messages: %s: name the codec that you run, or leave out --baseline",
+			staging.ErrBaseline, check.Codec, display.Printable(check.Error))
 	}
 	var losses []string
 	for _, d := range check.Differences {

@@ -30,25 +30,28 @@ type Options struct {
 	Time time.Duration
 	lab.Ranking
 	CPUShare   float64
+	CPUProfile *CPUProfile // CPUProfile may be nil.
 	Goroutines []int
 	Profiles   string // Profiles is the folder for profiles, or "" for none.
 }
 
 type run struct {
 	Options
-	checkOnly  bool
-	schema     *jsonschema.Schema
-	contenders staging.Contenders
-	staging    *staging.Run
-	report     *report.Report // This is the report that staging began.
+	checkOnly      bool
+	filledBaseline string // This is the value of --baseline, if the profile chose that.
+	schema         *jsonschema.Schema
+	contenders     staging.Contenders
+	staging        *staging.Run
+	report         *report.Report // This is the report that staging began.
 }
 
 // Run checks and measures the contenders.
 func Run(ctx context.Context, options Options) (*report.Report, error) {
 	r := run{Options: options}
 	if err := r.run(ctx); err != nil {
-		return nil, err
+		return nil, r.withProfileHint(err)
 	}
+	r.explainProfile()
 	r.report.Notes = append(r.report.Notes, roundsNotes(r.report.Results)...)
 	return r.report, nil
 }
@@ -70,6 +73,7 @@ func (r *run) start() (err error) {
 	if err := r.Validate(); err != nil {
 		return err
 	}
+	r.fillBaseline()
 	if r.contenders, err = r.choose(); err != nil {
 		return err
 	}
@@ -87,6 +91,9 @@ func (r *run) start() (err error) {
 	r.staging = staging.NewRun(r.Options.Options, r.contenders)
 	r.report = r.staging.Report
 	r.report.Options.Schema = r.Schema
+	if r.CPUProfile != nil {
+		r.report.CPUProfile = &report.CPUProfile{Summary: *r.CPUProfile.Summary}
+	}
 	return nil
 }
 

@@ -97,7 +97,8 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.A
 	if standing.Speedup != nil {
 		a.Speedup, a.EncodeSpeedup, a.DecodeSpeedup = standing.Speedup.Median, encode.Speedup.Median, decode.Speedup.Median
 		a.SizeRatio = float64(encode.Wire) / float64(max(c.Result(c.Baseline, lab.Encode).Wire, 1))
-		a.ServiceSaving = r.CPUShare * (1 - 1/a.Speedup)
+		a.CPUShare = r.shareOf(c.Baseline)
+		a.ServiceSaving = a.CPUShare * (1 - 1/a.Speedup)
 	}
 	for _, d := range encode.Differences {
 		a.Caveats = append(a.Caveats, d.What)

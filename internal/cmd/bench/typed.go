@@ -123,9 +123,13 @@ func (r *run) measure(ctx context.Context, s staging.Setup, race staging.Race, e
 	for i, e := range entries {
 		entries[i].Subject = subject(e.Check.Codec, e.Untyped)
 	}
+	mix, err := r.mixFor(ctx, race.Baseline.Codec, func() []lab.Subject { return []lab.Subject{subject(race.Baseline.Codec, false)} })
+	if err != nil {
+		return nil, err
+	}
 	share := max(r.timeFor(report.TypedMode)/time.Duration(len(s.Races)), 1)
 	return lab.Measure(ctx, entries, subject(race.Baseline.Codec, false), lab.MeasureOptions{
-		Time: share, Goroutines: r.Goroutines, Ranking: r.Ranking, Progress: r.Progress,
+		Time: share, Goroutines: r.Goroutines, Ranking: lab.Ranking{Goal: r.Goal, Mix: mix}, Progress: r.Progress,
 	})
 }
 

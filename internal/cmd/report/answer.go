@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -61,7 +62,7 @@ func (r *Report) advise(when, codec, baseline string) answer {
 	details = append(details, map[lab.Match]string{
 		lab.SameBytes: "Its bytes are the same.", lab.SameMeaning: "Its bytes differ only in order or spelling.",
 	}[r.typed(codec, lab.Encode).BytesMatch])
-	if share, saving := r.Options.CPUShare, advice.ServiceSaving; saving != 0 {
+	if share, saving := cmp.Or(advice.CPUShare, r.Options.CPUShare), advice.ServiceSaving; saving != 0 {
 		details = append(details, fmt.Sprintf("At %v%% of your service's CPU today, that %s %s of the whole.",
 			share, map[bool]string{true: "saves", false: "adds"}[saving > 0], percent(math.Abs(saving)/100)))
 	}

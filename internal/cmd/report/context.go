@@ -24,6 +24,7 @@ func (r *Report) context() []string {
 	if t := r.Typed; t != nil && t.MeasuredMessages > 0 && t.MeasuredMessages < r.Input.Messages {
 		lines = append(lines, fmt.Sprintf("The typed mode checked them all, and timed an even sample of %s.", figure(float64(t.MeasuredMessages))))
 	}
+	lines = append(lines, r.CPUProfile.context()...)
 	if r.migrates() {
 		lines = append(lines, fmt.Sprintf("The baseline is %s, %s.", r.Baseline, r.Configuration.Description))
 	}

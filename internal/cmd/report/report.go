@@ -47,6 +47,7 @@ type Report struct {
 	Configuration  *Configuration    `json:"baseline_configuration,omitempty"` // Configuration is nil unless the user named the baseline.
 	Typed          *Typed            `json:"typed,omitempty"`
 	Service        *Service          `json:"service,omitempty"`
+	CPUProfile     *CPUProfile       `json:"cpu_profile,omitempty"`
 	Results        []Result          `json:"results"`
 }
 
@@ -152,7 +153,8 @@ type Advice struct {
 	EncodeSpeedup float64 `json:"encode_speedup,omitempty"`
 	DecodeSpeedup float64 `json:"decode_speedup,omitempty"`
 	SizeRatio     float64 `json:"size_ratio,omitempty"`
-	// ServiceSaving is the percentage of the whole service's CPU, given Options.CPUShare.
+	// CPUShare is the percentage of the whole service's CPU that the codec's baseline takes, and ServiceSaving the percentage that it saves.
+	CPUShare      float64  `json:"cpu_share,omitempty"`
 	ServiceSaving float64  `json:"service_saving,omitempty"`
 	Ties          []string `json:"ties,omitempty"`
 	Caveats       []string `json:"caveats,omitempty"`

@@ -57,7 +57,7 @@ func (r *Report) overview() []table {
 	case r.Mode == SoakMode:
 		return []table{r.soakTable()}
 	case r.Recommendation != nil && r.Typed == nil:
-		return nil
+		return r.CPUProfile.tables(fewCallers)
 	}
 	var tables []table
 	for _, race := range r.races() {
@@ -67,7 +67,7 @@ func (r *Report) overview() []table {
 			tables = append(tables, r.ranking(race))
 		}
 	}
-	return append(tables, r.migrationTables()...)
+	return slices.Concat(tables, r.migrationTables(), r.CPUProfile.tables(fewCallers))
 }
 
 // title returns a table's title, which for a generated message also names the race.
@@ -107,7 +107,7 @@ func grade(r lab.Result) string {
 }
 
 func (r *Report) ranking(race Race) table {
-	mix := cmp.Or(r.Options.Mix, lab.Mix{Encode: 1, Decode: 1})
+	mix := r.mixOf(race)
 	goal := map[bool]string{true: "size", false: "CPU"}[r.Options.Goal == lab.LeastSize]
 	t := table{
 		Title:   race.title(english.Sprintf("Ranking by %s, at %v encoded to %v decoded", goal, mix.Encode, mix.Decode)),

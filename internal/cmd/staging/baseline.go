@@ -1,6 +1,7 @@
 package staging
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/worker"
 )
+
+// ErrBaseline begins an error that says why the baseline does not suit the messages.
+var ErrBaseline = errors.New("the baseline")
 
 // tunings has the libraries whose adapters set options that change the bytes, and says what those options do.
 var tunings = map[string]string{

@@ -34,7 +34,7 @@ func (r *Run) races(t *harness.Target) ([]Race, error) {
 	}
 	baseline := cmp.Or(r.Baseline, worker.Baseline{Codec: harness.Standard})
 	if !slices.Contains(harness.Names(), baseline.Codec) {
-		return nil, fmt.Errorf("the baseline %s takes only generated Protobuf messages, and %s is not one", baseline.Codec, display.Printable(t.Name))
+		return nil, fmt.Errorf("%w %s takes only generated Protobuf messages, and %s is not one", ErrBaseline, baseline.Codec, display.Printable(t.Name))
 	}
 	// The words of --codecs are read again, among the contenders that take this type.
 	modes := slices.Collect(maps.Keys(r.Contenders))
