@@ -12,6 +12,9 @@ yard() {
 	pipeline) more=(--count 50 --rate 1000) ;;
 	soak) more=(--time 1s) ;;
 	esac
+	if [[ $# == 3 && $2 == --cpu-profile ]]; then
+		more=() # A profile alone measures nothing.
+	fi
 	if [[ ${#more[@]} != 0 && "$* " != *" --codecs"[\ =]* && "$*" != *" --mode document"* ]]; then
 		more+=(--codecs yard/json)
 	fi
