@@ -17,7 +17,7 @@ import (
 	"github.com/marshalyard/yard/internal/lab/randvalue"
 )
 
-// CheckOptions are documented in the public package, apart from Generated.
+// CheckOptions are documented in the public package, apart from Generated and MadeUp.
 type CheckOptions struct {
 	AllowOffsets bool
 	Reference    codec.Codec
@@ -26,6 +26,8 @@ type CheckOptions struct {
 	// Generated says that the values are generated Protobuf messages. Equal is then proto.Equal, and it alone
 	// decides whether two are the same.
 	Generated bool
+	// MadeUp says that the values are not real ones. If the type's own methods refuse one, the codec is skipped, and not failed.
+	MadeUp bool
 }
 
 // Check sends every value through the codec, and then probes the type.
@@ -68,6 +70,7 @@ type check struct {
 	t        reflect.Type // t is the type that the messages point at.
 	messages int          // messages counts those that have been added.
 	err      error        // err is the codec's first failure, which ends the check.
+	refused  error        // refused is not nil if that failure is the type refusing a made-up value.
 	found    Findings
 	match    Match              // match is the worst so far.
 	mismatch string             // mismatch is the first example of OtherBytes.
@@ -91,6 +94,9 @@ func (c *check) add(v any) {
 	}
 	if err := Safely(func() error { return c.roundTrip(v) }); err != nil {
 		c.err = fmt.Errorf("message %d: %w", c.messages, err)
+		if c.MadeUp {
+			c.refused = refusal(v, err)
+		}
 	} else if c.messages <= fullyChecked {
 		c.examples.Learn(v)
 	}
@@ -236,6 +242,10 @@ func (c *check) record(d fidelity.Difference) {
 // result returns the grade that the messages so far have earned, without probing.
 func (c *check) result() Result {
 	r := Result{Codec: c.codec.Name(), ContentType: c.codec.ContentType(), Status: OK, ReadOnly: isReadOnly(c.codec), OwnStreams: c.hasStreams}
+	if c.refused != nil {
+		r.Status, r.Error = Skipped, display.Printable(c.refused.Error())+": name a file of samples"
+		return r
+	}
 	if c.err != nil {
 		r.Status, r.Error = Failed, display.Printable(c.err.Error())
 		return r

@@ -176,50 +176,9 @@ func findString(v any, want string) (text string, found bool) {
 
 // eachString visits the strings in v that a codec decodes itself. Those that a type's own methods make say nothing of the codec.
 func eachString(v any, visit func(text string, isKey bool)) {
-	type place struct {
-		t       reflect.Type
-		address uintptr
-	}
-	seen := map[place]bool{} // A type's own unmarshaler may make a cycle.
-	var walk func(v reflect.Value, isKey bool)
-	walk = func(v reflect.Value, isKey bool) {
-		if v.Kind() == reflect.Pointer || v.Kind() == reflect.Map {
-			at := place{v.Type(), v.Pointer()}
-			if seen[at] {
-				return
-			}
-			seen[at] = true
+	eachPart(v, func(part reflect.Value, isKey bool) {
+		if part.Kind() == reflect.String && typeinfo.For(part.Type()).Kind == typeinfo.String {
+			visit(part.String(), isKey)
 		}
-		switch v.Kind() {
-		case reflect.String:
-			if typeinfo.For(v.Type()).Kind == typeinfo.String {
-				visit(v.String(), isKey)
-			}
-		case reflect.Pointer, reflect.Interface:
-			walk(v.Elem(), isKey)
-		case reflect.Slice, reflect.Array:
-			for i := range v.Len() {
-				walk(v.Index(i), isKey)
-			}
-		case reflect.Map:
-			for entry := v.MapRange(); entry.Next(); {
-				walk(entry.Key(), true)
-				walk(entry.Value(), false)
-			}
-		case reflect.Struct:
-			for declared, field := range v.Fields() {
-				if holdsData(declared) {
-					walk(field, isKey)
-				}
-			}
-		default:
-		}
-	}
-	walk(reflect.ValueOf(v), false)
-}
-
-// holdsData reports whether codecs fill a field. The Opaque API of Protobuf has its data in unexported fields with a prefix.
-func holdsData(f reflect.StructField) bool {
-	visible := f.IsExported() || f.Anonymous || strings.HasPrefix(f.Name, "xxx_hidden_")
-	return visible && f.Tag.Get("json") != "-"
+	})
 }

@@ -78,13 +78,16 @@ func (c *check) probe(r *Result) {
 }
 
 // probeValue sends v through the codec, and adds a caveat for each new fault. It returns false,
-// and does nothing, if the reference codec cannot carry v either.
+// and does nothing, if the reference codec cannot carry v either, or if the type's own methods refuse it.
 func (c *check) probeValue(r *Result, known reported, p probe, v any) (usable bool) {
 	if _, ok := c.reference(v).value(); !ok {
 		return false
 	}
 	trial := newCheck(c.codec, c.t, c.CheckOptions)
 	if err := Safely(func() error { return trial.roundTrip(v) }); err != nil {
+		if refusal(v, err) != nil {
+			return false
+		}
 		if known.add("", err.Error()) {
 			r.addCaveat("fails on "+p.subject, Difference{Lossy: true, Got: display.Excerpt(err.Error())})
 		}

@@ -55,6 +55,7 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 // checkAgainst checks the codec on the job's messages, and shows each of them to observe.
 func (s *server[T]) checkAgainst(job Job, c, reference codec.Codec, observe func(v any)) (lab.Result, error) {
 	options := lab.CheckOptions{AllowOffsets: job.AllowOffsets, Reference: reference}
+	options.MadeUp = job.Samples == "" && job.Workload == ""
 	if isMessage[T]() {
 		options.Generated = true
 		options.Equal = func(want, got any) bool { return proto.Equal(want.(proto.Message), got.(proto.Message)) }

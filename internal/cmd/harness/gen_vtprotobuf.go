@@ -117,7 +117,7 @@ func (h *Harness) findPackages(ctx context.Context, t *Target, of []worker.Messa
 	for _, file := range of {
 		args = append(args, file.GoPackage)
 	}
-	out, err := h.run(ctx, "Finding the messages' packages", t.workDir, []string{"GOWORK=" + t.workFile}, args...)
+	out, err := h.runFor(ctx, "Finding the messages' packages", t, args...)
 	if err != nil {
 		return nil, err
 	}

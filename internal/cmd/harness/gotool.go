@@ -22,13 +22,13 @@ import (
 var ErrNoGo = errors.New("yard compiles a program for your type, and found no go command: " +
 	"install Go from https://go.dev/dl and put it on PATH, or run 'yard bench --mode document', which needs none")
 
-type goEnv struct{ GOFLAGS, GOMODCACHE string }
+type goEnv struct{ GOFLAGS, GOMODCACHE, GOVERSION string }
 
 func readGoEnv(ctx context.Context) (env goEnv, err error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return env, ErrNoGo
 	}
-	c := command(ctx, "go", "env", "-json", "GOFLAGS", "GOMODCACHE")
+	c := command(ctx, "go", "env", "-json", "GOFLAGS", "GOMODCACHE", "GOVERSION")
 	c.Env = append(os.Environ(), "GOTOOLCHAIN=local", "GOWORK=off")
 	out, err := c.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
@@ -181,7 +181,7 @@ func (h *Harness) compile(ctx context.Context, step string, t *Target, overlay f
 	built, kept := filepath.Join(folder, "yard-worker.exe"), filepath.Join(h.cache.folder(programs), files{pkg: []byte(overlay.digest())}.digest())
 	_ = os.Link(kept, built)
 	args := append([]string{"build", "-v", "-o", built}, h.buildFlags(folder)...)
-	_, err = h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, append(args, pkg)...)
+	_, err = h.runFor(ctx, step, t, append(args, pkg)...)
 	if said, ok := errors.AsType[goError](err); ok {
 		text := string(said)
 		for name, stand := range replace { // The compiler names the file that it read.

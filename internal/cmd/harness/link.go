@@ -65,7 +65,7 @@ func (h *Harness) compileEach(ctx context.Context, step string, t *Target, overl
 		return nil, err
 	}
 	args := slices.Concat([]string{"list", "-e", "-export", "-json=ImportPath,Export,Error,DepsErrors"}, h.buildFlags(folder), packages)
-	out, err := h.run(ctx, step, t.workDir, []string{"GOWORK=" + t.workFile}, args...)
+	out, err := h.runFor(ctx, step, t, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ type Target struct {
 	home, homeDir     string
 	module            string // module is the path of the module that holds home.
 	workDir, workFile string // These are the folder where the go command runs, and its GOWORK.
+	usersDir          string // usersDir is the folder whose module chooses the Go release. It is empty for the current one.
 	bridgeDir         string
 	overlay           files
 }

@@ -51,7 +51,7 @@ func (h *Harness) joinWorkspace(ctx context.Context, t *Target, from string) ([]
 	for _, m := range all {
 		work = fmt.Appendf(work, "use %q\n", m.Dir)
 	}
-	t.workFile = h.Temp("go.work")
+	t.workFile, t.usersDir = h.Temp("go.work"), from
 	t.addBridge(all[yard].Dir)
 	if t.workDir, err = os.Getwd(); err != nil {
 		return nil, err

@@ -69,6 +69,9 @@ func run(ctx context.Context, rows []row, host staging.Host) (*report.Matrix, er
 		Caps:  report.MatrixCaps{MemoryBytes: matrix.MemoryCap, CPUSeconds: matrix.CPUCap.Seconds()},
 		Cases: slices.Concat(cases, useCases()),
 	}
+	if out.Machine.Go, err = r.program.GoRelease(); err != nil {
+		return nil, err
+	}
 	for i, row := range rows {
 		out.Results = slices.Concat(out.Results, results[i], graph.results(row))
 	}

@@ -85,6 +85,7 @@ func TestLibrariesChangeDataAsTheyAreKnownTo(t *testing.T) {
 		"msgp+defaults":                        "empty-slice=nil",
 		"msgp":                                 "empty-slice=kept",
 		"jsoniter/compatible jsoniter/fastest": "over-uint64=wrapped omitzero=written",
+		"segmentio/encoding":                   "over-uint64=wrapped omitzero=written",
 		"jsoniter/fastest":                     "17-digits=rounded",
 		"sonic/std sonic/default":              "pair=kept",
 		"sonic/default":                        "utf8-out=kept utf8-in=accepted control=accepted",
