@@ -47,12 +47,14 @@ type wrapper struct {
 	source   *source
 }
 
-// Observed and Observing implement trust.Observer, through which a rollout or a transport knows the codec inside.
+// Observed, Observing and Observe implement trust.Observer, through which a rollout or a transport knows the codec inside.
 func (w *wrapper) Observed() codec.Codec { return w.Codec }
 
 func (w *wrapper) Observing(c codec.Codec) codec.Codec {
 	return &wrapper{Codec: c, recorder: w.recorder, source: w.source}
 }
+
+func (w *wrapper) Observe(v any, data []byte, decoded bool) { w.record(v, data, decoded) }
 
 func (w *wrapper) Marshal(v any) ([]byte, error) {
 	data, err := w.Codec.Marshal(v)

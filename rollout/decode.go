@@ -2,11 +2,8 @@ package rollout
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/marshalyard/yard/codec"
-	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/base/mem"
 	"github.com/marshalyard/yard/internal/base/protomsg"
 	"github.com/marshalyard/yard/internal/engine"
@@ -29,7 +26,7 @@ func (s *Switch) Unmarshal(key, contentType string, data []byte, v any) error {
 	r := s.route.Load()
 	f := r.format(contentType)
 	if f == nil {
-		return fmt.Errorf("%w \"%s\": it reads %s", ErrContentType, display.Excerpt(contentType), strings.Join(s.Readable(), ", "))
+		return s.unreadable(contentType)
 	}
 
 	// The format chooses the codec. Only if both sides of the trial read it does the key choose between them.

@@ -55,6 +55,7 @@ type Switch struct {
 // A member is one of a switch's codecs, with what has been counted of it.
 type member struct {
 	codec.Codec
+	unguarded         codec.Codec // The codec as it was given to New.
 	name, contentType string
 	format            string // The usual spelling of the content type.
 	meters            [operations]meter
@@ -95,6 +96,7 @@ func New(policy Policy, codecs []codec.Codec, options Options) (*Switch, error) 
 		format := mediatype.Format(c.ContentType())
 		s.members = append(s.members, &member{
 			Codec:          trust.Guarded(c, options.Limits),
+			unguarded:      c,
 			name:           c.Name(),
 			contentType:    c.ContentType(),
 			format:         format,

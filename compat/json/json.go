@@ -24,6 +24,8 @@ var (
 // Marshal returns the encoding of v.
 func Marshal(v any) ([]byte, error) { return engine.Marshal(forCalls.Append, v) }
 
+func appendValue(dst []byte, v any) ([]byte, error) { return forCalls.Append(dst, v) }
+
 // MarshalIndent is Marshal followed by Indent.
 func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
 	return engine.Marshal(func(dst []byte, v any) ([]byte, error) {

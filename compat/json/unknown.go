@@ -24,6 +24,11 @@ func HTMLEscape(dst *bytes.Buffer, src []byte)    { std.HTMLEscape(dst, src) }
 func NewDecoder(r io.Reader) *Decoder             { return std.NewDecoder(r) }
 func NewEncoder(w io.Writer) *Encoder             { return std.NewEncoder(w) }
 
+func appendValue(dst []byte, v any) ([]byte, error) {
+	data, err := std.Marshal(v)
+	return append(dst, data...), err
+}
+
 func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
 	return std.MarshalIndent(v, prefix, indent)
 }

@@ -102,11 +102,14 @@ func Lines[Encoder interface{ Encode(any) error }](newEncoder func(io.Writer) En
 	})
 }
 
+// ErrNotGenerated is the class of Generated's error. It is a kind of fault.ErrType.
+var ErrNotGenerated = fmt.Errorf("%w", fault.ErrType)
+
 // Generated returns v as the interface that a generator's methods satisfy.
 func Generated[Methods any](v any, generator string) (Methods, error) {
 	methods, ok := v.(Methods)
 	if !ok {
-		return methods, fault.New(generator, fault.ErrType, fmt.Sprintf("%T has no generated methods", v), "run the generator, and pass a pointer")
+		return methods, fault.New(generator, ErrNotGenerated, fmt.Sprintf("%T has no generated methods", v), "run the generator, and pass a pointer")
 	}
 	return methods, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/marshalyard/yard/codec/json"
 	"github.com/marshalyard/yard/codec/msgpack"
 	"github.com/marshalyard/yard/codec/protobuf"
+	compatjson "github.com/marshalyard/yard/compat/json"
 	"github.com/marshalyard/yard/internal/adapterutil"
 	"github.com/marshalyard/yard/internal/base/fault"
 	"github.com/marshalyard/yard/internal/base/mediatype"
@@ -22,6 +23,8 @@ type Observer interface {
 	Observed() codec.Codec
 	// Observing returns the same wrapper around another codec.
 	Observing(c codec.Codec) codec.Codec
+	// Observe tells the wrapper of a successful call that did not pass through it.
+	Observe(v any, data []byte, decoded bool)
 }
 
 // IsStrict reports whether c is one of the codecs under codec/, which enforce the rules in yard tags.
@@ -47,7 +50,7 @@ func Guarded(c codec.Codec, limits codec.Limits) codec.Codec {
 	switch {
 	case limits != codec.Limits{}:
 		return codec.Guard(c, limits)
-	case isDropIn || IsStrict(c):
+	case isDropIn || c == compatjson.Codec() || IsStrict(c):
 		return c
 	case isForMessages:
 		return &partlyGuarded{Codec: c, own: forMessages, guarded: codec.Guard(c, limits)}

@@ -51,6 +51,8 @@ type Error struct {
 	Cause  string
 	Hint   string // Hint gives the remedy, or more detail.
 	Err    error  // Err is the class of the error.
+
+	standard error // See Standard.
 }
 
 func (e *Error) Error() string {
@@ -83,6 +85,12 @@ func (e *Error) Unwrap() error { return e.Err }
 func New(format string, class error, cause, hint string) *Error {
 	return &Error{Format: format, Offset: NoOffset, Cause: cause, Hint: hint, Err: class}
 }
+
+// SetStandard notes the error that encoding/json returns where a JSON decoder returns e.
+func SetStandard(e *Error, standard error) { e.standard = standard }
+
+// Standard returns what SetStandard has noted. It is nil if encoding/json has no such error.
+func Standard(e *Error) error { return e.standard }
 
 // At sets an error's offset and returns the error. It is no method, since Error is public.
 func At(offset int, e *Error) *Error {

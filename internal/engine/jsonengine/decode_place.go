@@ -108,6 +108,7 @@ func (d *decoder) finalError(root *typeinfo.Type) error {
 		return f.standard
 	}
 	f.err.Path = path
+	fault.SetStandard(f.err, f.standard)
 	return fault.Position{}.Advance(d.input[:d.start(f.at)]).Mark(f.err)
 }
 

@@ -28,5 +28,6 @@ func syntaxError(data []byte, err error) *fault.Error {
 // withStandard makes errors.As find one of encoding/json's errors in err.
 func withStandard(err *fault.Error, standard error) *fault.Error {
 	err.Err = errors.Join(standard, err.Err)
+	fault.SetStandard(err, standard)
 	return err
 }

@@ -13,6 +13,7 @@ package jsonstream
 
 import (
 	"bytes"
+	std "encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -27,6 +28,10 @@ import (
 
 // A Decoder reads values or tokens. Its exported methods are those of encoding/json's.
 type Decoder struct {
+	// Unmarshal, if set, decodes each value in the engine's place. It must refuse text that is
+	// not JSON, and keep no part of it. The options' dialect must be typeinfo.Standard.
+	Unmarshal func(text []byte, v any) error
+
 	buffer  stream.Buffer
 	options *jsonengine.Options // They are shared until one is changed.
 	err     error               // It ends the stream.
@@ -242,7 +247,7 @@ func (d *Decoder) value(v any, options *jsonengine.Options, next lookahead, q qu
 	end, err := stream.Value(&d.buffer, next.at, options.Limits.Size(), levels, scalarEnd)
 	if err == nil {
 		text := d.buffer.Unread()[start:end]
-		err = options.Unmarshal(text, v)
+		err = d.unmarshal(options, text, v)
 		if err == nil || jsonwire.IsValid(text) {
 			return d.pass(next, start, end, err)
 		}
@@ -252,6 +257,17 @@ func (d *Decoder) value(v any, options *jsonengine.Options, next lookahead, q qu
 	}
 	if isFinal {
 		d.err = err
+	}
+	return err
+}
+
+func (d *Decoder) unmarshal(options *jsonengine.Options, text []byte, v any) error {
+	if d.Unmarshal == nil {
+		return options.Unmarshal(text, v)
+	}
+	err := d.Unmarshal(text, v)
+	if mismatch, ok := err.(*std.UnmarshalTypeError); ok { //nolint:errorlint // One that is wrapped is about other input.
+		mismatch.Offset += options.SpaceBefore
 	}
 	return err
 }

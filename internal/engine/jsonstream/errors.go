@@ -116,6 +116,7 @@ func (d *Decoder) misplaced(next lookahead, found bool, standard *std.SyntaxErro
 	}
 	err.Offset, err.Line, err.Column, err.Path = d.buffer.Offset+int64(next.at), 0, 0, ""
 	err.Err = errors.Join(standard, err.Err)
+	fault.SetStandard(err, standard)
 	return err
 }
 
@@ -145,6 +146,7 @@ func (d *Decoder) malformed(next lookahead, q question) error {
 	}
 	d.locate(own, next.at)
 	own.Err = errors.Join(standard, own.Err)
+	fault.SetStandard(own, standard)
 	return own
 }
 
@@ -155,6 +157,7 @@ func (d *Decoder) cutShort(err error) error {
 	}
 	own := stream.CutShort(jsonwire.Format, len(d.buffer.Unread()))
 	d.locate(own, 0)
+	fault.SetStandard(own, err)
 	return own
 }
 
