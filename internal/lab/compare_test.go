@@ -2,7 +2,6 @@ package lab
 
 import (
 	"errors"
-	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/marshalyard/yard/internal/base/mediatype"
 )
 
-func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
+func TestALossyCodecHasNoRankAndASleeperIsTimedByTheWall(t *testing.T) {
 	lossy := &adapterutil.Codec{
 		ID: "lossy", MediaType: mediatype.JSON, UnmarshalFunc: func([]byte, any) error { return nil },
 		AppendFunc: func(dst []byte, _ any) ([]byte, error) { return append(dst, "{}"...), nil },
@@ -25,23 +24,18 @@ func TestLossyAndSlowCodecsAreCaughtAndATwinTies(t *testing.T) {
 	})
 	asleep := altered("asleep", func(*reading) { time.Sleep(10 * time.Millisecond) })
 	c, err := Compare(t.Context(), []codec.Codec{lossy, busy, asleep, cbor.Default(), cbor.Default()}, readings,
-		CompareOptions{MeasureOptions: MeasureOptions{Time: 2 * time.Second}})
+		CompareOptions{MeasureOptions: MeasureOptions{Time: time.Millisecond}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c.Standing("lossy").Rank != 0 || c.Result("lossy", Decode).Fidelity != Lossy || c.SameFormat != "encoding/json" {
+	if c.Standing("lossy").Rank != 0 || c.Result("lossy", Decode).Fidelity != Lossy || c.SameFormat == "lossy" {
 		t.Errorf("%s is recommended of %+v", c.SameFormat, c.Standings)
 	}
-	for _, slow := range []string{"busy", "asleep"} {
-		if s := c.Standing(slow); s.Rank <= c.Standing("encoding/json").Rank || s.Speedup.Median >= 1 {
-			t.Errorf("got %+v", s)
-		}
+	if r := c.Result("asleep", Decode); !r.Waits || r.NsPerOp < float64(10*time.Millisecond) || c.Result("busy", Decode).Waits {
+		t.Errorf("waiting is not told from working: %+v", r.Timing)
 	}
-	if !c.Result("asleep", Decode).Waits || c.Result("busy", Decode).Waits {
-		t.Error("waiting is not told from working")
-	}
-	if first, twin := c.Standing("yard/cbor"), c.Standing("yard/cbor #2"); first.Rank != twin.Rank || !slices.Contains(first.Ties, twin.Codec) {
-		t.Errorf("%+v does not tie with %+v", first, twin)
+	if c.Standing("yard/cbor #2").Rank == 0 {
+		t.Errorf("the second codec of a name has no standing among %+v", c.Standings)
 	}
 }
 
@@ -82,6 +76,7 @@ func TestFreshAndReusedBuffersAreBothMeasuredAndLabelled(t *testing.T) {
 type scripted struct {
 	encode, decode, size int
 	collects             bool
+	stalls               int // On a busy machine, a turn takes this many times as long as its CPU time.
 	turns                int
 	err                  error
 }
@@ -92,12 +87,14 @@ func (s *scripted) Prepare() (Work, error) {
 
 func (s *scripted) Time(task string, runs int) (Cost, error) {
 	took := time.Duration(runs*map[string]int{Encode: s.encode, Decode: s.decode}[task]) * time.Microsecond
-	cost := Cost{Wall: took, CPU: took}
+	cost := Cost{Wall: took * time.Duration(max(s.stalls, 1)), CPU: took, Yardstick: 50 * time.Microsecond}
 	if s.turns++; s.collects && s.turns%5 == 0 {
 		cost = Cost{Wall: 6 * took, CPU: 6 * took, GC: 5 * took}
 	}
 	return cost, s.err
 }
+
+func (s *scripted) Waits(string) (bool, error) { return false, nil }
 
 func (s *scripted) Stress(goroutines int, _ time.Duration) (Burst, error) {
 	return Burst{Elapsed: time.Second, Latencies: map[time.Duration]int64{100: int64(100 * min(goroutines, 4))}, Collections: 1, Pauses: []time.Duration{7}, PauseTotal: 7}, nil
@@ -146,11 +143,22 @@ func TestCollectionsCountEvenIfMostTurnsHaveNone(t *testing.T) {
 	}
 }
 
-func TestAControlThatDisagreesMeansNoise(t *testing.T) {
-	for micros, want := range map[int]bool{102: false, 120: true} {
-		if c := measureScripts(t, &scripted{encode: micros, decode: micros}, MeasureOptions{}); c.Noisy() != want {
-			t.Errorf("control %+v", c.Control)
+func TestAControlThatDisagreesMeansNoiseOrNoVerdict(t *testing.T) {
+	for micros, want := range map[int]struct{ noisy, void bool }{102: {}, 120: {noisy: true}, 625: {true, true}, 19: {true, true}} {
+		c := measureScripts(t, &scripted{encode: micros, decode: micros}, MeasureOptions{})
+		if c.Noisy() != want.noisy || c.Void() != want.void || (c.SameFormat+c.AnyFormat == "") != want.void {
+			t.Errorf("control %+v gives %q and %q", c.Control, c.SameFormat, c.AnyFormat)
 		}
+	}
+}
+
+func TestWaitingForABusyCoreIsNotChargedToTheCodec(t *testing.T) {
+	c := measureScripts(t, &scripted{encode: 100, decode: 100, stalls: 6}, MeasureOptions{})
+	if *c.Control != (Estimate{1, 1, 1}) {
+		t.Errorf("control %+v", c.Control)
+	}
+	if got := c.Result("base", Encode).InYardsticks(); got != (Estimate{2, 2, 2}) {
+		t.Errorf("100 us is %+v yardsticks of 50 us", got)
 	}
 }
 

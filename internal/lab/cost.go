@@ -15,6 +15,7 @@ type Cost struct {
 	Wall, CPU     time.Duration
 	GC            time.Duration // GC is the collector's part of CPU.
 	Allocs, Bytes uint64
+	Yardstick     time.Duration // Yardstick is the CPU time of the fixed work just before and after the turn.
 }
 
 // measureCost calls run the given number of times, or until it fails or panics, and returns what that
@@ -23,6 +24,7 @@ func measureCost(run func() error, runs int) (Cost, error) {
 	var before, after runtime.MemStats
 	collected := collectorTime()
 	runtime.ReadMemStats(&before)
+	yardstick := timeYardstick()
 	wall, cpu := time.Now(), clock.CPU()
 	err := Safely(func() error {
 		for range runs {
@@ -36,6 +38,7 @@ func measureCost(run func() error, runs int) (Cost, error) {
 	// the cycle pays for it and the next contender does not.
 	debug.SetGCPercent(debug.SetGCPercent(-1))
 	cost := Cost{CPU: max(clock.CPU()-cpu, 1), Wall: max(time.Since(wall), 1)}
+	cost.Yardstick = (yardstick + timeYardstick()) / 2
 	runtime.ReadMemStats(&after)
 	cost.Allocs, cost.Bytes = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
 

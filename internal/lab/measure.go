@@ -44,8 +44,8 @@ type Comparison struct {
 	// Standings has the entries that were measured, best first.
 	Standings []Standing `json:"standings"`
 	// SameFormat is the best faithful codec that can replace the baseline at one end
-	// alone, and AnyFormat the best of all. Each is empty if none qualifies. In a tie,
-	// the choice that changes less wins.
+	// alone, and AnyFormat the best of all. Each is empty if none qualifies, or if the race is
+	// Void. In a tie, the choice that changes less wins.
 	SameFormat string `json:"-"`
 	AnyFormat  string `json:"-"`
 	// Control measures the noise. The baseline is raced twice, and this is the ratio of its two speeds.
@@ -58,6 +58,16 @@ func (c *Comparison) Noisy() bool {
 	const widest = 1.15
 	e := c.Control
 	return e != nil && (e.Median > margin || e.Median < 1/margin || e.High > widest || e.Low < 1/widest)
+}
+
+// Void reports whether the control was so far off that the race gives no answers.
+func (c *Comparison) Void() bool { return Voids(c.Control) }
+
+// Voids reports whether a control, which may be nil, was too far off for a verdict: by more than a quarter,
+// and by more than chance explains.
+func Voids(control *Estimate) bool {
+	const farthest = 1.25
+	return control != nil && (control.Median > farthest || control.Median < 1/farthest) && !control.Tie()
 }
 
 // Result returns a codec's result at a task, or the zero value.
@@ -110,25 +120,29 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 			if r.Status == OK {
 				r.Size = &work.Size
 				places = append(places, len(c.Results))
-				racers = append(racers, Contender{
-					Codec: r.Codec, Task: task, Ops: work.Messages, Bytes: work.Bytes,
-					turn: func(runs int) (Cost, error) { return e.Subject.Time(task, runs) },
-				})
+				racers = append(racers, contenderFor(e.Subject, r.Codec, task, work))
 			}
 			c.Results = append(c.Results, r)
 		}
 	}
-	timed, err := Race(ctx, racers, RaceOptions{Time: options.Time, Baseline: c.Baseline, Progress: progress("Measuring")})
+	record := func(timed []Result) {
+		for i, t := range timed {
+			r := &c.Results[places[i]]
+			r.Status, r.Error, r.Timing = t.Status, t.Error, t.Timing
+			if t.Status != OK {
+				r.Size = nil
+			}
+		}
+	}
+	narrow := func(soFar []Result) []bool {
+		record(soFar)
+		return c.finalists(soFar, options.Ranking)
+	}
+	timed, err := race(ctx, racers, RaceOptions{Time: options.Time, Baseline: c.Baseline, Progress: progress("Measuring")}, narrow)
 	if err != nil {
 		return nil, err
 	}
-	for i, t := range timed {
-		r := &c.Results[places[i]]
-		r.Status, r.Error, r.Timing = t.Status, t.Error, t.Timing
-		if t.Status != OK {
-			r.Size = nil
-		}
-	}
+	record(timed)
 
 	first, second := c.mixedTiming(c.Baseline, options.Mix), c.mixedTiming(controlName, options.Mix)
 	if first != nil && second != nil {
@@ -140,6 +154,15 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Untyped || c.mixedTiming(e.Check.Codec, options.Mix) == nil })
 	c.Loads, err = stress(ctx, entries, options.Goroutines, cmp.Or(options.Time, defaultLength)/3, progress("Loading"))
 	return c, err
+}
+
+// contenderFor returns one task of a prepared subject as a contender in a race.
+func contenderFor(subject Subject, codec, task string, work Work) Contender {
+	return Contender{
+		Codec: codec, Task: task, Ops: work.Messages, Bytes: work.Bytes,
+		turn:  func(runs int) (Cost, error) { return subject.Time(task, runs) },
+		waits: func() (bool, error) { return subject.Waits(task) },
+	}
 }
 
 func (o MeasureOptions) check(entries []Entry) error {

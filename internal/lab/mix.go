@@ -24,10 +24,7 @@ func MessageMix(ctx context.Context, cpu Mix, baselines []Subject, length time.D
 			return Mix{}, err
 		}
 		for _, task := range []string{Encode, Decode} {
-			racers = append(racers, Contender{
-				Codec: fmt.Sprint(i), Task: task, Ops: work.Messages, Bytes: work.Bytes,
-				turn: func(runs int) (Cost, error) { return subject.Time(task, runs) },
-			})
+			racers = append(racers, contenderFor(subject, fmt.Sprint(i), task, work))
 		}
 	}
 	timed, err := Race(ctx, racers, RaceOptions{Time: cmp.Or(length, defaultLength)})

@@ -3,7 +3,6 @@ package lab
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -19,6 +18,8 @@ type Contender struct {
 	// turn does the work runs times and returns its cost. Measure sets it in place of Run, so
 	// that a Subject can time itself in its own process.
 	turn func(runs int) (Cost, error)
+	// waits goes with turn, and reports whether the work is mostly asleep or blocked.
+	waits func() (bool, error)
 }
 
 // RaceOptions are documented in the public package.
@@ -35,18 +36,26 @@ const minRounds = 3
 const (
 	shortestTurn  = 2 * time.Millisecond
 	longestTurn   = 25 * time.Millisecond
-	wantedRounds  = 20
+	wantedRounds  = 30
 	defaultLength = time.Second
 )
 
-// A contender that sleeps or blocks uses little CPU time, and so is timed by the wall clock. It counts
-// as waiting if, in three of four turns, its ratio of wall time to CPU time is more than
-// waitingFactor times the lowest contender's. A mere interruption affects fewer turns.
-const waitingFactor = 4
+// fewestHeats is how many rounds every contender has before any is left out of the later ones.
+const fewestHeats = 10
 
 // Race measures the contenders on one core, and returns their results in the same order.
 // Its only error is the context's.
 func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]Result, error) {
+	return race(ctx, contenders, options, nil)
+}
+
+// A narrowing looks at the results so far, and reports for each whether it needs more rounds.
+type narrowing func(soFar []Result) []bool
+
+// race is Race with a narrowing, which may be nil. The first half of the time is for every contender,
+// and the second for those that narrow keeps. One that is left out never returns, so a round has the
+// same index in the results of all that took part in it.
+func race(ctx context.Context, contenders []Contender, options RaceOptions, narrow narrowing) ([]Result, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	length := cmp.Or(options.Time, defaultLength)
 	turn := min(max(length/time.Duration(wantedRounds*max(len(contenders), 1)), shortestTurn), longestTurn)
@@ -56,17 +65,25 @@ func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]R
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if c.turn == nil {
-			c.turn = func(runs int) (Cost, error) { return measureCost(c.Run, runs) }
-		}
-		runners[i] = &runner{Contender: c}
+		runners[i] = newRunner(c)
 		runners[i].calibrate(turn)
 	}
 
 	// A new order for each round keeps any contender from always inheriting another's cold cache.
-	order, start := rand.New(rand.NewPCG(1, 1)), time.Now()
-	worthAnotherRound := func() bool { return time.Since(start) < length && anyRunning(runners) }
-	for round := 0; round < minRounds || worthAnotherRound(); round++ {
+	order := rand.New(rand.NewPCG(1, 1))
+	start := time.Now()
+	nextNarrowing := fewestHeats
+	for round := 0; ; round++ {
+		elapsed := time.Since(start)
+		if narrow != nil && round >= nextNarrowing && elapsed >= length/2 {
+			for i, stays := range narrow(results(runners, options.Baseline)) {
+				runners[i].retired = runners[i].retired || !stays
+			}
+			nextNarrowing = 2 * round
+		}
+		if round >= minRounds && (elapsed >= length || !slices.ContainsFunc(runners, (*runner).running)) {
+			return results(runners, options.Baseline), nil
+		}
 		for place, i := range order.Perm(len(runners)) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -78,31 +95,15 @@ func Race(ctx context.Context, contenders []Contender, options RaceOptions) ([]R
 			}
 		}
 	}
-	return results(runners, options.Baseline), nil
-}
-
-func anyRunning(runners []*runner) bool {
-	for _, r := range runners {
-		if r.err == nil {
-			return true
-		}
-	}
-	return false
 }
 
 // results summarizes the runners' turns, and compares each with the baseline at the same task.
 func results(runners []*runner, baseline string) []Result {
 	all := make([]Result, len(runners))
 	baselines := map[string]*Timing{}
-	// The lowest ratio of wall time to CPU time is what this machine gives to work that never waits.
-	usual := math.Inf(1)
-	for _, r := range runners {
-		if r.err == nil {
-			usual = min(usual, estimate(r.wallRatios()).Median)
-		}
-	}
+	pace := paceOf(runners)
 	for i, r := range runners {
-		all[i] = r.result(usual)
+		all[i] = r.result(pace)
 		if r.Codec == baseline && baselines[r.Task] == nil {
 			baselines[r.Task] = all[i].Timing
 		}
@@ -115,77 +116,20 @@ func results(runners []*runner, baseline string) []Result {
 	return all
 }
 
-// A runner is a contender during a race. It takes no more turns after an error.
-type runner struct {
-	Contender
-	runs  int // runs is the number of runs in one turn.
-	err   error
-	turns []Cost
-}
-
-// calibrate finds how many runs fill a turn, and so warms the contender's buffers.
-func (r *runner) calibrate(turn time.Duration) {
-	// The first run may compile or cache something, so it says little.
-	if _, r.err = r.turn(1); r.err != nil {
-		return
-	}
-	for r.runs = 1; ; r.runs *= 2 {
-		var cost Cost
-		if cost, r.err = r.turn(r.runs); r.err != nil {
-			return
-		}
-		if cost.Wall >= turn/2 {
-			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(cost.Wall)))
-			return
+// paceOf returns the yardstick's median time in each round, which says how fast the machine was then.
+func paceOf(runners []*runner) []float64 {
+	var rounds [][]float64
+	for _, r := range runners {
+		for round, cost := range r.turns {
+			if round == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			rounds[round] = append(rounds[round], float64(max(cost.Yardstick, 1)))
 		}
 	}
-}
-
-func (r *runner) takeTurn() {
-	if r.err == nil {
-		var cost Cost
-		cost, r.err = r.turn(r.runs)
-		r.turns = append(r.turns, cost)
+	pace := make([]float64, len(rounds))
+	for round, yardsticks := range rounds {
+		pace[round] = median(yardsticks)
 	}
-}
-
-// each returns one figure for each of the runner's turns.
-func (r *runner) each(figure func(Cost) float64) []float64 {
-	figures := make([]float64, len(r.turns))
-	for i, cost := range r.turns {
-		figures[i] = figure(cost)
-	}
-	return figures
-}
-
-// wallRatios returns each turn's wall time divided by its CPU time.
-func (r *runner) wallRatios() []float64 {
-	return r.each(func(c Cost) float64 { return max(float64(c.Wall)/float64(c.CPU), 1) })
-}
-
-func (r *runner) result(usualWallRatio float64) Result {
-	if r.err != nil {
-		return Result{Codec: r.Codec, Task: r.Task, Status: Failed, Error: r.err.Error()}
-	}
-	// Only some turns have a collection, and a median would miss them. So the
-	// collector's time is taken out, and spread over all turns.
-	var withGC, withoutGC time.Duration
-	for _, cost := range r.turns {
-		withGC += cost.CPU
-		withoutGC += cost.CPU - cost.GC
-	}
-	lowerQuartile := slices.Sorted(slices.Values(r.wallRatios()))[len(r.turns)/4]
-	ops := float64(r.runs) * float64(max(r.Ops, 1))
-	t := &Timing{
-		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(withGC) / float64(withoutGC) / ops }),
-		AllocsPerOp: estimate(r.each(func(c Cost) float64 { return float64(c.Allocs) / ops })).Median,
-		BytesPerOp:  estimate(r.each(func(c Cost) float64 { return float64(c.Bytes) / ops })).Median,
-		Waits:       lowerQuartile > waitingFactor*usualWallRatio,
-	}
-	if t.Waits {
-		t.Rounds = r.each(func(c Cost) float64 { return float64(c.Wall) / ops })
-	}
-	t.NsPerOp = estimate(t.Rounds).Median
-	t.MBPerSecond = float64(r.Bytes) / float64(max(r.Ops, 1)) / t.NsPerOp * 1e3
-	return Result{Codec: r.Codec, Task: r.Task, Status: OK, Timing: t}
+	return pace
 }

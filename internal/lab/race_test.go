@@ -84,3 +84,37 @@ func TestSpeedupCancelsDriftAndIgnoresAnOutlier(t *testing.T) {
 		t.Errorf("from three rounds: %+v", few)
 	}
 }
+
+func TestAContenderThatIsLeftOutKeepsItsEarlyRounds(t *testing.T) {
+	const length = time.Second
+	heats, finals := 0, 0
+	turn := func(runs int) (Cost, error) {
+		time.Sleep(time.Millisecond)
+		if heats > 0 {
+			finals++
+		}
+		return Cost{CPU: time.Duration(runs) * time.Second}, nil
+	}
+	never := func() (bool, error) { return false, nil }
+	contenders := []Contender{{Codec: "stays", turn: turn, waits: never}, {Codec: "leaves", turn: turn, waits: never}}
+	got, err := race(t.Context(), contenders, RaceOptions{Time: length, Baseline: "stays"}, func(soFar []Result) []bool {
+		heats = len(soFar[1].Rounds)
+		return []bool{true, false}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stays, leaves := len(got[0].Rounds), len(got[1].Rounds)
+	if heats < fewestHeats || leaves != heats || stays != heats+finals || got[1].Speedup.Median != 1 {
+		t.Errorf("after %d heats and %d turns of the final: %d and %d rounds", heats, finals, stays, leaves)
+	}
+}
+
+func TestTheYardstickIsTheWorkThatStoredReportsHold(t *testing.T) {
+	if sum := toyTrip(nil); YardstickVersion != 1 || toyPasses != 160 || sum != 14584754969039680206 {
+		t.Errorf("the checksum is %d: other work needs a new version", sum)
+	}
+	if allocs := testing.AllocsPerRun(3, func() { timeYardstick() }); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}

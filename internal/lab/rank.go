@@ -60,20 +60,21 @@ func (c *Comparison) mixedTiming(codec string, mix Mix) *Timing {
 	if mix != (Mix{}) {
 		share = mix.Encode / (mix.Encode + mix.Decode)
 	}
-	t := &Timing{Rounds: make([]float64, len(encode.Rounds))}
+	t := &Timing{Rounds: make([]float64, min(len(encode.Rounds), len(decode.Rounds)))}
 	for i := range t.Rounds {
 		t.Rounds[i] = share*encode.Rounds[i] + (1-share)*decode.Rounds[i]
 	}
-	t.NsPerOp = estimate(t.Rounds).Median
+	t.NsPerOp = share*encode.NsPerOp + (1-share)*decode.NsPerOp
 	return t
 }
 
 // A rival is a codec while it is being ranked.
 type rival struct {
 	Standing
-	timing   *Timing
-	size     float64
-	faithful bool
+	timing         *Timing
+	size           float64
+	faithful       bool
+	needsGenerator bool
 }
 
 // sameSize reports whether size does not decide between x and y, which is always so unless the goal is LeastSize.
@@ -107,8 +108,9 @@ func (c *Comparison) rank(by Ranking) {
 		}
 		c.Standings = append(c.Standings, r.Standing)
 	}
-	c.SameFormat = c.best(func(s Standing) bool { return s.DropIn }, c.Baseline)
-	c.AnyFormat = c.best(func(Standing) bool { return true }, c.SameFormat)
+	if !c.Void() {
+		c.choose(rivals, by)
+	}
 }
 
 // rivals returns the measured codecs, best first. It includes the lossy ones.
@@ -122,7 +124,7 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 			if base != nil {
 				s.Speedup = new(t.SpeedupOver(base))
 			}
-			rivals = append(rivals, &rival{s, t, float64(r.Wire), r.Faithful()})
+			rivals = append(rivals, &rival{s, t, float64(r.Wire), r.Faithful(), r.NeedsGenerator})
 		}
 	}
 	byCPU := func(x, y *rival) int {
@@ -144,18 +146,4 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 		rest = rest[n:]
 	}
 	return rivals
-}
-
-// best returns the first faithful codec that qualifies, or incumbent if that ties with it.
-func (c *Comparison) best(qualifies func(Standing) bool, incumbent string) string {
-	for _, s := range c.Standings {
-		if s.Rank == 0 || !qualifies(s) {
-			continue
-		}
-		if slices.Contains(s.Ties, incumbent) {
-			return incumbent
-		}
-		return s.Codec
-	}
-	return ""
 }

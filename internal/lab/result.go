@@ -60,6 +60,8 @@ type Result struct {
 	ReadOnly bool `json:"read_only,omitempty"`
 	// OwnStreams marks a codec whose own Encoder and Decoder are checked, and timed as EncodeStream and DecodeStream.
 	OwnStreams bool `json:"own_streams,omitempty"`
+	// NeedsGenerator marks a codec whose code was generated for this run. It loses a tie to one that needs none.
+	NeedsGenerator bool `json:"needs_generator,omitempty"`
 
 	// Timing and Size are nil unless there is a task and the status is OK. Only Measure fills Size.
 	*Timing
@@ -130,6 +132,8 @@ type Timing struct {
 	Speedup *Estimate `json:"speedup,omitempty"`
 	// Rounds holds the nanoseconds for one operation in each round.
 	Rounds []float64 `json:"rounds_ns"`
+	// Yardsticks holds the nanoseconds that a fixed piece of work took beside each round's turn.
+	Yardsticks []float64 `json:"yardsticks_ns,omitempty"`
 	// Waits is whether the contender was mostly asleep or blocked, and so was timed by the wall clock.
 	Waits bool `json:"waits,omitempty"`
 }
@@ -156,6 +160,18 @@ func (t *Timing) SpeedupOver(other *Timing) Estimate {
 		ratios[i] = other.Rounds[i] / t.Rounds[i]
 	}
 	return estimate(ratios)
+}
+
+// InYardsticks returns the time of one operation as a multiple of a fixed piece of work, which the
+// machine's drift changes little. It is the zero Estimate if no yardstick was timed.
+func (t *Timing) InYardsticks() Estimate {
+	return (&Timing{Rounds: t.Yardsticks}).SpeedupOver(t)
+}
+
+// median returns the median of the values, of which there must be one at least.
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // estimate returns the median of the values with its interval, or the zero Estimate if there are none.

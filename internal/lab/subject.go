@@ -42,6 +42,8 @@ type Subject interface {
 	Prepare() (Work, error)
 	// Time does a task on all the messages, runs times over, on one core.
 	Time(task string, runs int) (Cost, error)
+	// Waits reports whether a task is mostly asleep or blocked, so that its CPU time says little.
+	Waits(task string) (bool, error)
 	// Stress encodes and decodes messages on many goroutines, for about the given length of time.
 	Stress(goroutines int, length time.Duration) (Burst, error)
 }
@@ -147,18 +149,25 @@ func sizeOf(messages [][]byte) (Size, error) {
 }
 
 func (s *subject) Time(task string, runs int) (Cost, error) {
+	return measureCost(s.pass(task), runs)
+}
+
+func (s *subject) Waits(task string) (bool, error) { return mostlyWaits(s.pass(task)) }
+
+// pass returns a function that does the task on all the messages.
+func (s *subject) pass(task string) func() error {
 	operation := s.operation(task)
-	if operation == nil {
-		return Cost{}, fmt.Errorf("no task %q", task)
-	}
-	return measureCost(func() error {
+	return func() error {
+		if operation == nil {
+			return fmt.Errorf("no task %q", task)
+		}
 		for i := range s.values {
 			if err := operation(i); err != nil {
 				return err
 			}
 		}
 		return nil
-	}, runs)
+	}
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}

@@ -19,13 +19,14 @@ const Mark = "\x1eyard "
 // An Op is a kind of request.
 type Op string
 
-// The requests. Inspect, Check, Write, Prepare and Profile take a Job; Time and Stress follow a Prepare.
+// The requests. Inspect, Check, Write, Prepare and Profile take a Job; Time, Waits and Stress follow a Prepare.
 const (
 	Inspect Op = "inspect" // Inspect checks that the samples fit the type.
 	Check   Op = "check"
 	Write   Op = "write" // Write spools what the codec makes of each message.
 	Prepare Op = "prepare"
 	Time    Op = "time"
+	Waits   Op = "waits"
 	Stress  Op = "stress"
 	Profile Op = "profile"
 )
@@ -68,6 +69,7 @@ type Reply struct {
 	Check      *lab.Result     `json:",omitempty"`
 	Work       *lab.Work       `json:",omitempty"`
 	Cost       *lab.Cost       `json:",omitempty"`
+	Waits      bool            `json:",omitempty"`
 	Burst      *lab.Burst      `json:",omitempty"`
 	Extra      json.RawMessage `json:",omitempty"`
 }

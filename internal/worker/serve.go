@@ -123,6 +123,8 @@ func (s *server[T]) answer(r Request, reply *Reply) (err error) {
 	case Time:
 		reply.Cost = new(lab.Cost)
 		*reply.Cost, err = s.subject.Time(r.Task, r.Runs)
+	case Waits:
+		reply.Waits, err = s.subject.Waits(r.Task)
 	case Stress:
 		reply.Burst = new(lab.Burst)
 		*reply.Burst, err = s.subject.Stress(r.Goroutines, r.Length)

@@ -17,9 +17,6 @@ import (
 func (r *run) recommend(c *lab.Comparison, t *harness.Target, index int) {
 	best := r.report.Recommendation
 	sameFormat, anyFormat := winners(c)
-	if lacksVT(t) {
-		sameFormat, anyFormat = withoutGenerating(c, sameFormat), withoutGenerating(c, anyFormat)
-	}
 	if index == 0 {
 		best.SameFormat, best.AnyFormat = sameFormat, anyFormat
 	}
@@ -61,17 +58,9 @@ func lacksVT(t *harness.Target) bool {
 	return t.IsMessage() && !slices.Contains(t.Methods, "UnmarshalVT")
 }
 
-// withoutGenerating returns the winner, unless that is vtprotobuf and a drop-in that needs no new code ties with it.
-func withoutGenerating(c *lab.Comparison, winner string) string {
-	if winner != harness.VTProtobuf || winner == c.Baseline {
-		return winner
-	}
-	for _, rival := range c.Standing(winner).Ties {
-		if c.Standing(rival).DropIn {
-			return rival
-		}
-	}
-	return winner
+// needsGenerator reports whether adopting a codec would mean generating code that the type does not have yet.
+func needsGenerator(codec string, t *harness.Target) bool {
+	return harness.Lookup(codec).NeedsMirror(t) || codec == harness.VTProtobuf && lacksVT(t)
 }
 
 // offsetWarnings points out a codec that would win if offsets did not matter.
@@ -93,6 +82,8 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.A
 	a := report.Advice{Codec: name, Ties: standing.Ties}
 	if name == c.SameFormat {
 		a.Ties = slices.DeleteFunc(slices.Clone(a.Ties), func(other string) bool { return !c.Standing(other).DropIn })
+	} else {
+		a.Ties = slices.DeleteFunc(slices.Clone(a.Ties), func(other string) bool { return c.Standing(other).Rank != standing.Rank })
 	}
 	if standing.Speedup != nil {
 		a.Speedup, a.EncodeSpeedup, a.DecodeSpeedup = standing.Speedup.Median, encode.Speedup.Median, decode.Speedup.Median

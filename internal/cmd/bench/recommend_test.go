@@ -25,23 +25,3 @@ func TestACodecWithNoRivalWinsNothing(t *testing.T) {
 		}
 	}
 }
-
-func TestATieGoesToTheCodecThatNeedsNoGenerator(t *testing.T) {
-	for _, c := range []struct {
-		baseline string
-		ties     []string
-		want     string
-	}{
-		{"protobuf-go", nil, "vtprotobuf"},
-		{"protobuf-go", []string{"yard/cbor"}, "vtprotobuf"},
-		{"protobuf-go", []string{"yard/cbor", "yard/proto"}, "yard/proto"},
-		{"vtprotobuf", []string{"yard/proto"}, "vtprotobuf"},
-	} {
-		race := &lab.Comparison{Baseline: c.baseline, Standings: []lab.Standing{
-			{Codec: "vtprotobuf", DropIn: true, Ties: c.ties}, {Codec: "yard/cbor"}, {Codec: "yard/proto", DropIn: true},
-		}}
-		if got := withoutGenerating(race, "vtprotobuf"); got != c.want {
-			t.Errorf("%+v: got %s", c, got)
-		}
-	}
-}

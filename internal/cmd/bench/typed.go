@@ -57,6 +57,7 @@ func (r *run) typed(ctx context.Context) ([][]byte, error) {
 	entries := make([][]lab.Entry, len(s.Races))
 	for i, job := range jobs {
 		race := slices.IndexFunc(s.Races, func(race staging.Race) bool { return race.Baseline == job.Baseline })
+		checks[i].NeedsGenerator = needsGenerator(job.Codec, s.Target)
 		entries[race] = append(entries[race], lab.Entry{Check: checks[i], Untyped: job.Untyped})
 	}
 	r.report.Typed.Comparison = new(lab.Comparison)

@@ -53,6 +53,12 @@ func (s *Subject) Time(task string, runs int) (lab.Cost, error) {
 	return orZero(reply.Cost), err
 }
 
+// Waits passes the call on.
+func (s *Subject) Waits(task string) (bool, error) {
+	reply, err := s.process.Call(worker.Request{Op: worker.Waits, Task: task})
+	return reply.Waits, err
+}
+
 // Stress passes the call on.
 func (s *Subject) Stress(goroutines int, length time.Duration) (lab.Burst, error) {
 	reply, err := s.process.Call(worker.Request{Op: worker.Stress, Goroutines: goroutines, Length: length})

@@ -36,6 +36,9 @@ func (r *Report) races() []Race {
 		return r.Typed.Races
 	}
 	only := Race{Baseline: r.Baseline}
+	if r.Typed != nil && r.Typed.Comparison != nil {
+		only.Control = r.Typed.Control
+	}
 	for _, check := range r.checks() {
 		only.Codecs = append(only.Codecs, check.Codec)
 	}
@@ -92,6 +95,19 @@ func noVerdict(when string, runners []string) answer {
 	}
 }
 
+// voidAnswer stands for the answers of a race whose control was far off.
+func voidAnswer(race Race) answer {
+	headline := "No verdict: the timings cannot be trusted."
+	if race.Name != "" {
+		headline = raceTitles[race.Name] + ": no verdict, since the timings cannot be trusted."
+	}
+	return answer{
+		Headline: headline,
+		Detail: fmt.Sprintf("%s was entered twice, and came out at %.2fx itself. The sizes and findings below still hold. "+
+			"Close other programs, or raise --time, and run again.", race.Baseline, race.Control.Median),
+	}
+}
+
 // raceAnswers returns the answers of one race.
 func (r *Report) raceAnswers(race Race) []answer {
 	const bothEnds = "If both ends can change"
@@ -100,6 +116,9 @@ func (r *Report) raceAnswers(race Race) []answer {
 	when := raceTitles[race.Name]
 	if !isMessage {
 		when = "To keep " + r.baselineFormat()
+	}
+	if lab.Voids(race.Control) {
+		return []answer{voidAnswer(race)}
 	}
 	first := r.advise(when, race.SameFormat, race.Baseline)
 	if race.SameFormat == "" && len(sameFormat) < FewestRunners {
