@@ -1,11 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/marshalyard/yard/internal/lab"
 )
+
+const intervalsCaption = "A line is the 95% interval."
 
 func (r *Report) charts() ([]chart, error) {
 	switch r.Mode {
@@ -16,26 +20,16 @@ func (r *Report) charts() ([]chart, error) {
 	default:
 	}
 	var drawings []drawing
-	if r.Typed != nil && len(r.Typed.Standings) > 0 {
-		drawings = append(drawings, r.speedAgainstSize(),
-			r.byTask("Time for one message", TypedMode, duration, func(t *lab.Timing) float64 { return t.NsPerOp }, lab.Encode, lab.EncodeReuse, lab.Decode),
-			r.byTask("Allocations for one message", TypedMode, short, func(t *lab.Timing) float64 { return t.AllocsPerOp }, lab.Encode, lab.Decode))
+	if r.Typed != nil && r.Typed.Comparison != nil {
+		// A speed is against the baseline of its own race, so races share no chart.
+		for _, race := range r.races() {
+			drawings = append(drawings, r.rankedSpeed(race), r.speedAgainstSize(race), r.taskSpeeds(race), r.taskAllocations(race))
+		}
 		if len(r.Typed.Loads) > 0 {
 			drawings = append(drawings, r.underLoad()...)
 		}
 	}
-	var tasks []string
-	for _, task := range r.Tasks {
-		if task.Mode == DocumentMode {
-			tasks = append(tasks, task.Name)
-		}
-	}
-	if len(tasks) > 0 {
-		drawings = append(drawings,
-			r.byTask("Documents: time for one message", DocumentMode, duration, func(t *lab.Timing) float64 { return t.NsPerOp }, tasks...),
-			r.byTask("Documents: allocations", DocumentMode, short, func(t *lab.Timing) float64 { return t.AllocsPerOp }, tasks...))
-	}
-	return render(drawings)
+	return render(append(drawings, r.documentCharts()...))
 }
 
 func render(drawings []drawing) (charts []chart, err error) {
@@ -49,32 +43,148 @@ func render(drawings []drawing) (charts []chart, err error) {
 	return charts, err
 }
 
-func (r *Report) speedAgainstSize() drawing {
-	s := scatter{
-		chart: chart{Title: "Speed against size", Caption: "Better is up and to the left. A red cross is a lossy codec."},
-		x:     "bytes for one message", y: "messages a second",
+// rowName returns a codec's name for a chart, with any reason why it has no rank.
+func rowName(result lab.Result) string {
+	if result.Fidelity == lab.Lossy {
+		return result.Codec + " (lossy)"
 	}
-	for _, standing := range r.Typed.Standings {
-		s.points = append(s.points, point{standing.Codec, float64(r.typed(standing.Codec, lab.Encode).Wire), 1e9 / standing.NsPerOp, standing.Rank == 0})
+	return label(result)
+}
+
+// rankedSpeed draws the ranking's own column of speeds.
+func (r *Report) rankedSpeed(race Race) drawing {
+	mix := r.mixOf(race)
+	d := dots{
+		chart: chart{
+			Title: race.title("Speed against " + race.Baseline),
+			Caption: english.Sprintf("The ranking's speeds and order, at %v encoded to %v decoded. Right is faster. %s A red cross is a lossy codec.",
+				mix.Encode, mix.Decode, intervalsCaption),
+		},
+		scale: speedScale,
+	}
+	for _, s := range r.standings(race) {
+		d.add(dotRow{name: rowName(r.typed(s.Codec, lab.Encode)), values: []*lab.Estimate{s.Speedup}, crossed: s.Rank == 0})
+	}
+	return d
+}
+
+func (r *Report) speedAgainstSize(race Race) drawing {
+	s := scatter{
+		chart: chart{Title: race.title("Speed and size"), Caption: "Better is up and to the left. " + intervalsCaption + " A red cross is a lossy codec."},
+		x:     "bytes for one message", y: "speed against " + race.Baseline, scale: speedScale,
+	}
+	for _, standing := range r.standings(race) {
+		if size := r.typed(standing.Codec, lab.Encode).Size; standing.Speedup != nil && size != nil {
+			s.points = append(s.points, point{standing.Codec, float64(size.Wire), *standing.Speedup, standing.Rank == 0})
+		}
+	}
+	// Where the sizes are all alike, this would only repeat the chart of speeds.
+	if !slices.ContainsFunc(s.points, func(p point) bool { return math.Abs(p.x-s.points[0].x) > 0.01*p.x }) {
+		s.points = nil
 	}
 	return s
 }
 
-func (r *Report) byTask(title string, mode Mode, unit func(float64) string, figure func(*lab.Timing) float64, tasks ...string) drawing {
-	d := dots{chart: chart{Title: title, Caption: "Less is better. The scale is logarithmic."}, series: tasks, unit: unit}
-	for _, first := range r.ranked(mode, tasks[len(tasks)-1]) {
-		row := dotRow{name: label(first)}
-		for _, task := range tasks {
-			results := r.results(mode, task)
-			value := missing
-			if i := slices.IndexFunc(results, func(other lab.Result) bool { return other.Codec == first.Codec && other.Timing != nil }); i >= 0 {
-				value = figure(results[i].Timing)
+// rankingOrder returns a result of each codec that a race timed, in the order of the ranking's table.
+func (r *Report) rankingOrder(race Race) []lab.Result {
+	var results []lab.Result
+	for _, s := range r.standings(race) {
+		results = append(results, r.typed(s.Codec, lab.Encode))
+	}
+	return append(results, slices.DeleteFunc(r.checksOf(race), func(check lab.Result) bool { return !check.ReadOnly })...)
+}
+
+func speedOf(t *lab.Timing) *lab.Estimate { return t.Speedup }
+
+func allocationsOf(t *lab.Timing) *lab.Estimate { return exactly(t.AllocsPerOp) }
+
+func (r *Report) taskSpeeds(race Race) drawing {
+	return r.byTask(TypedMode, r.rankingOrder(race), speedOf, dots{
+		chart: chart{
+			Title:   race.title("Speed at each task"),
+			Caption: "Against " + race.Baseline + " at the same task. A stream is a new Encoder or Decoder for each message. " + intervalsCaption,
+		},
+		series: []string{lab.Encode, lab.Decode, lab.EncodeStream, lab.DecodeStream}, scale: speedScale,
+	})
+}
+
+func (r *Report) taskAllocations(race Race) drawing {
+	return r.byTask(TypedMode, r.rankingOrder(race), allocationsOf, dots{
+		chart:  chart{Title: race.title("Allocations for one message"), Caption: "Left is better. The order is the ranking's."},
+		series: []string{lab.Encode, lab.Decode}, scale: countScale,
+	})
+}
+
+// byTask gives each codec a row, with a figure for each of the tasks that are the chart's series. It drops a task that no codec has.
+func (r *Report) byTask(mode Mode, codecs []lab.Result, figure func(*lab.Timing) *lab.Estimate, d dots) drawing {
+	value := func(codec, task string) *lab.Estimate {
+		for _, result := range r.results(mode, task) {
+			if result.Codec == codec && result.Timing != nil {
+				return figure(result.Timing)
 			}
-			row.values = append(row.values, value)
+		}
+		return nil
+	}
+	d.series = slices.DeleteFunc(slices.Clone(d.series), func(task string) bool {
+		return !slices.ContainsFunc(codecs, func(c lab.Result) bool { return value(c.Codec, task) != nil })
+	})
+	for _, c := range codecs {
+		row := dotRow{name: rowName(c)}
+		for _, task := range d.series {
+			row.values = append(row.values, value(c.Codec, task))
 		}
 		d.add(row)
 	}
 	return d
+}
+
+func (r *Report) documentCharts() []drawing {
+	var tasks []string
+	for _, task := range r.Tasks {
+		if task.Mode == DocumentMode {
+			tasks = append(tasks, task.Name)
+		}
+	}
+	libraries := r.documentOrder()
+	return []drawing{
+		r.byTask(DocumentMode, libraries, speedOf, dots{
+			chart: chart{
+				Title:   "Documents: speed against encoding/json",
+				Caption: "Right is faster. The order is by geometric mean over the tasks, with the libraries that do only some of them last. " + intervalsCaption,
+			},
+			series: tasks, scale: speedScale,
+		}),
+		r.byTask(DocumentMode, libraries, allocationsOf, dots{
+			chart: chart{Title: "Documents: allocations", Caption: "For one message. Left is better."}, series: tasks, scale: countScale,
+		}),
+	}
+}
+
+// documentOrder returns a result for each library of the document mode, in the order by which its answer is chosen.
+// The result is lossy if any of the library's is.
+func (r *Report) documentOrder() []lab.Result {
+	var libraries []lab.Result
+	tasks, logs := map[string]int{}, map[string]float64{}
+	for _, name := range r.DocumentRunners() {
+		library := lab.Result{Codec: name}
+		for _, result := range r.Results {
+			if result.Mode != DocumentMode || result.Codec != name || result.Timing == nil {
+				continue
+			}
+			tasks[name]++
+			if result.Speedup != nil {
+				logs[name] += math.Log(result.Speedup.Median)
+			}
+			if result.Fidelity == lab.Lossy {
+				library.Fidelity = lab.Lossy
+			}
+		}
+		libraries = append(libraries, library)
+	}
+	slices.SortStableFunc(libraries, func(x, y lab.Result) int {
+		return cmp.Or(cmp.Compare(tasks[y.Codec], tasks[x.Codec]), cmp.Compare(logs[y.Codec], logs[x.Codec]))
+	})
+	return libraries
 }
 
 // underLoad draws the largest number of goroutines.
@@ -82,19 +192,20 @@ func (r *Report) underLoad() []drawing {
 	most := slices.Max(r.Options.Goroutines)
 	on := " on " + counted(most, "goroutine")
 	latency := dots{
-		chart:  chart{Title: "Latency" + on, Caption: "For one encode and one decode, with the wait for a core."},
-		series: []string{"P50", "P95", "P99"}, unit: duration,
+		chart:  chart{Title: "Latency" + on, Caption: "For one encode and one decode, with the wait for a core. The order is the ranking's."},
+		series: []string{"P50", "P95", "P99"}, scale: durationScale,
 	}
 	pauses := dots{
 		chart:  chart{Title: "Collector pauses" + on, Caption: "For one collection, and in all for " + figure(loadUnit) + " round trips."},
-		series: []string{"P50", "P99", "total"}, unit: duration,
+		series: []string{"P50", "P99", "total"}, scale: durationScale,
 	}
 	for _, s := range r.Typed.Standings {
+		name := rowName(r.typed(s.Codec, lab.Encode))
 		for _, l := range r.Typed.Loads {
 			if l.Codec == s.Codec && l.Goroutines == most && l.Error == "" {
-				latency.add(dotRow{l.Codec, []float64{float64(l.Latency.P50), float64(l.Latency.P95), float64(l.Latency.P99)}})
+				latency.add(plainRow(name, float64(l.Latency.P50), float64(l.Latency.P95), float64(l.Latency.P99)))
 				if l.Collections > 0 {
-					pauses.add(dotRow{l.Codec, []float64{float64(l.Pause.P50), float64(l.Pause.P99), perUnit(l, float64(l.PauseTotal))}})
+					pauses.add(plainRow(name, float64(l.Pause.P50), float64(l.Pause.P99), perUnit(l, float64(l.PauseTotal))))
 				}
 			}
 		}

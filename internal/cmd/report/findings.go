@@ -52,7 +52,7 @@ func (r *Report) findings(limit int) []finding {
 		all = append(all, f)
 	}
 	for _, check := range r.checks() {
-		f := finding{Name: check.Codec, Grade: string(check.Fidelity), Lines: examples(check.Differences, limit)}
+		f := finding{Name: check.Codec, Grade: qualifiedGrade(check), Lines: examples(check.Differences, limit)}
 		f.Bad = check.Fidelity == lab.Lossy || check.Status == lab.Failed
 		if check.Status != lab.OK {
 			f.Grade, f.Lines = string(check.Status), []string{display.Printable(check.Error)}
@@ -80,6 +80,20 @@ func (r *Report) findings(limit int) []finding {
 		}
 	}
 	return all
+}
+
+// qualifiedGrade returns the heading for a codec's findings. A grade is only about the user's messages, so it
+// says that much wherever the lines below it would seem to contradict it.
+func qualifiedGrade(check lab.Result) string {
+	switch {
+	case check.Fidelity == lab.Exact && len(check.Caveats) > 0:
+		return "kept your messages, but has caveats for other values of the type"
+	case check.Fidelity == lab.Equivalent && len(check.Caveats) > 0:
+		return "changed nothing that counts as a loss, but has caveats for other values of the type"
+	case check.Fidelity == lab.Equivalent:
+		return "equivalent, since none of this counts as a loss"
+	}
+	return string(check.Fidelity)
 }
 
 // allExamples is more than the lab keeps.

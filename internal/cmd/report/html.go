@@ -7,9 +7,12 @@ import (
 	"html/template"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/marshalyard/yard/internal/base/display"
 )
 
 //go:embed page.html
@@ -37,10 +40,53 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return pageTemplate.Execute(w, webPage{
-		Title: "yard " + cmp.Or(map[Mode]string{PipelineMode: "pipeline", SoakMode: "soak"}[r.Mode], "bench"), Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
+		Title: r.pageTitle(), Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
 		Charts: charts, Findings: r.findings(allExamples), Details: r.details(), Notes: r.Notes,
 		Setup: setup(r.Machine, r.Options, r.Versions),
 	})
+}
+
+// pageTitle names the command and what it measured, so that the tabs of several reports can be told apart.
+func (r *Report) pageTitle() string {
+	command := "yard " + cmp.Or(map[Mode]string{PipelineMode: "pipeline", SoakMode: "soak"}[r.Mode], "bench")
+	var subject string
+	switch files := r.Input.Files; {
+	case r.Service != nil:
+		subject = r.Service.title()
+	case r.Input.Workload != "":
+		subject = "the workload " + r.Input.Workload
+	case r.Typed != nil && r.Typed.Inferred && len(files) > 0:
+		subject = r.Typed.Type + ", inferred from " + filepath.Base(files[0].Name) + andOthers(len(files)-1, "file")
+	case r.Typed != nil:
+		subject = r.Typed.Type
+	case len(files) > 0:
+		subject = filepath.Base(files[0].Name) + andOthers(len(files)-1, "file")
+	default:
+		return command
+	}
+	return command + ": " + display.Printable(subject)
+}
+
+// title names the types that have the most calls.
+func (s *Service) title() string {
+	const mostNamed = 2
+	var names []string
+	for _, t := range s.Types {
+		if t.Unmeasured == "" {
+			names = append(names, t.Name)
+		}
+	}
+	if len(names) <= mostNamed+1 {
+		return list(names)
+	}
+	return strings.Join(names[:mostNamed], ", ") + andOthers(len(names)-mostNamed, "type")
+}
+
+func andOthers(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return " and " + counted(n, "other "+noun)
 }
 
 func setup[Settings any](m Machine, settings Settings, versions map[string]string) []table {

@@ -158,12 +158,12 @@ func (r *Report) pipelineTables() (tables []table) {
 
 func (r *Report) pipelineCharts() (drawings []drawing) {
 	for _, task := range r.Tasks {
-		speed := scatter{chart: chart{Title: "Speed against size", Caption: task.Title + ". A red cross had corrupt messages."}, x: "bytes on the wire", y: "messages a second"}
-		latency := dots{chart: chart{Title: "Latency", Caption: task.Title + ", from each one's scheduled time."}, series: []string{"P50", "P95", "P99"}, unit: duration}
+		speed := scatter{chart: chart{Title: "Speed against size", Caption: task.Title + ". A red cross had corrupt messages."}, x: "bytes on the wire", y: "messages a second", scale: countScale}
+		latency := dots{chart: chart{Title: "Latency", Caption: task.Title + ", from each one's scheduled time."}, series: []string{"P50", "P95", "P99"}, scale: durationScale}
 		for _, result := range r.deliveries(task) {
 			if d := result.Delivery; d != nil {
-				speed.points = append(speed.points, point{result.Codec, float64(result.Wire), d.PerSecond, !d.Unchanged()})
-				latency.add(dotRow{result.Codec, []float64{float64(d.Latency.P50), float64(d.Latency.P95), float64(d.Latency.P99)}})
+				speed.points = append(speed.points, point{result.Codec, float64(result.Wire), *exactly(d.PerSecond), !d.Unchanged()})
+				latency.add(plainRow(result.Codec, float64(d.Latency.P50), float64(d.Latency.P95), float64(d.Latency.P99)))
 			}
 		}
 		if len(speed.points) > 0 {

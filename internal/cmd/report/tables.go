@@ -93,6 +93,7 @@ func (r *Report) fidelity(race Race) table {
 			t.add(check.Codec, grade(check))
 		}
 	}
+	t.explainCaveats()
 	return t
 }
 
@@ -103,7 +104,23 @@ func grade(r lab.Result) string {
 	if r.Status != lab.OK {
 		return string(r.Status)
 	}
+	if r.Faithful() && len(r.Caveats) > 0 {
+		return string(r.Fidelity) + caveatMark
+	}
 	return string(r.Fidelity)
+}
+
+// caveatMark follows the grade of a codec that kept the user's messages, but not every probe.
+const caveatMark = "*"
+
+// explainCaveats adds to the table's note if a grade has the mark.
+func (t *table) explainCaveats() {
+	isMarked := func(cell string) bool {
+		return cell == string(lab.Exact)+caveatMark || cell == string(lab.Equivalent)+caveatMark
+	}
+	if slices.ContainsFunc(slices.Concat(t.Rows...), isMarked) {
+		t.Note = strings.TrimSpace(t.Note + " " + caveatMark + " marks a grade that holds for your messages, with caveats for other values: see the findings.")
+	}
 }
 
 func (r *Report) ranking(race Race) table {
@@ -149,6 +166,7 @@ func (r *Report) ranking(race Race) table {
 			t.Note += " " + check.Codec + " has no rank, since it only decodes. Its time leaves out reading the fields, which goes through reflection."
 		}
 	}
+	t.explainCaveats()
 	return t
 }
 
