@@ -51,14 +51,22 @@ func rowName(result lab.Result) string {
 	return label(result)
 }
 
+// marksCaption explains the marks in a chart of a race's standings.
+func (r *Report) marksCaption(race Race) string {
+	if slices.ContainsFunc(r.standings(race), func(s lab.Standing) bool { return s.Rank == 0 }) {
+		return intervalsCaption + " A red cross is a lossy codec."
+	}
+	return intervalsCaption
+}
+
 // rankedSpeed draws the ranking's own column of speeds.
 func (r *Report) rankedSpeed(race Race) drawing {
 	mix := r.mixOf(race)
 	d := dots{
 		chart: chart{
 			Title: race.title("Speed against " + race.Baseline),
-			Caption: english.Sprintf("The ranking's speeds and order, at %v encoded to %v decoded. Right is faster. %s A red cross is a lossy codec.",
-				mix.Encode, mix.Decode, intervalsCaption),
+			Caption: english.Sprintf("The ranking's speeds and order, at %v encoded to %v decoded. Right is faster. %s",
+				mix.Encode, mix.Decode, r.marksCaption(race)),
 		},
 		scale: speedScale,
 	}
@@ -70,7 +78,7 @@ func (r *Report) rankedSpeed(race Race) drawing {
 
 func (r *Report) speedAgainstSize(race Race) drawing {
 	s := scatter{
-		chart: chart{Title: race.title("Speed and size"), Caption: "Better is up and to the left. " + intervalsCaption + " A red cross is a lossy codec."},
+		chart: chart{Title: race.title("Speed and size"), Caption: "Better is up and to the left. " + r.marksCaption(race)},
 		x:     "bytes for one message", y: "speed against " + race.Baseline, scale: speedScale,
 	}
 	for _, standing := range r.standings(race) {

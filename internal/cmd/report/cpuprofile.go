@@ -139,7 +139,7 @@ func (p *CPUProfile) tables(mostCallers int) []table {
 	}
 	slices.SortStableFunc(calls, func(x, y call) int { return cmp.Compare(y.Share, x.Share) })
 
-	callers := table{Title: "Its heaviest callers", Columns: columns("CPU", "encode", "decode", "<library", "<function")}
+	callers := table{Title: "The heaviest callers in the profile", Columns: columns("CPU", "encode", "decode", "<library", "<function")}
 	for _, c := range calls[:min(len(calls), mostCallers)] {
 		callers.add(share(c.Share), share(c.Encode), share(c.Decode), c.library, callerName(c.Caller))
 	}

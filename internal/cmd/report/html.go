@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,25 @@ import (
 //go:embed page.html
 var pageSource string
 
-var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"flagsApart": flagsApart}).Parse(pageSource))
+
+// A phrase is a part of a sentence. The page keeps a flag on one line, where a browser would break it at a hyphen.
+type phrase struct {
+	Text   string
+	IsFlag bool
+}
+
+var flagPattern = regexp.MustCompile(`\B--[a-z][a-z-]{1,20}\b`)
+
+func flagsApart(text string) []phrase {
+	var phrases []phrase
+	done := 0
+	for _, span := range flagPattern.FindAllStringIndex(text, -1) {
+		phrases = append(phrases, phrase{Text: text[done:span[0]]}, phrase{Text: text[span[0]:span[1]], IsFlag: true})
+		done = span[1]
+	}
+	return append(phrases, phrase{Text: text[done:]})
+}
 
 // A webPage is what the template shows.
 type webPage struct {

@@ -21,7 +21,7 @@ func TestThePageIsOneFileAndTextStaysText(t *testing.T) {
 	}
 	for _, want := range []string{
 		"<title>yard bench: Event, inferred from a\\x1b[2J.gz</title>", "Speed and size", "Allocations for one message", "Latency on 16 goroutines", "Collector pauses",
-		"&lt;/li&gt;&lt;script&gt;", "0.1234567 became 0.123457", "v1.2.3", "cpu_share", "A processor",
+		"&lt;/li&gt;&lt;script&gt;", "0.1234567 became 0.123457", "v1.2.3", "<code>--sample-size</code> changes that.", "cpu_share", "A processor",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("no %q in the page", want)
