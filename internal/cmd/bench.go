@@ -19,6 +19,7 @@ func benchCommand(sources fs.FS) *cobra.Command {
 	var (
 		options = bench.Options{Ranking: lab.Ranking{Goal: lab.LeastCPU, Mix: lab.Mix{Encode: 1, Decode: 1}}}
 		output  output
+		against gateFlags
 		profile bool
 	)
 	c := &cobra.Command{
@@ -38,6 +39,7 @@ Protobuf's JSON or binary.
   yard bench --type ./internal/order.Order --baseline vmihailenco/msgpack orders.ndjson
   yard bench --type go.opentelemetry.io/proto/otlp/trace/v1.TracesData traces.binpb
   yard bench --cpu-profile cpu.pprof
+  yard bench --type ./internal/order.Order --codecs yard/json --against old/report.json orders.ndjson
   yard bench --workload profile --goroutines 1,4,16 --out report --profile
   yard bench --mode document --at data.items --codecs yard,fastjson response.json`,
 		RunE: func(c *cobra.Command, args []string) error {
@@ -57,8 +59,11 @@ Protobuf's JSON or binary.
 			if options.CPUProfile, err = readCPUProfile(c); err != nil {
 				return err
 			}
-			if options.CPUProfile != nil && !namesMessages(c, args) {
+			if options.CPUProfile != nil && !namesMessages(c, args) && !c.Flags().Changed("against") {
 				return printCPUProfile(c, options.CPUProfile.Summary, output.asJSON)
+			}
+			if err := against.open(c, &options); err != nil {
+				return err
 			}
 			if profile {
 				options.Profiles = report.Folder(output.folder).Profiles()
@@ -69,13 +74,18 @@ Protobuf's JSON or binary.
 			}
 			return output.run(c, args, &options.Options, sources, func(ctx context.Context) (*report.Report, bool, error) {
 				result, err := bench.Run(ctx, options)
-				return result, true, err
+				if err != nil {
+					return nil, false, err
+				}
+				passed, err := against.judge(result)
+				return result, passed, err
 			})
 		},
 	}
 	addCodecFlags(c, &options.Options, &output)
 	addModeFlag(c, &options, report.BothModes)
 	addBaselineFlag(c, &options)
+	against.add(c)
 	flags := c.Flags()
 	flags.BoolVar(&output.text.Details, "details", false, "also print the times and allocations of each task, for both modes")
 	flags.DurationVar(&options.Time, "time", 0, "how long to measure in all (default 32s for the typed mode and 8s for documents)")

@@ -32,6 +32,7 @@ func (o *output) run(c *cobra.Command, args []string, options *staging.Options, 
 		result *report.Report
 		passed bool
 	)
+	origin := report.ThisOrigin(ctx)
 	if err == nil {
 		result, passed, err = work(ctx)
 	}
@@ -39,6 +40,7 @@ func (o *output) run(c *cobra.Command, args []string, options *staging.Options, 
 	if err != nil {
 		return err
 	}
+	result.Origin = origin
 	return verdict(passed, errors.Join(o.save(result), o.print(c.OutOrStdout(), result)))
 }
 

@@ -146,6 +146,9 @@ type Estimate struct {
 	High   float64 `json:"high"`
 }
 
+// FewestRounds is how many rounds a 95% interval needs.
+const FewestRounds = 6
+
 // margin is the least difference in speed that counts.
 const margin = 1.05
 

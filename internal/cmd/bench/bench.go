@@ -52,6 +52,7 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 		return nil, r.withProfileHint(err)
 	}
 	r.explainProfile()
+	r.report.Yardstick = lab.YardstickVersion
 	r.report.Notes = append(r.report.Notes, roundsNotes(r.report.Results)...)
 	return r.report, nil
 }

@@ -10,11 +10,8 @@ import (
 	"github.com/marshalyard/yard/internal/lab/docbench"
 )
 
-// fewRounds is where a 95% interval stops being possible.
-const fewRounds = 6
-
 func roundsNotes(results []report.Result) []string {
-	if slices.ContainsFunc(results, func(r report.Result) bool { return r.Timing != nil && len(r.Rounds) < fewRounds }) {
+	if slices.ContainsFunc(results, func(r report.Result) bool { return r.Timing != nil && len(r.Rounds) < lab.FewestRounds }) {
 		return []string{"There were too few rounds for a 95% interval, so the spread is their range. Raise --time."}
 	}
 	return nil

@@ -18,6 +18,8 @@ type answer struct {
 func (r *Report) answers() []answer {
 	rec := r.Recommendation
 	switch {
+	case r.Gate != nil:
+		return []answer{r.Gate.answer()}
 	case r.Mode == PipelineMode:
 		return r.pipelineAnswers()
 	case r.Mode == SoakMode:

@@ -33,8 +33,12 @@ const (
 
 // A Report is the result of a command. Only that of `yard bench` has a Recommendation.
 type Report struct {
-	Version        int               `json:"version"`
-	Mode           Mode              `json:"mode"`
+	Version int  `json:"version"`
+	Mode    Mode `json:"mode"`
+	Origin
+	// Yardstick is the version of the fixed work in the results' yardsticks_ns.
+	Yardstick      int               `json:"yardstick_version,omitempty"`
+	Gate           *Gate             `json:"gate,omitempty"` // Gate is nil without --against.
 	Recommendation *Recommendation   `json:"recommendation,omitempty"`
 	Warnings       []string          `json:"warnings,omitempty"`
 	Notes          []string          `json:"notes,omitempty"`

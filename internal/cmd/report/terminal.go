@@ -35,6 +35,7 @@ func (r *Report) WriteText(w io.Writer, options TextOptions) error {
 		p.paragraph(p.bold, "", "Warning: "+warning)
 	}
 	p.paragraph(p.plain, "", strings.Join(r.context(), "\n"))
+	p.tables(r.Gate.tables())
 	p.tables(r.overview())
 
 	limit := 3
