@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/lab"
@@ -54,5 +55,32 @@ func TestBenchSaysHowItReadTheInput(t *testing.T) {
 				t.Errorf("%s: no %q in:\n%s%s", c.args, want, stdout, stderr)
 			}
 		}
+	}
+}
+
+func TestTheGateExitsWithOneIfAnythingGotWorse(t *testing.T) {
+	const message = `{"items": [1, "two", {"three": 3}]}`
+	old := benchReport(t, message, "--codecs", "fastjson")
+	if time.Since(old.Date) > time.Hour || old.Yardstick == 0 {
+		t.Errorf("made %v, with the yardstick %d", old.Date, old.Yardstick)
+	}
+	folder := t.TempDir()
+	gate := func() (int, string) {
+		if err := report.Folder(folder).Write(&old); err != nil {
+			t.Fatal(err)
+		}
+		status, stdout, stderr := yard(t, message, "bench", "--codecs", "fastjson", "--time", "1ms", "--threshold", "1e9", "--against", folder, "--out", folder)
+		return status, stdout + stderr
+	}
+	if status, text := gate(); status != 0 || !strings.HasPrefix(text, "The gate passes") {
+		t.Errorf("status %d: %s", status, text)
+	}
+	for _, result := range old.Results {
+		if result.Timing != nil {
+			result.AllocsPerOp = 0
+		}
+	}
+	if status, text := gate(); status != 1 || !strings.Contains(text, "allocates more often") {
+		t.Errorf("status %d: %s", status, text)
 	}
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,17 +24,24 @@ func load(name string) (*report.Report, error) {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name = filepath.Join(name, "report.json")
 	}
-	var loaded *report.Report
-	_, err := input.Read([]string{name}, input.Options{Split: input.SplitNever}, func(m input.Message) (err error) {
-		if loaded != nil {
-			return fmt.Errorf("%s holds more than one report", name)
-		}
-		if loaded, err = decode(m.Data); err != nil {
-			return fmt.Errorf("%s %w", name, err)
+	var values [][]byte
+	_, err := input.Read([]string{name}, input.Options{Split: input.SplitNever}, func(m input.Message) error {
+		if len(values) < 2 {
+			values = append(values, bytes.Clone(m.Data))
 		}
 		return nil
 	})
-	return loaded, err
+	if err != nil {
+		return nil, fmt.Errorf("%w\nA whole report in JSON is needed: %s", err, remedy)
+	}
+	loaded, err := decode(values[0])
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s %w", name, err)
+	case len(values) > 1:
+		return nil, fmt.Errorf("%s holds more than one report", name)
+	}
+	return loaded, nil
 }
 
 // decode returns the report in valid JSON. Its errors read on from a file's name.
