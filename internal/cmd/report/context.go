@@ -31,6 +31,9 @@ func (r *Report) context() []string {
 	if m := r.Machine; r.Recommendation != nil {
 		lines = append(lines, fmt.Sprintf("Measured on one core with %s on %s; yard's kernel is %s.", m.Go, m.Platform, m.Kernel))
 	}
+	if origin := r.when(); origin != "" {
+		lines = append(lines, "This report was made "+origin+".")
+	}
 	return lines
 }
 

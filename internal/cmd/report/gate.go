@@ -73,7 +73,7 @@ func (g *Gate) answer() answer {
 		a.Headline = fmt.Sprintf("The gate fails: %s since %s.", counted(len(g.Regressions), "regression"), against)
 	}
 	details := []string{"It compared " + counted(len(g.Codecs), "codec") + "."}
-	if origin := g.describe(); origin != "" {
+	if origin := g.when(); origin != "" {
 		details = append(details, "That report was made "+origin+".")
 	}
 	if g.Threshold > 0 {

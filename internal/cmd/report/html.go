@@ -59,7 +59,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return pageTemplate.Execute(w, webPage{
-		Title: r.pageTitle(), Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: r.overview(),
+		Title: r.pageTitle(), Answers: r.answers(), Warnings: r.Warnings, Context: r.context(), Overview: append(r.Gate.tables(), r.overview()...),
 		Charts: charts, Findings: r.findings(allExamples), Details: r.details(), Notes: r.Notes,
 		Setup: setup(r.Machine, r.Options, r.Versions),
 	})

@@ -35,8 +35,8 @@ func ThisOrigin(ctx context.Context) Origin {
 	return origin
 }
 
-// describe returns words such as "on 2026-03-01 at commit 0123456789ab", or "" if the origin is unknown.
-func (o Origin) describe() string {
+// when returns words such as "on 2026-03-01 at commit 0123456789ab", or "" if the origin is unknown.
+func (o Origin) when() string {
 	var words []string
 	if !o.Date.IsZero() {
 		words = append(words, "on "+o.Date.Format(time.DateOnly))
