@@ -69,7 +69,8 @@ Protobuf's JSON or binary.
 				options.Profiles = report.Folder(output.folder).Profiles()
 			}
 			output.text.Loads = len(options.Goroutines) > 0
-			if output.folder != "" && len(options.Goroutines) == 0 {
+			options.MixIsGiven = c.Flags().Changed("mix")
+			if output.folder != "" && len(options.Goroutines) == 0 && !options.IsService() {
 				options.Goroutines = []int{1} // The page needs this for its charts of latency and pauses.
 			}
 			return output.run(c, args, &options.Options, sources, func(ctx context.Context) (*report.Report, bool, error) {
@@ -83,6 +84,7 @@ Protobuf's JSON or binary.
 		},
 	}
 	addCodecFlags(c, &options.Options, &output)
+	addServiceFlags(c, &options.Source)
 	addModeFlag(c, &options, report.BothModes)
 	addBaselineFlag(c, &options)
 	against.add(c)

@@ -40,6 +40,7 @@ breaks --schema; without --codecs, if any codec's output breaks --schema.
 		},
 	}
 	addCodecFlags(c, &options.Options, &output)
+	addServiceFlags(c, &options.Source)
 	addModeFlag(c, &options, report.TypedMode)
 	addBaselineFlag(c, &options)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")

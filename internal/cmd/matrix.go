@@ -42,7 +42,7 @@ func matrixUsage(c *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		return errors.New("--matrix brings its own type and values: leave out the files, or leave out --matrix to check them")
 	}
-	for _, name := range []string{"type", "workload", "schema", "at", "split", "from", "framing", "max-size", "sample-size", "seed", "allow", "baseline"} {
+	for _, name := range []string{"type", "capture", "workload", "schema", "at", "split", "from", "framing", "max-size", "sample-size", "seed", "allow", "baseline"} {
 		if c.Flags().Changed(name) {
 			return fmt.Errorf("--matrix brings its own type and values: leave out --%s", name)
 		}

@@ -47,7 +47,7 @@ func addSourceFlags(c *cobra.Command, source *staging.Source, host *staging.Host
 // prepare completes the source and the host. Until done is called, a signal ends the
 // context instead of the process, so that the run can clean up.
 func prepare(c *cobra.Command, args []string, source *staging.Source, host *staging.Host, sources fs.FS) (ctx context.Context, done func(), err error) {
-	if len(args) > 0 || source.Type == "" && source.Workload == "" {
+	if len(args) > 0 || source.Type == "" && source.Workload == "" && source.Capture == "" {
 		if source.Files, err = inputNames(c, args, &source.Input); err != nil {
 			return nil, nil, err
 		}

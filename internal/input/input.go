@@ -37,10 +37,12 @@ const DefaultMaxSize = 256 << 20
 
 // Options say how to find the messages.
 type Options struct {
-	At      string // At is the path to the messages inside each top-level value.
-	Split   Split
-	MaxSize int // MaxSize limits one message, after decompression.
-	Stdin   io.Reader
+	At    string // At is the path to the messages inside each top-level value.
+	Split Split
+	// ListDepth is how many arrays a message is known to open at its start. SplitAuto then splits only an array that opens more.
+	ListDepth int
+	MaxSize   int // MaxSize limits one message, after decompression.
+	Stdin     io.Reader
 	// BeforeRead, if set, is called when the reader may have to wait for more input.
 	BeforeRead func() error
 

@@ -331,6 +331,8 @@ func (w *walker) splits() bool {
 	switch {
 	case w.options.Split != SplitAuto:
 		return w.options.Split == SplitAlways
+	case w.options.ListDepth > 0 && !w.opensArrays(w.options.ListDepth+1):
+		return false
 	case len(w.at) > 0 || w.split:
 		return true
 	case w.values > 0:
@@ -350,6 +352,20 @@ func (w *walker) splits() bool {
 		}
 	}
 	return holdsOnlyContainers(w.unread()[:n])
+}
+
+// opensArrays reports whether the next value starts with n opening brackets.
+func (w *walker) opensArrays(n int) bool {
+	for i := 0; n > 0; i++ {
+		c, ok := w.peek(i)
+		switch {
+		case ok && c == '[':
+			n--
+		case !ok || !simd.IsSpace(c) || i > splitLookahead:
+			return false
+		}
+	}
+	return true
 }
 
 // holdsOnlyContainers reports whether an array's elements are all arrays or objects, and there is

@@ -40,6 +40,7 @@ const (
 
 // A Difference is one way in which a codec changed the data, with its first example.
 type Difference struct {
+	Type  string `json:"type,omitempty"`  // Type names the message's Go type, in a result that covers several.
 	Path  string `json:"path"`            // Path is a JSON Pointer to the first place where it was seen.
 	Field string `json:"field,omitempty"` // Field covers all the places, with * for any index or map key.
 	What  string `json:"what"`

@@ -29,6 +29,7 @@ type Options struct {
 	// Only Run uses these:
 	Time time.Duration
 	lab.Ranking
+	MixIsGiven bool // MixIsGiven is whether Mix is the user's, and so replaces a capture's counts.
 	CPUShare   float64
 	CPUProfile *CPUProfile // CPUProfile may be nil.
 	Goroutines []int
@@ -38,7 +39,8 @@ type Options struct {
 type run struct {
 	Options
 	checkOnly      bool
-	filledBaseline string // This is the value of --baseline, if the profile chose that.
+	filledBaseline string  // This is the value of --baseline, if the profile chose that.
+	reach          float64 // reach is the measured types' share of what a service sends through the baseline.
 	schema         *jsonschema.Schema
 	contenders     staging.Contenders
 	staging        *staging.Run
@@ -66,12 +68,12 @@ func Check(ctx context.Context, options Options) (_ *report.Report, passed bool,
 	}
 	faithful := staging.Passes(r.report, r.Codecs, r.passes)
 	conforms := r.schema == nil || r.conforms()
-	return r.report, faithful && conforms, nil
+	return r.report, faithful && conforms && r.checkedEveryType(), nil
 }
 
 // start checks the options and begins the report.
 func (r *run) start() (err error) {
-	if err := r.Validate(); err != nil {
+	if err := cmp.Or(r.Validate(), r.validateService()); err != nil {
 		return err
 	}
 	r.fillBaseline()
@@ -109,6 +111,10 @@ func (r *run) run(ctx context.Context) (err error) {
 		o.Seconds = (r.timeFor(report.TypedMode) + r.timeFor(report.DocumentMode)).Seconds()
 	}
 
+	if r.IsService() {
+		err = r.service(ctx)
+		return cmp.Or(ctx.Err(), err)
+	}
 	var documents [][]byte
 	if r.contenders[report.TypedMode] != nil {
 		documents, err = r.typed(ctx)
@@ -129,7 +135,7 @@ func (r *run) choose() (staging.Contenders, error) {
 		return nil, errors.New("--mode document uses no Go type: leave out --type")
 	case r.Mode == report.TypedMode || r.Mode == report.DocumentMode:
 		modes = []report.Mode{r.Mode}
-	case r.Seeded():
+	case r.Seeded() || r.IsService():
 		modes = modes[:1]
 	}
 	chosen, err := staging.Choose(modes, r.Codecs, r.Names)

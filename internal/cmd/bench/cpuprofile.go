@@ -23,9 +23,9 @@ type CPUProfile struct {
 	KeepShare, KeepMix bool
 }
 
-// fillBaseline makes the profile's heaviest contender the baseline, unless the user named one.
+// fillBaseline makes the profile's heaviest contender the baseline, unless the user or a capture names one.
 func (r *run) fillBaseline() {
-	if r.CPUProfile == nil || r.migrates() {
+	if r.CPUProfile == nil || r.migrates() || r.Capture != "" {
 		return
 	}
 	if chosen, err := r.choose(); err == nil && chosen[report.TypedMode] == nil {

@@ -112,6 +112,9 @@ func (h *Harness) Inferred(s *schema.Schema) (_ *Target, err error) {
 	return t, nil
 }
 
+// ID returns a few letters and digits that no other type of the same program has.
+func (t *Target) ID() string { return t.id }
+
 // IsMessage reports whether the type is a generated Protobuf message.
 func (t *Target) IsMessage() bool { return t.Descriptors != nil }
 

@@ -25,7 +25,7 @@ func (r *Report) answers() []answer {
 	case r.Mode == SoakMode:
 		return []answer{r.soakAnswer()}
 	case rec == nil:
-		return slices.Concat(r.migrationAnswers(), []answer{r.verdict()}, r.schemaAnswers())
+		return slices.Concat(r.migrationAnswers(), []answer{r.verdict()}, r.schemaAnswers(), r.serviceAnswers())
 	}
 	var answers []answer
 	if r.Typed != nil {
@@ -36,7 +36,7 @@ func (r *Report) answers() []answer {
 	if r.Mode != TypedMode {
 		answers = append(answers, r.documentAnswer())
 	}
-	return answers
+	return append(answers, r.serviceAnswers()...)
 }
 
 func (r *Report) advise(when, codec, baseline string) answer {

@@ -11,6 +11,8 @@ import (
 func (r *Report) context() []string {
 	lines := r.Input.describe()
 	switch in, t := r.Input, r.Typed; {
+	case r.Service != nil:
+		lines = r.serviceContext()
 	case in.Workload != "":
 		lines = append(lines, fmt.Sprintf("The workload %s has %s, %s as JSON.", in.Workload, counted(in.Messages, "message"), display.Size(in.Bytes)))
 	case in.Seeded:

@@ -41,11 +41,13 @@ func (r *Report) checks() []lab.Result {
 	return checks
 }
 
+const lostBeforeCodecs = "loses this before any codec sees it"
+
 // findings lists what the checks found, with up to limit examples for each codec.
 func (r *Report) findings(limit int) []finding {
-	var all []finding
+	all := r.serviceLosses(limit)
 	if t := r.Typed; t != nil && len(t.Losses) > 0 {
-		f := finding{Name: "The type " + display.Printable(t.Type), Grade: "loses this before any codec sees it", Lines: examples(t.Losses, limit)}
+		f := finding{Name: "The type " + display.Printable(t.Type), Grade: lostBeforeCodecs, Lines: examples(t.Losses, limit)}
 		if t.Inferred {
 			f.Name = "Inference"
 		}
@@ -69,7 +71,7 @@ func (r *Report) findings(limit int) []finding {
 			f.Lines = append(f.Lines, "on probes: "+strings.Join(check.Caveats, "; "))
 		} else {
 			for _, probe := range check.Probes {
-				f.Lines = append(f.Lines, "on a probe: "+probe.What+example(probe))
+				f.Lines = append(f.Lines, "on a probe: "+what(probe)+example(probe))
 			}
 		}
 		alike := slices.IndexFunc(all, func(other finding) bool { return other.Grade == f.Grade && slices.Equal(other.Lines, f.Lines) })
@@ -111,9 +113,17 @@ func examples(differences []lab.Difference, limit int) []string {
 		if d.Field != "" && d.Field != d.Path {
 			where = " in " + display.Excerpt(d.Field)
 		}
-		lines = append(lines, fmt.Sprintf("%s, %s%s%s", d.What, counted(d.Count, "time"), where, example(d)))
+		lines = append(lines, fmt.Sprintf("%s, %s%s%s", what(d), counted(d.Count, "time"), where, example(d)))
 	}
 	return lines
+}
+
+// what says what a codec did, and to which type if there are several.
+func what(d lab.Difference) string {
+	if d.Type == "" {
+		return d.What
+	}
+	return "for " + display.Printable(d.Type) + ", " + d.What
 }
 
 func example(d lab.Difference) string {

@@ -9,6 +9,8 @@ import (
 type Service struct {
 	// Capture is nil if the types were only named.
 	Capture *Capture `json:"capture,omitempty"`
+	// Calls counts those on every type, also on those that are not listed.
+	Calls float64 `json:"calls"`
 	// Types has those that were measured and then the others, each group with the most calls first.
 	Types []ServiceType `json:"types"`
 	// Coverage is the share of all calls, from 0 to 1, that are on the types that were measured.
@@ -23,6 +25,8 @@ type Capture struct {
 	Codec string `json:"codec"`
 	// Scrubbed is whether the strings of any file's samples were replaced.
 	Scrubbed bool `json:"scrubbed"`
+	// LeftOutTypes counts the captured types that --type did not name.
+	LeftOutTypes int `json:"left_out_types,omitempty"`
 	// Untracked counts the calls on types past the recorder's limit.
 	Untracked uint64 `json:"untracked_calls,omitempty"`
 }
@@ -37,7 +41,11 @@ type ServiceType struct {
 	Decodes float64 `json:"decodes"`
 	// Unmeasured says why the type has no results, if it has none.
 	Unmeasured string `json:"unmeasured,omitempty"`
+	// OtherFormat is whether that is because it never travels in the format that was measured.
+	OtherFormat bool `json:"other_format,omitempty"`
 
+	// File is the file or folder of its samples, if it has one of its own.
+	File string `json:"file,omitempty"`
 	// Messages were checked, and Bytes is their size as they were read. MeasuredMessages of them were timed.
 	Messages         int   `json:"messages,omitempty"`
 	Bytes            int64 `json:"bytes,omitempty"`
@@ -49,8 +57,8 @@ type ServiceType struct {
 	// Results has one result for each codec and task, for one message of this type. A codec that was not
 	// timed, as in a check or because it fails on some type, has one result with no task.
 	Results []lab.Result `json:"results,omitempty"`
-	// Yardstick is the fixed work of the race in which the results were timed. Round i of each is the same round.
-	Yardstick *lab.Timing `json:"yardstick,omitempty"`
+	// Speedups has each timed codec's speed against the baseline's, at this type's own mix of encodes and decodes.
+	Speedups map[string]lab.Estimate `json:"speedups,omitempty"`
 }
 
 // Calls returns the number of the type's encodes and decodes.

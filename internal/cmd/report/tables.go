@@ -67,7 +67,7 @@ func (r *Report) overview() []table {
 			tables = append(tables, r.ranking(race))
 		}
 	}
-	return slices.Concat(tables, r.migrationTables(), r.CPUProfile.tables(fewCallers))
+	return slices.Concat(r.serviceTables(), tables, r.migrationTables(), r.CPUProfile.tables(fewCallers))
 }
 
 // title returns a table's title, which for a generated message also names the race.

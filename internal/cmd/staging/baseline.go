@@ -65,7 +65,7 @@ func ParseBaseline(word string) (worker.Baseline, error) {
 
 // Names lists what --codecs can choose from. If the user named a type, that may be a generated message.
 func (o Options) Names(mode report.Mode) []string {
-	if mode == report.TypedMode && o.Type != "" {
+	if mode == report.TypedMode && (o.Type != "" || o.Capture != "") {
 		return o.withTuned(mode, harness.AllNames())
 	}
 	return o.generalNames(mode)

@@ -2,6 +2,7 @@ package staging
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 
@@ -15,29 +16,90 @@ import (
 // CheckAll checks the codec of each job. Each gets a process other than the one that is timed,
 // since a probe may crash it. A failure is that codec's result.
 func (r *Run) CheckAll(ctx context.Context, program *harness.Program, jobs []worker.Job) []lab.Result {
+	results, advance := make([]lab.Result, len(jobs)), r.checkProgress(len(jobs))
+	inParallel(len(jobs), func(i int) {
+		var c checker
+		defer c.close()
+		results[i] = c.check(ctx, program, jobs[i])
+		advance()
+	})
+	return results
+}
+
+// checkEach fills in each type's checks of a race's codecs. A codec has one process for all the types.
+func (r *Run) checkEach(ctx context.Context, types []*Type, race Race) {
+	for _, t := range types {
+		t.Checks = make([]lab.Result, len(race.Codecs))
+	}
+	advance := r.checkProgress(len(types) * len(race.Codecs))
+	inParallel(len(race.Codecs), func(i int) {
+		var c checker
+		defer c.close()
+		for _, t := range types {
+			t.Checks[i] = c.check(ctx, t.Program, race.Job(t.All, race.Codecs[i]))
+			advance()
+		}
+	})
+}
+
+// checkProgress returns a function to call after each of the checks, from any goroutine.
+func (r *Run) checkProgress(checks int) (advance func()) {
 	var (
-		results = make([]lab.Result, len(jobs))
-		group   errgroup.Group
-		mu      sync.Mutex
-		done    int
+		mu   sync.Mutex
+		done int
 	)
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		r.Progress("Checking fidelity", float64(done)/float64(checks))
+	}
+}
+
+// inParallel calls work with each number below n, on every core.
+func inParallel(n int, work func(i int)) {
+	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, job := range jobs {
+	for i := range n {
 		group.Go(func() error {
-			if missing, ok := program.Missing[job.Codec]; ok {
-				results[i] = missing
-			} else if reply, err := program.Call(ctx, worker.Request{Op: worker.Check, Job: job}); err != nil {
-				results[i] = lab.Result{Codec: job.Codec, Status: lab.Failed, ReadOnly: harness.Lookup(job.Codec).IsReadOnly(), Error: err.Error()}
-			} else {
-				results[i] = *reply.Check
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			r.Progress("Checking fidelity", float64(done)/float64(len(jobs)))
+			work(i)
 			return nil
 		})
 	}
-	_ = group.Wait() // A failure is recorded as a result.
-	return results
+	_ = group.Wait() // The work returns no error.
+}
+
+// A checker checks a codec on the programs of one build. It keeps its process for as long as that works.
+type checker struct{ process *harness.Process }
+
+func (c *checker) check(ctx context.Context, program *harness.Program, job worker.Job) lab.Result {
+	if missing, ok := program.Missing[job.Codec]; ok {
+		return missing
+	}
+	isFresh := c.process == nil
+	var (
+		reply worker.Reply
+		err   error
+	)
+	if isFresh {
+		c.process, err = program.Start(ctx)
+	}
+	if err == nil {
+		reply, err = program.Join(c.process).Call(worker.Request{Op: worker.Check, Job: job})
+	}
+	if err == nil {
+		return *reply.Check
+	}
+	c.close()
+	if !isFresh && errors.Is(err, harness.ErrCrashed) {
+		return c.check(ctx, program, job) // The cause may have been an earlier type.
+	}
+	return lab.Result{Codec: job.Codec, Status: lab.Failed, ReadOnly: harness.Lookup(job.Codec).IsReadOnly(), Error: err.Error()}
+}
+
+func (c *checker) close() {
+	if c.process != nil {
+		c.process.Close()
+		c.process = nil
+	}
 }

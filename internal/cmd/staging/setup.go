@@ -84,7 +84,11 @@ func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *s
 		s.Documents, err = r.Gather(ctx, nil)
 		return err
 	}
-	s.All.Samples, s.Measured.Samples = h.Temp("all"), h.Temp("measured")
+	id := ""
+	if r.Type != "" {
+		id, r.Input.ListDepth = s.Target.ID(), listDepth(s.Target.Schema)
+	}
+	s.All.Samples, s.Measured.Samples = h.Temp("all"+id), h.Temp("measured"+id)
 	all, err := worker.NewSpool(s.All.Samples)
 	if err != nil {
 		return err
@@ -114,14 +118,32 @@ func (r *Run) spool(ctx context.Context, h *harness.Harness, s *Setup, shapes *s
 	if size := r.Report.Input.Bytes; size > longCheck {
 		r.Warn(fmt.Sprintf("Every codec is checked on all %s of the input, which takes a while. A smaller file is quicker.", display.Size(size)))
 	}
-	measured, err := worker.NewSpool(s.Measured.Samples)
+	return writeSpool(s.Measured.Samples, sample.Messages())
+}
+
+func writeSpool(name string, messages [][]byte) error {
+	spool, err := worker.NewSpool(name)
 	if err != nil {
 		return err
 	}
-	for _, message := range sample.Messages() {
-		err = errors.Join(err, measured.Add(message))
+	for _, message := range messages {
+		err = errors.Join(err, spool.Add(message))
 	}
-	return errors.Join(err, measured.Close())
+	return errors.Join(err, spool.Close())
+}
+
+// listDepth returns how many arrays a message of a type opens at its start. shape is nil if the type has no schema.
+func listDepth(shape *schema.Schema) int {
+	if shape == nil {
+		return 0
+	}
+	depth := 0
+	for t := shape.Root; t.Kind == schema.Slice || t.Kind == schema.Array || t.Kind == schema.Pointer; t = t.Elem {
+		if t.Kind != schema.Pointer {
+			depth++
+		}
+	}
+	return depth
 }
 
 // inspect makes sure that the messages fit the type, and starts the typed part of the report.
@@ -132,6 +154,9 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 		return fmt.Errorf("the measuring program could not make values of %s: %w", display.Printable(s.Target.Name), err)
 	}
 	found, out, t := reply.Inspection, r.Report, s.Target
+	if found.Misfit > 0 && r.Capture != "" {
+		return fmt.Errorf("a sample does not fit it (%s): if the type has changed, capture again", display.Excerpt(found.Why))
+	}
 	if found.Misfit > 0 && r.Seeded() && t.IsMessage() {
 		return fmt.Errorf("cannot make up a valid %s: %s: name a file of samples", display.Printable(t.Name), display.Excerpt(found.Why))
 	}

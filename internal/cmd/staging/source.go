@@ -24,11 +24,14 @@ const (
 
 // A Source says where the messages and their type come from.
 type Source struct {
-	Files      []string
-	Input      input.Options
-	From       Format
-	Framing    input.Framing // Framing is for binary samples.
-	Type       string        // Type is a name such as ./internal/order.Order.
+	Files   []string
+	Input   input.Options
+	From    Format
+	Framing input.Framing // Framing is for binary samples.
+	Type    string        // Type is a name such as ./internal/order.Order.
+	// Types has the value of each --type, for a command that takes several. Type is then the first.
+	Types      []string
+	Capture    string // Capture is the folder or file of a capture, or "".
 	Workload   string
 	Seed       uint64
 	SampleSize int
@@ -50,6 +53,9 @@ func Workloads() []string {
 
 // Validate refuses a source that contradicts itself.
 func (s Source) Validate() error {
+	if err := s.validateService(); err != nil {
+		return err
+	}
 	_, known := workload.Find(s.Workload)
 	switch {
 	case s.From == JSON && s.Framing != "":
@@ -69,7 +75,24 @@ func (s Source) Validate() error {
 }
 
 // Seeded reports whether there is a type but no samples, so that values are made from the seed.
-func (s Source) Seeded() bool { return s.Type != "" && len(s.Files) == 0 }
+func (s Source) Seeded() bool { return s.Type != "" && len(s.Files) == 0 && s.Capture == "" }
+
+// IsService reports whether the source has several types to weigh, or may have.
+func (s Source) IsService() bool { return s.Capture != "" || len(s.Types) > 1 }
+
+func (s Source) validateService() error {
+	describesFiles := s.From != "" || s.Framing != "" || s.Input.At != "" || s.Input.Split == input.SplitAlways || s.Input.Split == input.SplitNever
+	switch {
+	case s.Capture != "" && (len(s.Files) > 0 || s.Workload != ""):
+		return errors.New("--capture brings its own types and messages: leave out the files and --workload")
+	case s.Capture != "" && describesFiles:
+		return errors.New("--at, --split, --from and --framing describe files of samples, and a capture describes its own: leave them out")
+	case len(s.Types) > 1 && len(s.Files) > 0 && len(s.Files) != len(s.Types):
+		return fmt.Errorf("with %d types, name %[1]d files or folders of samples and not %d: one for each type and in the same order, "+
+			"as in --type ./order.Order orders.ndjson --type ./user.User users/", len(s.Types), len(s.Files))
+	}
+	return nil
+}
 
 // Gather passes every message of the files to each, and returns a sample of them.
 // For a workload it returns all the messages, and for a seeded source none.
