@@ -151,22 +151,35 @@ func callerName(c cpuprofile.Caller) string {
 	if c.Function == "" {
 		return "(the stack was too deep to record)"
 	}
-	name := display.Excerpt(lastElements(c.Function, 1))
+	name := display.Excerpt(withoutFolders(c.Function))
 	if c.Through != "" {
-		name += ", through " + display.Excerpt(lastElements(c.Through, 2))
+		name += ", through " + display.Excerpt(withoutHost(c.Through))
 	}
 	return name
 }
 
-// lastElements returns the last n elements of a path, and one more if the first of those is only a major version.
-func lastElements(path string, n int) string {
-	elements := strings.Split(path, "/")
-	first := max(len(elements)-n, 0)
+// withoutFolders returns a function's name from its package's name on. A major version is no name, so it keeps the element before that.
+func withoutFolders(function string) string {
+	elements := strings.Split(function, "/")
+	first := len(elements) - 1
 	pkg, _, _ := strings.Cut(elements[first], ".")
-	if isVersion := len(pkg) > 1 && strings.TrimRight(pkg, "0123456789") == "v"; isVersion && first > 0 {
+	isVersion := len(pkg) > 1 && strings.TrimRight(pkg, "0123456789") == "v"
+	if isVersion && first > 0 {
 		first--
 	}
 	return strings.Join(elements[first:], "/")
+}
+
+// withoutHost returns an import path from its project's name on.
+func withoutHost(path string) string {
+	elements := strings.Split(path, "/")
+	switch {
+	case elements[0] == "github.com" && len(elements) > 2:
+		elements = elements[2:]
+	case strings.Contains(elements[0], ".") && len(elements) > 1:
+		elements = elements[1:]
+	}
+	return strings.Join(elements, "/")
 }
 
 // mixOf returns the mix by which a race was ranked.
