@@ -70,6 +70,9 @@ func Root(sources fs.FS) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(benchCommand(sources), checkCommand(sources), schemaCommand(sources), convertCommand(), pipelineCommand(sources), soakCommand(sources), versionCommand())
+	for _, c := range root.Commands() {
+		refuseRepeats(c)
+	}
 	root.SetVersionTemplate("{{.Version}}")
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, c.CommandPath())

@@ -38,11 +38,8 @@ func (p *capturePath) String() string { return string(*p) }
 func (p *capturePath) Type() string   { return "string" }
 
 func (p *capturePath) Set(text string) error {
-	switch {
-	case text == "":
+	if text == "" {
 		return errors.New("name the folder that was given to capture.New")
-	case *p != "":
-		return errors.New("a run has one capture, and this is the second: copy the files of both into one folder")
 	}
 	*p = capturePath(text)
 	return nil

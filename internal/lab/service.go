@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 )
 
@@ -119,6 +120,10 @@ func CombineChecks(parts []Part, checks []Result) Result {
 		}
 	}
 	if whole.Status != OK {
+		alike := slices.DeleteFunc(slices.Clone(checks), func(check Result) bool { return check.Status != whole.Status })
+		if len(alike) > 1 {
+			whole.Error += fmt.Sprintf(" (%s for %d types in all)", whole.Status, len(alike))
+		}
 		return Result{Codec: whole.Codec, ContentType: whole.ContentType, Status: whole.Status, Error: whole.Error}
 	}
 	isLossy := func(d Difference) bool { return d.Lossy }

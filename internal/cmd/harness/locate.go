@@ -44,9 +44,15 @@ type located struct {
 	// from is the folder whose module or workspace the package is to be built in.
 	from string
 	// topLevel has the package's types by name, and is nil if a file could not be parsed.
-	topLevel map[string]*ast.TypeSpec
+	topLevel map[string]*declaration
 	// local has the names of the types that are declared inside its functions.
 	local map[string]bool
+}
+
+// A declaration is that of a type, with the imports of its file.
+type declaration struct {
+	*ast.TypeSpec
+	imports []*ast.ImportSpec
 }
 
 // Locate finds a type such as ./internal/order.Order, and compiles nothing.
@@ -132,7 +138,7 @@ func (h *Harness) readOnly() []string {
 
 // readTypes fills in topLevel and local. It leaves a file that cannot be parsed for the compiler to explain.
 func (p *located) readTypes() {
-	topLevel, local := map[string]*ast.TypeSpec{}, map[string]bool{}
+	topLevel, local := map[string]*declaration{}, map[string]bool{}
 	for _, file := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		syntax, err := parser.ParseFile(token.NewFileSet(), filepath.Join(p.Dir, file), nil, parser.SkipObjectResolution)
 		if err != nil {
@@ -141,7 +147,7 @@ func (p *located) readTypes() {
 		ast.PreorderStack(syntax, nil, func(node ast.Node, parents []ast.Node) bool {
 			const topDepth = 2 // Such a type has only its file and its declaration around it.
 			if spec, ok := node.(*ast.TypeSpec); ok && len(parents) == topDepth {
-				topLevel[spec.Name.Name] = spec
+				topLevel[spec.Name.Name] = &declaration{TypeSpec: spec, imports: syntax.Imports}
 			} else if ok && !spec.Assign.IsValid() {
 				local[spec.Name.Name] = true
 			}
@@ -153,22 +159,22 @@ func (p *located) readTypes() {
 
 // declares returns an error unless the package has the named type at its top level.
 func (p *located) declares(s *Spec) error {
-	name, declaration := s.name, p.topLevel[s.name]
+	name, found := s.name, p.topLevel[s.name]
 	switch {
 	case p.topLevel == nil:
 		return nil
-	case declaration == nil && p.local[name]:
+	case found == nil && p.local[name]:
 		return fmt.Errorf("%s is declared inside a function, where no other program can refer to it: declare it at the top level", name)
 	case s.isCaptured && p.local[name]:
 		return fmt.Errorf("%s is declared both at the top level and inside a function, and a capture does not say which it saw: rename one", name)
-	case declaration == nil && s.isCaptured:
+	case found == nil && s.isCaptured:
 		return fmt.Errorf("package %s has no type %s: if it was renamed or moved, capture again", p.ImportPath, name)
-	case declaration == nil:
+	case found == nil:
 		return p.lacks(name)
-	case declaration.TypeParams != nil && len(s.parts) == 0:
+	case found.TypeParams != nil && len(s.parts) == 0:
 		return fmt.Errorf("%s is generic: give its type arguments, as in '%[1]s[string]'", name)
-	case declaration.TypeParams.NumFields() != len(s.parts):
-		return fmt.Errorf("the type arguments of %s do not fit: it takes %d, and was given %d", name, declaration.TypeParams.NumFields(), len(s.parts))
+	case found.TypeParams.NumFields() != len(s.parts):
+		return fmt.Errorf("the type arguments of %s do not fit: it takes %d, and was given %d", name, found.TypeParams.NumFields(), len(s.parts))
 	}
 	return nil
 }
@@ -176,8 +182,8 @@ func (p *located) declares(s *Spec) error {
 // lacks returns the error for a name that the package does not declare, with the names that the user may have meant.
 func (p *located) lacks(name string) error {
 	var structs []string
-	for other, declaration := range p.topLevel {
-		if _, isStruct := declaration.Type.(*ast.StructType); isStruct {
+	for other, found := range p.topLevel {
+		if _, isStruct := found.Type.(*ast.StructType); isStruct {
 			structs = append(structs, other)
 		}
 	}

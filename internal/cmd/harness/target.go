@@ -27,7 +27,7 @@ type Target struct {
 	pkg        string // pkg is the import path of the type's package.
 	identifier string // identifier is the name by which that package exports the type.
 	// own has those of the type's packages to which an overlay can add files, by their import paths.
-	own map[string]listed
+	own map[string]located
 	// id tells the type from the others in one program. It is empty for a type that is always alone.
 	id string
 

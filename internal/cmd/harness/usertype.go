@@ -18,13 +18,8 @@ import (
 	"github.com/marshalyard/yard/internal/base/display"
 )
 
-const (
-	// exportPrefix starts the names by which an overlay exports a package's types, and importPrefix those by which it imports packages.
-	exportPrefix = "Yard_"
-	importPrefix = "yard_import"
-	// mainName is the name that an overlay gives to a package main.
-	mainName = "yardmain"
-)
+// mainName is the name that an overlay gives to a package main.
+const mainName = "yardmain"
 
 // FindType returns the target for a type such as ./internal/order.Order, after running
 // a program that surveys it.
@@ -163,17 +158,17 @@ func (h *Harness) canOverlay(p listed) bool {
 func (h *Harness) settle(t *Target, spec *Spec, fallback module) error {
 	const idLength = 10
 	t.Name, t.id = spec.Short(), files{spec.String(): nil}.digest()[:idLength]
-	t.own = map[string]listed{}
+	t.own = map[string]located{}
 	parent, parentDir, depth := fallback.Path, fallback.Dir, -2
 	t.module = fallback.Path
 	for _, s := range spec.declared() {
-		p := s.found.listed
-		if !h.canOverlay(p) {
+		p := *s.found
+		if !h.canOverlay(p.listed) {
 			continue
 		}
 		if p.Name == "main" {
 			p.Name = mainName
-			if err := t.renameMain(p); err != nil {
+			if err := t.renameMain(p.listed); err != nil {
 				return err
 			}
 		}
@@ -189,62 +184,12 @@ func (h *Harness) settle(t *Target, spec *Spec, fallback module) error {
 		return nil
 	}
 	t.pkg, t.identifier = t.home+"/root", "Root"
-	t.overlay[filepath.Join(t.homeDir, "root", "root.go")] = t.alias(listed{Name: "root", ImportPath: t.pkg}, t.identifier, spec)
+	t.overlay[filepath.Join(t.homeDir, "root", "root.go")] = t.rootSource(spec)
 	return nil
 }
 
 // lastInternal returns the index of the slash before an import path's last element named internal, or -1.
 func lastInternal(importPath string) int { return strings.LastIndex(importPath+"/", "/internal/") }
-
-// exported returns a name by which other packages can refer to a type that has no arguments.
-// If the type is not exported, it adds an alias to its package, where that is possible.
-func (t *Target) exported(importPath, name string) string {
-	p, canAdd := t.own[importPath]
-	if token.IsExported(name) || !canAdd {
-		return name
-	}
-	t.addTo(p, fmt.Appendf(nil, "package %s\n\ntype %s = %s\n", p.Name, exportPrefix+name, name))
-	return exportPrefix + name
-}
-
-// addTo overlays a file on a package. Its name comes from its source, so that two targets never add it twice.
-func (t *Target) addTo(p listed, source []byte) {
-	t.overlay[filepath.Join(p.Dir, "yard_"+files{"": source}.digest()+".go")] = source
-}
-
-// alias returns a file of package in that gives a type another name.
-func (t *Target) alias(in listed, name string, spec *Spec) []byte {
-	var (
-		imports []string
-		refer   func(*Spec) string
-	)
-	refer = func(s *Spec) string {
-		importPath := s.found.ImportPath
-		if importPath == in.ImportPath {
-			return s.withArguments(refer)
-		}
-		if !slices.Contains(imports, importPath) {
-			imports = append(imports, importPath)
-		}
-		qualifier := fmt.Sprintf("%s%d.", importPrefix, slices.Index(imports, importPath))
-		p, canAdd := t.own[importPath]
-		switch {
-		case len(s.parts) == 0:
-			return qualifier + t.exported(importPath, s.name)
-		case token.IsExported(s.name) || !canAdd:
-			return qualifier + s.withArguments(refer)
-		}
-		instance := exportPrefix + files{s.String(): nil}.digest()
-		t.addTo(p, t.alias(p, instance, s))
-		return qualifier + instance
-	}
-	expression := spec.spell(refer)
-	source := fmt.Appendf(nil, "%spackage %s\n\n", languageLine, in.Name)
-	for i, importPath := range imports {
-		source = fmt.Appendf(source, "import %s%d %q\n", importPrefix, i, importPath)
-	}
-	return fmt.Appendf(source, "\ntype %s = %s\n", name, expression)
-}
 
 // renameMain makes a command a package that can be imported.
 func (t *Target) renameMain(p listed) error {

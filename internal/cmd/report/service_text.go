@@ -52,7 +52,7 @@ func (r *Report) serviceAnswers() []answer {
 	}
 	return []answer{{
 		Headline: fmt.Sprintf("This holds for %s, with %s of the calls.", counted(len(measured), "type"), portion(s.Coverage)),
-		Detail:   fmt.Sprintf("The other %s are on %s. No codec was checked on those.", portion(1-s.Coverage), list(rest)),
+		Detail:   fmt.Sprintf("The other calls are on %s. No codec was checked on those.", list(rest)),
 	}}
 }
 

@@ -85,9 +85,10 @@ func newPage(w io.Writer) *page {
 	return &page{plain: plain, bold: plain.Bold(true)}
 }
 
+// The libraries break lines at hyphens, which would cut flags and names in two. So they are given a stand-in.
+const hyphen, standIn = "-", "\ue000"
+
 func wrap(text string, indent int) []string {
-	// Wrap breaks at hyphens, which would cut flags and names in two.
-	const hyphen, standIn = "-", "\ue000"
 	text = ansi.Wrap(strings.ReplaceAll(strings.TrimSpace(text), hyphen, standIn), width-indent, "")
 	return slices.Collect(strings.Lines(strings.ReplaceAll(text, standIn, hyphen)))
 }
@@ -139,6 +140,9 @@ func (p *page) table(t table) {
 		}
 		total += widths[i]
 	}
+	for i, row := range rows {
+		rows[i] = append(slices.Clone(row[:last]), strings.ReplaceAll(row[last], hyphen, standIn))
+	}
 	gap := 2
 	if !t.Columns[last].Text && total+gap*len(widths) > width {
 		gap = 1
@@ -157,7 +161,7 @@ func (p *page) table(t table) {
 				return style.Align(lipgloss.Right)
 			}
 		})
-	for line := range strings.Lines(drawn.String()) {
+	for line := range strings.Lines(strings.ReplaceAll(drawn.String(), standIn, hyphen)) {
 		p.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 }

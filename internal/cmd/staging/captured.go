@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -74,10 +75,13 @@ func (r *Run) capturedTypes(ctx context.Context, h *harness.Harness, s *Service)
 	return ctx.Err()
 }
 
+// folders matches all but the last element of an import path.
+var folders = regexp.MustCompile(`([\w.~-]+/)+`)
+
 // newCapturedType returns a type with its traffic in the format of the service's codec.
 func newCapturedType(captured *capturedType, codec capturedCodec) *Type {
 	t := &Type{spec: captured.spec, samples: captured.merge(codec.format)}
-	t.Type, t.Name = captured.text, display.Excerpt(captured.text)
+	t.Type, t.Name = captured.text, display.Excerpt(folders.ReplaceAllString(captured.text, ""))
 	if t.spec != nil {
 		t.Name = t.spec.Short()
 	}
