@@ -14,6 +14,8 @@ WITH_NEWER_FILES := $(LIBRARIES) ./internal/cmd ./internal/base/release ./intern
 ZMQ := ./transport/zmq ./internal/worker/pipeline
 # Each folder under contrib is a module of its own.
 CONTRIB := $(patsubst %/go.mod,%,$(wildcard contrib/*/go.mod))
+# These are the modules beside the root's.
+MODULES := tools peers peers/frameworks $(CONTRIB)
 GENERATED := internal/wire/simd/*.s internal/engine/program/*.s internal/base/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
@@ -35,12 +37,12 @@ else
 BENCH_FILES ?= examples/orders.ndjson
 endif
 
-.PHONY: test test-native test-builds test-releases test-transports test-contrib test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-jq bench-switch bench-transports fuzz
+.PHONY: test test-native test-builds test-releases test-transports test-contrib test-frameworks test-emulated test-portable libzmq git-and-curl test-peers test-conformance lint api check-api generate generate-peers check-generated bench bench-documents bench-patches bench-codecs bench-plain bench-proto bench-protojson bench-jq bench-switch bench-transports fuzz
 
 # test-native keeps every core busy by itself, and the other suites start with the longest.
 # What they need from apt is fetched first, since two of them could not run it at once.
-test: test-native .bin/kafka/fetched .bin/promtool .bin/redis-server
-	$(MAKE) -j $(JOBS) test-builds test-transports test-emulated test-peers test-releases test-contrib test-conformance test-portable
+test: test-native .bin/kafka/fetched .bin/promtool .bin/redis-server .bin/postgres
+	$(MAKE) -j $(JOBS) test-builds test-transports test-emulated test-peers test-releases test-contrib test-frameworks test-conformance test-portable
 
 test-native: libzmq git-and-curl .bin/protofiles
 	YARD_PROTOFILES=$(abspath .bin/protofiles) go test -timeout 20m ./...
@@ -86,6 +88,15 @@ test-contrib: .bin/redis-server
 	mkdir -p .bin
 	ln -sf "$$(command -v redis-check-rdb)" $@
 
+test-frameworks: .bin/postgres
+	YARD_POSTGRES=$$(readlink .bin/postgres) go -C peers/frameworks test ./...
+
+# Debian keeps the server's programs out of PATH, in a folder for each release.
+.bin/postgres:
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || tools/install.sh postgresql
+	mkdir -p .bin
+	ln -sfn "$$(dirname "$$(ls /usr/lib/postgresql/*/bin/initdb | tail -1)")" $@
+
 test-peers: .bin/python/installed .bin/promtool peers/node/node_modules
 	cd peers && YARD_PYTHON=$(PYTHON) YARD_NODE=node YARD_PROMTOOL=$(abspath .bin/promtool) go test ./...
 	cd peers && go test -short -tags nounsafe ./compat ./protojson
@@ -126,13 +137,13 @@ lint: $(GOLANGCI_LINT) libzmq
 	go vet -tags nounsafe $(ENGINES)
 	$(NEWER_GO) go vet $(WITH_NEWER_FILES)
 	GOEXPERIMENT=jsonv2 go vet ./internal/base/release ./compat/json ./codec
-	for module in tools peers $(CONTRIB); do go -C $$module vet ./... || exit; done
+	for module in $(MODULES); do go -C $$module vet ./... || exit; done
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags zmq $(ZMQ)
 	$(GOLANGCI_LINT) run --build-tags nounsafe $(ENGINES)
 	$(NEWER_GO) $(GOLANGCI_LINT) run $(WITH_NEWER_FILES)
 	GOEXPERIMENT=jsonv2 $(GOLANGCI_LINT) run ./internal/base/release ./compat/json ./codec
-	for module in tools peers $(CONTRIB); do (cd $$module && $(abspath $(GOLANGCI_LINT)) run ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && $(abspath $(GOLANGCI_LINT)) run ./...) || exit; done
 
 # The linter reads only the releases up to the one that has built it.
 $(GOLANGCI_LINT):

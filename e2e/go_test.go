@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ var (
 	ownGiven   = regexp.MustCompile(`<!-- given: (.*?) -->`)
 	importLine = regexp.MustCompile(`(?m)^import (?:\([^)]*\)|.*)`)
 	qualifier  = regexp.MustCompile(`(\w+)\.[A-Z]`)
+	// forFrameworks matches the packages that only the module peers/frameworks requires.
+	forFrameworks = regexp.MustCompile(`^github.com/(gin-gonic|labstack|gofiber|jackc|marshalyard/yard/contrib/(gin|echo))\b`)
 )
 
 // A compiler checks Go blocks with go/types, against the compiled packages.
@@ -52,7 +55,11 @@ func newCompiler(t *testing.T) *compiler {
 		if name == c.paths["zmq"] {
 			tags = "zmq"
 		}
-		return os.Open(run(t, root, nil, "go", "list", "-e", "-tags", tags, "-export", "-f", "{{.Export}}", name))
+		module := root
+		if forFrameworks.MatchString(name) {
+			module = filepath.Join(root, "peers", "frameworks")
+		}
+		return os.Open(run(t, module, nil, "go", "list", "-e", "-tags", tags, "-export", "-f", "{{.Export}}", name))
 	})
 	return c
 }

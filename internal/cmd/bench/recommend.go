@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -115,6 +116,7 @@ func (r *run) advise(c *lab.Comparison, t *harness.Target, name string) report.A
 	default:
 		a.Code = code(contender, t)
 	}
+	a.Code = cmp.Or(frameworkCode(c, name), a.Code)
 	return a
 }
 
