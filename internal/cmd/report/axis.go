@@ -40,11 +40,11 @@ func (s scale) place(x float64) float64 {
 	return math.Log10(max(x, least))
 }
 
-// fit widens an axis that spans some places, and gives it from two to six ticks.
+// fit widens an axis that spans some places, and gives it from two to five labelled ticks.
 func (s scale) fit(axis *plot.Axis) {
 	const (
 		narrowest = 0.6 // This is a factor of four, which always holds two ticks.
-		mostTicks = 6
+		mostTicks = 5
 	)
 	span := axis.Max - axis.Min
 	margin := max(0.05*span, (narrowest-span)/2)

@@ -47,7 +47,7 @@ func TestAnIntervalIsDrawn(t *testing.T) {
 	}
 }
 
-func TestEveryAxisHasFromTwoToSixLabels(t *testing.T) {
+func TestEveryAxisHasFromTwoToFiveLabels(t *testing.T) {
 	for _, s := range []scale{countScale, durationScale, speedScale} {
 		for low := 0.001; low < 1e10; low *= 1.17 {
 			for _, factor := range []float64{1, 1.3, 4, 9, 30, 1e3, 1e9} {
@@ -55,7 +55,7 @@ func TestEveryAxisHasFromTwoToSixLabels(t *testing.T) {
 				s.fit(&axis)
 				labels := slices.DeleteFunc(axis.Tick.Marker.Ticks(axis.Min, axis.Max), plot.Tick.IsMinor)
 				holdsAll := axis.Min < s.place(low) && axis.Max > s.place(low*factor) && !math.IsInf(axis.Min, 0)
-				if len(labels) < 2 || len(labels) > 6 || !holdsAll {
+				if len(labels) < 2 || len(labels) > 5 || !holdsAll {
 					t.Fatalf("from %v to %v, the axis spans %v to %v with %v", low, low*factor, axis.Min, axis.Max, labels)
 				}
 			}

@@ -90,6 +90,8 @@ func qualifiedGrade(check lab.Result) string {
 	switch {
 	case check.Fidelity == lab.Exact && len(check.Caveats) > 0:
 		return "kept your messages, but has caveats for other values of the type"
+	case check.Fidelity == lab.Exact && check.Mismatch != "":
+		return "kept your messages, but writes other bytes"
 	case check.Fidelity == lab.Equivalent && len(check.Caveats) > 0:
 		return "changed nothing that counts as a loss, but has caveats for other values of the type"
 	case check.Fidelity == lab.Equivalent:

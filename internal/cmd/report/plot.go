@@ -64,7 +64,7 @@ func newPlot() *plot.Plot {
 
 // finish draws the plot at the given height, under a legend for any series.
 func (c chart) finish(p *plot.Plot, height vg.Length, series []string) (chart, error) {
-	var top vg.Length = lineHeight / 2
+	top := lineHeight / 2
 	if len(series) > 0 {
 		top = lineHeight + 4
 	}
@@ -182,7 +182,12 @@ func (d dots) Plot(c draw.Canvas, p *plot.Plot) {
 // drawEstimate puts a mark at the median, on a line that spans the interval.
 func drawEstimate(c draw.Canvas, mark draw.GlyphStyle, e lab.Estimate, at func(float64) vg.Point) {
 	if e.Low < e.High {
-		c.StrokeLines(draw.LineStyle{Color: mark.Color, Width: 1}, []vg.Point{at(e.Low), at(e.High)})
+		// The ends have bars, since codecs of one size have their intervals on one line.
+		low, high, bar := at(e.Low), at(e.High), vg.Point{Y: 1.5}
+		if low.X == high.X {
+			bar = vg.Point{X: 2.5}
+		}
+		c.StrokeLines(draw.LineStyle{Color: mark.Color, Width: 0.75}, []vg.Point{low.Add(bar), low.Sub(bar), low, high, high.Add(bar), high.Sub(bar)})
 	}
 	c.DrawGlyph(mark, at(e.Median))
 }
@@ -214,7 +219,7 @@ func (s scatter) draw() (chart, error) {
 		ticks := plot.DefaultTicks{}.Ticks(low, high)
 		for i := range ticks {
 			if !ticks[i].IsMinor() {
-				ticks[i].Label = short(ticks[i].Value)
+				ticks[i].Label = figure(ticks[i].Value)
 			}
 		}
 		return ticks
@@ -231,7 +236,7 @@ func (s scatter) DataRange() (xMin, xMax, yMin, yMax float64) {
 	return 0, 1.6*xMax + 1, yMin, yMax
 }
 
-// Plot puts each name at the nearest height where it covers no other name and no mark.
+// Plot puts each name at the nearest height where it covers no other name, mark or interval.
 func (s scatter) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	style := p.Legend.TextStyle
@@ -243,7 +248,9 @@ func (s scatter) Plot(c draw.Canvas, p *plot.Plot) {
 	place := func(p point) vg.Point { return vg.Point{X: toX(p.x), Y: toY(s.scale.place(p.y.Median))} }
 	var taken []vg.Rectangle
 	for _, point := range s.points {
-		taken = append(taken, box(place(point).Sub(vg.Point{X: half}), 2*half))
+		mark := box(place(point).Sub(vg.Point{X: half}), 2*half)
+		mark.Min.Y, mark.Max.Y = min(mark.Min.Y, toY(s.scale.place(point.y.Low))), max(mark.Max.Y, toY(s.scale.place(point.y.High)))
+		taken = append(taken, mark)
 	}
 	free := func(r vg.Rectangle) bool {
 		return r.Min.X >= c.Min.X && r.Min.Y >= c.Min.Y && r.Max.Y <= c.Max.Y+lineHeight && !slices.ContainsFunc(taken, func(t vg.Rectangle) bool {

@@ -268,7 +268,7 @@ func (r *Report) encoding(race Race) table {
 
 func (r *Report) decoding(race Race) table {
 	t := table{Title: "Decode one message", Columns: columns("<codec", "speed", "MB/s", "struct", "allocs", "memory", "into any", "allocs", "memory", "any")}
-	if race.Name == "" {
+	if len(r.timed(lab.DecodeAny)) > 0 && race.Name == "" {
 		t.Note = "The last column says how many times as long maps and slices in an any take, beside the Go type."
 	}
 	return r.costs(race, t, lab.Decode, lab.DecodeAny, lab.DecodeAny)
@@ -283,8 +283,8 @@ func (r *Report) costs(race Race, t table, first, second, untyped string) table 
 		}
 		t.add(slices.Concat(speed(result), cost(result.Timing), cost(r.typed(result.Codec, second).Timing), []string{r.against(result, untyped)})...)
 	}
-	if race.Name != "" {
-		t.dropEmptyColumns() // A generated message has no untyped tasks.
+	if race.Name != "" || r.Service != nil {
+		t.dropEmptyColumns() // Neither a generated message nor a service has untyped tasks.
 	}
 	return t
 }
