@@ -14,8 +14,10 @@ import (
 
 func TestACodecThatGoesRoundTheNewMethodsIsFoundOut(t *testing.T) {
 	type bill struct{ Total testkit.Amount }
-	if r := lab.Check(vmihailenco.Codec(), []bill{{testkit.Cents(5)}}, lab.CheckOptions{}); r.Fidelity != lab.Lossy {
-		t.Errorf("an amount: got %+v", r)
+	for _, sample := range []bill{{testkit.Cents(5)}, {}} {
+		if r := lab.Check(vmihailenco.Codec(), []bill{sample}, lab.CheckOptions{}); r.Fidelity != lab.Lossy {
+			t.Errorf("the amount %v: got %+v", sample.Total, r)
+		}
 	}
 	type login struct{ Password testkit.Password }
 	r := lab.Check(vmihailenco.Codec(), []login{{"hunter2"}}, lab.CheckOptions{})

@@ -40,6 +40,9 @@ func TestAGeneratedMessageGetsAnAnswerForTheWireAndOneForJSON(t *testing.T) {
 		if r.Fidelity != lab.Exact || r.Timing == nil || r.ReadOnly != (name == harness.Hyperpb) {
 			t.Fatalf("%s: %+v", name, r)
 		}
+		if (r.KeptString == nil) != r.ReadOnly {
+			t.Errorf("%s: a kept string holds %+v", name, r.KeptString)
+		}
 		isBaseline := name == harness.ProtobufGo || name == harness.ProtoJSON
 		if isBaseline && r.Speedup.Median != 1 {
 			t.Errorf("%s is %v times as fast as itself", name, r.Speedup.Median)

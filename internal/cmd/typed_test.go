@@ -129,6 +129,15 @@ func TestATypeInAnotherModulesInternalPackage(t *testing.T) {
 	if losses := o.Typed.Losses; len(losses) != 1 || losses[0].Path != "/coupon" || !strings.Contains(strings.Join(o.Notes, ""), "numbered in order") {
 		t.Errorf("losses %+v, notes %q", losses, o.Notes)
 	}
+	for name, ownStreams := range map[string]bool{"encoding/json": true, "easyjson": true, "yard/json": true, "msgp": false, "protobuf-go+convert": false} {
+		isTimed := func(r report.Result) bool { return r.Codec == name && r.Task == lab.DecodeStream && r.Timing != nil }
+		if r := o.codecs[name]; r.OwnStreams != ownStreams || r.KeptString == nil || !slices.ContainsFunc(o.Results, isTimed) {
+			t.Errorf("%s: %+v", name, r)
+		}
+	}
+	if ours, usual := o.codecs["yard/json"].KeptString, o.codecs["encoding/json"].KeptString; !ours.FarAbove(usual) {
+		t.Errorf("a string that yard cuts from a block holds %+v, and encoding/json's %+v", ours, usual)
+	}
 	if !maps.Equal(before, snapshot(t, shop)) {
 		t.Error("the module's files changed")
 	}

@@ -146,9 +146,22 @@ func TestAValueInUnexportedFieldsMustTravel(t *testing.T) {
 			t.Errorf("got %+v", r)
 		}
 	}
-	type bill struct{ Total price }
-	if r := Check(plainMsgPack, []bill{{}}, CheckOptions{}); !slices.Contains(r.Caveats, "changes a value with every field set") {
+}
+
+func TestACodecThatGoesRoundAMarshalerIsLossyEvenIfTheSamplesAreZero(t *testing.T) {
+	type bill struct {
+		Total price
+		Tips  []*price
+	}
+	r := Check(plainMsgPack, []bill{{}}, CheckOptions{})
+	if r.Fidelity != Lossy || r.Differences[0].What != fidelity.Bypassed.String() || !strings.Contains(r.Differences[0].Got, "lab.price") {
 		t.Errorf("got %+v", r)
+	}
+	if r := Check(msgpack.Default(), []bill{{}}, CheckOptions{}); r.Fidelity != Exact {
+		t.Errorf("a codec that calls it: got %+v", r)
+	}
+	if r := Check(plainMsgPack, []bill{{}}, CheckOptions{Reference: plainCBOR}); r.Fidelity == Lossy {
+		t.Errorf("beside a baseline that goes round it too: got %+v", r)
 	}
 }
 

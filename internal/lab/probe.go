@@ -70,6 +70,7 @@ func (c *check) probe(r *Result) {
 		if c.migrates() {
 			c.probeMigration(r)
 		}
+		c.probeBypass(r)
 		return nil
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -37,6 +38,9 @@ func (r *run) documents(ctx context.Context, messages [][]byte) error {
 				out.Versions[module.Path] = cmp.Or(out.Versions[module.Path], module.Version)
 			}
 		}
+	}
+	if out.Machine.Go != runtime.Version() {
+		out.Notes = append(out.Notes, "The document mode ran inside yard, which was built with "+runtime.Version()+".")
 	}
 	if r.checkOnly {
 		out.Add(report.DocumentMode, overAllTasks(results))

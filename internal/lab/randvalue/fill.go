@@ -150,7 +150,7 @@ func (f *filler) fields(t *typeinfo.Type, v reflect.Value) {
 	for i := range t.Fields {
 		if field, ok := Reach(v, t.Fields[i].Declared.Index); ok {
 			f.name = t.Fields[i].Name
-			f.value(t.Fields[i].Type, field)
+			f.field(&t.Fields[i], field)
 		}
 	}
 	if f.style != Secrets {
@@ -163,6 +163,15 @@ func (f *filler) fields(t *typeinfo.Type, v reflect.Value) {
 			f.value(typeinfo.For(withheld.Type), field)
 		}
 	}
+}
+
+// field fills a struct's field. A required one is left nil only to end a recursion, since Protobuf cannot write that.
+func (f *filler) field(of *typeinfo.Field, v reflect.Value) {
+	if of.Required != 0 && v.CanSet() && f.mayEnter(of.Type) {
+		f.element(of.Type, v)
+		return
+	}
+	f.value(of.Type, v)
 }
 
 // Reach returns the field of a struct with the given index, and allocates any nil embedded pointers on

@@ -57,6 +57,18 @@ func TestCustomTypesGetValuesThatTheyAccept(t *testing.T) {
 	}
 }
 
+func TestARequiredPointerIsSet(t *testing.T) {
+	type chain struct {
+		N    *int   `yard:"1,required"`
+		Next *chain `yard:"2,required"`
+	}
+	for seed := range uint64(50) {
+		if v := New(reflect.TypeFor[chain](), Varied, seed).(*chain); v.N == nil || v.Next == nil || v.Next.N == nil {
+			t.Fatalf("seed %d: got %+v", seed, v)
+		}
+	}
+}
+
 func TestTheSeedDecidesTheValue(t *testing.T) {
 	type tree map[string][]tree
 	for _, goType := range []reflect.Type{reflect.TypeFor[node](), reflect.TypeFor[tree]()} {
