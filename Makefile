@@ -15,7 +15,7 @@ ZMQ := ./transport/zmq ./internal/worker/pipeline
 # Each folder under contrib is a module of its own.
 CONTRIB := $(patsubst %/go.mod,%,$(wildcard contrib/*/go.mod))
 # These are the modules beside the root's.
-MODULES := tools peers peers/frameworks $(CONTRIB)
+MODULES := tools peers peers/frameworks examples/shop $(CONTRIB)
 GENERATED := internal/wire/simd/*.s internal/engine/program/*.s internal/base/decimal/powers.go
 FUZZTIME ?= 5m
 # By default the fuzzer spends up to a minute shrinking each new input.
@@ -90,6 +90,7 @@ test-contrib: .bin/redis-server
 
 test-frameworks: .bin/postgres
 	YARD_POSTGRES=$$(readlink .bin/postgres) go -C peers/frameworks test ./...
+	go -C examples/shop test ./...
 
 # Debian keeps the server's programs out of PATH, in a folder for each release.
 .bin/postgres:

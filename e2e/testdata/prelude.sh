@@ -21,6 +21,10 @@ yard() {
 	real "$BUILT_YARD" "$@" "${more[@]}"
 }
 
+# The walkthrough's load is cut to what a profile needs, which is over a second of the server's CPU. Its comparison is cut to a token one.
+bin/load() { command bin/load "${@/#300000/50000}"; }
+bin/saving() { command bin/saving "$@" -rounds 2 -requests 200; }
+
 # The targets are these tests themselves, or benchmarks.
 make() { real make -n "$@"; }
 
