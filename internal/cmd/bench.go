@@ -32,12 +32,17 @@ mode races libraries that need no type. Both run unless --mode picks one.
 A generated Protobuf message gets one answer for the wire and one for JSON. Its samples may be
 Protobuf's JSON or binary.
 
+With --capture, or --type more than once, every type is measured and weighed by its traffic, and
+there is one answer for them all. Name one file or folder for each --type, in the same order.
+
 ` + modesHelp(),
 		Example: `  yard bench events.ndjson
   yard bench --details events.ndjson
   yard bench --type ./internal/order.Order --mix 1:4 --cpu-share 60 orders.ndjson
   yard bench --type ./internal/order.Order --baseline vmihailenco/msgpack orders.ndjson
   yard bench --type go.opentelemetry.io/proto/otlp/trace/v1.TracesData traces.binpb
+  yard bench --type ./order.Order orders.ndjson --type '[]./user.User' users.ndjson
+  yard bench --capture captured
   yard bench --cpu-profile cpu.pprof
   yard bench --type ./internal/order.Order --codecs yard/json --against old/report.json orders.ndjson
   yard bench --workload profile --goroutines 1,4,16 --out report --profile

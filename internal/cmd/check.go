@@ -26,11 +26,15 @@ values that the messages may lack. The exit status is 1 if a codec in --codecs i
 if it has the format of --baseline and either cannot read the other's bytes, or if its output
 breaks --schema; without --codecs, if any codec's output breaks --schema.
 
+With --capture, or --type more than once, every type is checked. A codec in --codecs must then
+keep the data of each, and a type that cannot be checked counts against it.
+
 ` + modesHelp(),
 		Example: `  yard check events.ndjson
   yard check --schema event.schema.json events.ndjson
   yard check --type ./internal/order.Order --codecs yard/msgpack --allow offsets orders.ndjson
   yard check --type ./internal/order.Order --baseline fxamacker/cbor --codecs yard/compat-cbor
+  yard check --capture captured --codecs yard/json
   yard check --matrix --codecs yard,sonic`,
 		RunE: func(c *cobra.Command, args []string) error {
 			if c.Flags().Changed("schema") && options.Schema == "" {

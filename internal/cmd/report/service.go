@@ -21,7 +21,7 @@ type Service struct {
 type Capture struct {
 	Path  string `json:"path"`
 	Files int    `json:"files"`
-	// Codec is the name of the codec that had the most calls.
+	// Codec is the name of the codec whose traffic was measured.
 	Codec string `json:"codec"`
 	// Scrubbed is whether the strings of any file's samples were replaced.
 	Scrubbed bool `json:"scrubbed"`

@@ -62,7 +62,7 @@ func (r *Report) serviceContext() []string {
 	var lines []string
 	switch c := r.Service.Capture; {
 	case c != nil:
-		lines = append(lines, fmt.Sprintf("Read the capture %s: %s, %s, most of them by %s.", display.Printable(c.Path),
+		lines = append(lines, fmt.Sprintf("Read the capture %s: %s, %s. The traffic of %s was measured.", display.Printable(c.Path),
 			counted(c.Files, "file"), counted(int(r.Service.Calls+0.5), "call"), display.Excerpt(c.Codec)))
 		privacy := ""
 		if c.Scrubbed {

@@ -13,6 +13,7 @@ import (
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
+	"github.com/marshalyard/yard/internal/schema"
 	"github.com/marshalyard/yard/internal/worker"
 )
 
@@ -119,6 +120,40 @@ func (m merged) warnings(typeName string) []string {
 			typeName, m.discarded, taken))
 	}
 	return warnings
+}
+
+// interfaceNotes names the types whose encoding a capture cannot show as it was.
+func interfaceNotes(types []*Type) []string {
+	var names []string
+	for _, t := range types {
+		if t.Encodes > 0 && !t.Target.IsMessage() && holdsInterface(t.Target.Schema) {
+			names = append(names, display.Printable(t.Name))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"A sample does not say what Go type was in an interface, so such a value was measured as maps, slices and scalars. " +
+		"If the service puts structs there, its gain differs. That concerns " + display.Quotation(strings.Join(names, ", ")) + "."}
+}
+
+// holdsInterface reports whether a type has an interface anywhere. shape is nil if the type has no schema.
+func holdsInterface(shape *schema.Schema) bool {
+	if shape == nil {
+		return false
+	}
+	held := []*schema.Type{shape.Root}
+	for _, s := range shape.Structs {
+		for _, field := range s.Fields {
+			held = append(held, field.Type)
+		}
+	}
+	return slices.ContainsFunc(held, func(t *schema.Type) bool {
+		for t.Elem != nil {
+			t = t.Elem
+		}
+		return t.Kind == schema.Any
+	})
 }
 
 // narrow returns the captured types that --type names, or all of them if it names none.

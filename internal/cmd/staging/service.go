@@ -271,6 +271,9 @@ func (r *Run) describeService(s *Service) {
 		out.Warnings, out.Notes = appendNew(out.Warnings, own.Warnings), appendNew(out.Notes, own.Notes)
 		maps.Copy(out.Versions, own.Versions)
 	}
+	if r.Capture != "" {
+		out.Notes = append(out.Notes, interfaceNotes(types)...)
+	}
 	out.Typed = &report.Typed{Type: types[0].Name}
 	if len(types) > 1 {
 		out.Typed.Type = fmt.Sprintf("%d types", len(types))
