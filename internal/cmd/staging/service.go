@@ -190,6 +190,7 @@ func (r *Run) buildTypes(ctx context.Context, h *harness.Harness, s *Service) er
 	if err := r.settleRace(s); err != nil {
 		return err
 	}
+	r.limitGenerators(s)
 	names, targets := slices.Clone(s.Race.Codecs), make([]*harness.Target, len(types))
 	for i, t := range types {
 		names, targets[i] = append(names, t.All.Reader), t.Target
