@@ -14,7 +14,7 @@ type (
 	// A Compatibility says whether a codec ReadsBaseline, which is the reference codec's bytes, and whether the
 	// BaselineReads its own. A Result has one if the two share a format, and its Compatible method checks both.
 	Compatibility = lab.Compatibility
-	// A KeptString is the memory that one decoded string holds. Only the commands' reports have one.
+	// A KeptString is the memory that one decoded string holds. Only the reports of yard bench have one.
 	KeptString = lab.KeptString
 	// A Timing holds medians over a race's rounds: NsPerOp, MBPerSecond, AllocsPerOp, BytesPerOp, and
 	// the Speedup over the baseline. SpeedupOver compares it with another of the same race.

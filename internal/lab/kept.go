@@ -35,7 +35,7 @@ const (
 	// A scale keeps this many strings for each figure, or fewer once it has decoded weighedBytes.
 	keptFromEach = 256
 	keptFromFew  = 16
-	weighedBytes = 1 << 20
+	weighedBytes = 256 << 10
 	// For FromFew it drops this many messages after each that it keeps a string of. It drops fewer once they
 	// come to droppedBytes, which is more than any codec's blocks hold.
 	droppedMessages = 99

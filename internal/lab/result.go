@@ -78,7 +78,7 @@ type Result struct {
 	Mismatch   string `json:"bytes_mismatch,omitempty"`
 	// Compatibility is nil if the codec's format is not the reference's, or if either codec failed.
 	Compatibility *Compatibility `json:"compatibility,omitempty"`
-	// KeptString is nil if the messages have no strings. Only the command measures it, since that needs a process to itself.
+	// KeptString is nil if the messages have no strings. Only yard bench measures it, since that needs a process to itself.
 	KeptString *KeptString `json:"kept_string,omitempty"`
 }
 

@@ -35,7 +35,11 @@ func (s *server[T]) check(job Job) (*lab.Result, error) {
 		return nil, fmt.Errorf("the baseline, %s, cannot run: %s", job.Baseline.Codec, noCode)
 	}
 	scale := lab.NewStringScale(c)
-	r, err := s.checkAgainst(job, c, baseline, scale.Add)
+	r, err := s.checkAgainst(job, c, baseline, func(v any) {
+		if job.WeighStrings {
+			scale.Add(v)
+		}
+	})
 	if r.Status == lab.OK {
 		r.KeptString = scale.Weigh()
 	}

@@ -44,6 +44,7 @@ type Job struct {
 	Seed         uint64
 	Untyped      bool // Untyped says whether to work on the messages as maps and slices.
 	AllowOffsets bool
+	WeighStrings bool // WeighStrings makes Check measure the memory that a kept string holds.
 }
 
 // A Request has the fields that its Op needs.

@@ -97,7 +97,9 @@ func (r *run) settleModes(s staging.Setup) error {
 func (r *run) jobs(s staging.Setup, race staging.Race) []worker.Job {
 	var jobs []worker.Job
 	for _, name := range race.Codecs {
-		jobs = append(jobs, race.Job(s.All, name))
+		typed := race.Job(s.All, name)
+		typed.WeighStrings = !r.checkOnly
+		jobs = append(jobs, typed)
 		if !r.checkOnly && !s.Target.IsMessage() && harness.Lookup(name).Generator == "" {
 			untyped := race.Job(s.Measured, name)
 			untyped.Untyped = true

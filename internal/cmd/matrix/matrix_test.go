@@ -101,6 +101,7 @@ func TestHostileInputKillsThoseThatItIsKnownTo(t *testing.T) {
 	expect(t, report.TypedMode, map[string]string{
 		"vmihailenco/msgpack+defaults msgp msgp+defaults": "huge-list=memory headers=memory deep-struct=stack cycle=stack",
 		"easyjson vtprotobuf gob":                         "deep-struct=stack",
+		"segmentio/encoding":                              "deep-struct=stack deep-any=stack deep-skip=stack",
 
 		"jsoniter/compatible easyjson fxamacker/cbor protobuf-go vtprotobuf gob": "cycle=stack",
 		"encoding/json json/v2 goccy/go-json sonic/std sonic/default":            "cycle=error deep-struct=error deep-any=error deep-skip=error",
