@@ -161,6 +161,9 @@ func Decode(data []byte) (File, error) {
 	if len(rest) < len(want) {
 		return File{}, truncated(data, "its checksum")
 	}
+	if extra := len(rest) - len(want); extra > 0 && bytes.HasPrefix(rest, []byte(want)) {
+		return File{}, fmt.Errorf("%w: more follows its last line, at byte %d; keep each capture unedited, in a file of its own", ErrDamaged, len(data)-extra)
+	}
 	if string(rest) != want {
 		return File{}, fmt.Errorf("%w: its checksum does not match its contents", ErrDamaged)
 	}
@@ -172,6 +175,10 @@ func cutVersion(data []byte) ([]byte, error) {
 	rest, hasMagic := bytes.CutPrefix(data, []byte(magic))
 	if !hasMagic && !bytes.HasPrefix([]byte(magic), data) {
 		return nil, fmt.Errorf("%w: it does not start with %q", ErrForeign, strings.TrimSpace(magic))
+	}
+	afterVersion := bytes.TrimLeft(rest, "0123456789")
+	if len(afterVersion) < len(rest) && len(afterVersion) > 0 && strings.ContainsRune("\r \t", rune(afterVersion[0])) {
+		return nil, fmt.Errorf("%w: its line ends were changed, as if it were text; copy it as binary, and in Git mark it -text", ErrDamaged)
 	}
 	line, rest, isWhole := bytes.Cut(rest, []byte("\n"))
 	if !isWhole {

@@ -69,6 +69,7 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 	for input, want := range map[string]error{
 		"\x1f\x8b\x08":        ErrForeign,
 		"yardcapture notes\n": ErrForeign,
+		"yardcapture 1\r\n":   ErrDamaged,
 		"yardcapture 2\n":     ErrVersion,
 		string(data) + "x":    ErrDamaged,
 		strings.Replace(string(data), `"size":4`, `"size":-4`, 1): ErrDamaged,

@@ -130,13 +130,16 @@ func TestACapturedCodecReadsItsSamplesAndIsTheBaseline(t *testing.T) {
 	}
 	receipts := jsonTraffic(named("main", "receipt"), 3, 0, string(sample))
 	receipts.Codec, receipts.ContentType = "yard/cbor", mediatype.CBOR
-	gone := receipts
-	gone.Type, gone.Encodes = named("main", "gone"), 1
-	folder := captureFolder(t, encodeCapture(t, receipts, gone))
+	needy := receipts
+	needy.Type, needy.Encodes = named("example.com/shop/needy", "Settings"), 1
+	folder := captureFolder(t, encodeCapture(t, receipts, needy))
 
 	o := typed(t, "", "check", "--capture", folder, "--codecs", "yard/cbor")
 	if o.status != 1 || o.Baseline != "yard/cbor" || o.codecs["yard/cbor"].Fidelity != lab.Exact || o.Input.Bytes != int64(len(sample)) {
 		t.Errorf("with a type that is not checked: status %d, baseline %s, %+v", o.status, o.Baseline, o.codecs)
+	}
+	if why := typesByName(o)["needy.Settings"].Unmeasured; !strings.Contains(why, "imports example.com/shop/needy crashed: panic: no database") {
+		t.Errorf("a package that cannot start: %q", why)
 	}
 	o = typed(t, "", "check", "--capture", folder, "--codecs", "yard/cbor", "--type", "*./cmd/till.receipt")
 	if o.status != 0 || len(o.Service.Types) != 1 || o.Service.Coverage != 0.75 {

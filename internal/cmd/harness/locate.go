@@ -81,7 +81,12 @@ func (h *Harness) Locate(ctx context.Context, text string) (Location, error) {
 func (h *Harness) Resolve(ctx context.Context, spec *Spec) (err error) {
 	from := ""
 	for _, s := range spec.declared() {
-		if s.found, err = h.findPackage(ctx, s, from); err != nil {
+		s.found, err = h.findPackage(ctx, s, from)
+		if s.isUnknownMain() && (err != nil || s.found.Name != "main") {
+			s.found = nil
+			return errors.New("the service was built from a list of files, so the capture does not say where its package main is: run yard in that folder")
+		}
+		if err != nil {
 			return err
 		}
 		if err := s.found.declares(s); err != nil {

@@ -72,6 +72,10 @@ func ParseCaptured(text, program string) (*Spec, error) {
 	})
 }
 
+// isUnknownMain reports whether s is a captured type of a package main whose import path the capture lacks.
+// The current folder stands in for that.
+func (s *Spec) isUnknownMain() bool { return s.isCaptured && s.pkg == "." }
+
 var (
 	errNoType    = errors.New("it is not the name of a Go type")
 	errAnonymous = errors.New("it is or holds a type with no name, which no other program can refer to: declare that type")
@@ -218,6 +222,9 @@ func (s *Spec) Short() string { return s.spell(shortName) }
 func shortName(s *Spec) string {
 	if s.found != nil {
 		return s.found.Name + "." + s.withArguments(shortName)
+	}
+	if s.isUnknownMain() {
+		return "main." + s.withArguments(shortName)
 	}
 	return path.Base(s.pkg) + "." + s.withArguments(shortName)
 }

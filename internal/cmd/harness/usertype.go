@@ -57,47 +57,79 @@ func (h *Harness) FindTypes(ctx context.Context, specs []*Spec) ([]Found, error)
 	if err != nil {
 		return nil, err
 	}
-	found, parts := make([]Found, len(specs)), make([]part, len(specs))
+	found, all := make([]Found, len(specs)), make([]sought, len(specs))
 	for i, spec := range specs {
 		t := site
 		t.overlay = maps.Clone(site.overlay)
 		if err := h.settle(&t, spec, modules[0]); err != nil {
 			return nil, err
 		}
-		found[i].Target, parts[i] = &t, t.surveyPart()
+		found[i].Target, all[i] = &t, sought{Found: &found[i], spec: spec}
 	}
+	return found, h.survey(ctx, all, from)
+}
 
-	step := fmt.Sprintf("Compiling %d types", len(specs))
-	if len(specs) == 1 {
-		step = "Compiling " + display.Printable(found[0].Target.Name)
+// A sought is a type that FindTypes is at work on.
+type sought struct {
+	*Found
+	spec *Spec
+}
+
+// survey fills in the Survey or the Err of each type. It tries one program for them all, and if that fails, finds the types at fault.
+func (h *Harness) survey(ctx context.Context, all []sought, from string) error {
+	step, parts := fmt.Sprintf("Compiling %d types", len(all)), make([]part, len(all))
+	for i, s := range all {
+		parts[i] = s.Target.surveyPart()
+	}
+	if len(all) == 1 {
+		step = "Compiling " + display.Printable(all[0].Target.Name)
 	}
 	program, err := h.link(ctx, step, parts, runStep)
 	if _, ok := errors.AsType[goError](err); ok {
-		var good []part
-		for i, p := range parts {
-			if found[i].Err = h.compileAlone(ctx, step, p, specs[i], from); found[i].Err == nil {
-				good = append(good, p)
-			}
+		for i, s := range all {
+			s.Err = h.compileAlone(ctx, step, parts[i], s.spec, from)
 		}
-		if len(good) == 0 {
-			return found, ctx.Err()
+		switch good := slices.DeleteFunc(slices.Clone(all), func(s sought) bool { return s.Err != nil }); len(good) {
+		case 0:
+			return ctx.Err()
+		case len(all):
+			return fmt.Errorf("the types compile, but not into a program:\n  %w", err)
+		default:
+			return h.survey(ctx, good, from)
 		}
-		program, err = h.link(ctx, step, good, runStep)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, f := range found {
-		if f.Err != nil {
+	for _, s := range all {
+		survey, err := h.output(ctx, program, s.Target.id)
+		if err != nil {
+			return h.surveyApart(ctx, all, from, err)
+		}
+		s.Err = json.Unmarshal(survey, &s.Target.Survey)
+	}
+	return nil
+}
+
+// surveyApart follows a survey's program that failed to run. One package's init functions may be
+// to blame, so the types of each package get a program of their own.
+func (h *Harness) surveyApart(ctx context.Context, all []sought, from string, failure error) error {
+	groups := map[string][]sought{}
+	for _, s := range all {
+		groups[s.spec.packages()] = append(groups[s.spec.packages()], s)
+	}
+	for packages, group := range groups {
+		if len(groups) > 1 {
+			if err := h.survey(ctx, group, from); err != nil {
+				return err
+			}
 			continue
 		}
-		survey, err := h.output(ctx, program, f.Target.id)
-		if err != nil {
-			return nil, fmt.Errorf("a program that imports %s %w: the package's init functions must work with no setup", importsOf(specs), err)
+		for _, s := range group {
+			s.Err = fmt.Errorf("a program that imports %s %w: the package's init functions must work with no setup", packages, failure)
 		}
-		found[i].Err = json.Unmarshal(survey, &f.Target.Survey)
 	}
-	return found, nil
+	return ctx.Err()
 }
 
 func (t *Target) surveyPart() part {
@@ -106,15 +138,13 @@ func (t *Target) surveyPart() part {
 	return part{target: t, folder: folder, files: files{folder + "/survey.go": source}}
 }
 
-// importsOf lists the packages of the types, for a message.
-func importsOf(specs []*Spec) string {
+// packages lists the import paths in a type that has been resolved.
+func (s *Spec) packages() string {
 	var paths []string
-	for _, spec := range specs {
-		for _, s := range spec.declared() {
-			paths = append(paths, s.found.ImportPath)
-		}
+	for _, each := range s.declared() {
+		paths = append(paths, each.found.ImportPath)
 	}
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), ", ")
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), " and ")
 }
 
 // compileAlone compiles one type's part of the survey, and explains a failure.

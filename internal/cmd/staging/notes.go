@@ -18,7 +18,7 @@ func inputNotes(summary input.Summary, first []byte, options input.Options) []st
 		return []string{"To measure the array as one message, add --split never."}
 	}
 	root, err := dom.ParseJSON(nil, first)
-	if err != nil || summary.Messages > 1 || options.At != "" {
+	if err != nil || summary.Messages > 1 || options.At != "" || options.ListDepth > 0 {
 		return nil
 	}
 	if root.Kind() == dom.Array && root.Len() > 1 {
