@@ -6,7 +6,7 @@ NEWER_GO := GOTOOLCHAIN=go1.27.3
 # The tests of codec.Guard import third-party libraries, so they live with the adapters.
 GUARD_TESTS := ./adapter/internal/guardtest
 # The packages whose behaviour depends on the release's encoding/json.
-LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./internal/fidelity ./internal/schema $(GUARD_TESTS)
+LIBRARIES := ./codec/... ./compat/... ./dom/... ./lab ./rollout ./transport/jsonx ./internal/fidelity ./internal/schema $(GUARD_TESTS)
 
 # The packages whose code differs between builds, and those that rest directly on them.
 ENGINES := ./arena/... ./codec/... ./compat/... ./dom/... ./internal/base/... ./internal/wire/... ./internal/engine/... ./internal/input/... $(GUARD_TESTS)

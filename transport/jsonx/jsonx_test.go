@@ -70,7 +70,7 @@ func outcomes(library jsonx.Library) map[string]webcases.Outcome {
 	return all
 }
 
-func TestEveryLibraryAnswersAsEncodingJSONDoes(t *testing.T) {
+func libraries(t *testing.T) map[string]jsonx.Library {
 	recorder, _ := webcases.NewRecorder(t)
 	libraries := map[string]jsonx.Library{
 		"recorded yard":          jsonx.Record(jsonx.Yard(), recorder),
@@ -82,8 +82,12 @@ func TestEveryLibraryAnswersAsEncodingJSONDoes(t *testing.T) {
 	for name, s := range webcases.Switches(t) {
 		libraries[name] = must(jsonx.NewSwitch(s))
 	}
+	return libraries
+}
+
+func TestEveryLibraryAnswersAsEncodingJSONDoes(t *testing.T) {
 	want := outcomes(jsonx.Standard())
-	for name, library := range libraries {
+	for name, library := range libraries(t) {
 		t.Run(name, func(t *testing.T) { webcases.Compare(t, outcomes(library), want) })
 	}
 }
@@ -162,6 +166,26 @@ func TestAnUnmarshalersTextIsNotOverwrittenByALaterMessage(t *testing.T) {
 		err := errors.Join(library.NewDecoder(strings.NewReader("[1]")).Decode(&first), library.NewDecoder(strings.NewReader("[2]")).Decode(&second))
 		if err != nil || string(first.text) != "[1]" {
 			t.Errorf("%s: got %s, %v", name, first.text, err)
+		}
+	}
+}
+
+type panicking struct{}
+
+func (panicking) MarshalJSON() ([]byte, error) { panic(errRefused) }
+func (*panicking) UnmarshalJSON([]byte) error  { panic(errRefused) }
+
+func TestAMethodsPanicReachesTheFrameworksRecovery(t *testing.T) {
+	recovered := func(call func()) (cause any) {
+		defer func() { cause = recover() }()
+		call()
+		return nil
+	}
+	for name, library := range libraries(t) {
+		encoding := recovered(func() { _, _ = library.Marshal(panicking{}) })
+		decoding := recovered(func() { _ = library.NewDecoder(strings.NewReader("{}")).Decode(new(panicking)) })
+		if encoding != any(errRefused) || decoding != any(errRefused) {
+			t.Errorf("%s: recovered %v and %v", name, encoding, decoding)
 		}
 	}
 }

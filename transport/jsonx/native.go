@@ -57,7 +57,12 @@ func (s strict) MarshalIndent(v any, prefix, indent string) ([]byte, error) {
 	return marshalIndent(s, v, prefix, indent)
 }
 
-func (s strict) Unmarshal(data []byte, v any) error { return decodingError(s.codec.Unmarshal(data, v)) }
+func (s strict) Unmarshal(data []byte, v any) error {
+	if !pointee(v).IsValid() {
+		return compat.Unmarshal(data, v) // Go's releases differ in whether a bad target or bad input is reported first.
+	}
+	return decodingError(s.codec.Unmarshal(data, v))
+}
 
 type strictEncoder struct{ *json.Encoder }
 

@@ -22,7 +22,10 @@ func Record(library Library, recorder *capture.Recorder) Library {
 			checker = s.standIn()
 		}
 	}
-	wrapped := recorder.Wrap(&adapterutil.Codec{ID: library.Name(), MediaType: mediatype.JSON, UnmarshalFunc: checker.Unmarshal})
+	wrapped := recorder.Wrap(&adapterutil.Codec{
+		ID: library.Name(), MediaType: mediatype.JSON,
+		AppendFunc: adapterutil.Lines(checker.NewEncoder), UnmarshalFunc: checker.Unmarshal,
+	})
 	return &recorded{Library: library, observer: wrapped.(trust.Observer)}
 }
 

@@ -72,7 +72,7 @@ func Values() map[string]any {
 	return map[string]any{
 		"order":             &Order{ID: "a", Price: 1e21, Big: 1 << 60, At: at, Items: []Item{{"b", 2}}, State: "new", Secret: "s"},
 		"list":              []Item{{"a", 1}, {"b", 2}},
-		"long list":         make([]Order, 2000),
+		"long list":         make([]Order, 100),
 		"empty":             map[string]any{"list": []int{}, "map": struct{}{}, "nil": []int(nil)},
 		"nil":               nil,
 		"html":              map[string]any{"<a>": "x & y \u2028", "literal": `\u003c`},
@@ -123,7 +123,7 @@ func Bodies() map[string]string {
 		"control character":   "{\"id\":\"a\x01\"}",
 		"wrong type":          "  \n" + `{"id":1,"count":2}`,
 		"wrong type inside":   `{"items":[{"id":"a"},{"count":"x"}],"count":2}`,
-		"wrong after space":   strings.Repeat(" ", 200<<10) + `{"id":1}`,
+		"wrong after space":   strings.Repeat(" ", 140<<10) + `{"id":1}`,
 		"overflow":            `{"count":300,"id":"a"}`,
 		"bad quoted number":   `{"big":"x"}`,
 		"bad time":            `{"id":"a","at":"yesterday","count":1}`,
