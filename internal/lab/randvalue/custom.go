@@ -52,8 +52,8 @@ func (e Examples) learn(t *typeinfo.Type, v reflect.Value, depth int) {
 }
 
 // custom fills a type that has its own marshalers, with a value that those accept. It tries filling
-// the type's fields, then an example, then decoding guessed JSON, and then filling its unexported fields
-// too. If all fail, it leaves v zero.
+// the type's fields, then an example, then decoding guessed JSON, then plain values in place of varied ones,
+// and then filling its unexported fields too. If all fail, it leaves v zero.
 func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 	if t.Go.Kind() == reflect.Interface {
 		return
@@ -83,6 +83,10 @@ func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 		}
 	}
 	v.SetZero()
+	if f.style == Varied && roundTrips(v, func() { f.plainly(t.Plain, v) }) {
+		return
+	}
+	v.SetZero()
 	fillAll := func() {
 		f.value(t.Plain, v)
 		f.unexported(v)
@@ -90,6 +94,13 @@ func (f *filler) custom(t *typeinfo.Type, v reflect.Value) {
 	if t.Plain.Kind != typeinfo.Struct || !roundTrips(v, fillAll) {
 		v.SetZero()
 	}
+}
+
+// plainly fills v in the style Plain, whose small numbers and short texts pass most limits.
+func (f *filler) plainly(t *typeinfo.Type, v reflect.Value) {
+	defer func(was Style) { f.style = was }(f.style)
+	f.style = Plain
+	f.value(t, v)
 }
 
 // roundTrips calls fill, and reports whether v then holds a non-zero value that comes back unchanged

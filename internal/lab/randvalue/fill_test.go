@@ -2,6 +2,7 @@ package randvalue
 
 import (
 	"encoding/json"
+	"errors"
 	"math/big"
 	"net/netip"
 	"reflect"
@@ -54,6 +55,30 @@ func TestCustomTypesGetValuesThatTheyAccept(t *testing.T) {
 	v := New(reflect.TypeFor[custom](), Plain, 1).(*custom)
 	if !v.Addr.IsValid() || v.Big.Sign() == 0 || !json.Valid(v.Raw) || v.Touchy.n != 0 {
 		t.Errorf("got %+v", v)
+	}
+}
+
+type person struct {
+	Name string
+	Age  int
+}
+
+func (p *person) UnmarshalJSON(data []byte) error {
+	type plain person
+	if err := json.Unmarshal(data, (*plain)(p)); err != nil {
+		return err
+	}
+	if p.Age < 1 || p.Age > 150 {
+		return errors.New("no such age")
+	}
+	return nil
+}
+
+func TestATypeWithLimitsIsFilledWithinThem(t *testing.T) {
+	for seed := range uint64(50) {
+		if p := New(reflect.TypeFor[person](), Varied, seed).(*person); p.Name == "" || p.Age < 1 || p.Age > 150 {
+			t.Fatalf("seed %d: got %+v", seed, p)
+		}
 	}
 }
 
