@@ -146,7 +146,7 @@ func TestCollectionsCountEvenIfMostTurnsHaveNone(t *testing.T) {
 func TestAControlThatDisagreesMeansNoiseOrNoVerdict(t *testing.T) {
 	for micros, want := range map[int]struct{ noisy, void bool }{102: {}, 120: {noisy: true}, 625: {true, true}, 19: {true, true}} {
 		c := measureScripts(t, &scripted{encode: micros, decode: micros}, MeasureOptions{})
-		if c.Noisy() != want.noisy || c.Void() != want.void || (c.SameFormat+c.AnyFormat == "") != want.void {
+		if c.Noisy() != want.noisy || c.Void != want.void || (c.SameFormat+c.AnyFormat == "") != want.void {
 			t.Errorf("control %+v gives %q and %q", c.Control, c.SameFormat, c.AnyFormat)
 		}
 	}
@@ -183,5 +183,12 @@ func TestTheReferenceIsTheBaselineWhereverItIsListed(t *testing.T) {
 		if err != nil || c.Baseline != "encoding/json" || len(c.Standings) != 2 || c.Standing("yard/cbor").Rank == 0 {
 			t.Errorf("got %+v, %v", c, err)
 		}
+	}
+}
+
+func TestAFewRoundsVoidARaceOnlyIfAllAreFarOff(t *testing.T) {
+	off, farOff := Estimate{Median: 1.5, Low: 1.3, High: 2}, Estimate{Median: 0.16, Low: 0.1, High: 0.2}
+	if voids(off, minRounds) || !voids(off, FewestRounds) || !voids(farOff, minRounds) || voids(Estimate{Median: 1.5, Low: 1, High: 2}, 50) {
+		t.Error("a control is misjudged")
 	}
 }

@@ -50,7 +50,9 @@ type Comparison struct {
 	AnyFormat  string `json:"-"`
 	// Control measures the noise. The baseline is raced twice, and this is the ratio of its two speeds.
 	Control *Estimate `json:"control,omitempty"`
-	Loads   []Load    `json:"loads,omitempty"`
+	// Void is whether the control was so far off that the race gives no answers.
+	Void  bool   `json:"void,omitempty"`
+	Loads []Load `json:"loads,omitempty"`
 }
 
 // Noisy reports whether the control was more than 5% off, or its interval reached past 15%.
@@ -60,14 +62,15 @@ func (c *Comparison) Noisy() bool {
 	return e != nil && (e.Median > margin || e.Median < 1/margin || e.High > widest || e.Low < 1/widest)
 }
 
-// Void reports whether the control was so far off that the race gives no answers.
-func (c *Comparison) Void() bool { return Voids(c.Control) }
-
-// Voids reports whether a control, which may be nil, was too far off for a verdict: by more than a quarter,
-// and by more than chance explains.
-func Voids(control *Estimate) bool {
+// voids reports whether a control from so many rounds was too far off for a verdict.
+func voids(control Estimate, rounds int) bool {
+	// From a few rounds there is no interval, and one collection can put a twin far off.
+	if rounds < FewestRounds {
+		const farthest = 4.0
+		return control.Low > farthest || control.High < 1/farthest
+	}
 	const farthest = 1.25
-	return control != nil && (control.Median > farthest || control.Median < 1/farthest) && !control.Tie()
+	return (control.Median > farthest || control.Median < 1/farthest) && !control.Tie()
 }
 
 // Result returns a codec's result at a task, or the zero value.
@@ -147,6 +150,7 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 	first, second := c.mixedTiming(c.Baseline, options.Mix), c.mixedTiming(controlName, options.Mix)
 	if first != nil && second != nil {
 		c.Control = new(second.SpeedupOver(first))
+		c.Void = voids(*c.Control, len(first.Rounds))
 	}
 	c.Results = slices.DeleteFunc(c.Results, func(r Result) bool { return r.Codec == controlName })
 	c.rank(options.Ranking)

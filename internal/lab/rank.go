@@ -108,7 +108,7 @@ func (c *Comparison) rank(by Ranking) {
 		}
 		c.Standings = append(c.Standings, r.Standing)
 	}
-	if !c.Void() {
+	if !c.Void {
 		c.choose(rivals, by)
 	}
 }

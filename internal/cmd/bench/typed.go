@@ -145,10 +145,10 @@ func (r *run) record(c *lab.Comparison, index int) {
 	typed.MeasuredMessages = max(typed.MeasuredMessages, c.Messages)
 	out.Input.MeasuredMessages = typed.MeasuredMessages
 	if index == 0 {
-		typed.Control = c.Control
+		typed.Control, typed.Void = c.Control, c.Void
 	}
 	if len(typed.Races) > 0 {
-		typed.Races[index].Control = c.Control
+		typed.Races[index].Control, typed.Races[index].Void = c.Control, c.Void
 	}
 	out.Warnings = append(out.Warnings, offsetWarnings(c)...)
 	if e := c.Control; c.Noisy() {

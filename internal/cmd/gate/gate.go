@@ -10,7 +10,6 @@ import (
 
 	"github.com/marshalyard/yard/internal/base/display"
 	"github.com/marshalyard/yard/internal/cmd/report"
-	"github.com/marshalyard/yard/internal/lab"
 )
 
 // DefaultThreshold is the percentage by which a time must surely rise to fail the gate.
@@ -131,7 +130,7 @@ func void(r *report.Report) bool {
 	if r.Typed == nil || r.Typed.Comparison == nil {
 		return false
 	}
-	return r.Typed.Void() || slices.ContainsFunc(r.Typed.Races, func(race report.Race) bool { return lab.Voids(race.Control) })
+	return r.Typed.Void || slices.ContainsFunc(r.Typed.Races, func(race report.Race) bool { return race.Void })
 }
 
 // noteSettings points out what differs between the runs, other than the code, that could explain a change.

@@ -106,7 +106,7 @@ func TestTheGateSaysWhatGotWorse(t *testing.T) {
 			r.Results[encode].Timing, r.Machine.CPU = timing(650, 2), "another"
 		}, true, "more than 50% up. The threshold was raised"},
 		{func(r *report.Report) {
-			r.Results[encode].Timing, r.Typed.Control = timing(650, 2), &lab.Estimate{Median: 2, Low: 2, High: 2}
+			r.Results[encode].Timing, r.Typed.Void = timing(650, 2), true
 		}, true, "this run's control was far off"},
 		{func(r *report.Report) {
 			r.Results[encode].Timing = &lab.Timing{Rounds: []float64{9e9, 9e9, 9e9}, Yardsticks: []float64{1, 1, 1}}

@@ -17,6 +17,7 @@ type Race struct {
 	SameFormat string        `json:"same_format,omitempty"`
 	AnyFormat  string        `json:"any_format,omitempty"`
 	Control    *lab.Estimate `json:"control,omitempty"`
+	Void       bool          `json:"void,omitempty"` // Void is whether the control was too far off for a verdict.
 }
 
 // The names of the races.
@@ -37,7 +38,7 @@ func (r *Report) races() []Race {
 	}
 	only := Race{Baseline: r.Baseline}
 	if r.Typed != nil && r.Typed.Comparison != nil {
-		only.Control = r.Typed.Control
+		only.Control, only.Void = r.Typed.Control, r.Typed.Void
 	}
 	for _, check := range r.checks() {
 		only.Codecs = append(only.Codecs, check.Codec)
@@ -117,7 +118,7 @@ func (r *Report) raceAnswers(race Race) []answer {
 	if !isMessage {
 		when = "To keep " + r.baselineFormat()
 	}
-	if lab.Voids(race.Control) {
+	if race.Void {
 		return []answer{voidAnswer(race)}
 	}
 	first := r.advise(when, race.SameFormat, race.Baseline)
