@@ -71,7 +71,7 @@ func TestACaptureGivesOneAnswerForAllItsTypes(t *testing.T) {
 	replica := encodeCapture(t, shadow, jsonTraffic(line, 300, 100, `{"sku":"a","weight":1}`))
 	folder := captureFolder(t, replica, replica, encodeCapture(t,
 		jsonTraffic(capturefile.Type{Kind: capturefile.Slice, Elem: &line}, 40, 0, `[{"sku":"a"},{"sku":"b"}]`),
-		jsonTraffic(named("main", "receipt"), 0, 30, `{"cents":5}`),
+		jsonTraffic(named("main", "receipt"), 0, 30, `{"cents":5,"tip":1}`),
 		jsonTraffic(named(routePackage, "Stop"), 20, 0, `{"lat":0.123456789}`),
 		jsonTraffic(named(routePackage, "labelled[time.Month,main.receipt]"), 10, 0, `{"label":1,"value":{"cents":5}}`),
 		jsonTraffic(named(routePackage, "reply"), 40, 0, `{"OK":true}`),
@@ -114,7 +114,7 @@ func TestACaptureGivesOneAnswerForAllItsTypes(t *testing.T) {
 	page := string(testkit.ReadFile(t, filepath.Join(out, "report.html")))
 	for _, want := range []string{
 		"This holds for 5 types, with 90% of the calls", "Where the CPU goes", "for route.Stop, cuts digits", "reply is declared inside a function",
-		"has no type Gone", "a sample does not fit it", "the capture has no sample of it", "undefined: Missing", "it is not the name of a Go type",
+		"That concerns main.receipt.", "has no type Gone", "a sample does not fit it", "the capture has no sample of it", "undefined: Missing", "it is not the name of a Go type",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
@@ -161,21 +161,22 @@ func TestAnUnusableCaptureIsRefusedWithItsCause(t *testing.T) {
 	compiles(t)
 	t.Chdir(shop)
 	good := encodeCapture(t, jsonTraffic(named(orderPackage, "Line"), 1, 0, `{}`))
-	for want, args := range map[string][]string{
-		"the capture is truncated":          {captureFolder(t, good, good[:len(good)-4])},
-		"it ends after 0 bytes":             {captureFolder(t, nil)},
-		"it has version 2":                  {captureFolder(t, bytes.Replace(good, []byte(" 1\n"), []byte(" 2\n"), 1))},
-		"orders.ndjson: not a yard capture": {"orders.ndjson"},
-		"has no .yardcapture file":          {t.TempDir()},
-		"has no calls":                      {captureFolder(t, encodeCapture(t))},
-		"has no calls on " + orderPackage + ".Order: choose from": {captureFolder(t, good), "--type", "./internal/order.Order"},
-		"can be measured:\n  other.Line: its package cannot be loaded": {
-			captureFolder(t, encodeCapture(t, jsonTraffic(named("example.com/shop/other", "Line"), 1, 0, `{}`))),
-		},
-	} {
+	refused := func(want string, args ...string) {
+		t.Helper()
 		status, stdout, stderr := yard(t, "", append([]string{"bench", "--capture"}, args...)...)
 		if status != exitUsage || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("want %q, got status %d: %s", want, status, stderr)
 		}
 	}
+	refused("the capture is truncated", captureFolder(t, good, good[:len(good)-4]))
+	refused("it ends after 0 bytes", captureFolder(t, nil))
+	refused("it has version 2", captureFolder(t, bytes.Replace(good, []byte(" 1\n"), []byte(" 2\n"), 1)))
+	refused("its line ends were changed", captureFolder(t, bytes.ReplaceAll(good, []byte("\n"), []byte("\r\n"))))
+	refused("more follows its last line", captureFolder(t, bytes.Repeat(good, 2)))
+	refused("orders.ndjson: not a yard capture", "orders.ndjson")
+	refused("has no .yardcapture file", t.TempDir())
+	refused("has no calls: send", captureFolder(t, encodeCapture(t)))
+	refused("has no calls on "+orderPackage+".Order: choose from", captureFolder(t, good), "--type", "./internal/order.Order")
+	elsewhere := encodeCapture(t, jsonTraffic(named("example.com/shop/other", "Line"), 1, 0, `{}`))
+	refused("can be measured:\n  other.Line: its package cannot be loaded", captureFolder(t, elsewhere))
 }

@@ -122,19 +122,39 @@ func (m merged) warnings(typeName string) []string {
 	return warnings
 }
 
-// interfaceNotes names the types whose encoding a capture cannot show as it was.
-func interfaceNotes(types []*Type) []string {
+// someNames names the first few of the types that qualify, for a sentence. It returns "" if none does.
+func someNames(types []*Type, qualifies func(*Type) bool) string {
+	const most = 3
 	var names []string
 	for _, t := range types {
-		if t.Encodes > 0 && !t.Target.IsMessage() && holdsInterface(t.Target.Schema) {
+		if qualifies(t) {
 			names = append(names, display.Printable(t.Name))
 		}
 	}
-	if len(names) == 0 {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// unknownFieldWarnings names the types whose captured messages hold more than was measured.
+func unknownFieldWarnings(types []*Type) []string {
+	names := someNames(types, func(t *Type) bool { return t.hasUnknownFields })
+	if names == "" {
+		return nil
+	}
+	return []string{"Some samples have fields that their Go type lacks, and the time that a decoder takes to skip those may not be counted. " +
+		"That concerns " + names + "."}
+}
+
+// interfaceNotes names the types whose encoding a capture cannot show as it was.
+func interfaceNotes(types []*Type) []string {
+	names := someNames(types, func(t *Type) bool { return t.Encodes > 0 && !t.Target.IsMessage() && holdsInterface(t.Target.Schema) })
+	if names == "" {
 		return nil
 	}
 	return []string{"A sample does not say what Go type was in an interface, so such a value was measured as maps, slices and scalars. " +
-		"If the service puts structs there, its gain differs. That concerns " + display.Quotation(strings.Join(names, ", ")) + "."}
+		"If the service puts structs there, its gain differs. That concerns " + names + "."}
 }
 
 // holdsInterface reports whether a type has an interface anywhere. shape is nil if the type has no schema.

@@ -273,6 +273,7 @@ func (r *Run) describeService(s *Service) {
 		maps.Copy(out.Versions, own.Versions)
 	}
 	if r.Capture != "" {
+		out.Warnings = append(out.Warnings, unknownFieldWarnings(types)...)
 		out.Notes = append(out.Notes, interfaceNotes(types)...)
 	}
 	out.Typed = &report.Typed{Type: types[0].Name}

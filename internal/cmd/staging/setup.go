@@ -26,6 +26,9 @@ type Setup struct {
 	All, Measured worker.Job
 	// Documents is the document mode's sample. It is gathered here because the input can be read only once.
 	Documents [][]byte
+
+	// hasUnknownFields is whether any sample has a field that the type does not declare.
+	hasUnknownFields bool
 }
 
 // Codecs names the contenders of all the races.
@@ -174,7 +177,7 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	out.Baseline, out.Machine.Go = s.Races[0].Baseline.Codec, found.Go
 	if r.Baseline.Codec != "" {
 		out.Configuration = describeBaseline(r.Baseline, t)
-	} else {
+	} else if r.Capture == "" { // A capture says which codec the service runs.
 		out.Notes = append(out.Notes, tagNotes(t.Name, found.OtherTags)...)
 	}
 	out.Typed = &report.Typed{Type: t.Name, Inferred: t.Source != nil, Losses: found.Losses, GoSource: string(t.Source), Proto: t.Proto}
@@ -201,10 +204,13 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 		}
 		return nil
 	}
-	if slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields }) {
+	dropsFields := slices.ContainsFunc(found.Losses, func(d lab.Difference) bool { return d.What == worker.DropsFields })
+	s.hasUnknownFields = dropsFields || found.WithUnknown > 0
+	mayBeOtherType := r.Capture == ""
+	if dropsFields && mayBeOtherType {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("The samples have fields that %s lacks, and no codec saw those. Are they of that type?", display.Printable(t.Name)))
 	}
-	if found.WithUnknown > 0 {
+	if found.WithUnknown > 0 && mayBeOtherType {
 		out.Warnings = append(out.Warnings, fmt.Sprintf("Of the samples, %d of %d have fields that %s does not declare. Are they of that type? "+
 			"JSON drops such fields.", found.WithUnknown, found.Messages, display.Printable(t.Name)))
 	}
