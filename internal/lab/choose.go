@@ -27,8 +27,11 @@ func (c *Comparison) choose(rivals []*rival, by Ranking) {
 	// A change of format must be better than every way of keeping it.
 	leaders := by.leaders(anyFormat)
 	c.AnyFormat = c.breakTie(leaders)
-	if slices.ContainsFunc(leaders, func(r *rival) bool { return r.DropIn }) {
+	keepsFormat := func(r *rival) bool { return r.DropIn }
+	if slices.ContainsFunc(leaders, keepsFormat) {
 		c.AnyFormat = c.SameFormat
+	} else if len(sameFormat) > 0 {
+		c.AnyFormat = c.breakTie(slices.DeleteFunc(leaders, func(r *rival) bool { return by.tie(r, sameFormat[0]) }))
 	}
 }
 

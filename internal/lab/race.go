@@ -31,12 +31,10 @@ type RaceOptions struct {
 
 const minRounds = 3
 
-// A turn is long enough to read the clock well, and short enough that the machine
-// changes little within a round.
+// A turn is long enough to read the clock well, and short enough that the machine changes little between it
+// and the yardstick. Many short turns give a far narrower interval than a few long ones.
 const (
-	shortestTurn  = 2 * time.Millisecond
-	longestTurn   = 25 * time.Millisecond
-	wantedRounds  = 30
+	turnLength    = 3 * time.Millisecond
 	defaultLength = time.Second
 )
 
@@ -58,7 +56,6 @@ type narrowing func(soFar []Result) []bool
 func race(ctx context.Context, contenders []Contender, options RaceOptions, narrow narrowing) ([]Result, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	length := cmp.Or(options.Time, defaultLength)
-	turn := min(max(length/time.Duration(wantedRounds*max(len(contenders), 1)), shortestTurn), longestTurn)
 
 	runners := make([]*runner, len(contenders))
 	for i, c := range contenders {
@@ -66,7 +63,7 @@ func race(ctx context.Context, contenders []Contender, options RaceOptions, narr
 			return nil, err
 		}
 		runners[i] = newRunner(c)
-		runners[i].calibrate(turn)
+		runners[i].calibrate(turnLength)
 	}
 
 	// A new order for each round keeps any contender from always inheriting another's cold cache.

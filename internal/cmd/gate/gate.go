@@ -157,7 +157,11 @@ func (c *comparison) noteGaps(before, after []subject) {
 		c.limit("This run did not check %s.", display.Printable(strings.Join(c.absent, ", ")))
 	}
 	for _, s := range after {
-		if !slices.ContainsFunc(before, func(old subject) bool { return old.id == s.id && old.unmeasured == "" }) {
+		switch {
+		case slices.ContainsFunc(before, func(old subject) bool { return old.id == s.id && old.unmeasured == "" }):
+		case s.unmeasured != "":
+			c.limit("%s could not be measured.", display.Printable(s.name))
+		default:
 			c.limit("That report has no results for %s.", display.Printable(s.name))
 		}
 	}
