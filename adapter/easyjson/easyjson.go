@@ -4,6 +4,7 @@ package easyjson
 
 import (
 	"io"
+	"reflect"
 	"sync"
 
 	library "github.com/mailru/easyjson"
@@ -44,6 +45,10 @@ func write(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
+	if isNil(m) {
+		_, err := io.WriteString(w, "null")
+		return err
+	}
 	// These are the steps of the library's MarshalToWriter, which does not return a marshaler's error.
 	var writer jwriter.Writer
 	m.MarshalEasyJSON(&writer)
@@ -62,6 +67,12 @@ func read(r io.Reader, v any) error {
 	return library.UnmarshalFromReader(r, u)
 }
 
+// isNil reports whether m is a nil pointer, on which a generated method would panic. The library writes null for one.
+func isNil(m library.Marshaler) bool {
+	value := reflect.ValueOf(m)
+	return value.Kind() == reflect.Pointer && value.IsNil()
+}
+
 var writers = sync.Pool{New: func() any { return new(jwriter.Writer) }}
 
 // onto appends v's encoding to dst. The library must not write into dst itself, since it puts
@@ -70,6 +81,9 @@ func onto(dst []byte, v any) ([]byte, error) {
 	m, err := adapterutil.Generated[library.Marshaler](v, name)
 	if err != nil {
 		return nil, err
+	}
+	if isNil(m) {
+		return append(dst, "null"...), nil
 	}
 	w := writers.Get().(*jwriter.Writer)
 	m.MarshalEasyJSON(w)

@@ -4,8 +4,8 @@
 //	json, err := jsonx.New(goccy.Codec())
 //	err = json.NewDecoder(r.Body).Decode(&order)
 //
-// What a codec writes, and the values that it reads, are its own. Where encoding/json would fail too, the error
-// is the one that encoding/json returns. docs/frameworks.md has the details, and a recipe for each framework.
+// What a codec writes, what it accepts and the values that it reads are its own. Where both it and encoding/json fail, the
+// error is the one that encoding/json returns. docs/frameworks.md has the details, and a recipe for each framework.
 package jsonx
 
 import (
@@ -77,5 +77,5 @@ func libraryOf(c codec.Codec) Library {
 	case stdjson.Codec():
 		return Standard()
 	}
-	return built{foreign{trust.Guarded(c, codec.Limits{})}}
+	return built{newForeign(c)}
 }

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
+	"github.com/mailru/easyjson/jwriter"
+
 	"github.com/marshalyard/yard/adapter/easyjson"
 	"github.com/marshalyard/yard/adapter/goccy"
 	"github.com/marshalyard/yard/adapter/jsoniter"
+	"github.com/marshalyard/yard/adapter/jsonv2"
+	"github.com/marshalyard/yard/adapter/segmentio"
 	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/codec/cbor"
@@ -109,6 +114,66 @@ func TestARealLibraryHasTheErrorsOfEncodingJSON(t *testing.T) {
 			if webcases.Describe(got) != webcases.Describe(want) {
 				t.Errorf("%s, %s: got %v, want %v", c.Name(), name, got, want)
 			}
+		}
+	}
+}
+
+func TestARealLibraryKeepsDefaultsAndWrapsNoNumber(t *testing.T) {
+	type message struct {
+		ID    string
+		Items []webcases.Item
+		Small uint32
+		Large uint64
+	}
+	for _, c := range []codec.Codec{goccy.Codec(), jsoniter.Compatible(), jsonv2.Codec(), segmentio.Codec()} {
+		library := must(jsonx.New(c))
+		for _, body := range []string{
+			`null`, `{"ID":null}`, `{"Items":[{"count":2}]}`, `{"Large":"x","ID":"a"}`,
+			`{"Small":4294967295,"Large":18446744073709551615}`, `{"Small":5000000000}`, `{"Large":30000000000000000000}`,
+		} {
+			for _, newTarget := range []func() *message{
+				func() *message { return new(message) },
+				func() *message { return &message{ID: "from the path", Items: []webcases.Item{{ID: "kept"}}, Large: 7} },
+			} {
+				outcome := func(library jsonx.Library) map[string]webcases.Outcome {
+					target := newTarget()
+					err := library.Unmarshal([]byte(body), target)
+					return map[string]webcases.Outcome{c.Name() + " " + body: {Error: webcases.Describe(err), Target: target}}
+				}
+				webcases.Compare(t, outcome(library), outcome(jsonx.Standard()))
+			}
+		}
+	}
+}
+
+// Fiber, pgx and Echo 5 reuse the buffer that they decode from.
+func TestADecodedValueSharesNothingWithItsInput(t *testing.T) {
+	all := libraries(t)
+	for _, c := range []codec.Codec{goccy.Codec(), jsoniter.Compatible(), jsonv2.Codec(), segmentio.Codec()} {
+		all[c.Name()] = must(jsonx.New(c))
+	}
+	const body = `{"id":"text","items":[{"id":"more"}],"extra":{"key":["value"]},"raw":[1,2],"state":"new"}`
+	for name, library := range all {
+		var got, want webcases.Order
+		buffer := []byte(body)
+		err := errors.Join(library.Unmarshal(buffer, &got), jsonx.Standard().Unmarshal(buffer, &want))
+		clear(buffer)
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+// generated has a method with a value receiver, as easyjson's generator writes it.
+type generated struct{ n int }
+
+func (g generated) MarshalEasyJSON(w *jwriter.Writer) { w.Int(g.n) }
+
+func TestEasyJSONWritesANilPointerAsNull(t *testing.T) {
+	library := must(jsonx.New(easyjson.Codec()))
+	for want, v := range map[string]*generated{"null": nil, "7": {7}} {
+		if got, err := library.Marshal(v); string(got) != want || err != nil {
+			t.Errorf("got %s, %v, want %s", got, err, want)
 		}
 	}
 }

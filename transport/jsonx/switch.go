@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/marshalyard/yard/adapter/stdjson"
 	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/rollout"
@@ -47,7 +48,11 @@ func (s *switched) libraryOf(c codec.Codec) Library {
 
 func (s *switched) Append(dst []byte, v any) ([]byte, error) {
 	out, _, err := s.AppendOneOf(dst, "", v, onlyJSON)
-	if err != nil {
+	switch {
+	case errors.Is(err, rollout.ErrContentType):
+		// The only codec for JSON is a candidate that is not fit to serve, and the caller can take no other format.
+		return stdjson.Codec().Append(dst, v)
+	case err != nil:
 		return appendAgain(s.standIn(), err, dst, v)
 	}
 	return out, nil

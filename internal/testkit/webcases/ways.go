@@ -51,7 +51,7 @@ func Codecs(t *testing.T) map[string]codec.Codec {
 	}
 }
 
-// Switches returns such switches, by name. The test fails if one of them has rolled back by its end.
+// Switches returns such switches, by name. The test fails if one of them rolls back while it is in use.
 func Switches(t *testing.T) map[string]*rollout.Switch {
 	t.Helper()
 	switches := map[string]*rollout.Switch{}
@@ -68,7 +68,26 @@ func Switches(t *testing.T) map[string]*rollout.Switch {
 		name := fmt.Sprintf("%s to %q, shadow %v, canary %v", policy.Stable, policy.Candidate, policy.ShadowPercent, policy.CanaryPercent)
 		switches[name] = NewSwitch(t, policy)
 	}
+	switches["rolled back"] = RolledBack(t, stdjson.Codec(), compat.Codec())
+	// This has no codec left that may write JSON.
+	switches["rolled back to CBOR"] = RolledBack(t, cbor.Default(), compat.Codec())
 	return switches
+}
+
+// RolledBack returns a switch of two codecs, whose candidate has had all the calls and has then been rolled back.
+func RolledBack(t *testing.T, stable, candidate codec.Codec) *rollout.Switch {
+	t.Helper()
+	policy := rollout.Policy{Stable: stable.Name(), Candidate: candidate.Name(), CanaryPercent: 100, MinCalls: 1, MaxSlowdown: 1e6}
+	s, err := rollout.New(policy, []codec.Codec{stable, candidate}, rollout.Options{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, contentType, err := s.Marshal("", Item{})
+	s.ReportFailure("", contentType)
+	if state := s.Status().State; err != nil || state != rollout.RolledBack {
+		t.Fatalf("the switch is %v: %v", state, err)
+	}
+	return s
 }
 
 // NewSwitch returns a switch that does not judge speed. The test fails if it rolls back.

@@ -23,5 +23,6 @@ func Write(library jsonx.Library, w io.Writer, v any, indent string) error {
 
 // CannotCapture returns the error for a serializer that is neither Echo's nor yard's.
 func CannotCapture(serializer any) error {
-	return fmt.Errorf("echo: cannot see the messages inside %T: pass its library to Use instead, as in recorder.Wrap(goccy.Codec())", serializer)
+	return fmt.Errorf("echo: cannot see the messages inside %T: "+
+		"have it call Marshal and Unmarshal on a recorded codec, such as recorder.Wrap(goccy.Codec())", serializer)
 }
