@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	ginjson "github.com/gin-gonic/gin/codec/json"
@@ -59,6 +61,20 @@ func TestTheLoadIsBoundedAndChecksItsAnswers(t *testing.T) {
 		t.Error("a wrong status went unnoticed")
 	}
 	if _, err := traffic.Send(t.Context(), netip.AddrPort{}, 1); fmt.Sprint(err) != "invalid AddrPort is not a loopback address" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheLoadWaitsForAShopAndSaysIfThereIsNone(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	address := netip.MustParseAddrPort(server.Listener.Addr().String())
+	if err := traffic.Await(t.Context(), address); err != nil {
+		t.Error(err)
+	}
+	server.Close()
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := traffic.Await(ended, address); !strings.HasPrefix(fmt.Sprint(err), "no shop is listening") {
 		t.Errorf("got %v", err)
 	}
 }

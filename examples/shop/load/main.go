@@ -21,6 +21,9 @@ func main() {
 
 	ctx, cancel := context.WithTimeout(context.Background(), *limit)
 	defer cancel()
+	if err := traffic.Await(ctx, to); err != nil {
+		log.Fatal(err)
+	}
 	answered, err := traffic.Send(ctx, to, *count)
 	if err != nil {
 		log.Fatal(err)

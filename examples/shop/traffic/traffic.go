@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/netip"
 	"sync/atomic"
@@ -80,14 +81,41 @@ func events(random *rand.Rand) (batch []map[string]any) {
 	return batch
 }
 
+// Await waits for a shop that has only just been started. It gives up after ten seconds.
+func Await(ctx context.Context, at netip.AddrPort) error {
+	if err := checkLoopback(at); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	for {
+		conn, err := net.DialTimeout("tcp", at.String(), time.Second)
+		if err == nil {
+			return conn.Close()
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("no shop is listening: %w", err)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+func checkLoopback(address netip.AddrPort) error {
+	if !address.Addr().IsLoopback() {
+		return fmt.Errorf("%s is not a loopback address", address)
+	}
+	return nil
+}
+
 // connections is how many requests are under way at once.
 const connections = 8
 
 // Send sends the Mix over and over, until it has sent count requests or the context ends.
 // It returns how many were answered, and stops at the first that fails or gets another status than it should.
 func Send(ctx context.Context, to netip.AddrPort, count int64) (answered int64, err error) {
-	if !to.Addr().IsLoopback() {
-		return 0, fmt.Errorf("%s is not a loopback address", to)
+	if err := checkLoopback(to); err != nil {
+		return 0, err
 	}
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute}
 	defer client.CloseIdleConnections()
