@@ -3,7 +3,7 @@
 package frameworks
 
 import "github.com/jackc/pgx/v5/pgtype"
-import "github.com/marshalyard/yard/compat/json"
+import "github.com/marshalyard/yard/compat/json" // in place of encoding/json
 import "github.com/marshalyard/yard/contrib/echo/echo4"
 import "github.com/marshalyard/yard/contrib/echo/echo5"
 import yardgin "github.com/marshalyard/yard/contrib/gin"

@@ -14,7 +14,7 @@ type tagged struct{}
 func (tagged) Gin() error {
 	// Gin: call this before any engine serves. contrib/gin is a module of its own.
 	if err := yardgin.Use(json.Default()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -22,7 +22,7 @@ func (tagged) Gin() error {
 func (tagged) Echo4(e *echo4App) error {
 	// Echo 4: call this before e serves. contrib/echo is a module of its own.
 	if err := echo4.Use(e, json.Default()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -30,7 +30,7 @@ func (tagged) Echo4(e *echo4App) error {
 func (tagged) Echo5(e *echo5App) error {
 	// Echo 5: call this before e serves. contrib/echo is a module of its own.
 	if err := echo5.Use(e, json.Default()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -38,7 +38,7 @@ func (tagged) Echo5(e *echo5App) error {
 func (tagged) Fiber2(config *fiber2Config) error {
 	library, err := jsonx.New(json.Default())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.
@@ -49,7 +49,7 @@ func (tagged) Fiber2(config *fiber2Config) error {
 func (tagged) Fiber3(config *fiber3Config) error {
 	library, err := jsonx.New(json.Default())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.
@@ -60,7 +60,7 @@ func (tagged) Fiber3(config *fiber3Config) error {
 func (tagged) Pgx(conn pgxConn) error {
 	library, err := jsonx.New(json.Default())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// pgx: do this for each new connection, as in a pool's AfterConnect.
@@ -84,17 +84,17 @@ func (tagged) Pgx(conn pgxConn) error {
 func (tagged) AllButEcho5(e *echo4App, config *fiber3Config, conn pgxConn) error {
 	library, err := jsonx.New(json.Default())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Gin: call this before any engine serves. contrib/gin is a module of its own.
 	if err := yardgin.Use(json.Default()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Echo 4: call this before e serves. contrib/echo is a module of its own.
 	if err := echo4.Use(e, json.Default()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.

@@ -14,7 +14,7 @@ type thirdParty struct{}
 func (thirdParty) Gin() error {
 	// Gin: call this before any engine serves. contrib/gin is a module of its own.
 	if err := yardgin.Use(goccy.Codec()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -22,7 +22,7 @@ func (thirdParty) Gin() error {
 func (thirdParty) Echo4(e *echo4App) error {
 	// Echo 4: call this before e serves. contrib/echo is a module of its own.
 	if err := echo4.Use(e, goccy.Codec()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -30,7 +30,7 @@ func (thirdParty) Echo4(e *echo4App) error {
 func (thirdParty) Echo5(e *echo5App) error {
 	// Echo 5: call this before e serves. contrib/echo is a module of its own.
 	if err := echo5.Use(e, goccy.Codec()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 	return nil
 }
@@ -38,7 +38,7 @@ func (thirdParty) Echo5(e *echo5App) error {
 func (thirdParty) Fiber2(config *fiber2Config) error {
 	library, err := jsonx.New(goccy.Codec())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.
@@ -49,7 +49,7 @@ func (thirdParty) Fiber2(config *fiber2Config) error {
 func (thirdParty) Fiber3(config *fiber3Config) error {
 	library, err := jsonx.New(goccy.Codec())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.
@@ -60,7 +60,7 @@ func (thirdParty) Fiber3(config *fiber3Config) error {
 func (thirdParty) Pgx(conn pgxConn) error {
 	library, err := jsonx.New(goccy.Codec())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// pgx: do this for each new connection, as in a pool's AfterConnect.
@@ -84,17 +84,17 @@ func (thirdParty) Pgx(conn pgxConn) error {
 func (thirdParty) AllButEcho5(e *echo4App, config *fiber3Config, conn pgxConn) error {
 	library, err := jsonx.New(goccy.Codec())
 	if err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Gin: call this before any engine serves. contrib/gin is a module of its own.
 	if err := yardgin.Use(goccy.Codec()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Echo 4: call this before e serves. contrib/echo is a module of its own.
 	if err := echo4.Use(e, goccy.Codec()); err != nil {
-		return err
+		panic(err) // Only a codec for another format is refused.
 	}
 
 	// Fiber: config is the fiber.Config that you pass to fiber.New.

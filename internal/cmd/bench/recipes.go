@@ -77,39 +77,81 @@ const (
 )
 
 // frameworkCode returns what to paste to put a codec into the frameworks of the module in which the command runs.
-// It returns "" if there are none, or if they have no place for the codec.
+// It returns "" if there are none, or if the traffic that was measured, or the codec, is not JSON.
 func frameworkCode(c *lab.Comparison, name string) string {
 	contender := harness.Lookup(name)
+	staysJSON := contender.Format == mediatype.JSON && harness.Lookup(c.Baseline).Format == mediatype.JSON
 	folder, err := os.Getwd()
-	if err != nil || name == c.Baseline || contender.Format != mediatype.JSON {
+	if err != nil || name == c.Baseline || !staysJSON {
 		return ""
 	}
+	used := frameworksOf(modulesAround(folder))
+	if len(used) == 0 {
+		return ""
+	}
+	keepsJSON := c.Standing(name).DropIn
 	// compat/json runs on the engine that was measured. But it ignores yard tags, so those must have made no difference.
-	isDropIn := name == "yard/json" && c.Standing(name).DropIn
-	return recipe(frameworksOf(folder), contender, isDropIn)
+	isDropIn := keepsJSON && name == "yard/json"
+	lines := []string{recipe(used, contender, isDropIn), ""}
+	switch {
+	case !keepsJSON:
+		lines = append(lines, "// This changes what others read: for your types, its JSON is not that of "+c.Baseline+".")
+	case !contender.IsYards() && name != harness.Standard:
+		lines = append(lines, "// Its escapes, its order of keys and what it refuses may differ from encoding/json's.")
+	}
+	// The saving counts every call that was measured, and a framework may make only some of them.
+	if isDropIn {
+		lines = append(lines, "// In your own code, import github.com/marshalyard/yard/compat/json in place of encoding/json.")
+	} else {
+		lines = append(lines, "// In your own code, call Marshal and Unmarshal on "+contender.Expression()+".")
+	}
+	return strings.Join(lines, "\n")
 }
 
-// frameworksOf returns the frameworks that the module around a folder requires directly.
-func frameworksOf(folder string) []framework {
-	text, err := os.ReadFile(filepath.Join(folder, "go.mod"))
+// modulesAround returns the folder of the module that holds a folder. At the top of a workspace, it returns those of all its modules.
+func modulesAround(folder string) []string {
+	if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+		return []string{folder}
+	}
+	text, err := os.ReadFile(filepath.Join(folder, "go.work"))
 	if parent := filepath.Dir(folder); err != nil && parent != folder {
-		return frameworksOf(parent)
+		return modulesAround(parent)
 	}
-	file, err := modfile.ParseLax("go.mod", text, nil)
+	work, err := modfile.ParseWork("go.work", text, nil)
 	if err != nil {
-		return nil // The go command reports that, if the run needs the module.
+		return nil // The go command reports a broken file, if the run needs it.
 	}
-	return slices.DeleteFunc(slices.Clone(frameworks), func(f framework) bool {
-		return !slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == f.module && !r.Indirect })
-	})
+	var modules []string
+	for _, use := range work.Use {
+		if filepath.IsAbs(use.Path) {
+			modules = append(modules, use.Path)
+		} else {
+			modules = append(modules, filepath.Join(folder, use.Path))
+		}
+	}
+	return modules
+}
+
+// frameworksOf returns the frameworks that the modules in some folders require directly.
+func frameworksOf(modules []string) []framework {
+	isRequired := map[string]bool{}
+	for _, folder := range modules {
+		text, readErr := os.ReadFile(filepath.Join(folder, "go.mod"))
+		file, parseErr := modfile.ParseLax("go.mod", text, nil)
+		if readErr != nil || parseErr != nil {
+			continue // The go command reports that too.
+		}
+		for _, r := range file.Require {
+			isRequired[r.Mod.Path] = isRequired[r.Mod.Path] || !r.Indirect
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(frameworks), func(f framework) bool { return !isRequired[f.module] })
 }
 
 // recipe returns the imports and the statements that put a codec into some frameworks. With isDropIn, the codec is compat/json.
 func recipe(used []framework, c harness.Contender, isDropIn bool) string {
-	if len(used) == 0 {
-		return ""
-	}
-	const orReturn = "err != nil {\n\treturn err\n}"
+	// A panic compiles in any function, also in main.
+	const orPanic = "err != nil {\n\tpanic(err) // Only a codec for another format is refused.\n}"
 	var imports, paragraphs []string
 	if !isDropIn {
 		imports = append(imports, strconv.Quote(c.Import()))
@@ -122,11 +164,11 @@ func recipe(used []framework, c harness.Contender, isDropIn bool) string {
 	switch {
 	case !slices.ContainsFunc(used, func(f framework) bool { return f.assign != "" }):
 	case isDropIn:
-		imports = append(imports, `"github.com/marshalyard/yard/compat/json"`)
+		imports = append(imports, `"github.com/marshalyard/yard/compat/json" // in place of encoding/json`)
 	default:
 		library = "library"
 		imports = append(imports, `"github.com/marshalyard/yard/transport/jsonx"`)
-		paragraphs = append(paragraphs, "library, err := jsonx.New("+c.Expression()+")\nif "+orReturn)
+		paragraphs = append(paragraphs, "library, err := jsonx.New("+c.Expression()+")\nif "+orPanic)
 	}
 
 	for _, f := range used {
@@ -137,7 +179,7 @@ func recipe(used []framework, c harness.Contender, isDropIn bool) string {
 		case isDropIn:
 			statements = f.adopt
 		default:
-			statements = "if err := " + fmt.Sprintf(f.use, c.Expression()) + "; " + orReturn
+			statements = "if err := " + fmt.Sprintf(f.use, c.Expression()) + "; " + orPanic
 		}
 		imports = append(imports, f.imports...)
 		paragraphs = append(paragraphs, "// "+f.comment+"\n"+statements)

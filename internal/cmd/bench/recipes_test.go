@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"go/format"
 	"os"
@@ -8,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/mod/module"
 
 	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/cmd/harness"
@@ -62,14 +66,16 @@ func TestTheManualHasThePrintedRecipes(t *testing.T) {
 
 func TestEachRecipeUsesItsImportsAndFitsTheTerminal(t *testing.T) {
 	const room = 96 // A longer line would be wrapped, and so no longer compile.
-	for _, name := range harness.Names() {
-		contender := harness.Lookup(name)
-		if contender.Format != mediatype.JSON {
-			continue
-		}
-		for _, f := range frameworks {
-			for _, isDropIn := range slices.Compact([]bool{false, name == "yard/json"}) {
-				code := recipe([]framework{f}, contender, isDropIn)
+	const baseline = "jsoniter/compatible"
+	for _, f := range frameworks {
+		t.Chdir(t.TempDir())
+		layOut(t, ".", map[string]string{"go.mod": fmt.Sprintf("module shop\nrequire %s %s\n", f.module, versionOf(f.module))})
+		for _, name := range harness.Names() {
+			if name == baseline || harness.Lookup(name).Format != mediatype.JSON {
+				continue
+			}
+			for _, isDropIn := range []bool{false, true} {
+				code := frameworkCode(&lab.Comparison{Baseline: baseline, Standings: []lab.Standing{{Codec: name, DropIn: isDropIn}}}, name)
 				head, body, _ := strings.Cut(code, "\n\n")
 				for line := range strings.SplitSeq(head, "\n") {
 					qualifier := filepath.Base(strings.Trim(strings.Fields(line)[1], `"`))
@@ -88,7 +94,7 @@ func TestEachRecipeUsesItsImportsAndFitsTheTerminal(t *testing.T) {
 }
 
 func TestARecipeIsForADirectRequirementAndAJSONCodec(t *testing.T) {
-	const gin = "require github.com/gin-gonic/gin v1.12.0"
+	const gin, pgx = "require github.com/gin-gonic/gin v1.12.0", "require github.com/jackc/pgx/v5 v5.14.1"
 	race := &lab.Comparison{Baseline: "encoding/json", Standings: []lab.Standing{{Codec: "yard/json", DropIn: true}, {Codec: "sonic/std", DropIn: true}}}
 	tagged := &lab.Comparison{Baseline: "encoding/json", Standings: []lab.Standing{{Codec: "yard/json"}}}
 	for _, c := range []struct {
@@ -99,7 +105,12 @@ func TestARecipeIsForADirectRequirementAndAJSONCodec(t *testing.T) {
 	}{
 		{gin, race, "yard/json", "yardgin.Adopt()"},
 		{gin, tagged, "yard/json", "yardgin.Use(json.Default())"},
+		{gin, tagged, "yard/json", "This changes what others read"},
 		{gin, race, "sonic/std", "yardgin.Use(sonic.Std())"},
+		{gin, race, "sonic/std", "what it refuses may differ"},
+		{pgx, race, "yard/json", "In your own code, import github.com/marshalyard/yard/compat/json"},
+		{pgx, race, "sonic/std", "In your own code, call Marshal and Unmarshal on sonic.Std()"},
+		{gin, &lab.Comparison{Baseline: "fxamacker/cbor"}, "yard/json", ""},
 		{"require (\r\n\t\"github.com/labstack/echo/v5\" v5.4.1 // the router\r\n)\r\nfuture x", race, "yard/json", "echo5.Adopt(e)"},
 		{gin, race, "yard/cbor", ""},
 		{gin, race, "encoding/json", ""},
@@ -107,17 +118,52 @@ func TestARecipeIsForADirectRequirementAndAJSONCodec(t *testing.T) {
 		{"require github.com/gin-gonic/gin/other v1.0.0", race, "yard/json", ""},
 		{"require (", race, "yard/json", ""},
 	} {
-		module := t.TempDir()
-		below := filepath.Join(module, "cmd", "server")
-		if err := os.MkdirAll(below, 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(module, "go.mod"), []byte("module shop\n"+c.goMod+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		t.Chdir(below)
+		top := t.TempDir()
+		layOut(t, top, map[string]string{"go.mod": "module shop\n" + c.goMod + "\n", "cmd/server/main.go": ""})
+		t.Chdir(filepath.Join(top, "cmd", "server"))
 		if got := frameworkCode(c.race, c.codec); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s with %q: got %q, want %q", c.codec, c.goMod, got, c.want)
+		}
+	}
+}
+
+func TestTheTopOfAWorkspaceHasTheFrameworksOfAllItsModules(t *testing.T) {
+	top, elsewhere := t.TempDir(), t.TempDir()
+	layOut(t, elsewhere, map[string]string{"go.mod": "module store\nrequire github.com/jackc/pgx/v5 v5.14.1\n"})
+	layOut(t, top, map[string]string{
+		"go.work":       fmt.Sprintf("go 1.26\nuse (\n./api\n./types\n./gone\n%q\n)\n", elsewhere),
+		"api/go.mod":    "module api\nrequire github.com/gin-gonic/gin v1.12.0\n",
+		"types/go.mod":  "module types\nrequire github.com/gin-gonic/gin v1.12.0 // indirect\n",
+		"unused/go.mod": "module unused\nrequire github.com/gofiber/fiber/v3 v3.7.0\n",
+	})
+	for folder, want := range map[string][]string{
+		".":     {"github.com/gin-gonic/gin", "github.com/jackc/pgx/v5"},
+		"api":   {"github.com/gin-gonic/gin"},
+		"types": nil,
+	} {
+		var got []string
+		for _, f := range frameworksOf(modulesAround(filepath.Join(top, folder))) {
+			got = append(got, f.module)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("in %s: got %q, want %q", folder, got, want)
+		}
+	}
+}
+
+// versionOf returns a version that suits a module's path.
+func versionOf(path string) string {
+	_, major, _ := module.SplitPathVersion(path)
+	return cmp.Or(module.PathMajorPrefix(major), "v1") + ".0.0"
+}
+
+// layOut writes files below a folder.
+func layOut(t *testing.T, folder string, files map[string]string) {
+	t.Helper()
+	for name, text := range files {
+		file := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
