@@ -13,17 +13,16 @@ type Findings struct {
 
 type findingKey struct{ field, what string }
 
-// Past maxFindings, differences are counted by kind alone, under the field otherFields.
-const (
-	maxFindings = 50
-	otherFields = "(other fields)"
-)
+const maxFindings = 50
+
+// OtherFields is the field under which differences are counted by kind alone, once there are maxFindings.
+const OtherFields = "(other fields)"
 
 // Add counts a difference, and keeps it as the example if it is the first with its field and kind.
 func (f *Findings) Add(d Difference) {
 	i, seen := f.index[findingKey{d.Field, d.What}]
 	if !seen && len(f.list) >= maxFindings {
-		d.Field = otherFields
+		d.Field = OtherFields
 		i, seen = f.index[findingKey{d.Field, d.What}]
 	}
 	if !seen {

@@ -40,7 +40,7 @@ type reported map[findingKey]bool
 
 // add records a fault, and reports whether it is new.
 func (known reported) add(field, what string) bool {
-	isNew := !known[findingKey{field, what}] && !known[findingKey{otherFields, what}]
+	isNew := !known[findingKey{field, what}] && !known[findingKey{OtherFields, what}]
 	known[findingKey{field, what}] = true
 	return isNew
 }

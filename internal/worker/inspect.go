@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -13,8 +14,11 @@ import (
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"github.com/marshalyard/yard/adapter/stdjson"
+	"github.com/marshalyard/yard/codec"
 	"github.com/marshalyard/yard/dom"
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/fidelity"
 	"github.com/marshalyard/yard/internal/lab"
 )
@@ -27,6 +31,7 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 		}
 	}
 	var losses lab.Findings
+	writer := cmp.Or(s.codec(job.Reader, Baseline{}), stdjson.Codec())
 	err := s.each(job, func(v *T, sample []byte) {
 		found.Messages++
 		if sample == nil {
@@ -39,8 +44,8 @@ func (s *server[T]) inspect(job Job) (*Inspection, error) {
 		found.Bytes += int64(len(sample))
 		if isMessage[T]() && job.Binary && HasUnknownFields(any(v).(proto.Message)) {
 			found.WithUnknown++
-		} else if !isMessage[T]() && job.Reader == "" {
-			compareWithSample(sample, v, &losses)
+		} else if !isMessage[T]() {
+			compareWithSample(writer, sample, v, &losses)
 		}
 	})
 	if m, ok := errors.AsType[misfit](err); ok {
@@ -78,11 +83,40 @@ func refusal[T any](v *T) error {
 	})
 }
 
-// compareWithSample looks past the Go value, where no comparison of values can.
-func compareWithSample[T any](sample []byte, v *T, losses *lab.Findings) {
-	written, err := json.Marshal(v)
+// asJSON returns a message of a format as JSON. It fails for a format whose bytes do not describe themselves.
+func asJSON(format string, message []byte) ([]byte, error) {
+	parse := dom.ParseCBOR
+	switch format {
+	case mediatype.JSON:
+		return message, nil
+	case mediatype.CBOR:
+	case mediatype.MsgPack:
+		parse = dom.ParseMsgPack
+	default:
+		return nil, errors.ErrUnsupported
+	}
+	root, err := parse(nil, message)
+	if err != nil {
+		return nil, err
+	}
+	return root.AppendJSON(nil)
+}
+
+// compareWithSample looks past the Go value, where no comparison of values can. writer is the codec that v was decoded by.
+func compareWithSample(writer codec.Codec, sample []byte, v any, losses *lab.Findings) {
+	var written []byte
+	err := lab.Safely(func() (err error) {
+		written, err = writer.Marshal(v)
+		return err
+	})
 	if err != nil {
 		return // The baseline's own check reports it.
+	}
+	format := mediatype.Format(writer.ContentType())
+	sample, err1 := asJSON(format, sample)
+	written, err2 := asJSON(format, written)
+	if err1 != nil || err2 != nil {
+		return
 	}
 	want, _ := fidelity.Tree(sample)
 	got, _ := fidelity.Tree(written)

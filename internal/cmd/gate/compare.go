@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/marshalyard/yard/internal/cmd/harness"
@@ -20,17 +19,14 @@ const (
 
 // compareSubjects compares what two reports hold about one type.
 func (c *comparison) compareSubjects(old, now subject) {
-	for _, loss := range now.losses {
-		known := slices.ContainsFunc(old.losses, func(d lab.Difference) bool { return d.What == loss.What && d.Field == loss.Field })
-		if loss.Lossy && !known {
-			c.add(report.Regression{What: report.BecameLossy, Type: now.name, Why: "the type " + describe(loss)})
-		}
+	for _, loss := range c.newLosses(old.losses, now.losses) {
+		c.add(report.Regression{What: report.BecameLossy, Type: now.name, Why: "the type " + describe(loss)})
 	}
 	for _, codec := range old.codecs() {
 		before, after := old.judged(codec), now.judged(codec)
 		switch {
 		case !slices.ContainsFunc(before, ran):
-		case !slices.ContainsFunc(after, func(r lab.Result) bool { return r.Status != lab.Skipped }):
+		case len(after) == 0:
 			c.absent = appendOnce(c.absent, codec)
 		default:
 			c.Codecs = appendOnce(c.Codecs, codec)
@@ -48,9 +44,11 @@ func (c *comparison) compareCodec(before, after []lab.Result) (worse []report.Re
 	if i := slices.IndexFunc(after, failed); i >= 0 && !slices.ContainsFunc(before, failed) {
 		return []report.Regression{{What: report.Fails, Why: after[i].Error}}
 	}
-	lossy := func(r lab.Result) bool { return r.Fidelity == lab.Lossy }
-	if i := slices.IndexFunc(after, lossy); i >= 0 && !slices.ContainsFunc(before, lossy) {
-		worse = append(worse, report.Regression{What: report.BecameLossy, Why: firstLoss(after[i])})
+	if !slices.ContainsFunc(after, ran) {
+		return []report.Regression{{What: report.Fails, Why: "it no longer runs: " + after[0].Error}}
+	}
+	for _, why := range c.compareFidelity(before, after) {
+		worse = append(worse, report.Regression{What: report.BecameLossy, Why: why})
 	}
 	if was, is := wireSize(before), wireSize(after); was > 0 && is > was {
 		worse = append(worse, report.Regression{What: report.Grew, Old: float64(was), New: float64(is)})
@@ -77,22 +75,6 @@ func wireSize(results []lab.Result) int {
 		}
 	}
 	return 0
-}
-
-func firstLoss(r lab.Result) string {
-	for _, d := range r.Differences {
-		if d.Lossy {
-			return "it " + describe(d)
-		}
-	}
-	return "see the findings"
-}
-
-func describe(d lab.Difference) string {
-	if place := cmp.Or(d.Field, d.Path); place != "" {
-		return d.What + " at " + place
-	}
-	return d.What
 }
 
 // compareTimings compares one codec's allocations and time at one task.

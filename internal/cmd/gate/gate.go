@@ -51,7 +51,7 @@ func (g *Gate) Judge(run *report.Report, threshold float64) (*report.Gate, error
 	documents := g.Mode() == report.DocumentMode
 	before, after := subjects(g.old, documents), subjects(run, documents)
 	for _, old := range before {
-		i := slices.IndexFunc(after, func(s subject) bool { return s.id == old.id })
+		i := slices.IndexFunc(after, old.isSame)
 		switch {
 		case old.unmeasured != "":
 		case i < 0:
@@ -83,6 +83,8 @@ type comparison struct {
 	report.Gate
 	// slower is the ratio past which a time has risen, or 0 if the times cannot be compared.
 	slower float64
+	// sameInput is whether the two runs seem to have read the same messages.
+	sameInput bool
 	// absent names the earlier report's codecs that this run did not check.
 	absent []string
 }
@@ -144,8 +146,8 @@ func (c *comparison) noteSettings(old, run *report.Report) {
 	if old.Options.AllowOffsets != run.Options.AllowOffsets {
 		c.limit("Only one of the runs had --allow offsets.")
 	}
-	sameInput := old.Input.Messages == run.Input.Messages && old.Input.Bytes == run.Input.Bytes && old.Options.Seed == run.Options.Seed
-	if !sameInput {
+	c.sameInput = old.Input.Messages == run.Input.Messages && old.Input.Bytes == run.Input.Bytes && old.Options.Seed == run.Options.Seed
+	if !c.sameInput {
 		c.limit("The messages differ: that report had %d in %s, and this run has %d in %s.",
 			old.Input.Messages, display.Size(old.Input.Bytes), run.Input.Messages, display.Size(run.Input.Bytes))
 	}
@@ -158,7 +160,7 @@ func (c *comparison) noteGaps(before, after []subject) {
 	}
 	for _, s := range after {
 		switch {
-		case slices.ContainsFunc(before, func(old subject) bool { return old.id == s.id && old.unmeasured == "" }):
+		case slices.ContainsFunc(before, func(old subject) bool { return old.isSame(s) && old.unmeasured == "" }):
 		case s.unmeasured != "":
 			c.limit("%s could not be measured.", display.Printable(s.name))
 		default:

@@ -103,6 +103,9 @@ func TestTheGateSaysWhatGotWorse(t *testing.T) {
 			r.Results[decode].Result = lab.Result{Codec: "mine", Task: lab.Decode, Status: lab.Failed, Error: "boom"}
 		}, false, "mine fails: boom"},
 		{func(r *report.Report) {
+			r.Results = []report.Result{{Mode: report.TypedMode, Result: lab.Result{Codec: "mine", Task: lab.Encode, Status: lab.Skipped, Error: "no maps"}}}
+		}, false, "mine fails: it no longer runs: no maps"},
+		{func(r *report.Report) {
 			r.Results[encode].Timing, r.Machine.CPU = timing(650, 2), "another"
 		}, true, "more than 50% up. The threshold was raised"},
 		{func(r *report.Report) {
@@ -138,6 +141,15 @@ func TestAServiceIsComparedTypeByType(t *testing.T) {
 		if passed || !strings.Contains(text, want) {
 			t.Errorf("no %q in: %s", want, text)
 		}
+	}
+}
+
+func TestOneTypesReportIsComparedWithThatTypeOfAService(t *testing.T) {
+	now := run(1)
+	now.Service = &report.Service{Types: []report.ServiceType{{Type: "example.com/shop.Order", Name: "shop.Order", Results: results(1)}}}
+	now.Service.Types[0].Results[0].Wire++
+	if text, passed := judged(t, stored(t, run(1)), now); passed || strings.Contains(text, "no results") {
+		t.Error(text)
 	}
 }
 

@@ -11,28 +11,33 @@ import (
 type subject struct {
 	// id is the same in every report on the subject, and name is for people.
 	id, name string
-	messages int
 	// unmeasured says why a service's type has no results, if it has none.
 	unmeasured string
 	losses     []lab.Difference
 	results    []lab.Result
 }
 
+// isSame reports whether two subjects are one type. The report of a single type has only the short
+// name, which a service's report has beside the whole one.
+func (s subject) isSame(other subject) bool {
+	return s.id == other.id || s.id == other.name || s.name == other.id
+}
+
 // subjects returns the types of a report, or its documents.
 func subjects(r *report.Report, documents bool) []subject {
 	switch {
 	case documents:
-		return []subject{{name: "documents", messages: r.Input.Messages, results: resultsOf(r, report.DocumentMode)}}
+		return []subject{{name: "documents", results: resultsOf(r, report.DocumentMode)}}
 	case r.Service != nil:
 		var all []subject
 		for _, t := range r.Service.Types {
-			all = append(all, subject{id: t.Type, name: t.Name, messages: t.Messages, unmeasured: t.Unmeasured, losses: t.Losses, results: t.Results})
+			all = append(all, subject{id: t.Type, name: t.Name, unmeasured: t.Unmeasured, losses: t.Losses, results: t.Results})
 		}
 		return all
 	case r.Typed == nil:
 		return nil
 	}
-	only := subject{id: r.Typed.Type, name: r.Typed.Type, messages: r.Input.Messages, losses: r.Typed.Losses, results: resultsOf(r, report.TypedMode)}
+	only := subject{id: r.Typed.Type, name: r.Typed.Type, losses: r.Typed.Losses, results: resultsOf(r, report.TypedMode)}
 	if r.Typed.Inferred {
 		// An inferred type is named after its file, which may have been renamed.
 		only.id = ""
