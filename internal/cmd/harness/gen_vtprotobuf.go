@@ -23,7 +23,11 @@ var vtKnown = []string{"anypb", "durationpb", "emptypb", "fieldmaskpb", "structp
 
 // VTWrapper returns the import path of vtprotobuf's own package for the type, or "" if there is none.
 func (t *Target) VTWrapper() string {
-	name, isKnown := strings.CutPrefix(t.pkg, "google.golang.org/protobuf/types/known/")
+	return vtWrapperOf(t.pkg)
+}
+
+func vtWrapperOf(goPackage string) string {
+	name, isKnown := strings.CutPrefix(goPackage, "google.golang.org/protobuf/types/known/")
 	if !isKnown || !slices.Contains(vtKnown, name) {
 		return ""
 	}
@@ -91,6 +95,8 @@ func (h *Harness) addVTMethods(ctx context.Context, t *Target) error {
 // filesForVT returns the files that need vtprotobuf's code, or the reason why the first cannot have it.
 // For a message of a file that it leaves out, that code calls protobuf-go or vtprotobuf's own package.
 func filesForVT(all []worker.MessageFile) ([]worker.MessageFile, error) {
+	isWellKnown := func(f worker.MessageFile) bool { return strings.HasPrefix(f.GoPackage, "google.golang.org/protobuf/") }
+	isWrapped := func(f worker.MessageFile) bool { return vtWrapperOf(f.GoPackage) != "" }
 	switch {
 	case len(all) == 0:
 		return nil, skip("the type is not in Protobuf's registry, so there is no telling where its methods belong")
@@ -98,8 +104,10 @@ func filesForVT(all []worker.MessageFile) ([]worker.MessageFile, error) {
 		return nil, skip("its generator does not support the Opaque API, which this message has")
 	case all[0].Editions:
 		return nil, skip("its generator supports proto2 and proto3, and this message is written in an edition")
+	case isWellKnown(all[0]) && slices.ContainsFunc(all[1:], isWrapped):
+		// It takes all of the Protobuf package google.protobuf for one Go package, and writes an empty import path.
+		return nil, skip("its generator cannot write code for a well-known type that holds another, such as Any")
 	}
-	isWellKnown := func(f worker.MessageFile) bool { return strings.HasPrefix(f.GoPackage, "google.golang.org/protobuf/") }
 	return slices.DeleteFunc(slices.Clone(all), func(f worker.MessageFile) bool {
 		return f.HasVT || f.Opaque || f.Editions || isWellKnown(f) && !isWellKnown(all[0])
 	}), nil
