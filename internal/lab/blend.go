@@ -200,6 +200,10 @@ func (b *blend) partResults(n int, check Result, raced []Result) []Result {
 			drift := whole.NsPerOp / median(whole.Rounds)
 			r.NsPerOp *= drift
 			r.MBPerSecond /= drift
+			// A report has these for every type, and no clock is good for more digits.
+			for i, ns := range r.Rounds {
+				r.Rounds[i] = max(math.Round(100*ns), 1) / 100
+			}
 		}
 		own = append(own, r)
 	}

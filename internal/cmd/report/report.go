@@ -3,8 +3,10 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
+	"regexp"
 	"runtime"
 	"slices"
 
@@ -192,8 +194,21 @@ func (r *Report) typed(codec, task string) lab.Result {
 	return lab.Result{}
 }
 
-// WriteJSON writes the report as one object.
-func (r *Report) WriteJSON(w io.Writer) error { return writeJSON(w, r) }
+// roundsList matches the times of a result's rounds, in indented JSON. A string cannot match, since it has no line breaks.
+var roundsList = regexp.MustCompile(`(?m)^ *"(rounds|yardsticks)_ns": \[[^\]]*\]`)
+
+// WriteJSON writes the report as one object. The times of the rounds are most of it, so each list of them is put on one line.
+func (r *Report) WriteJSON(w io.Writer) error {
+	var indented bytes.Buffer
+	if err := writeJSON(&indented, r); err != nil {
+		return err
+	}
+	_, err := w.Write(roundsList.ReplaceAllFunc(indented.Bytes(), func(member []byte) []byte {
+		name, list, _ := bytes.Cut(member, []byte("["))
+		return slices.Concat(name, []byte("["), bytes.Join(bytes.Fields(list), nil))
+	}))
+	return err
+}
 
 func writeJSON[Whole any](w io.Writer, r *Whole) error {
 	encoder := json.NewEncoder(w)
