@@ -36,6 +36,8 @@ func TestBadUsageOrInputExitsWithTwo(t *testing.T) {
 		"check --capture a --schema s.json":           "--schema describes one type",
 		"check --capture a --matrix":                  "leave out --capture",
 		"check --type a.B --type a.C x.json":          "with 2 types, name 2 files or folders of samples and not 1",
+		"check --type= absent.json":                   "absent.json: ",
+		"bench --type a.B --type a.B --mode document": "leave out --type",
 		"bench --nope":                                "Run 'yard bench --help'",
 		"bench --time 0s":                             "--time must be above zero",
 		"bench --mix 3":                               "write two weights",

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +23,12 @@ type typeList struct{ source *staging.Source }
 func (l typeList) String() string { return l.source.Type }
 func (typeList) Type() string     { return "string" }
 
+// Set adds a type. An empty name, as from a script's unset variable, adds none, and nor does a name that was given already.
 func (l typeList) Set(text string) error {
-	if text == "" {
-		return errors.New("name a type, as in ./internal/order.Order")
+	if text != "" && !slices.Contains(l.source.Types, text) {
+		l.source.Types = append(l.source.Types, text)
+		l.source.Type = l.source.Types[0]
 	}
-	l.source.Types = append(l.source.Types, text)
-	l.source.Type = l.source.Types[0]
 	return nil
 }
 
