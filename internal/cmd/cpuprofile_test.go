@@ -67,6 +67,7 @@ func TestAProfileAloneIsPrintedWithNoGoAndNoInput(t *testing.T) {
 }
 
 func TestAProfileFillsInWhatTheUserLeftOut(t *testing.T) {
+	t.Parallel()
 	// Both runs have the same contenders, and so share a program.
 	args := []string{"--workload", "user", "--codecs", "yard/json,jsoniter/compatible,encoding/json", "--cpu-profile", writeProfile(t, "main.get", twoLibraries)}
 	o := typed(t, "", "bench", args...)

@@ -25,6 +25,7 @@ func TestTheMatrixRefusesInputOfItsUser(t *testing.T) {
 }
 
 func TestTheMatrixReadsNothingAndExitsWithZero(t *testing.T) {
+	t.Parallel()
 	compiles(t)
 	var stdout, stderr strings.Builder
 	stdin := strings.NewReader("{}")

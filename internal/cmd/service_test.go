@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,7 @@ func TestACaptureGivesOneAnswerForAllItsTypes(t *testing.T) {
 	line := named(orderPackage, "Line")
 	shadow := jsonTraffic(line, 30, 10, `{"sku":"a","weight":1}`)
 	shadow.Codec = "yard/json"
-	replica := encodeCapture(t, shadow, jsonTraffic(line, 300, 100, `{"sku":"a","weight":1}`))
+	replica := encodeCapture(t, shadow, jsonTraffic(line, 300, 100, `{"sku":"blue-teapot","weight":1}`))
 	folder := captureFolder(t, replica, replica, encodeCapture(t,
 		jsonTraffic(capturefile.Type{Kind: capturefile.Slice, Elem: &line}, 40, 0, `[{"sku":"a"},{"sku":"b"}]`),
 		jsonTraffic(named("main", "receipt"), 0, 30, `{"cents":5,"tip":1}`),
@@ -106,6 +107,12 @@ func TestACaptureGivesOneAnswerForAllItsTypes(t *testing.T) {
 	if math.Abs(cpu-1) > 1e-9 || o.lossy() != "jsoniter/fastest" || o.Typed.Standing("jsoniter/fastest").Rank != 0 {
 		t.Errorf("the shares add up to %v; lossy: %s", cpu, o.lossy())
 	}
+	if ours, usual := o.codecs["yard/json"].KeptString, o.codecs["encoding/json"].KeptString; !ours.FarAbove(usual) {
+		t.Errorf("a string that yard cuts from a block holds %+v, and encoding/json's %+v", ours, usual)
+	}
+	if notes := strings.Join(o.Notes, " "); strings.Contains(notes, "yard number") {
+		t.Errorf("no Protobuf codec ran, but: %s", notes)
+	}
 	for _, a := range o.Recommendation.Advice {
 		if a.CPUShare >= 50 {
 			t.Errorf("the saving counts traffic that was not measured: %+v", a)
@@ -124,7 +131,7 @@ func TestACaptureGivesOneAnswerForAllItsTypes(t *testing.T) {
 
 func TestACapturedCodecReadsItsSamplesAndIsTheBaseline(t *testing.T) {
 	t.Chdir(shop)
-	sample, err := cbor.Marshal(map[string]int{"cents": 5})
+	sample, err := cbor.Marshal(map[string]int{"cents": 5, "tip": 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,6 +144,9 @@ func TestACapturedCodecReadsItsSamplesAndIsTheBaseline(t *testing.T) {
 	o := typed(t, "", "check", "--capture", folder, "--codecs", "yard/cbor")
 	if o.status != 1 || o.Baseline != "yard/cbor" || o.codecs["yard/cbor"].Fidelity != lab.Exact || o.Input.Bytes != int64(len(sample)) {
 		t.Errorf("with a type that is not checked: status %d, baseline %s, %+v", o.status, o.Baseline, o.codecs)
+	}
+	if losses := typesByName(o)["main.receipt"].Losses; !slices.ContainsFunc(losses, func(d lab.Difference) bool { return d.Path == "/tip" }) {
+		t.Errorf("a field that the type lacks is not among %+v", losses)
 	}
 	if why := typesByName(o)["needy.Settings"].Unmeasured; !strings.Contains(why, "imports example.com/shop/needy crashed: panic: no database") {
 		t.Errorf("a package that cannot start: %q", why)

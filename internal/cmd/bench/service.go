@@ -38,6 +38,7 @@ func (r *run) service(ctx context.Context) error {
 		return err
 	}
 	defer h.Close()
+	r.staging.WeighStrings = !r.checkOnly
 	s, err := r.staging.SetUpService(ctx, h)
 	if err != nil {
 		return err

@@ -100,6 +100,10 @@ func TestASampleCountsOnceForTheOutermostLibrary(t *testing.T) {
 		yard + "/internal/adapterutil.(*Codec).Marshal > github.com/fxamacker/cbor/v2.(*mode).Marshal": "fxamacker/cbor (fxamacker/cbor+tuned) 40/0",
 		"log/slog.(*Logger).Info > log/slog.appendJSONMarshal > encoding/json.(*Encoder).Encode":       "encoding/json in loggers () 40/0",
 
+		// A framework's plug is a wrapper, and the library below it has the time.
+		yard + "/transport/jsonx.built.Marshal > " + yard + "/compat/json.dropIn.Append":                                                               "yard/json (yard/json) 40/0",
+		yard + "/contrib/echo/echo4.serializer.Deserialize > " + yard + "/transport/jsonx.(*recordedDecoder).Decode > encoding/json.(*Decoder).Decode": decodes,
+
 		// A stream's time is not the library's, unless the stream is its buffer.
 		"encoding/json.(*Encoder).Encode > compress/gzip.(*Writer).Write > compress/flate.deflate":       "",
 		"encoding/json.(*Decoder).Decode > bufio.(*Reader).Read > net.(*conn).Read > syscall.Syscall":    "",

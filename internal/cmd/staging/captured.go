@@ -241,7 +241,7 @@ func (r *Run) spoolCaptured(h *harness.Harness, t *Type) error {
 	t.All = worker.Job{Samples: h.Temp("all" + t.Target.ID()), Seed: r.Seed, AllowOffsets: r.AllowOffsets, Reader: t.reader}
 	t.All.Binary = harness.Lookup(t.reader).Format == mediatype.Protobuf
 	if t.reader == harness.Standard && !t.Target.IsMessage() {
-		t.All.Reader = "" // The usual reading also compares the values with the samples.
+		t.All.Reader = "" // The program needs no contender to read these.
 	}
 	t.Measured = t.All
 	t.Measured.Samples = h.Temp("measured" + t.Target.ID())

@@ -26,7 +26,10 @@ func (r *Run) CheckAll(ctx context.Context, program *harness.Program, jobs []wor
 	return results
 }
 
-// checkEach fills in each type's checks of a race's codecs. A codec has one process for all the types.
+// mostWeighedTypes bounds the types whose kept strings are measured, since each takes a dozen collections for each codec.
+const mostWeighedTypes = 5
+
+// checkEach fills in each type's checks of a race's codecs. The types have the most calls first. A codec has one process for them all.
 func (r *Run) checkEach(ctx context.Context, types []*Type, race Race) {
 	for _, t := range types {
 		t.Checks = make([]lab.Result, len(race.Codecs))
@@ -35,8 +38,10 @@ func (r *Run) checkEach(ctx context.Context, types []*Type, race Race) {
 	inParallel(len(race.Codecs), func(i int) {
 		var c checker
 		defer c.close()
-		for _, t := range types {
-			t.Checks[i] = c.check(ctx, t.Program, race.Job(t.All, race.Codecs[i]))
+		for place, t := range types {
+			job := race.Job(t.All, race.Codecs[i])
+			job.WeighStrings = r.WeighStrings && place < mostWeighedTypes
+			t.Checks[i] = c.check(ctx, t.Program, job)
 			advance()
 		}
 	})

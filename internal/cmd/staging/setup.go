@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/marshalyard/yard/internal/base/display"
+	"github.com/marshalyard/yard/internal/base/mediatype"
 	"github.com/marshalyard/yard/internal/cmd/harness"
 	"github.com/marshalyard/yard/internal/cmd/report"
 	"github.com/marshalyard/yard/internal/lab"
@@ -190,13 +191,14 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	if r.Seeded() {
 		out.Input.Messages, out.Input.Bytes = found.Messages, found.Bytes
 	}
-	mirrored := false
+	mirrored, hasProtobuf := false, false
 	for _, name := range s.Codecs() {
 		c := harness.Lookup(name)
 		if version, ok := found.Modules[c.Module]; ok {
 			out.Versions[c.Module] = version
 		}
 		mirrored = mirrored || c.NeedsMirror(t)
+		hasProtobuf = hasProtobuf || c.Format == mediatype.Protobuf
 	}
 	if r.Type == "" {
 		if t.Source != nil && onlyRaw(t.Schema.Root) {
@@ -217,7 +219,7 @@ func (r *Run) inspect(ctx context.Context, s *Setup) error {
 	if len(t.Copied) > 0 {
 		out.Notes = append(out.Notes, fmt.Sprintf("vtprotobuf's methods were generated for this run, in a temporary copy of %s.", strings.Join(t.Copied, " and ")))
 	}
-	if t.Renumbered && !t.IsMessage() {
+	if hasProtobuf && t.Renumbered && !t.IsMessage() {
 		out.Notes = append(out.Notes, renumberedNote)
 	}
 	if mirrored {

@@ -42,6 +42,8 @@ type Run struct {
 	Options
 	Contenders Contenders
 	Report     *report.Report
+	// WeighStrings is whether the checks of a service also measure the memory that a kept string holds.
+	WeighStrings bool
 }
 
 // NewRun begins a run and its report. The caller has validated options.Source.
