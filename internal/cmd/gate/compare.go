@@ -84,14 +84,15 @@ func (c *comparison) compareTimings(old, now *lab.Timing) (worse []report.Regres
 	} else if rose(old.BytesPerOp, now.BytesPerOp, byteStep, byteShare) {
 		worse = append(worse, report.Regression{What: report.AllocatesBytes, Old: old.BytesPerOp, New: now.BytesPerOp})
 	}
-	if c.slower == 0 {
+	if c.threshold == 0 {
 		return worse
 	}
 	if min(len(old.Yardsticks), len(now.Yardsticks)) < lab.FewestRounds {
 		c.limit("Some times were not compared, since they had too few rounds for an interval. Raise --time.")
 		return worse
 	}
-	if time := timeRatio(old, now); time.Low > c.slower {
+	c.Threshold = c.threshold // The verdict states it only if a time was held to it.
+	if time := timeRatio(old, now); time.Low > 1+c.threshold/100 {
 		worse = append(worse, report.Regression{What: report.Slower, Time: &time})
 	}
 	return worse

@@ -81,8 +81,8 @@ func names(subjects []subject) string {
 // A comparison is a verdict while it is being made.
 type comparison struct {
 	report.Gate
-	// slower is the ratio past which a time has risen, or 0 if the times cannot be compared.
-	slower float64
+	// threshold is the percentage by which a time must rise, or 0 if the times cannot be compared.
+	threshold float64
 	// sameInput is whether the two runs seem to have read the same messages.
 	sameInput bool
 	// absent names the earlier report's codecs that this run did not check.
@@ -124,7 +124,7 @@ func (c *comparison) chooseThreshold(old, run *report.Report, threshold float64)
 		threshold = otherMachineThreshold
 		c.limit("The threshold was raised, since that report is from another kind of machine (%s).", display.Printable(cmp.Or(was.CPU, was.Platform)+", "+was.Kernel))
 	}
-	c.Threshold, c.slower = threshold, 1+threshold/100
+	c.threshold = threshold
 }
 
 // void reports whether the control of any of a report's races was too far off to trust its times.

@@ -114,6 +114,11 @@ func TestTheGateSaysWhatGotWorse(t *testing.T) {
 		{func(r *report.Report) {
 			r.Results[encode].Timing = &lab.Timing{Rounds: []float64{9e9, 9e9, 9e9}, Yardsticks: []float64{1, 1, 1}}
 		}, true, "too few rounds"},
+		{func(r *report.Report) {
+			for _, result := range r.Results {
+				result.Rounds, result.Yardsticks = result.Rounds[:3], result.Yardsticks[:3]
+			}
+		}, true, "It compared 1 codec. Some times were not compared"},
 	} {
 		// The new run is on a machine that has drifted to half its speed.
 		now := run(2)
