@@ -103,5 +103,6 @@ there is one answer for them all. Name one file or folder for each --type, in th
 	flags.IntSliceVar(&options.Goroutines, "goroutines", nil, "also measure throughput, latency and pauses on these `numbers` of goroutines")
 	flags.StringVar(&output.folder, "out", "", "write report.html, report.json, bench.txt and the types to this `folder`")
 	flags.BoolVar(&profile, "profile", false, "add a CPU and a heap profile of each codec to --out")
+	explainMisplacedFiles(c)
 	return c
 }

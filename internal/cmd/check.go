@@ -49,6 +49,7 @@ keep the data of each, and a type that cannot be checked counts against it.
 	addBaselineFlag(c, &options)
 	c.Flags().StringVar(&options.Schema, "schema", "", "validate each JSON codec's output against the JSON Schema in this `file`")
 	addMatrix(c, &options, &output, sources)
+	explainMisplacedFiles(c)
 	return c
 }
 
