@@ -53,7 +53,7 @@ func outcomes(library jsonx.Library) map[string]webcases.Outcome {
 			note(fmt.Sprint("Encode with escapes ", escape), out.Bytes(), err)
 		}
 	}
-	for name, body := range webcases.Bodies() {
+	for name, body := range webcases.AllBodies() {
 		for kind, newTarget := range webcases.Targets() {
 			try := func(call string, decode func(v any) error) {
 				target := newTarget()
@@ -98,7 +98,7 @@ func TestEveryLibraryAnswersAsEncodingJSONDoes(t *testing.T) {
 }
 
 func TestARealLibraryHasTheErrorsOfEncodingJSON(t *testing.T) {
-	bodies, values := webcases.Bodies(), webcases.Values()
+	bodies, values := webcases.AllBodies(), webcases.Values()
 	for _, c := range []codec.Codec{goccy.Codec(), jsoniter.Compatible()} {
 		library := must(jsonx.New(c))
 		for _, name := range []string{"empty", "truncated", "syntax", "control character", "wrong type inside", "failing unmarshaler", "too deep"} {

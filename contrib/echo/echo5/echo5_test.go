@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/labstack/echo/v5"
@@ -150,6 +151,33 @@ func TestCaptureSeesEveryCallOfThePresentLibrary(t *testing.T) {
 			t.Errorf("recorded %q", got)
 		}
 	}
+}
+
+func TestRequestsAtOnceGetTheirOwnAnswers(t *testing.T) {
+	e := echo.New()
+	recorder, _ := webcases.NewRecorder(t)
+	s := webcases.NewSwitch(t, rollout.Policy{Stable: "encoding/json", Candidate: "yard/compat-json", ShadowPercent: 50, CanaryPercent: 50})
+	check(t, echo5.UseSwitch(e, s))
+	check(t, echo5.Capture(e, recorder))
+	sendBack := func(c *echo.Context) error {
+		var item webcases.Item
+		if err := echo.BindBody(c, &item); err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, item)
+	}
+	var clients sync.WaitGroup
+	for client := range 8 {
+		clients.Go(func() {
+			for n := range 50 {
+				body := fmt.Sprintf(`{"id":"client %d","count":%d}`+"\n", client, n)
+				if got := serve(e, "", body, sendBack); got.Body != body {
+					t.Errorf("sent %s, and got %v", body, got)
+				}
+			}
+		})
+	}
+	clients.Wait()
 }
 
 type ownSerializer struct{ echo.DefaultJSONSerializer }

@@ -123,15 +123,21 @@ func Bodies() map[string]string {
 		"control character":   "{\"id\":\"a\x01\"}",
 		"wrong type":          "  \n" + `{"id":1,"count":2}`,
 		"wrong type inside":   `{"items":[{"id":"a"},{"count":"x"}],"count":2}`,
-		"wrong after space":   strings.Repeat(" ", 140<<10) + `{"id":1}`,
 		"overflow":            `{"count":300,"id":"a"}`,
 		"bad quoted number":   `{"big":"x"}`,
 		"bad time":            `{"id":"a","at":"yesterday","count":1}`,
 		"bad text":            `{"address":"here"}`,
 		"failing unmarshaler": `{"id":"a","state":"bad"}`,
 		"unmarshaler's type":  `{"id":"a","state":1}`,
-		"too deep":            `{"extra":` + strings.Repeat("[", 10001) + strings.Repeat("]", 10001) + `}`,
 	}
+}
+
+// AllBodies adds those that are too slow to repeat for each framework, and that only the library's own limits affect.
+func AllBodies() map[string]string {
+	bodies := Bodies()
+	bodies["wrong after space"] = strings.Repeat(" ", 140<<10) + `{"id":1}`
+	bodies["too deep"] = `{"extra":` + strings.Repeat("[", 10001) + strings.Repeat("]", 10001) + `}`
+	return bodies
 }
 
 // Targets returns what a handler might decode into, by name. Each function gives a new one.
