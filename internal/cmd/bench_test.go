@@ -21,6 +21,7 @@ func benchReport(t *testing.T, stdin string, args ...string) (r report.Report) {
 }
 
 func TestDocumentModeRunsOnTheCorpus(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("runs every contender on 9 MB")
 	}

@@ -71,10 +71,17 @@ func (o outcome) lossy() string {
 }
 
 func TestTypedModeRunsOnTheCorpus(t *testing.T) {
+	t.Parallel()
 	for _, name := range testkit.CorpusFiles(t) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			t.Parallel()
-			o := typed(t, "", "bench", name)
+			// A check sends every message through every codec. Timing the large files too would take four times as long.
+			const largestTimed = 512 << 10
+			command := "bench"
+			if len(testkit.ReadFile(t, name)) > largestTimed {
+				command = "check"
+			}
+			o := typed(t, "", command, "--sample-size", "128KiB", name)
 			o.ranAllBut(t)
 			if o.codecs["yard/json"].BytesMatch != lab.SameBytes || o.codecs["yard/cbor"].Fidelity != lab.Exact {
 				t.Errorf("got %+v and %+v", o.codecs["yard/json"], o.codecs["yard/cbor"])
@@ -87,12 +94,14 @@ func TestTypedModeRunsOnTheCorpus(t *testing.T) {
 }
 
 func TestEveryWorkloadRuns(t *testing.T) {
+	t.Parallel()
 	for _, name := range staging.Workloads() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			command := "bench"
-			if name == "document" || strings.HasPrefix(name, "record-10") { // timing these adds only time
-				command = "check"
+			// Timing is the same for every workload, and this one has the most kinds of field.
+			command := "check"
+			if name == "profile" {
+				command = "bench"
 			}
 			if o := typed(t, "", command, "--workload", name); name == "profile" {
 				o.ranAllBut(t, "gob") // which refuses a type with only JSON methods
