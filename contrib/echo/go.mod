@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/labstack/echo/v4 v4.15.4
 	github.com/labstack/echo/v5 v5.4.1
-	github.com/marshalyard/yard v0.0.0-20261231031244-6e6f12e5fb1c
+	github.com/marshalyard/yard v0.0.0-20261231034634-a2057dc7acc4
 )
 
 require (

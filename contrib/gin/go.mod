@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/gin-gonic/gin v1.12.0
-	github.com/marshalyard/yard v0.0.0-20261231031244-6e6f12e5fb1c
+	github.com/marshalyard/yard v0.0.0-20261231034634-a2057dc7acc4
 )
 
 require (
