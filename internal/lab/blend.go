@@ -154,6 +154,16 @@ func shareCollections(turn []partTurn) {
 	}
 }
 
+// Renew renews each part.
+func (b *blend) Renew() error {
+	for i, s := range b.subjects {
+		if err := s.Renew(); err != nil {
+			return errors.New(about(b.parts[i].Name, err.Error()))
+		}
+	}
+	return nil
+}
+
 // Waits reports whether any part with calls of the task's kind waits.
 func (b *blend) Waits(task string) (bool, error) {
 	for i, share := range b.shares(task) {

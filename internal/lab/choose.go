@@ -41,8 +41,8 @@ func (r Ranking) leaders(field []*rival) []*rival {
 }
 
 // breakTie picks one of the tied codecs by a rule that takes nothing from the timings, so that every run
-// picks the same. It prefers the baseline, then a codec that needs no generated code, then another
-// project's codec to yard's, and then the first name in alphabetical order. It returns "" for no codecs.
+// picks the same. It prefers the baseline, no new generated code, smaller messages, fewer caveats, another
+// project's codec to yard's, and at last the alphabet. It returns "" for no codecs.
 func (c *Comparison) breakTie(tied []*rival) string {
 	if len(tied) == 0 {
 		return ""
@@ -51,6 +51,8 @@ func (c *Comparison) breakTie(tied []*rival) string {
 		return cmp.Or(
 			falseFirst(x.Codec != c.Baseline, y.Codec != c.Baseline),
 			falseFirst(x.needsGenerator, y.needsGenerator),
+			cmp.Compare(x.size, y.size),
+			cmp.Compare(x.caveats, y.caveats),
 			falseFirst(isYards(x.Codec), isYards(y.Codec)),
 			cmp.Compare(x.Codec, y.Codec),
 		)

@@ -9,7 +9,14 @@ import (
 // steady returns a faithful entry whose tasks each take the given microseconds.
 func steady(name string, match Match, micros int) Entry {
 	check := Result{Codec: name, Status: OK, Fidelity: Exact, BytesMatch: match, NeedsGenerator: name == "easyjson"}
-	return Entry{Check: check, Subject: &scripted{encode: micros, decode: micros, size: 100}}
+	size := 100
+	switch name {
+	case "yard/small":
+		size = 50
+	case "careless":
+		check.Caveats = []string{"drops time offsets"}
+	}
+	return Entry{Check: check, Subject: &scripted{encode: micros, decode: micros, size: size}}
 }
 
 func TestATieIsBrokenTheSameWhoeverLeads(t *testing.T) {
@@ -21,7 +28,9 @@ func TestATieIsBrokenTheSameWhoeverLeads(t *testing.T) {
 		{map[string]Match{"yard/json": SameBytes, "zap": SameBytes}, "zap", "zap"},
 		{map[string]Match{"yard/json": SameBytes, "sonic": SameBytes, "goccy": SameMeaning}, "goccy", "goccy"},
 		{map[string]Match{"easyjson": SameBytes, "sonic": SameBytes}, "sonic", "sonic"},
-		{map[string]Match{"yard/json": SameBytes, "cbor": otherFormat}, "yard/json", "yard/json"},
+		{map[string]Match{"careless": SameBytes, "sonic": SameBytes}, "sonic", "sonic"},
+		{map[string]Match{"cbor": otherFormat, "yard/small": otherFormat}, "base", "yard/small"},
+		{map[string]Match{"yard/json": SameBytes, "yard/small": otherFormat, "cbor": otherFormat}, "yard/json", "yard/json"},
 		{map[string]Match{"yard/msgpack": otherFormat, "yard/cbor": otherFormat}, "base", "yard/cbor"},
 	} {
 		for leader := range test.tied {

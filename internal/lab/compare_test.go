@@ -96,6 +96,8 @@ func (s *scripted) Time(task string, runs int) (Cost, error) {
 
 func (s *scripted) Waits(string) (bool, error) { return false, nil }
 
+func (s *scripted) Renew() error { return nil }
+
 func (s *scripted) Stress(goroutines int, _ time.Duration) (Burst, error) {
 	return Burst{Elapsed: time.Second, Latencies: map[time.Duration]int64{100: int64(100 * min(goroutines, 4))}, Collections: 1, Pauses: []time.Duration{7}, PauseTotal: 7}, nil
 }

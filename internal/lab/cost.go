@@ -18,9 +18,23 @@ type Cost struct {
 	Yardstick     time.Duration // Yardstick is the CPU time of the fixed work just before and after the turn.
 }
 
-// measureCost calls run the given number of times, or until it fails or panics, and returns what that
-// cost. The times are at least a nanosecond, so that callers can divide by them.
+// longRun is the CPU time from which one run needs no warming up.
+const longRun = 2 * turnLength
+
+// measureCost returns what it costs to call run the given number of times. The other contenders have
+// emptied the processor's caches, which would weigh more on a turn of few runs than on one of many. So it first
+// calls run once more, and counts that call only if it is a whole turn by itself.
 func measureCost(run func() error, runs int) (Cost, error) {
+	first, err := timeRuns(run, 1)
+	if err != nil || runs == 1 && first.CPU >= longRun {
+		return first, err
+	}
+	return timeRuns(run, runs)
+}
+
+// timeRuns calls run the given number of times, or until it fails or panics, and returns what that
+// cost. The times are at least a nanosecond, so that callers can divide by them.
+func timeRuns(run func() error, runs int) (Cost, error) {
 	var before, after runtime.MemStats
 	collected := collectorTime()
 	runtime.ReadMemStats(&before)

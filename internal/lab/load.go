@@ -67,7 +67,7 @@ func (h Histogram) Percentiles() Percentiles {
 }
 
 // Stress implements Subject. It uses every core, and restores GOMAXPROCS afterwards.
-func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
+func (s *LocalSubject) Stress(goroutines int, length time.Duration) (Burst, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	runtime.SetDefaultGOMAXPROCS()
 	histograms, errs := make([]Histogram, goroutines), make([]error, goroutines)
@@ -108,7 +108,7 @@ func (s *subject) Stress(goroutines int, length time.Duration) (Burst, error) {
 
 // roundTrips encodes and decodes messages, from the one at index first, until length has passed
 // since start or a call fails. It adds each latency to h.
-func (s *subject) roundTrips(first int, start time.Time, length time.Duration, h Histogram) error {
+func (s *LocalSubject) roundTrips(first int, start time.Time, length time.Duration, h Histogram) error {
 	decode := s.decoder()
 	for i, last := first, time.Since(start); ; i++ {
 		data, err := s.codec.Marshal(s.values[i%len(s.values)])

@@ -162,11 +162,7 @@ func Measure(ctx context.Context, entries []Entry, control Subject, options Meas
 
 // contenderFor returns one task of a prepared subject as a contender in a race.
 func contenderFor(subject Subject, codec, task string, work Work) Contender {
-	return Contender{
-		Codec: codec, Task: task, Ops: work.Messages, Bytes: work.Bytes,
-		turn:  func(runs int) (Cost, error) { return subject.Time(task, runs) },
-		waits: func() (bool, error) { return subject.Waits(task) },
-	}
+	return Contender{Codec: codec, Task: task, Ops: work.Messages, Bytes: work.Bytes, subject: subject}
 }
 
 func (o MeasureOptions) check(entries []Entry) error {

@@ -18,6 +18,8 @@ func (s pricedSubject) Time(task string, runs int) (Cost, error) {
 	return Cost{Wall: cost, CPU: cost}, nil
 }
 
+func (pricedSubject) Renew() error { return nil }
+
 func (pricedSubject) Waits(string) (bool, error) { return false, nil }
 
 func TestARatioOfCPUBecomesARatioOfMessages(t *testing.T) {

@@ -15,12 +15,23 @@ type Contender struct {
 	Run         func() error
 	Ops, Bytes  int
 
-	// turn does the work runs times and returns its cost. Measure sets it in place of Run, so
-	// that a Subject can time itself in its own process.
-	turn func(runs int) (Cost, error)
-	// waits goes with turn, and reports whether the work is mostly asleep or blocked.
-	waits func() (bool, error)
+	// Measure sets subject in place of Run, so that the work can be timed in a process of its own.
+	subject timer
 }
+
+// A timer is the part of a Subject that a race needs.
+type timer interface {
+	Time(task string, runs int) (Cost, error)
+	Waits(task string) (bool, error)
+	Renew() error
+}
+
+// A plainRun is the timer of a contender that has only Run.
+type plainRun struct{ run func() error }
+
+func (p *plainRun) Time(_ string, runs int) (Cost, error) { return measureCost(p.run, runs) }
+func (p *plainRun) Waits(string) (bool, error)            { return mostlyWaits(p.run) }
+func (*plainRun) Renew() error                            { return nil }
 
 // RaceOptions are documented in the public package.
 type RaceOptions struct {
@@ -70,6 +81,7 @@ func race(ctx context.Context, contenders []Contender, options RaceOptions, narr
 	order := rand.New(rand.NewPCG(1, 1))
 	start := time.Now()
 	nextNarrowing := fewestHeats
+	renewals := renewer{last: start}
 	for round := 0; ; round++ {
 		elapsed := time.Since(start)
 		if narrow != nil && round >= nextNarrowing && elapsed >= length/2 {
@@ -81,6 +93,7 @@ func race(ctx context.Context, contenders []Contender, options RaceOptions, narr
 		if round >= minRounds && (elapsed >= length || !slices.ContainsFunc(runners, (*runner).running)) {
 			return results(runners, options.Baseline), nil
 		}
+		renewals.renewIfDue(runners, round)
 		for place, i := range order.Perm(len(runners)) {
 			if err := ctx.Err(); err != nil {
 				return nil, err

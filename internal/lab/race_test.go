@@ -85,28 +85,72 @@ func TestSpeedupCancelsDriftAndIgnoresAnOutlier(t *testing.T) {
 	}
 }
 
+// A counting timer takes a second of CPU time for each run, and records the process of each turn.
+type counting struct {
+	process   int
+	processes []int
+	renewal   error
+}
+
+func (c *counting) Time(_ string, runs int) (Cost, error) {
+	c.processes = append(c.processes, c.process)
+	return Cost{CPU: time.Duration(runs) * time.Second}, nil
+}
+
+func (*counting) Waits(string) (bool, error) { return false, nil }
+
+func (c *counting) Renew() error {
+	c.process++
+	return c.renewal
+}
+
+// A paced timer also takes some real time, so that a race has no more rounds than it needs.
+type paced struct{ counting }
+
+func (p *paced) Time(task string, runs int) (Cost, error) {
+	time.Sleep(time.Millisecond)
+	return p.counting.Time(task, runs)
+}
+
 func TestAContenderThatIsLeftOutKeepsItsEarlyRounds(t *testing.T) {
-	const length = time.Second
-	heats, finals := 0, 0
-	turn := func(runs int) (Cost, error) {
-		time.Sleep(time.Millisecond)
-		if heats > 0 {
-			finals++
+	stays, leaves := new(paced), new(paced)
+	heats, turnsThen := 0, 0
+	contenders := []Contender{{Codec: "stays", subject: stays}, {Codec: "leaves", subject: leaves}}
+	got, err := race(t.Context(), contenders, RaceOptions{Time: 2 * time.Second, Baseline: "stays"}, func(soFar []Result) []bool {
+		if heats == 0 {
+			heats, turnsThen = len(soFar[1].Rounds), len(stays.processes)
 		}
-		return Cost{CPU: time.Duration(runs) * time.Second}, nil
-	}
-	never := func() (bool, error) { return false, nil }
-	contenders := []Contender{{Codec: "stays", turn: turn, waits: never}, {Codec: "leaves", turn: turn, waits: never}}
-	got, err := race(t.Context(), contenders, RaceOptions{Time: length, Baseline: "stays"}, func(soFar []Result) []bool {
-		heats = len(soFar[1].Rounds)
 		return []bool{true, false}
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	stays, leaves := len(got[0].Rounds), len(got[1].Rounds)
-	if heats < fewestHeats || leaves != heats || stays != heats+finals || got[1].Speedup.Median != 1 {
-		t.Errorf("after %d heats and %d turns of the final: %d and %d rounds", heats, finals, stays, leaves)
+	finals := len(stays.processes) - turnsThen
+	if heats < fewestHeats || len(got[1].Rounds) != heats || len(got[0].Rounds) != heats+finals || got[1].Speedup.Median != 1 {
+		t.Errorf("after %d heats and %d turns of the final: %d and %d rounds", heats, finals, len(got[0].Rounds), len(got[1].Rounds))
+	}
+}
+
+func TestASubjectIsRenewedOnceForAllItsTasks(t *testing.T) {
+	shared, retired, broken := new(counting), new(counting), &counting{renewal: errors.New("crashed")}
+	var runners []*runner
+	for _, subject := range []*counting{shared, shared, retired, broken} {
+		runners = append(runners, &runner{Contender: Contender{subject: subject}, retired: subject == retired})
+	}
+	var r renewer
+	for round := range roundsInAProcess + 2 {
+		r.renewIfDue(runners, round)
+	}
+	if shared.process != 1 || retired.process != 0 || runners[0].err != nil || runners[3].err == nil {
+		t.Errorf("%d and %d renewals, with the errors %v and %v", shared.process, retired.process, runners[0].err, runners[3].err)
+	}
+}
+
+func TestAYardstickCancelsDriftWithinARound(t *testing.T) {
+	fast := &Timing{Rounds: []float64{20, 10, 20}, Yardsticks: []float64{2, 1, 2}}
+	slow := &Timing{Rounds: []float64{30, 60, 30}, Yardsticks: []float64{1, 2, 1}}
+	if got := fast.SpeedupOver(slow); got != (Estimate{3, 3, 3}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

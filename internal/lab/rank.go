@@ -60,11 +60,14 @@ func (c *Comparison) mixedTiming(codec string, mix Mix) *Timing {
 	if mix != (Mix{}) {
 		share = mix.Encode / (mix.Encode + mix.Decode)
 	}
-	t := &Timing{Rounds: make([]float64, min(len(encode.Rounds), len(decode.Rounds)))}
-	for i := range t.Rounds {
-		t.Rounds[i] = share*encode.Rounds[i] + (1-share)*decode.Rounds[i]
+	mixed := func(encoding, decoding float64) float64 { return share*encoding + (1-share)*decoding }
+	t := &Timing{NsPerOp: mixed(encode.NsPerOp, decode.NsPerOp)}
+	encodes, decodes := encode.steadied(), decode.steadied()
+	for i := range min(len(encodes), len(decodes)) {
+		ns := mixed(encode.Rounds[i], decode.Rounds[i])
+		t.Rounds = append(t.Rounds, ns)
+		t.Yardsticks = append(t.Yardsticks, ns/mixed(encodes[i], decodes[i]))
 	}
-	t.NsPerOp = share*encode.NsPerOp + (1-share)*decode.NsPerOp
 	return t
 }
 
@@ -75,6 +78,7 @@ type rival struct {
 	size           float64
 	faithful       bool
 	needsGenerator bool
+	caveats        int
 }
 
 // sameSize reports whether size does not decide between x and y, which is always so unless the goal is LeastSize.
@@ -124,7 +128,9 @@ func (c *Comparison) rivals(by Ranking) []*rival {
 			if base != nil {
 				s.Speedup = new(t.SpeedupOver(base))
 			}
-			rivals = append(rivals, &rival{s, t, float64(r.Wire), r.Faithful(), r.NeedsGenerator})
+			rivals = append(rivals, &rival{
+				Standing: s, timing: t, size: float64(r.Wire), faithful: r.Faithful(), needsGenerator: r.NeedsGenerator, caveats: len(r.Caveats),
+			})
 		}
 	}
 	byCPU := func(x, y *rival) int {

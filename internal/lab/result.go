@@ -156,20 +156,31 @@ const margin = 1.05
 // Tie reports whether a ratio cannot be told from 1: its interval comes within 5% of it.
 func (e Estimate) Tie() bool { return e.Low <= margin && e.High >= 1/margin }
 
-// SpeedupOver returns how many times as fast t was as another Timing of the same
-// race. It divides round by round, which cancels the machine's drift.
+// SpeedupOver returns how many times as fast t was as another Timing of the same race. It divides
+// round by round, each time in its own yardstick, which cancels the machine's drift.
 func (t *Timing) SpeedupOver(other *Timing) Estimate {
-	ratios := make([]float64, min(len(t.Rounds), len(other.Rounds)))
+	own, others := t.steadied(), other.steadied()
+	if len(t.Yardsticks) == 0 || len(other.Yardsticks) == 0 {
+		own, others = t.Rounds, other.Rounds
+	}
+	ratios := make([]float64, min(len(own), len(others)))
 	for i := range ratios {
-		ratios[i] = other.Rounds[i] / t.Rounds[i]
+		ratios[i] = others[i] / own[i]
 	}
 	return estimate(ratios)
 }
 
 // InYardsticks returns the time of one operation as a multiple of a fixed piece of work, which the
 // machine's drift changes little. It is the zero Estimate if no yardstick was timed.
-func (t *Timing) InYardsticks() Estimate {
-	return (&Timing{Rounds: t.Yardsticks}).SpeedupOver(t)
+func (t *Timing) InYardsticks() Estimate { return estimate(t.steadied()) }
+
+// steadied returns each round's time in yardsticks.
+func (t *Timing) steadied() []float64 {
+	times := make([]float64, min(len(t.Rounds), len(t.Yardsticks)))
+	for i := range times {
+		times[i] = t.Rounds[i] / t.Yardsticks[i]
+	}
+	return times
 }
 
 // median returns the median of the values, of which there must be one at least.

@@ -13,9 +13,8 @@ type runner struct {
 }
 
 func newRunner(c Contender) *runner {
-	if c.turn == nil {
-		c.turn = func(runs int) (Cost, error) { return measureCost(c.Run, runs) }
-		c.waits = func() (bool, error) { return mostlyWaits(c.Run) }
+	if c.subject == nil {
+		c.subject = &plainRun{c.Run}
 	}
 	return &runner{Contender: c}
 }
@@ -27,25 +26,32 @@ func (r *runner) running() bool { return r.err == nil && !r.retired }
 // On a busy machine the wall clock says little about either, so it counts only for work that waits.
 func (r *runner) calibrate(turn time.Duration) {
 	// The first run may compile or cache something, so it says little.
-	if _, r.err = r.turn(1); r.err != nil {
+	if _, r.err = r.subject.Time(r.Task, 1); r.err != nil {
 		return
 	}
-	if r.byWall, r.err = r.waits(); r.err != nil {
+	if r.byWall, r.err = r.subject.Waits(r.Task); r.err != nil {
 		return
 	}
-	for r.runs = 1; ; r.runs *= 2 {
+	// A new process is slow while its heap grows, so the length is settled again from later turns.
+	const passes = 3
+	r.runs = 1
+	for fitted := 0; fitted < passes; {
 		var cost Cost
-		if cost, r.err = r.turn(r.runs); r.err != nil {
+		if cost, r.err = r.subject.Time(r.Task, r.runs); r.err != nil {
 			return
 		}
-		// A collection that happens to fall here would make every turn too short.
 		took := cost.CPU - cost.GC
 		if r.byWall {
 			took = cost.Wall
 		}
-		if took >= turn/2 {
-			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(took)))
+		switch {
+		case took < turn/2:
+			r.runs *= 2
+		case r.runs == 1 && took > 4*turn:
 			return
+		default:
+			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(took)))
+			fitted++
 		}
 	}
 }
@@ -53,7 +59,7 @@ func (r *runner) calibrate(turn time.Duration) {
 func (r *runner) takeTurn() {
 	if r.running() {
 		var cost Cost
-		cost, r.err = r.turn(r.runs)
+		cost, r.err = r.subject.Time(r.Task, r.runs)
 		r.turns = append(r.turns, cost)
 	}
 }
@@ -82,7 +88,7 @@ func (r *runner) result(pace []float64) Result {
 	ops := float64(r.runs) * float64(max(r.Ops, 1))
 	t := &Timing{
 		Rounds:      r.each(func(c Cost) float64 { return float64(c.CPU-c.GC) * float64(withGC) / float64(withoutGC) / ops }),
-		Yardsticks:  r.each(func(c Cost) float64 { return float64(c.Yardstick) }),
+		Yardsticks:  r.each(func(c Cost) float64 { return float64(max(c.Yardstick, 1)) }),
 		AllocsPerOp: median(r.each(func(c Cost) float64 { return float64(c.Allocs) / ops })),
 		BytesPerOp:  median(r.each(func(c Cost) float64 { return float64(c.Bytes) / ops })),
 		Waits:       r.byWall,

@@ -108,7 +108,7 @@ func (r *request) Read(into []byte) (int, error) {
 }
 
 // streamEncoding returns the operation of EncodeStream.
-func (s *subject) streamEncoding() func(i int) error {
+func (s *LocalSubject) streamEncoding() func(i int) error {
 	encode := streamsOf(s.codec).Encode
 	return func(i int) error {
 		s.response.data = s.response.data[:0]
@@ -117,7 +117,7 @@ func (s *subject) streamEncoding() func(i int) error {
 }
 
 // streamDecoding returns the operation of DecodeStream.
-func (s *subject) streamDecoding() func(i int) error {
+func (s *LocalSubject) streamDecoding() func(i int) error {
 	decode, body := streamsOf(s.codec).Decode, new(request)
 	target, zero := s.newTarget()
 	return func(i int) error {

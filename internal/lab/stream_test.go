@@ -119,7 +119,7 @@ func TestTheStreamTasksCallTheCodecsOwnOnAPlainWriterAndReader(t *testing.T) {
 
 func TestACodecWithoutStreamsWorksOnWholeMessages(t *testing.T) {
 	var names string
-	s := NewSubject(altered("whole", func(r *reading) { names += r.Name }), readings).(*subject)
+	s := NewSubject(altered("whole", func(r *reading) { names += r.Name }), readings)
 	timeStreams(t, s)
 	if names != "ab" || string(s.response.data) != string(s.encoded[1]) {
 		t.Errorf("read %q, and last wrote %s", names, s.response.data)

@@ -42,6 +42,8 @@ type Subject interface {
 	Prepare() (Work, error)
 	// Time does a task on all the messages, runs times over, on one core.
 	Time(task string, runs int) (Cost, error)
+	// Renew moves the subject to a new process, if it has one of its own.
+	Renew() error
 	// Waits reports whether a task is mostly asleep or blocked, so that its CPU time says little.
 	Waits(task string) (bool, error)
 	// Stress encodes and decodes messages on many goroutines, for about the given length of time.
@@ -58,8 +60,8 @@ type Work struct {
 
 // NewSubject returns a subject for Encode, EncodeReuse, Decode and the Stream tasks, and for the Write
 // tasks if the codec is named encoding/json. A ReadOnly codec has only Decode.
-func NewSubject[T any](c codec.Codec, values []T) Subject {
-	s := &subject{codec: c, tasks: []string{Encode, EncodeReuse, Decode, EncodeStream, DecodeStream}}
+func NewSubject[T any](c codec.Codec, values []T) *LocalSubject {
+	s := &LocalSubject{codec: c, tasks: []string{Encode, EncodeReuse, Decode, EncodeStream, DecodeStream}}
 	if c.Name() == stdjson.Codec().Name() {
 		s.tasks = append(s.tasks, WritePrint, WriteEncoder, WritePool)
 	}
@@ -73,8 +75,8 @@ func NewSubject[T any](c codec.Codec, values []T) Subject {
 }
 
 // NewUntypedSubject returns a subject for EncodeAny and DecodeAny, from the result of Untyped.
-func NewUntypedSubject(c codec.Codec, trees []any) Subject {
-	s := NewSubject(c, trees).(*subject)
+func NewUntypedSubject(c codec.Codec, trees []any) *LocalSubject {
+	s := NewSubject(c, trees)
 	s.tasks = []string{EncodeAny, DecodeAny}
 	return s
 }
@@ -94,7 +96,8 @@ func Untyped[T any](values []T) ([]any, error) {
 	return trees, nil
 }
 
-type subject struct {
+// A LocalSubject is a Subject in this process.
+type LocalSubject struct {
 	codec    codec.Codec
 	tasks    []string
 	values   []any // values are in the codec's own form, once prepared.
@@ -103,24 +106,37 @@ type subject struct {
 	response response
 }
 
-func (s *subject) Prepare() (Work, error) {
-	if len(s.values) == 0 {
-		return Work{}, errors.New("no values to measure")
+// Prepare loads the messages and takes their sizes.
+func (s *LocalSubject) Prepare() (work Work, err error) {
+	work = Work{Tasks: s.tasks, Messages: len(s.values)}
+	if err := s.Load(); err != nil {
+		return work, err
 	}
-	work := Work{Tasks: s.tasks, Messages: len(s.values)}
-	for i, v := range s.values {
-		out, err := startTrip(s.codec, v)
-		if err != nil {
-			return work, fmt.Errorf("message %d: %w", i+1, err)
-		}
-		s.values[i] = out.own
-		s.encoded = append(s.encoded, bytes.Clone(out.data))
-		work.Bytes += len(out.data)
+	for _, data := range s.encoded {
+		work.Bytes += len(data)
 	}
-	var err error
 	work.Size, err = sizeOf(s.encoded)
 	return work, err
 }
+
+// Load encodes the messages. It stands in for Prepare where the sizes, which take longer, are known already.
+func (s *LocalSubject) Load() error {
+	if len(s.values) == 0 {
+		return errors.New("no values to measure")
+	}
+	for i, v := range s.values {
+		out, err := startTrip(s.codec, v)
+		if err != nil {
+			return fmt.Errorf("message %d: %w", i+1, err)
+		}
+		s.values[i] = out.own
+		s.encoded = append(s.encoded, bytes.Clone(out.data))
+	}
+	return nil
+}
+
+// Renew does nothing, since the subject shares this process.
+func (*LocalSubject) Renew() error { return nil }
 
 // sizeOf returns the mean size of the messages, as they are and with each compressed alone.
 func sizeOf(messages [][]byte) (Size, error) {
@@ -148,14 +164,16 @@ func sizeOf(messages [][]byte) (Size, error) {
 	return Size{mean(total.Wire), mean(total.Gzip), mean(total.Zstd)}, zstdWriter.Close()
 }
 
-func (s *subject) Time(task string, runs int) (Cost, error) {
+// Time does a task on all the messages, runs times over.
+func (s *LocalSubject) Time(task string, runs int) (Cost, error) {
 	return measureCost(s.pass(task), runs)
 }
 
-func (s *subject) Waits(task string) (bool, error) { return mostlyWaits(s.pass(task)) }
+// Waits reports whether a task is mostly asleep or blocked.
+func (s *LocalSubject) Waits(task string) (bool, error) { return mostlyWaits(s.pass(task)) }
 
 // pass returns a function that does the task on all the messages.
-func (s *subject) pass(task string) func() error {
+func (s *LocalSubject) pass(task string) func() error {
 	operation := s.operation(task)
 	return func() error {
 		if operation == nil {
@@ -173,7 +191,7 @@ func (s *subject) pass(task string) func() error {
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // operation returns a function that does the task on message i. It returns nil for an unknown task.
-func (s *subject) operation(task string) func(i int) error {
+func (s *LocalSubject) operation(task string) func(i int) error {
 	c, values := s.codec, s.values
 	switch task {
 	case Encode, EncodeAny:
@@ -220,7 +238,7 @@ func (s *subject) operation(task string) func(i int) error {
 
 // decoder returns a function that decodes a message, for use by one goroutine. The function zeroes
 // its target first, so that no codec can reuse the last message's memory.
-func (s *subject) decoder() func(data []byte) error {
+func (s *LocalSubject) decoder() func(data []byte) error {
 	if parser, ok := s.codec.(ReadOnly); ok {
 		return parser.Parse
 	}
@@ -232,7 +250,7 @@ func (s *subject) decoder() func(data []byte) error {
 }
 
 // newTarget returns a pointer to decode into, and a function that zeroes what it points at.
-func (s *subject) newTarget() (target any, zero func()) {
+func (s *LocalSubject) newTarget() (target any, zero func()) {
 	target = newLike(s.values[0])
 	return target, reflect.ValueOf(target).Elem().SetZero
 }

@@ -19,12 +19,13 @@ const Mark = "\x1eyard "
 // An Op is a kind of request.
 type Op string
 
-// The requests. Inspect, Check, Write, Prepare and Profile take a Job; Time, Waits and Stress follow a Prepare.
+// The requests. Inspect, Check, Write, Prepare, Load and Profile take a Job; Time, Waits and Stress follow a Prepare or a Load.
 const (
 	Inspect Op = "inspect" // Inspect checks that the samples fit the type.
 	Check   Op = "check"
 	Write   Op = "write" // Write spools what the codec makes of each message.
 	Prepare Op = "prepare"
+	Load    Op = "load" // Load is Prepare without the sizes.
 	Time    Op = "time"
 	Waits   Op = "waits"
 	Stress  Op = "stress"

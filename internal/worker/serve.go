@@ -84,7 +84,7 @@ type server[T any] struct {
 	codecs    []codec.Codec
 	out       io.Writer
 	sent      time.Time
-	subject   lab.Subject
+	subject   *lab.LocalSubject
 	extension Extension
 }
 
@@ -120,6 +120,8 @@ func (s *server[T]) answer(r Request, reply *Reply) (err error) {
 		err = s.write(r.Job, r.Output)
 	case Prepare:
 		reply.Work, err = s.prepare(r.Job)
+	case Load:
+		err = s.load(r.Job)
 	case Time:
 		reply.Cost = new(lab.Cost)
 		*reply.Cost, err = s.subject.Time(r.Task, r.Runs)
@@ -166,20 +168,31 @@ func (s *server[T]) trees(job Job) ([]any, error) {
 }
 
 func (s *server[T]) prepare(job Job) (*lab.Work, error) {
-	if job.Untyped {
-		trees, err := s.trees(job)
-		if err != nil {
-			return nil, err
-		}
-		s.subject = lab.NewUntypedSubject(s.codec(job.Codec, job.Baseline), trees)
-	} else {
-		values, err := s.values(job)
-		if err != nil {
-			return nil, err
-		}
-		s.subject = lab.NewSubject(s.codec(job.Codec, job.Baseline), values)
+	if err := s.newSubject(job); err != nil {
+		return nil, err
 	}
 	work, err := s.subject.Prepare()
 	runtime.GC() // Collect now, so that no turn pays for the loading.
 	return &work, err
+}
+
+// load is prepare for a job whose work is known already.
+func (s *server[T]) load(job Job) error {
+	if err := s.newSubject(job); err != nil {
+		return err
+	}
+	defer runtime.GC()
+	return s.subject.Load()
+}
+
+func (s *server[T]) newSubject(job Job) error {
+	c := s.codec(job.Codec, job.Baseline)
+	if job.Untyped {
+		trees, err := s.trees(job)
+		s.subject = lab.NewUntypedSubject(c, trees)
+		return err
+	}
+	values, err := s.values(job)
+	s.subject = lab.NewSubject(c, values)
+	return err
 }

@@ -2,49 +2,72 @@ package harness
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/marshalyard/yard/internal/lab"
 	"github.com/marshalyard/yard/internal/worker"
 )
 
-// A Subject is a lab.Subject in a process of its own, which lives from Prepare until Close.
+// A Subject is a lab.Subject in another process, which lives from Prepare until Close.
 type Subject struct {
-	start   func() (*Process, error)
+	program *Program
 	job     worker.Job
+	home    *home
+	// process is the home's process as this subject's program sees it, and tenancy the number of that process.
 	process *Process
+	tenancy int
+}
+
+// A home is the process that one or more subjects run in.
+type home struct {
+	start   func() (*Process, error)
+	process *Process
+	started int // started counts its processes so far.
 }
 
 // Subject returns the subject for a job.
 func (p *Program) Subject(ctx context.Context, job worker.Job) *Subject {
-	return &Subject{start: func() (*Process, error) { return p.Start(ctx) }, job: job}
+	return Subjects(ctx, []*Program{p}, []worker.Job{job})[0]
 }
 
 // Subjects returns a subject for each program of one BuildAll, with the job of the same index. They share
-// one process, and so are for one goroutine at a time.
+// one process, and so are for one goroutine at a time. If one of them is renewed, they all must be.
 func Subjects(ctx context.Context, programs []*Program, jobs []worker.Job) []*Subject {
-	startOnce := sync.OnceValues(func() (*Process, error) { return programs[0].Start(ctx) })
+	shared := &home{start: func() (*Process, error) { return programs[0].Start(ctx) }}
 	subjects := make([]*Subject, len(programs))
 	for i, p := range programs {
-		subjects[i] = &Subject{job: jobs[i], start: func() (*Process, error) {
-			process, err := startOnce()
-			if err != nil {
-				return nil, err
-			}
-			return p.Join(process), nil
-		}}
+		subjects[i] = &Subject{program: p, job: jobs[i], home: shared}
 	}
 	return subjects
 }
 
 // Prepare starts the process.
-func (s *Subject) Prepare() (_ lab.Work, err error) {
-	if s.process, err = s.start(); err != nil {
-		return lab.Work{}, err
-	}
-	reply, err := s.process.Call(worker.Request{Op: worker.Prepare, Job: s.job})
+func (s *Subject) Prepare() (lab.Work, error) {
+	reply, err := s.move(worker.Prepare)
 	return orZero(reply.Work), err
+}
+
+// Renew replaces the process.
+func (s *Subject) Renew() error {
+	_, err := s.move(worker.Load)
+	return err
+}
+
+// move takes the subject to a process that it has not been in, and sends that its job. It starts
+// the process, unless another subject of the home has done so.
+func (s *Subject) move(op worker.Op) (worker.Reply, error) {
+	h := s.home
+	if s.tenancy == h.started {
+		s.Close()
+		next, err := h.start()
+		if err != nil {
+			return worker.Reply{}, err
+		}
+		h.process = next
+		h.started++
+	}
+	s.process, s.tenancy = s.program.Join(h.process), h.started
+	return s.process.Call(worker.Request{Op: op, Job: s.job})
 }
 
 // Time passes the call on.
