@@ -126,12 +126,9 @@ func TestACodecWithoutStreamsWorksOnWholeMessages(t *testing.T) {
 	}
 }
 
-func timeStreams(t *testing.T, s Subject) {
+func timeStreams(t *testing.T, s *LocalSubject) {
 	t.Helper()
-	_, err1 := s.Prepare()
-	_, err2 := s.Time(EncodeStream, 1)
-	_, err3 := s.Time(DecodeStream, 1)
-	if err := errors.Join(err1, err2, err3); err != nil {
+	if err := errors.Join(s.Load(), s.pass(EncodeStream)(), s.pass(DecodeStream)()); err != nil {
 		t.Fatal(err)
 	}
 }
