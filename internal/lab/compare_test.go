@@ -159,8 +159,8 @@ func TestWaitingForABusyCoreIsNotChargedToTheCodec(t *testing.T) {
 	if *c.Control != (Estimate{1, 1, 1}) {
 		t.Errorf("control %+v", c.Control)
 	}
-	if got := c.Result("base", Encode).InYardsticks(); got != (Estimate{2, 2, 2}) {
-		t.Errorf("100 us is %+v yardsticks of 50 us", got)
+	if got := c.Result("base", Encode).steadied()[0]; got != 2 {
+		t.Errorf("100 us is %v yardsticks of 50 us", got)
 	}
 }
 

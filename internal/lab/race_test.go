@@ -162,3 +162,14 @@ func TestTheYardstickIsTheWorkThatStoredReportsHold(t *testing.T) {
 		t.Errorf("%v allocations", allocs)
 	}
 }
+
+func TestATimeInYardsticksSpansTheStretchesOfItsRace(t *testing.T) {
+	// Every third round is disturbed, and in the last sixth of the race all are slower.
+	timing := &Timing{
+		Rounds:     append(slices.Repeat([]float64{20, 90, 20}, 50), slices.Repeat([]float64{30}, 30)...),
+		Yardsticks: slices.Repeat([]float64{10}, 180),
+	}
+	if got := timing.InYardsticks(); got != (Estimate{Median: 2, Low: 2, High: 3}) {
+		t.Errorf("got %+v", got)
+	}
+}

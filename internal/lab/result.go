@@ -170,9 +170,25 @@ func (t *Timing) SpeedupOver(other *Timing) Estimate {
 	return estimate(ratios)
 }
 
-// InYardsticks returns the time of one operation as a multiple of a fixed piece of work, which the
-// machine's drift changes little. It is the zero Estimate if no yardstick was timed.
-func (t *Timing) InYardsticks() Estimate { return estimate(t.steadied()) }
+// InYardsticks returns the time of one operation as a multiple of a fixed piece of work, for comparing
+// with another run. It is the zero Estimate if there are fewer than six rounds with a yardstick.
+//
+// Rounds that follow each other share a process and the machine's neighbours, so an interval over
+// all of them would be too narrow. This one is over six stretches of the race. A disturbance
+// only adds time, so each stretch counts with the time that a third of its rounds beat.
+func (t *Timing) InYardsticks() Estimate {
+	times := t.steadied()
+	if len(times) < FewestRounds {
+		return Estimate{}
+	}
+	stretches := make([]float64, FewestRounds)
+	for i := range stretches {
+		stretch := times[i*len(times)/FewestRounds : (i+1)*len(times)/FewestRounds]
+		slices.Sort(stretch)
+		stretches[i] = stretch[len(stretch)/3]
+	}
+	return estimate(stretches)
+}
 
 // steadied returns each round's time in yardsticks.
 func (t *Timing) steadied() []float64 {

@@ -32,8 +32,8 @@ func (r *runner) calibrate(turn time.Duration) {
 	if r.byWall, r.err = r.subject.Waits(r.Task); r.err != nil {
 		return
 	}
-	// A new process is slow while its heap grows, so the length is settled again from later turns.
-	const passes = 3
+	// A new process is slow while its heap grows, so the fastest of a few turns settles the length.
+	const passes = 4
 	r.runs = 1
 	for fitted := 0; fitted < passes; {
 		var cost Cost
@@ -50,7 +50,7 @@ func (r *runner) calibrate(turn time.Duration) {
 		case r.runs == 1 && took > 4*turn:
 			return
 		default:
-			r.runs = max(1, int(int64(r.runs)*int64(turn)/int64(took)))
+			r.runs = max(r.runs, int(int64(r.runs)*int64(turn)/int64(took)))
 			fitted++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"time"
 
@@ -48,7 +49,9 @@ func (h *Harness) start(ctx context.Context, program string, args ...string) (*P
 	own, kill := context.WithCancel(ctx)
 	p := &Process{child: &child{timeout: h.Timeout, ctx: ctx, kill: kill, replies: make(chan []byte)}}
 	c := command(own, program, args...)
-	c.Env = append(c.Environ(), "TMPDIR="+h.temp)
+	// A program idles between its turns. If it gave its free memory back meanwhile, its next turn would pay to get it again.
+	keepMemory := "GODEBUG=madvdontneed=0," + os.Getenv("GODEBUG")
+	c.Env = append(c.Environ(), "TMPDIR="+h.temp, keepMemory)
 	var cause, last string
 	c.Stderr = &lineWriter{each: func(line string) {
 		last = cmp.Or(line, last)
