@@ -72,8 +72,8 @@ func falseFirst(x, y bool) int {
 }
 
 // reach is how many times as slow as a leader a codec must surely be before it takes no more turns.
-// It is wider than a tie's margin, since the early rounds are few.
-const reach = 1.15
+// It is wider than rankMargin, since the early rounds are few.
+const reach = 1.25
 
 // finalists reports for each result of a race in progress whether more rounds of it could change an
 // answer. Those are the ranked tasks of the codecs that are within reach of the leader of either field, of

@@ -36,7 +36,7 @@ func TestATieIsBrokenTheSameWhoeverLeads(t *testing.T) {
 		for leader := range test.tied {
 			entries := []Entry{steady("base", SameBytes, 300)}
 			for name, match := range test.tied {
-				micros := 104
+				micros := 112
 				if name == leader {
 					micros = 100
 				}
@@ -47,6 +47,14 @@ func TestATieIsBrokenTheSameWhoeverLeads(t *testing.T) {
 				t.Errorf("with %s ahead of %v: got %s and %s, %v", leader, test.tied, c.SameFormat, c.AnyFormat, err)
 			}
 		}
+	}
+}
+
+func TestAClearLeadIsNoTie(t *testing.T) {
+	entries := []Entry{steady("base", SameBytes, 300), steady("easyjson", SameBytes, 100), steady("sonic", SameBytes, 118)}
+	c, err := Measure(t.Context(), entries, nil, MeasureOptions{Time: time.Millisecond})
+	if err != nil || c.SameFormat != "easyjson" || c.Standing("sonic").Rank != 2 {
+		t.Errorf("got %+v, %v", c, err)
 	}
 }
 
@@ -61,8 +69,8 @@ func TestTheFinalIsForThoseThatCouldStillWin(t *testing.T) {
 	lossy := steady("lossy", SameBytes, 10)
 	lossy.Check.Fidelity = Lossy
 	c, err := Measure(t.Context(), []Entry{
-		steady("base", SameBytes, 900), steady("best json", SameBytes, 200), steady("close json", SameBytes, 220), steady("far json", SameBytes, 300),
-		steady("best", "", 100), steady("close", "", 110), steady("far", "", 150), lossy,
+		steady("base", SameBytes, 900), steady("best json", SameBytes, 200), steady("close json", SameBytes, 240), steady("far json", SameBytes, 300),
+		steady("best", "", 100), steady("close", "", 120), steady("far", "", 150), lossy,
 	}, nil, MeasureOptions{Time: time.Millisecond})
 	if err != nil {
 		t.Fatal(err)

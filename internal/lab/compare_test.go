@@ -111,7 +111,7 @@ func measureScripts(t *testing.T, control Subject, options MeasureOptions) *Comp
 	c, err := Measure(t.Context(), []Entry{
 		entry("base", SameBytes, &scripted{encode: 100, decode: 100, size: 100}),
 		entry("writer", SameMeaning, &scripted{encode: 10, decode: 80, size: 100}),
-		entry("reader", SameBytes, &scripted{encode: 80, decode: 20, size: 100}),
+		entry("reader", SameBytes, &scripted{encode: 95, decode: 20, size: 100}),
 		entry("unlike", OtherBytes, &scripted{encode: 10, decode: 78, size: 100}),
 		entry("small", "", &scripted{encode: 200, decode: 200, size: 40}),
 		entry("littering", "", &scripted{encode: 40, decode: 40, size: 100, collects: true}),

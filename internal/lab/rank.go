@@ -87,8 +87,12 @@ func (r Ranking) sameSize(x, y *rival) bool {
 	return r.Goal != LeastSize || math.Abs(x.size-y.size) <= tolerance*min(x.size, y.size)
 }
 
+// rankMargin is the least difference in speed that decides a rank. The ratio of two different codecs moves by up
+// to a tenth from one run to the next, which is far more than its interval within a run shows.
+const rankMargin = 1.15
+
 func (r Ranking) tie(x, y *rival) bool {
-	return r.sameSize(x, y) && x.timing.SpeedupOver(y.timing).Tie()
+	return r.sameSize(x, y) && x.timing.SpeedupOver(y.timing).within(rankMargin)
 }
 
 // rank fills in Standings, SameFormat and AnyFormat.

@@ -154,7 +154,10 @@ const FewestRounds = 6
 const margin = 1.05
 
 // Tie reports whether a ratio cannot be told from 1: its interval comes within 5% of it.
-func (e Estimate) Tie() bool { return e.Low <= margin && e.High >= 1/margin }
+func (e Estimate) Tie() bool { return e.within(margin) }
+
+// within reports whether the interval of a ratio comes within the given factor of 1.
+func (e Estimate) within(factor float64) bool { return e.Low <= factor && e.High >= 1/factor }
 
 // SpeedupOver returns how many times as fast t was as another Timing of the same race. It divides
 // round by round, each time in its own yardstick, which cancels the machine's drift.
