@@ -173,3 +173,15 @@ func TestATimeInYardsticksSpansTheStretchesOfItsRace(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAShortRaceAllowsForTheProcessesThatItDidNotSee(t *testing.T) {
+	for rounds, want := range map[int]Estimate{
+		35: {Median: 21, Low: 20, High: 22.05},
+		36: {Median: 21, Low: 21, High: 21},
+	} {
+		timing := &Timing{Rounds: slices.Repeat([]float64{21}, rounds), Yardsticks: slices.Repeat([]float64{1}, rounds)}
+		if got := timing.InYardsticks(); got != want {
+			t.Errorf("%d rounds: got %+v", rounds, got)
+		}
+	}
+}

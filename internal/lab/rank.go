@@ -91,8 +91,12 @@ func (r Ranking) sameSize(x, y *rival) bool {
 // to a tenth from one run to the next, which is far more than its interval within a run shows.
 const rankMargin = 1.15
 
+// tie reports whether neither size nor speed decides between x and y. The median is held to rankMargin,
+// since the width of the interval changes with the noise of the run.
 func (r Ranking) tie(x, y *rival) bool {
-	return r.sameSize(x, y) && x.timing.SpeedupOver(y.timing).within(rankMargin)
+	ratio := x.timing.SpeedupOver(y.timing)
+	isClose := max(ratio.Median, 1/ratio.Median) <= rankMargin
+	return r.sameSize(x, y) && (isClose || ratio.Tie())
 }
 
 // rank fills in Standings, SameFormat and AnyFormat.

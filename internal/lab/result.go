@@ -154,10 +154,7 @@ const FewestRounds = 6
 const margin = 1.05
 
 // Tie reports whether a ratio cannot be told from 1: its interval comes within 5% of it.
-func (e Estimate) Tie() bool { return e.within(margin) }
-
-// within reports whether the interval of a ratio comes within the given factor of 1.
-func (e Estimate) within(factor float64) bool { return e.Low <= factor && e.High >= 1/factor }
+func (e Estimate) Tie() bool { return e.Low <= margin && e.High >= 1/margin }
 
 // SpeedupOver returns how many times as fast t was as another Timing of the same race. It divides
 // round by round, each time in its own yardstick, which cancels the machine's drift.
@@ -190,8 +187,17 @@ func (t *Timing) InYardsticks() Estimate {
 		slices.Sort(stretch)
 		stretches[i] = stretch[len(stretch)/3]
 	}
-	return estimate(stretches)
+	e := estimate(stretches)
+	// A short race has seen too few processes to show how they differ, so its interval must allow for that.
+	if len(times) < 3*roundsInAProcess {
+		e.Low /= processSpread
+		e.High *= processSpread
+	}
+	return e
 }
+
+// processSpread is the factor by which one process of a codec can be faster or slower than a usual one.
+const processSpread = 1.05
 
 // steadied returns each round's time in yardsticks.
 func (t *Timing) steadied() []float64 {

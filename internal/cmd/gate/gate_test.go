@@ -13,11 +13,11 @@ import (
 	"github.com/marshalyard/yard/internal/lab"
 )
 
-// timing returns twenty rounds that are within 2% of the given nanoseconds, on a machine that takes pace times as long as usual.
+// timing returns sixty rounds that are within 2% of the given nanoseconds, on a machine that takes pace times as long as usual.
 func timing(ns, pace float64) *lab.Timing {
 	t := &lab.Timing{AllocsPerOp: 4, BytesPerOp: 400}
-	for round := range 20 {
-		t.Rounds = append(t.Rounds, ns*pace*(0.98+0.01*float64(round%5)))
+	for round := range 60 {
+		t.Rounds = append(t.Rounds, ns*pace*(0.98+0.008*float64(round/10)))
 		t.Yardsticks = append(t.Yardsticks, 1000*pace)
 	}
 	return t
@@ -84,7 +84,7 @@ func TestTheGateSaysWhatGotWorse(t *testing.T) {
 		want   string
 	}{
 		{func(*report.Report) {}, true, "The gate passes"},
-		{func(r *report.Report) { r.Results[encode].Timing = timing(650, 2) }, false, "shop.Order mine encode got slower, by 30% (27% to 33%)"},
+		{func(r *report.Report) { r.Results[encode].Timing = timing(650, 2) }, false, "shop.Order mine encode got slower, by 30% (25% to 35%)"},
 		{func(r *report.Report) { r.Results[encode].Timing = timing(555, 2) }, true, "more than 10% up"},
 		{func(r *report.Report) { r.Results[encode].Timing = timing(100, 2) }, true, "The gate passes"},
 		{func(r *report.Report) { r.Results[untyped].Timing = timing(900, 2) }, true, "The gate passes"},

@@ -130,7 +130,7 @@ func (r *Report) ranking(race Race) table {
 		Title:   race.title(english.Sprintf("Ranking by %s, at %v encoded to %v decoded", goal, mix.Encode, mix.Decode)),
 		Columns: columns("#", "<codec", "speed", "spread", "bytes", "gzip", "zstd", "<fidelity", "<same bytes"),
 		Note: "Speed is against " + race.Baseline + ": the median of interleaved rounds, with its 95% interval as the spread. " +
-			"= marks a tie with the first of that rank, which is not surely 15% faster. A lossy codec has no rank. Sizes are means for one message.",
+			"= marks a tie with the first of that rank, which is at most 15% faster or within the noise. A lossy codec has no rank. Sizes are means for one message.",
 	}
 	// The codecs of a generated message share a format, so each direction's speed says more than compressed sizes do.
 	figures := func(codec string) []string {
