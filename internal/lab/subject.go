@@ -166,6 +166,7 @@ func sizeOf(messages [][]byte) (Size, error) {
 
 // Time does a task on all the messages, runs times over.
 func (s *LocalSubject) Time(task string, runs int) (Cost, error) {
+	warmHeap()
 	return measureCost(s.pass(task), runs)
 }
 
