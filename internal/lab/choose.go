@@ -26,13 +26,15 @@ func (c *Comparison) choose(rivals []*rival, by Ranking) {
 
 	// A change of format must be better than every way of keeping it.
 	leaders := by.leaders(anyFormat)
-	c.AnyFormat = c.breakTie(leaders)
 	keepsFormat := func(r *rival) bool { return r.DropIn }
 	if slices.ContainsFunc(leaders, keepsFormat) {
 		c.AnyFormat = c.SameFormat
-	} else if len(sameFormat) > 0 {
-		c.AnyFormat = c.breakTie(slices.DeleteFunc(leaders, func(r *rival) bool { return by.tie(r, sameFormat[0]) }))
+		return
 	}
+	if len(sameFormat) > 0 {
+		leaders = slices.DeleteFunc(leaders, func(r *rival) bool { return by.tie(r, sameFormat[0]) })
+	}
+	c.AnyFormat = c.breakTie(leaders)
 }
 
 // leaders returns the first of a field and those that tie with it.

@@ -74,7 +74,7 @@ func race(ctx context.Context, contenders []Contender, options RaceOptions, narr
 			return nil, err
 		}
 		runners[i] = newRunner(c)
-		runners[i].calibrate(turnLength)
+		runners[i].calibrate()
 	}
 
 	// A new order for each round keeps any contender from always inheriting another's cold cache.

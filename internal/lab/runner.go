@@ -24,7 +24,7 @@ func (r *runner) running() bool { return r.err == nil && !r.retired }
 
 // calibrate chooses the runner's clock and finds how many runs fill a turn, which also warms its buffers.
 // On a busy machine the wall clock says little about either, so it counts only for work that waits.
-func (r *runner) calibrate(turn time.Duration) {
+func (r *runner) calibrate() {
 	// The first run may compile or cache something, so it says little.
 	if _, r.err = r.subject.Time(r.Task, 1); r.err != nil {
 		return
@@ -45,12 +45,12 @@ func (r *runner) calibrate(turn time.Duration) {
 			took = cost.Wall
 		}
 		switch {
-		case took < turn/2:
+		case took < turnLength/2:
 			r.runs *= 2
-		case r.runs == 1 && took > 4*turn:
+		case r.runs == 1 && took > 4*turnLength:
 			return
 		default:
-			r.runs = max(r.runs, int(int64(r.runs)*int64(turn)/int64(took)))
+			r.runs = max(r.runs, int(int64(r.runs)*int64(turnLength)/int64(took)))
 			fitted++
 		}
 	}
