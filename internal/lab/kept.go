@@ -86,15 +86,27 @@ func (s *StringScale) Weigh() *KeptString {
 	for _, m := range s.messages {
 		length += len(m.text)
 	}
-	fromEach, ok := s.hold(keptFromEach, 0)
+	length /= len(s.messages)
+	fromEach, ok := s.holdAgainIfBelow(length, keptFromEach, 0)
 	if !ok {
 		return nil
 	}
 	fromFew := fromEach
 	if s.size/len(s.messages) < droppedBytes {
-		fromFew, _ = s.hold(keptFromFew, droppedMessages)
+		fromFew, _ = s.holdAgainIfBelow(length, keptFromFew, droppedMessages)
 	}
-	return &KeptString{Length: length / len(s.messages), FromEach: fromEach, FromFew: fromFew}
+	return &KeptString{Length: length, FromEach: fromEach, FromFew: fromFew}
+}
+
+// holdAgainIfBelow is hold, with a second try if a string seems to hold less than its own length. The runtime
+// now and then allocates for itself between the two readings of the heap, which can hide all that was freed.
+func (s *StringScale) holdAgainIfBelow(length, count, gap int) (held int, ok bool) {
+	held, ok = s.hold(count, gap)
+	if ok && held < length {
+		again, _ := s.hold(count, gap)
+		held = max(held, again)
+	}
+	return held, ok
 }
 
 // hold keeps a string of up to count messages, and drops up to gap messages after each. It returns the bytes
